@@ -2,6 +2,7 @@
 
 #include "fuzz/engine/engine.h"
 #include "lib/fast/machine.h"
+#include "lib/ref/terms.h"
 #include "lib/tensor/word.h"
 #include "oracle/check/cells.h"
 
@@ -22,6 +23,8 @@ typedef enum family {
     FAMILY_CLASSES,
     FAMILY_LANE,
     FAMILY_REFUSAL,
+    FAMILY_TERMS,
+    FAMILY_TERM_CLASS,
 } family;
 
 /* Each argument is below 2^12. A feature is set and not counted: how often it occurs is no news. */
@@ -101,6 +104,26 @@ static void note_classes(campaign_board *shared, const trial *t, const ls_node *
     }
 }
 
+/* How long a fold's lines are, how they lie, and where in a lone one a special word stands. */
+static void note_fold(campaign_board *shared, const trial *t, const ls_node *node) {
+    const ls_tensor *parent = t->values[ls_graph_operand(t->built.graph, node, 0)];
+    const ls_shape *shape = &parent->shape;
+    if (parent->count == 0 || shape->rank == 0)
+        return;
+    int64_t row = shape->extents[shape->rank - 1];
+    int64_t terms = node->op == LS_OP_SUM ? parent->count : row;
+    if (node->op != LS_OP_SUM && node->op != LS_OP_MATMUL) {
+        ls_ref_split split = ls_ref_split_of(node->op, &node->attrs, shape);
+        terms = ls_shape_count(&split.reduced);
+    }
+    note(shared, FAMILY_TERMS, node->op, bit_length(terms),
+         2 * bit_length(parent->count / terms) + (terms == row));
+    for (int64_t i = 0; t->only_op >= 0 && i < parent->count && i < SAMPLED_CELLS; i++)
+        note(shared, FAMILY_TERM_CLASS, node->op, class_of(parent->cells[i]),
+             (uint64_t)(i % row == 0) + 2 * (uint64_t)(i % row >= row - row % WIDEST_LANES) +
+                 4 * (uint64_t)(row >= WIDEST_LANES));
+}
+
 /* Only until every class has been seen often, since it reads all the cells. */
 static void reach_classes(campaign_board *shared, const trial *t, const ls_node *node) {
     bool is_done = true;
@@ -129,6 +152,8 @@ void note_features(campaign_board *shared, const trial *t) {
         for (size_t i = 0; i < node->parents.length; i++)
             note(shared, FAMILY_PRODUCER, node->op,
                  graph->nodes[ls_graph_operand(graph, node, i)].op, 0);
+        if (ls_op_folds(node->op))
+            note_fold(shared, t, node);
         if (!ls_op_is_elementwise(node->op))
             continue;
         note_slots(shared, c, graph, node);

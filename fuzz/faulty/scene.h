@@ -43,8 +43,8 @@ typedef struct planted_fault {
     { .name = (title), .about = (text), .after_node = (hook) }
 
 /* Each list ends with a fault that has no name. */
-extern const planted_fault value_faults[], graph_faults[], layout_faults[], process_faults[],
-    held_out_faults[];
+extern const planted_fault value_faults[], graph_faults[], layout_faults[], fold_faults[],
+    process_faults[], held_out_faults[];
 
 /* A private copy of the reference's scalar, without coverage. */
 float faulty_scalar(ls_op op, const ls_attrs *attrs, float left, float right);

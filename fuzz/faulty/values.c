@@ -1,4 +1,4 @@
-/* Faults in arithmetic: NaN and zero signs, the edges of exp and log, sums and rounding modes. */
+/* Faults in arithmetic: NaN and zero signs, the edges of functions, sums and rounding modes. */
 #include "fuzz/faulty/scene.h"
 
 #include <math.h>
@@ -53,6 +53,30 @@ static void log_subnormal(scene *s) {
             redo(s, i, FLT_MIN, 0);
 }
 
+static void abs_zero_sign(scene *s) {
+    for (int64_t i = tail_start(s, 4); s->op == LS_OP_ABS && i < s->count; i++)
+        if (s->left[i] == 0)
+            s->out[i] = s->left[i];
+}
+
+static void sqrt_infinity(scene *s) {
+    for (int64_t i = 0; s->op == LS_OP_SQRT && i < tail_start(s, 8); i++)
+        if (s->left[i] == INFINITY)
+            s->out[i] = ls_cell_of(LS_WORD_NAN);
+}
+
+static void tanh_overflow(scene *s) {
+    for (int64_t i = 0; s->op == LS_OP_TANH && i < s->count; i++)
+        if (s->left[i] > 44.37F)
+            s->out[i] = ls_cell_of(LS_WORD_NAN);
+}
+
+static void sigmoid_clamp(scene *s) {
+    for (int64_t i = 0; s->op == LS_OP_SIGMOID && i < s->count; i++)
+        if (s->left[i] < -18)
+            redo(s, i, -18, 0);
+}
+
 static void long_sum(scene *s) {
     if (s->op != LS_OP_SUM || s->parents[0].scene->count < 256 || isnan(*s->out))
         return;
@@ -82,6 +106,10 @@ const planted_fault value_faults[] = {
     FAULT("exp-early-overflow", "exp overflows from 88.38, not from 88.72", exp_early_overflow),
     FAULT("exp-flush", "exp flushes subnormal results", exp_flush),
     FAULT("log-subnormal", "log takes a subnormal for the least normal number", log_subnormal),
+    FAULT("abs-zero-sign", "abs keeps -0 in the tail", abs_zero_sign),
+    FAULT("sqrt-infinity", "sqrt of inf is NaN, but not in the tail", sqrt_infinity),
+    FAULT("tanh-overflow", "tanh is NaN where e^2x overflows", tanh_overflow),
+    FAULT("sigmoid-clamp", "sigmoid stops falling at -18", sigmoid_clamp),
     FAULT("long-sum", "sum uses two accumulators from 256 terms on", long_sum),
     FAULT("leak-ftz", "softmax_grad of over 64 cells leaves flush-to-zero on", leak_ftz),
     FAULT("callers-ftz", "div obeys the caller's flush-to-zero flag", callers_ftz),

@@ -6,6 +6,7 @@
 
 enum {
     TENSORS_OF_FULL_SIZE = 12,
+    TERMS_FOR_A_CELL = 24, /* of the budget, in a matmul */
 };
 
 static void require(bool allocated) {
@@ -58,6 +59,11 @@ int64_t draft_add(draft *d, const case_node *node) {
     if (cells > d->tensor_cells || total > d->tensor_cells * TENSORS_OF_FULL_SIZE ||
         total > DRAFT_MOST_CELLS)
         return -1;
+    if (node->op == LS_OP_MATMUL) {
+        const ls_shape *left = &d->shapes[node->parents.items[0]];
+        if (cells * left->extents[left->rank - 1] > d->tensor_cells * TERMS_FOR_A_CELL)
+            return -1;
+    }
     require(case_add_node(d->c, node));
     return (int64_t)id;
 }

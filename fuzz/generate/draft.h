@@ -20,6 +20,7 @@ typedef struct profile {
     uint64_t excluded;        /* a bit for each op that the user does not want */
     int most_ops;
     int special_percent;     /* of the drawn words */
+    int cancelling_percent;  /* of the sources: those that are hard to sum */
     int setup_percent;       /* the chance of each `setup` key */
     int spoiled_percent;     /* of the cases */
     void (*start)(draft *d); /* adds the nodes of a fresh case */

@@ -1,5 +1,6 @@
 #include "fuzz/generate/intent.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define LIMIT 0x1p40
@@ -106,6 +107,62 @@ static ls_status joined(const case_node *node, const ls_shape *shapes, ls_shape 
     return LS_OK;
 }
 
+static ls_status reduced(const ls_shape *from, const ls_attrs *attrs, ls_shape *result) {
+    ls_list axes = attrs->of[LS_KEY_AXES].list;
+    size_t found = 0;
+    for (int axis = 0; axis < from->rank; axis++) {
+        bool is_listed = false;
+        for (size_t i = 0; i < axes.length; i++)
+            is_listed |= axis_of(axes.items[i], from->rank) == axis;
+        found += is_listed;
+        bool is_reduced = is_listed || ls_attrs_omit(attrs, LS_KEY_AXES);
+        if (!is_reduced || attrs->of[LS_KEY_KEEP].integer)
+            result->extents[result->rank++] = is_reduced ? 1 : from->extents[axis];
+    }
+    return found == axes.length ? LS_OK : LS_BAD_AXIS;
+}
+
+/* Broadcasts with ones in place of the matrices' axes, and then fills those in. */
+static ls_status multiplied(ls_shape a, ls_shape b, ls_shape *result) {
+    if (a.rank == 0 || b.rank == 0 || from_right(&a, 0) != from_right(&b, b.rank > 1))
+        return LS_SHAPE_MISMATCH;
+    int64_t rows = from_right(&a, 1);
+    int64_t columns = from_right(&b, 0);
+    for (ls_shape *each = &a; each; each = each == &a ? &b : NULL)
+        for (int place = 0; place < 2 && place < each->rank; place++)
+            each->extents[each->rank - 1 - place] = 1;
+    ls_status status = joint_shape(&a, &b, result);
+    result->rank -= result->rank < 2 ? result->rank : 2;
+    if (a.rank > 1)
+        result->extents[result->rank++] = rows;
+    if (b.rank > 1)
+        result->extents[result->rank++] = columns;
+    return status;
+}
+
+/* How many cells a slice passes before it gets to a bound. In doubles, so that nothing overflows.
+ */
+static double cells_before(const ls_attrs *attrs, ls_key bound, double extent, bool backwards) {
+    if (ls_attrs_omit(attrs, bound))
+        return bound == LS_KEY_START ? 0 : extent;
+    double index = (double)attrs->of[bound].integer;
+    index += index < 0 ? extent : 0;
+    return fmin(fmax(backwards ? extent - 1 - index : index, 0), extent);
+}
+
+static ls_status sliced(const ls_shape *from, const ls_attrs *attrs, ls_shape *result) {
+    int axis = axis_of(attrs->of[LS_KEY_AXIS].integer, from->rank);
+    double step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : (double)attrs->of[LS_KEY_STEP].integer;
+    if (axis < 0 || step == 0)
+        return LS_BAD_AXIS;
+    double extent = (double)from->extents[axis];
+    double passed = cells_before(attrs, LS_KEY_STOP, extent, step < 0) -
+                    cells_before(attrs, LS_KEY_START, extent, step < 0);
+    *result = *from;
+    result->extents[axis] = (int64_t)ceil(fmax(passed, 0) / fabs(step));
+    return LS_OK;
+}
+
 /* `result` comes in as the shape attribute, or as rank 0. */
 static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_shape *result) {
     if (node->parents.length == 0)
@@ -127,6 +184,15 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
         return permuted(first, node->attrs.of[LS_KEY_AXES].list, result);
     case LS_RULE_CONCAT:
         return joined(node, shapes, result);
+    case LS_RULE_REDUCE:
+        return reduced(first, &node->attrs, result);
+    case LS_RULE_MATMUL:
+        return multiplied(*first, shapes[node->parents.items[1]], result);
+    case LS_RULE_NORMALISE:
+        *result = *first;
+        return axis_of(node->attrs.of[LS_KEY_AXIS].integer, first->rank) < 0 ? LS_BAD_AXIS : LS_OK;
+    case LS_RULE_SLICE:
+        return sliced(first, &node->attrs, result);
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
         break;

@@ -1,5 +1,6 @@
 #include "fuzz/generate/ops.h"
 
+#include "fuzz/generate/attributes.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
@@ -25,62 +26,41 @@ int64_t random_parent(draft *d) {
     return chance(d->dice, 65) ? last : random_between(d->dice, 0, last);
 }
 
-static int64_t spell_axis(dice *d, int64_t axis, int rank) {
-    return chance(d, 20) ? axis - rank : axis;
-}
-
-static ls_list random_permutation(draft *d, int rank) {
-    int64_t axes[LS_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        axes[axis] = axis;
-    // Shuffling only some leaves identities, and runs of axes that stay together.
-    size_t first = chance(d->dice, 60) ? 0 : random_index(d->dice, (size_t)rank + 1);
-    size_t count = (size_t)rank - first;
-    shuffle(d->dice, axes + first, chance(d->dice, 75) ? count : random_index(d->dice, count + 1));
-    for (int axis = 0; axis < rank; axis++)
-        axes[axis] = spell_axis(d->dice, axes[axis], rank);
-    return draft_list(d, axes, (size_t)rank);
-}
-
-static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *from) {
-    ls_rule rule = ls_ops[op].rule;
-    switch (ls_keys[key].type) {
-    case LS_TYPE_WORD:
-        return (ls_value){.word = random_word(d)};
-    case LS_TYPE_FLAG:
-        return (ls_value){.integer = chance(d->dice, 50)};
-    case LS_TYPE_AXES:
-        return (ls_value){.list = random_permutation(d, from->rank)};
-    case LS_TYPE_SHAPE: {
-        ls_shape shape = rule == LS_RULE_RESHAPE ? regrouped_shape(d->dice, from)
-                                                 : widened_shape(d->dice, from, d->tensor_cells);
-        return (ls_value){.list = draft_extents(d, &shape)};
-    }
-    case LS_TYPE_INTEGER:
-        break;
-    }
-    int last = from->rank - (rule == LS_RULE_SWAP ? 2 : 1);
-    int64_t axis = last > 0 ? random_between(d->dice, 0, last) : 0;
-    return (ls_value){.integer = key == LS_KEY_AXIS ? spell_axis(d->dice, axis, from->rank) : axis};
-}
-
-ls_attrs random_attrs(draft *d, ls_op op, const ls_shape *from) {
-    ls_attrs attrs = {0};
-    for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_op_takes(op, key))
-            attrs.of[key] = random_value(d, op, key, from);
-    return attrs;
-}
-
 int64_t add_op_on(draft *d, ls_op op, const int64_t *parents, size_t count) {
     case_node node = {.op = op, .parents = draft_list(d, parents, count)};
     node.attrs = random_attrs(d, op, &d->shapes[parents[0]]);
     return draft_add(d, &node);
 }
 
+/* The other factor of a matmul, for the given side. */
+static ls_shape factor_shape(draft *d, const ls_shape *first, bool is_left) {
+    int inner = first->rank - (is_left && first->rank > 1 ? 2 : 1);
+    int64_t terms = first->extents[inner];
+    if (chance(d->dice, 15))
+        return (ls_shape){1, {terms}};
+    ls_shape shape = *first;
+    shape.rank = first->rank > 2 ? first->rank - 2 : 0;
+    shape = narrowed_shape(d->dice, &shape, d->tensor_cells);
+    if (chance(d->dice, 20))
+        shape = widened_shape(d->dice, &shape, 4);
+    shape.rank = shape.rank < LS_MAX_RANK - 2 ? shape.rank + 2 : 2;
+
+    int64_t *own = &shape.extents[shape.rank - 1 - is_left];
+    shape.extents[shape.rank - 2 + is_left] = terms;
+    *own = 1;
+    int64_t cells = ls_shape_count(&shape);
+    if (terms > 0 && cells_in(first) / terms > cells)
+        cells = cells_in(first) / terms;
+    int64_t room = cells > 0 && cells < d->tensor_cells ? d->tensor_cells / cells : 3;
+    *own = chance(d->dice, 3) ? 0 : random_extent(d->dice, room);
+    return shape;
+}
+
 /* The shape of a new source that can join `first` as a parent of `node`. */
 static ls_shape partner_shape(draft *d, const case_node *node, const ls_shape *first) {
     ls_shape shape = *first;
+    if (node->op == LS_OP_MATMUL)
+        return factor_shape(d, first, false);
     if (ls_op_is_elementwise(node->op)) {
         if (chance(d->dice, 30))
             shape = widened_shape(d->dice, first, d->tensor_cells);
@@ -111,11 +91,10 @@ static bool add_partner(draft *d, case_node *node, int64_t *parents) {
 
 int64_t add_op(draft *d, ls_op op, int64_t parent) {
     size_t count = (size_t)ls_ops[op].arity;
-    if (ls_ops[op].arity == LS_VARIADIC) {
-        if (d->shapes[parent].rank == 0)
-            return -1;
+    if (count != 1 && !ls_op_is_elementwise(op) && d->shapes[parent].rank == 0)
+        return -1;
+    if (ls_ops[op].arity == LS_VARIADIC)
         count = 1 + random_index(d->dice, chance(d->dice, 85) ? 3 : MOST_PARTS);
-    }
     int64_t *parents = draft_new(d, count, sizeof *parents);
     parents[0] = parent;
     case_node node = {.op = op, .parents = {1, parents}};
@@ -123,9 +102,16 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
 
     size_t node_count = d->c->node_count;
     bool wired = true;
+    if (op == LS_OP_MATMUL && chance(d->dice, 40)) {
+        ls_shape shape = factor_shape(d, &d->shapes[parent], true);
+        parents[node.parents.length++] = parent;
+        parents[0] = add_random_source(d, &shape);
+        wired = parents[0] >= 0;
+    }
     while (wired && node.parents.length < count)
         wired = add_partner(d, &node, parents);
-    shuffle(d->dice, parents, count);
+    if (op != LS_OP_MATMUL)
+        shuffle(d->dice, parents, count);
     int64_t id = wired ? draft_add(d, &node) : -1;
     if (id < 0)
         d->c->node_count = node_count;
@@ -139,11 +125,15 @@ void add_random_ops(draft *d, int count) {
     }
 }
 
+static bool is_binary(ls_op op) {
+    return ls_op_is_elementwise(op) && ls_ops[op].arity == 2;
+}
+
 bool start_foldable(draft *d) {
     ls_op op = random_op(d);
-    for (int try = 0; try < TRIES && (ls_ops[op].arity != 2 || ls_ops[op].keys); try++)
+    for (int try = 0; try < TRIES && (!is_binary(op) || ls_ops[op].keys); try++)
         op = random_op(d);
-    if (ls_ops[op].arity != 2)
+    if (!is_binary(op))
         return false;
     ls_shape row = {1, {random_between(d->dice, 7, 40)}};
     int64_t parents[] = {0, 1};

@@ -1,4 +1,4 @@
-/* Drawing nodes that have parents. All that is known here of an op comes from the op table. */
+/* Drawing nodes that have parents. All that is known here of an op is its row of the op table. */
 #pragma once
 
 #include "fuzz/generate/draft.h"
@@ -8,9 +8,6 @@ ls_op random_op(draft *d);
 
 /* A node of the draft, which must have one: mostly the last, so that chains form. */
 int64_t random_parent(draft *d);
-
-/* Attributes that suit a first parent of shape `from`, where any do. */
-ls_attrs random_attrs(draft *d, ls_op op, const ls_shape *from);
 
 /* These return the new node's id, or -1 and leave the draft as it was. */
 

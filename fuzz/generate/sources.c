@@ -3,6 +3,8 @@
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/words.h"
 
+#include <math.h>
+
 /* A listed word is slow to write and read, so most cells come from seeds. */
 enum {
     USUAL_WORDS = 7,
@@ -54,11 +56,31 @@ void patch_data(draft *d, case_data *data, int64_t cells) {
     data->patch_count = kept + 1;
 }
 
+/* Terms that test a sum: a few at one scale, some with their negations, which leave a tie or nearly
+ * one; and others so much smaller that only an exact sum feels them. */
+static case_data cancelling_data(draft *d) {
+    static const int drops[] = {0, 0, 1, 23, 24, 24, 25, 48, 53, 54, 80};
+    size_t length = 2 + random_index(d->dice, USUAL_WORDS);
+    float *words = draft_new(d, length, sizeof *words);
+    int scale = (int)random_between(d->dice, -30, chance(d->dice, 70) ? 30 : 127);
+    for (size_t i = 0; i < length; i++) {
+        float fraction =
+            chance(d->dice, 60) ? 1 : 1 + (float)(random_bits(d->dice) >> 41) * 0x1p-23F;
+        words[i] =
+            ldexpf(chance(d->dice, 30) ? -fraction : fraction, scale - RANDOM_ITEM(d->dice, drops));
+        if (i > 0 && chance(d->dice, 25))
+            words[i] = -words[random_index(d->dice, i)];
+    }
+    return (case_data){DATA_CYCLE, .words = {length, words}};
+}
+
 case_data random_data(draft *d, int64_t cells) {
     int special = d->profile->special_percent;
     case_data data = {.kind = DATA_UNIFORM};
     if (cells <= 4 && chance(d->dice, 75)) {
         data = (case_data){DATA_LISTED, .words = random_words(d, (size_t)cells)};
+    } else if (chance(d->dice, d->profile->cancelling_percent)) {
+        data = cancelling_data(d);
     } else if (chance(d->dice, 6)) {
         data = (case_data){DATA_CYCLE, .words = class_words()};
     } else if (chance(d->dice, 10 + special / 2)) {

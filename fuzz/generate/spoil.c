@@ -75,11 +75,11 @@ static void damage_data(draft *d, case_data *data, int64_t cells) {
 static void damage_attribute(draft *d, case_node *node) {
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
         ls_value *value = &node->attrs.of[key];
-        if (!ls_op_takes(node->op, key))
+        if (!ls_attrs_hold(&node->attrs, node->op, key))
             continue;
         if (ls_key_is_list(key))
             damage_list(d, &value->list, ls_keys[key].type == LS_TYPE_SHAPE ? 0 : INT64_MIN);
-        else if (ls_keys[key].type == LS_TYPE_INTEGER)
+        else if (ls_keys[key].type == LS_TYPE_AXIS || key == LS_KEY_STEP)
             value->integer = odd_number(d->dice, value->integer) * (chance(d->dice, 30) ? -1 : 1);
     }
 }

@@ -8,14 +8,21 @@
 
 /* Where some op, or some usual way to compute it, changes its behaviour. */
 static const float thresholds[] = {
-    1.0F,        0.5F,        2.0F,                     // identities, and where log changes sign
-    FLT_MIN,     FLT_MAX,     0x1p127F,    0x1p-127F,   // the ends of the range
-    0x1p64F,     0x1p-63F,    0x1p-75F,                 // squares overflow, turn subnormal, vanish
-    0x1p23F,     0x1p24F,     0x1p31F,     0x1p32F,     // integers end
-    0x1p-23F,    0x1p-24F,    0x1p-25F,                 // adding to one starts to do nothing
-    88.722839F,  87.336548F,  103.278931F, 103.972084F, // exp overflows, turns subnormal, vanishes
-    0.34657359F, 0.69314718F, 88.376266F,  88.029694F,  // seams of exp's range reduction
-    1.41421356F, 0.70710678F, 1.33333333F, 0.66666667F, // seams of log's
+    1.0F,        0.5F,        2.0F, // identities, and where log changes sign
+    FLT_MIN,     FLT_MAX,     0x1p127F,
+    0x1p-127F,                          // the ends of the range
+    0x1p64F,     0x1p-63F,    0x1p-75F, // squares overflow, turn subnormal, vanish
+    0x1p23F,     0x1p24F,     0x1p31F,
+    0x1p32F,                            // integers end
+    0x1p-23F,    0x1p-24F,    0x1p-25F, // adding to one starts to do nothing
+    88.722839F,  87.336548F,  103.278931F,
+    103.972084F, // exp overflows, turns subnormal, vanishes
+    0.34657359F, 0.69314718F, 88.376266F,
+    88.029694F, // seams of exp's range reduction
+    1.41421356F, 0.70710678F, 1.33333333F,
+    0.66666667F, // seams of log's
+    9.0109134F,  17.328680F,  0x1p-12F,
+    0.625F, // tanh and sigmoid reach one; tanh leaves x, and its series
 };
 
 /* The words whose exp (the first five) or log lies within 2^-27 ulp of the middle of two floats.

@@ -24,6 +24,7 @@ static const profile cases = {
     .allows = allows,
     .most_ops = MOST_OPS,
     .special_percent = 30,
+    .cancelling_percent = 3,
     .setup_percent = 20,
     .spoiled_percent = 10,
     .start = start,

@@ -15,6 +15,11 @@ void ls_fork(ls_subtree tree, ls_subtree *left, ls_subtree *right);
 
 typedef void ls_leaf(const void *job, int64_t first, int64_t length);
 
+/* The machine for a split of items that each cost as much as `cells` > 0 cells. */
+static inline ls_machine ls_machine_weighted(const ls_machine *machine, int64_t cells) {
+    return (ls_machine){machine->threads, (machine->grain - 1) / cells + 1, machine->kernels};
+}
+
 /* Calls `leaf` once for each leaf of `count` > 0 cells, with the floating-point control register
  * at its default. A single leaf runs on the calling thread. */
 void ls_build(int64_t count, const ls_machine *machine, ls_leaf *leaf, const void *job);

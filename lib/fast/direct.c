@@ -37,19 +37,17 @@ static ls_status infer_shape(call *c, ls_error *error) {
 /* The one pass of any op but concat. */
 static ls_pass single_pass(const call *c) {
     ls_view left = ls_view_of(c->parents[0]);
-    if (c->op == LS_OP_SUM)
-        return ls_pass_sum(&left);
-    if (!ls_op_is_elementwise(c->op)) {
+    if (!ls_op_is_elementwise(c->op) && !ls_op_folds(c->op)) {
         // Where a reshape has no view, packing the parent gives the same cells.
         ls_view_apply(&left, c->op, &c->attrs, &c->shape);
         return ls_pass_pack(&left);
     }
-    left = ls_view_broadcast(&left, &c->shape);
-    if (c->parent_count == 1)
-        return ls_pass_map(c->op, &c->attrs, &left, NULL);
-    ls_view right = ls_view_of(c->parents[1]);
-    right = ls_view_broadcast(&right, &c->shape);
-    return ls_pass_map(c->op, &c->attrs, &left, &right);
+    ls_view right = ls_view_of(c->parents[c->parent_count - 1]);
+    if (ls_op_is_elementwise(c->op)) {
+        left = ls_view_broadcast(&left, &c->shape);
+        right = ls_view_broadcast(&right, &c->shape);
+    }
+    return ls_pass_for(c->op, &c->attrs, &left, c->parent_count > 1 ? &right : NULL, &c->shape);
 }
 
 static void concatenate(const call *c, float *out) {

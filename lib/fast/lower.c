@@ -108,11 +108,10 @@ static bool lower_op(lowering *state, const ls_node *node, value *result) {
         return false;
     if (node->op == LS_OP_CONCAT)
         return lower_concat(state, node, result);
-    if (node->op == LS_OP_SUM)
-        return emit(program, ls_pass_sum(&left->view), result, left, NULL);
     const value *right = node->parents.length > 1 ? parent_of(state, node, 1) : NULL;
-    ls_pass map = ls_pass_map(node->op, &node->attrs, &left->view, right ? &right->view : NULL);
-    return emit(program, map, result, left, right);
+    ls_pass pass =
+        ls_pass_for(node->op, &node->attrs, &left->view, right ? &right->view : NULL, &node->shape);
+    return emit(program, pass, result, left, right);
 }
 
 static bool lower_node(lowering *state, const ls_node *node, value *result) {
@@ -134,8 +133,9 @@ static bool lower_output(lowering *state, int64_t id, ls_port *port) {
     const value *found = &state->values[state->graph->index_of[id]];
     const ls_shape *shape = &found->view.shape;
     value result = *found;
-    bool claimable =
-        program->buffers[found->buffer].role == LS_ROLE_SCRATCH && ls_view_is_dense(&found->view);
+    const ls_buffer *holder = &program->buffers[found->buffer];
+    bool claimable = holder->role == LS_ROLE_SCRATCH && holder->count == ls_shape_count(shape) &&
+                     ls_view_is_dense(&found->view);
     if (!claimable && !pack(program, found, shape, &result))
         return false;
     program->buffers[result.buffer].role = LS_ROLE_OUTPUT;

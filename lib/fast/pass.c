@@ -2,25 +2,45 @@
 
 #include "lib/fast/map.h"
 #include "lib/fast/move.h"
+#include "lib/fast/reduce.h"
+#include "lib/fast/softmax.h"
 
 static ls_plan plan_dense_output(const ls_view *left, const ls_view *right) {
     ls_view out = ls_view_dense(&left->shape);
     return ls_plan_for(&out, left, right);
 }
 
-ls_pass ls_pass_map(ls_op op, const ls_attrs *attrs, const ls_view *left, const ls_view *right) {
-    return (ls_pass){LS_PASS_MAP, op, *attrs, .plan = plan_dense_output(left, right)};
+ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const ls_view *right,
+                    const ls_shape *result) {
+    ls_pass pass = {LS_PASS_MAP, op, .offsets = {0, left->offset, right ? right->offset : 0}};
+    switch (ls_ops[op].rule) {
+    case LS_RULE_SCALAR:
+        pass.kind = LS_PASS_SUM;
+        if (ls_shape_count(&left->shape) > 0)
+            pass.plan = plan_dense_output(left, NULL);
+        break;
+    case LS_RULE_REDUCE:
+        pass.kind = LS_PASS_REDUCE;
+        pass.lines = ls_lines_to_reduce(left, attrs);
+        break;
+    case LS_RULE_NORMALISE:
+        pass.kind = LS_PASS_SOFTMAX;
+        pass.lines = ls_lines_along(left, attrs->of[LS_KEY_AXIS].integer);
+        break;
+    case LS_RULE_MATMUL:
+        pass.kind = LS_PASS_MATMUL;
+        pass.product = ls_product_of(left, right, result);
+        break;
+    default:
+        pass.attrs = *attrs;
+        pass.plan = plan_dense_output(left, right);
+    }
+    return pass;
 }
 
 ls_pass ls_pass_pack(const ls_view *from) {
-    return (ls_pass){LS_PASS_COPY, .plan = plan_dense_output(from, NULL)};
-}
-
-ls_pass ls_pass_sum(const ls_view *from) {
-    ls_pass pass = {.kind = LS_PASS_SUM};
-    if (ls_shape_count(&from->shape) > 0)
-        pass.plan = plan_dense_output(from, NULL);
-    return pass;
+    return (ls_pass){LS_PASS_COPY, .offsets[LS_LEFT] = from->offset,
+                     .plan = plan_dense_output(from, NULL)};
 }
 
 /* With the axis in front in both views, the part fills a leading slice of the whole. */
@@ -30,30 +50,43 @@ ls_pass ls_pass_concat_part(const ls_shape *whole, int64_t axis, const ls_view *
     ls_view slice = ls_view_leading(&dense, axis);
     ls_view from = ls_view_leading(part, axis);
     slice.shape = from.shape;
-    ls_pass pass = {LS_PASS_COPY, .out_offset = *start * slice.strides[0],
+    ls_pass pass = {LS_PASS_COPY, .offsets = {*start * slice.strides[0], from.offset},
                     .plan = ls_plan_for(&slice, &from, NULL)};
     *start += from.shape.extents[0];
     return pass;
 }
 
 bool ls_pass_works_in_place(const ls_pass *pass, ls_side side) {
-    return pass->kind == LS_PASS_MAP && pass->plan.slots[side] == LS_SLOT_OWN;
+    return pass->kind == LS_PASS_MAP && pass->plan.slots[side] == LS_SLOT_OWN &&
+           pass->offsets[side] == 0;
 }
 
 void ls_pass_run(const ls_pass *pass, float *out, const float *left, const float *right,
                  const ls_machine *machine) {
     static const float absent = 0;
+    out += pass->offsets[LS_OUT];
+    left = left ? left + pass->offsets[LS_LEFT] : &absent;
+    right = right ? right + pass->offsets[LS_RIGHT] : &absent;
     switch (pass->kind) {
     case LS_PASS_MAP:
-        ls_map_run(&(ls_map){&pass->plan, machine->kernels->of[pass->op], &pass->attrs, out, left,
-                             right ? right : &absent},
-                   machine);
+        ls_map_run(
+            &(ls_map){&pass->plan, machine->kernels->of[pass->op], &pass->attrs, out, left, right},
+            machine);
         break;
     case LS_PASS_COPY:
-        ls_copy_run(&pass->plan, out + pass->out_offset, left, machine);
+        ls_copy_run(&pass->plan, out, left, machine);
         break;
     case LS_PASS_SUM:
         ls_sum_run(&pass->plan, out, left);
+        break;
+    case LS_PASS_REDUCE:
+        ls_reduce_run(pass->op, &pass->lines, out, left, machine);
+        break;
+    case LS_PASS_SOFTMAX:
+        ls_softmax_run(pass->op, &pass->lines, out, left, machine);
+        break;
+    case LS_PASS_MATMUL:
+        ls_matmul_run(&pass->product, out, left, right, machine);
         break;
     }
 }

@@ -29,6 +29,7 @@ ls_view ls_view_broadcast(const ls_view *view, const ls_shape *shape) {
     ls_view result = {.shape = *shape};
     if (ls_shape_count(shape) == 0)
         return result;
+    result.offset = view->offset;
     int added = shape->rank - view->shape.rank;
     for (int axis = 0; axis < view->shape.rank; axis++)
         if (view->shape.extents[axis] > 1)
@@ -71,6 +72,26 @@ ls_view ls_view_leading(const ls_view *view, int64_t axis) {
     return result;
 }
 
+static void regroup(ls_view *view, const ls_shape *result) {
+    int64_t offset = view->offset;
+    *view = ls_view_dense(result);
+    view->offset = offset;
+}
+
+static void slice(ls_view *view, const ls_attrs *attrs, const ls_shape *result) {
+    int axis = (int)(attrs->of[LS_KEY_AXIS].integer + result->rank) % result->rank;
+    int64_t last = view->shape.extents[axis] - 1;
+    int64_t step = attrs->of[LS_KEY_STEP].integer + ls_attrs_omit(attrs, LS_KEY_STEP);
+    int64_t start = attrs->of[LS_KEY_START].integer;
+    if (start < 0 || (step < 0 && ls_attrs_omit(attrs, LS_KEY_START)))
+        start += last + !ls_attrs_omit(attrs, LS_KEY_START);
+    start = start > last ? last : start;
+    view->offset += (start > 0 ? start : 0) * view->strides[axis];
+    if (result->extents[axis] > 1) // a step that is never taken may be of any size
+        view->strides[axis] *= step;
+    view->shape = *result;
+}
+
 bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shape *result) {
     switch (op) {
     case LS_OP_DETACH:
@@ -79,7 +100,10 @@ bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shap
     case LS_OP_FLATTEN:
         if (!ls_view_is_dense(view))
             return false;
-        *view = ls_view_dense(result);
+        regroup(view, result);
+        return true;
+    case LS_OP_SLICE:
+        slice(view, attrs, result);
         return true;
     case LS_OP_BROADCAST_TO:
         *view = ls_view_broadcast(view, result);

@@ -1,5 +1,5 @@
-/* Where a tensor's cells lie in a buffer. Broadcasts and permutations change only the view, so any
- * chain of them costs one pass over the data at most. */
+/* Where a tensor's cells lie in a buffer. Broadcasts, permutations and slices change only the view,
+ * so any chain of them costs one pass over the data at most. */
 #pragma once
 
 #include "lib/ir/attrs.h"
@@ -8,12 +8,13 @@
 typedef struct ls_view {
     ls_shape shape;
     int64_t strides[LS_MAX_RANK]; /* all 0 if the shape is empty */
+    int64_t offset;               /* of the first cell */
 } ls_view;
 
 ls_view ls_view_dense(const ls_shape *shape);
 ls_view ls_view_of(const ls_tensor *tensor);
 
-/* Whether cell p lies at offset p. */
+/* Whether cell p lies p cells after the first. */
 bool ls_view_is_dense(const ls_view *view);
 
 ls_view ls_view_broadcast(const ls_view *view, const ls_shape *shape);
@@ -31,5 +32,6 @@ int ls_swaps_for(ls_list axes, int depths[LS_MAX_SWAPS]);
 /* The view with `axis`, which may count from the end, moved to the front. */
 ls_view ls_view_leading(const ls_view *view, int64_t axis);
 
-/* Makes `view`, a parent's, into the view of the result, if the op can do without a copy. */
+/* Makes `view`, a parent's, into the view of a result that has cells, if the op can do without a
+ * copy. */
 bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shape *result);

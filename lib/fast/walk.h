@@ -21,10 +21,13 @@ static inline ls_walk ls_walk_from(const ls_plan *plan, int64_t position) {
     return walk;
 }
 
+static inline int64_t ls_at_most(int64_t value, int64_t most) {
+    return value < most ? value : most;
+}
+
 /* The cells from here to the end of the inner row, or `limit` if that is less. */
 static inline int64_t ls_walk_stretch(const ls_walk *walk, int64_t limit) {
-    int64_t rest = walk->plan->rows[0].extent - walk->coordinates[0];
-    return rest < limit ? rest : limit;
+    return ls_at_most(walk->plan->rows[0].extent - walk->coordinates[0], limit);
 }
 
 static inline void ls_walk_move(ls_walk *walk, int row, int64_t distance) {

@@ -26,7 +26,7 @@ ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_
         return ls_fail(error, LS_BAD_ARGUMENT, "the attributes are NULL");
 
     *attrs = (ls_attrs){0};
-    unsigned missing = ls_ops[op].keys;
+    unsigned missing = ls_ops[op].keys | ls_ops[op].optional;
     for (size_t i = 0; i < count; i++) {
         ls_key key = given[i].key;
         if ((unsigned)key >= LS_KEY_TOTAL)
@@ -41,6 +41,8 @@ ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_
         if (status != LS_OK)
             return status;
     }
+    attrs->omitted = missing;
+    missing &= ls_ops[op].keys;
     if (missing)
         return ls_fail(error, LS_BAD_ARGUMENT, "%s needs `%s`", ls_ops[op].name,
                        ls_keys[__builtin_ctz(missing)].name);
@@ -50,7 +52,7 @@ ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_
 size_t ls_attrs_pack(const ls_attrs *attrs, ls_op op, ls_attr packed[LS_KEY_TOTAL]) {
     size_t count = 0;
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
-        if (!ls_op_takes(op, key))
+        if (!ls_attrs_hold(attrs, op, key))
             continue;
         const ls_value *value = &attrs->of[key];
         if (ls_key_is_list(key))

@@ -12,7 +12,28 @@ typedef union ls_value {
 
 typedef struct ls_attrs {
     ls_value of[LS_KEY_TOTAL];
+    unsigned omitted; /* bit k: the optional key k is left out, and its value is all zeros */
 } ls_attrs;
+
+/* For a key that the op takes. */
+static inline bool ls_attrs_omit(const ls_attrs *attrs, ls_key key) {
+    return attrs->omitted >> key & 1U;
+}
+
+static inline bool ls_attrs_hold(const ls_attrs *attrs, ls_op op, ls_key key) {
+    return ls_op_takes(op, key) && !ls_attrs_omit(attrs, key);
+}
+
+/* Leaves out a key. */
+static inline void ls_attrs_drop(ls_attrs *attrs, ls_key key) {
+    attrs->of[key] = (ls_value){{0}};
+    attrs->omitted |= 1U << key;
+}
+
+static inline void ls_attrs_set(ls_attrs *attrs, ls_key key, ls_value value) {
+    attrs->of[key] = value;
+    attrs->omitted &= ~(1U << key);
+}
 
 /* Checks the op and the attributes that a caller of the public API gave, and files them by key.
  * Sources are refused: they have entry points of their own. */

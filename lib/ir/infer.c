@@ -34,6 +34,16 @@ static ls_status resolve_axis(int64_t written, int rank, int *axis, ls_error *er
     return LS_OK;
 }
 
+/* The same, for an axis that must not be in `seen` yet, and is added to it. */
+static ls_status claim_axis(int64_t written, int rank, unsigned *seen, int *axis, ls_error *error) {
+    if (resolve_axis(written, rank, axis, error) != LS_OK)
+        return LS_BAD_AXIS;
+    if (*seen & 1U << *axis)
+        return ls_fail(error, LS_BAD_AXIS, "axis %d is repeated", *axis);
+    *seen |= 1U << *axis;
+    return LS_OK;
+}
+
 static ls_status broadcast(const ls_shape *a, const ls_shape *b, ls_shape *result,
                            ls_error *error) {
     const ls_shape *shorter = a->rank < b->rank ? a : b;
@@ -87,11 +97,8 @@ static ls_status infer_permute(const ls_shape *from, ls_list axes, ls_shape *res
     unsigned seen = 0;
     for (int i = 0; i < from->rank; i++) {
         int axis = 0;
-        if (resolve_axis(axes.items[i], from->rank, &axis, error) != LS_OK)
+        if (claim_axis(axes.items[i], from->rank, &seen, &axis, error) != LS_OK)
             return LS_BAD_AXIS;
-        if (seen & 1U << axis)
-            return ls_fail(error, LS_BAD_AXIS, "axis %d is repeated", axis);
-        seen |= 1U << axis;
         result->extents[i] = from->extents[axis];
     }
     return LS_OK;
@@ -115,6 +122,81 @@ static ls_status infer_concat(const ls_application *application, ls_shape *resul
         if (result->extents[axis] <= LS_MAX_CELLS) // past the limit, more could overflow
             result->extents[axis] += part->extents[axis];
     }
+    return LS_OK;
+}
+
+static ls_status infer_reduction(const ls_shape *from, const ls_attrs *attrs, ls_shape *result,
+                                 ls_error *error) {
+    ls_list axes = attrs->of[LS_KEY_AXES].list;
+    unsigned reduced = ls_attrs_omit(attrs, LS_KEY_AXES) ? ~0U : 0;
+    for (size_t i = 0; i < axes.length; i++) {
+        int axis = 0;
+        if (claim_axis(axes.items[i], from->rank, &reduced, &axis, error) != LS_OK)
+            return LS_BAD_AXIS;
+    }
+    for (int axis = 0; axis < from->rank; axis++) {
+        if (!(reduced >> axis & 1))
+            result->extents[result->rank++] = from->extents[axis];
+        else if (attrs->of[LS_KEY_KEEP].integer)
+            result->extents[result->rank++] = 1;
+    }
+    return LS_OK;
+}
+
+static ls_shape batch_of(const ls_shape *operand) {
+    ls_shape batch = *operand;
+    batch.rank = operand->rank > 2 ? operand->rank - 2 : 0;
+    return batch;
+}
+
+static ls_status infer_matmul(const ls_shape *a, const ls_shape *b, ls_shape *result,
+                              ls_error *error) {
+    ls_shape a_batch = batch_of(a);
+    ls_shape b_batch = batch_of(b);
+    if (a->rank == 0 || b->rank == 0 || a->extents[a->rank - 1] != b->extents[b_batch.rank])
+        return ls_fail(error, LS_SHAPE_MISMATCH, "shapes %s and %s have no common inner extent",
+                       ls_shape_format(a).text, ls_shape_format(b).text);
+    if (broadcast(&a_batch, &b_batch, result, NULL) != LS_OK)
+        return ls_fail(error, LS_INCOMPATIBLE_BROADCAST,
+                       "the batch axes of %s and %s do not broadcast", ls_shape_format(a).text,
+                       ls_shape_format(b).text);
+    if (a->rank > 1)
+        result->extents[result->rank++] = a->extents[a->rank - 2];
+    if (b->rank > 1)
+        result->extents[result->rank++] = b->extents[b->rank - 1];
+    return LS_OK;
+}
+
+/* A bound of a slice, counted from the front and brought within `least` to `least + extent`. */
+static int64_t clamped_bound(int64_t bound, int64_t extent, int64_t least) {
+    bound += bound < 0 ? extent : 0;
+    if (bound < least)
+        return least;
+    return bound < least + extent ? bound : least + extent;
+}
+
+static ls_status infer_slice(const ls_shape *from, const ls_attrs *attrs, ls_shape *result,
+                             ls_error *error) {
+    int axis = 0;
+    if (resolve_axis(attrs->of[LS_KEY_AXIS].integer, from->rank, &axis, error) != LS_OK)
+        return LS_BAD_AXIS;
+    int64_t step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
+    if (step == 0)
+        return ls_fail(error, LS_BAD_AXIS, "a slice's step cannot be 0");
+
+    int64_t extent = from->extents[axis];
+    int64_t least = step < 0 ? -1 : 0;
+    int64_t start = step < 0 ? INT64_MAX : INT64_MIN;
+    int64_t stop = ~start;
+    if (!ls_attrs_omit(attrs, LS_KEY_START))
+        start = attrs->of[LS_KEY_START].integer;
+    if (!ls_attrs_omit(attrs, LS_KEY_STOP))
+        stop = attrs->of[LS_KEY_STOP].integer;
+    int64_t span = clamped_bound(stop, extent, least) - clamped_bound(start, extent, least);
+    *result = *from;
+    result->extents[axis] = 0;
+    if (step > 0 ? span > 0 : span < 0)
+        result->extents[axis] = (span + (step > 0 ? -1 : 1)) / step + 1;
     return LS_OK;
 }
 
@@ -144,6 +226,15 @@ static ls_status apply_rule(const ls_application *application, ls_shape *result,
         return infer_permute(first, attrs[LS_KEY_AXES].list, result, error);
     case LS_RULE_CONCAT:
         return infer_concat(application, result, error);
+    case LS_RULE_REDUCE:
+        return infer_reduction(first, application->attrs, result, error);
+    case LS_RULE_MATMUL:
+        return infer_matmul(first, parent(application, 1), result, error);
+    case LS_RULE_NORMALISE:
+        *result = *first;
+        return resolve_axis(attrs[LS_KEY_AXIS].integer, first->rank, &(int){0}, error);
+    case LS_RULE_SLICE:
+        return infer_slice(first, application->attrs, result, error);
     }
     return LS_OK;
 }

@@ -5,8 +5,8 @@
 #include <lockstep/lockstep.h>
 
 enum {
-    LS_OP_TOTAL = LS_OP_CONCAT + 1,
-    LS_KEY_TOTAL = LS_KEY_SINGLE + 1,
+    LS_OP_TOTAL = LS_OP_SLICE + 1,
+    LS_KEY_TOTAL = LS_KEY_STEP + 1,
     LS_VARIADIC = -1, /* the arity of an op that takes one parent or more */
 };
 
@@ -21,18 +21,24 @@ typedef enum ls_rule {
     LS_RULE_SWAP,
     LS_RULE_PERMUTE,
     LS_RULE_CONCAT,
+    LS_RULE_REDUCE,
+    LS_RULE_MATMUL,
+    LS_RULE_NORMALISE, /* the same shape, which must have the axis */
+    LS_RULE_SLICE,
 } ls_rule;
 
 typedef struct ls_op_info {
     const char *name;
     int arity;
     ls_rule rule;
-    unsigned keys; /* bit k: the op needs the attribute with key k */
+    unsigned keys;     /* bit k: the op needs the attribute with key k */
+    unsigned optional; /* bit k: it takes that attribute, but can do without */
 } ls_op_info;
 
 typedef enum ls_key_type {
     LS_TYPE_WORD,
-    LS_TYPE_INTEGER,
+    LS_TYPE_AXIS,  /* an integer that names an axis */
+    LS_TYPE_INDEX, /* an integer that counts cells along one */
     LS_TYPE_FLAG,
     LS_TYPE_SHAPE, /* a list of extents */
     LS_TYPE_AXES,  /* a list of integers */
@@ -47,7 +53,7 @@ extern const ls_op_info ls_ops[LS_OP_TOTAL];
 extern const ls_key_info ls_keys[LS_KEY_TOTAL];
 
 static inline bool ls_op_takes(ls_op op, ls_key key) {
-    return (ls_ops[op].keys >> key) & 1U;
+    return ((ls_ops[op].keys | ls_ops[op].optional) >> key) & 1U;
 }
 
 static inline bool ls_op_is_source(ls_op op) {
@@ -61,6 +67,13 @@ static inline bool ls_op_is_bound(ls_op op) {
 
 static inline bool ls_op_is_elementwise(ls_op op) {
     return ls_ops[op].rule == LS_RULE_ELEMENTWISE;
+}
+
+/* Whether a result cell is computed from any number of a parent's cells. */
+static inline bool ls_op_folds(ls_op op) {
+    ls_rule rule = ls_ops[op].rule;
+    return rule == LS_RULE_SCALAR || rule == LS_RULE_REDUCE || rule == LS_RULE_MATMUL ||
+           rule == LS_RULE_NORMALISE;
 }
 
 static inline bool ls_key_is_list(ls_key key) {

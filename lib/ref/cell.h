@@ -7,6 +7,11 @@ typedef struct ls_ref_coordinates {
     int64_t at[LS_MAX_RANK];
 } ls_ref_coordinates;
 
+/* A written axis, counted from the front. */
+static inline int ls_ref_axis(int64_t axis, int rank) {
+    return (int)(axis < 0 ? axis + rank : axis);
+}
+
 /* `shape` must have cells. */
 ls_ref_coordinates ls_ref_coordinates_of(const ls_shape *shape, int64_t index);
 

@@ -1,6 +1,7 @@
 #include "lib/ref/denote.h"
 
 #include "lib/ir/verify.h"
+#include "lib/ref/folds.h"
 #include "lib/ref/loop.h"
 #include "lib/ref/shape_ops.h"
 #include "lib/tensor/error.h"
@@ -34,6 +35,12 @@ static ls_status eval_op(const ls_graph *graph, const ls_node *node, ls_tensor *
     }
     if (node->op == LS_OP_SUM)
         return ls_ref_sum(first, output, error);
+    if (ls_ops[node->op].rule == LS_RULE_REDUCE)
+        return ls_ref_reduce(node->op, &node->attrs, first, output, error);
+    if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
+        return ls_ref_softmax(node->op, &node->attrs, first, output, error);
+    if (node->op == LS_OP_MATMUL)
+        return ls_ref_matmul(first, last, output, error);
     if (node->op != LS_OP_CONCAT)
         return ls_ref_move(node->op, &node->attrs, first, output, error);
 

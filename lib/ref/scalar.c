@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <math.h>
 
-static_assert(LDBL_MANT_DIG >= 64, "exp and log need a long double that is wider than double");
+static_assert(LDBL_MANT_DIG >= 64, "the functions need a long double that is wider than double");
 
 /* Arithmetic yields one NaN word, whatever the operands' payloads. */
 static float settled(float result) {
@@ -28,13 +28,31 @@ static float divide(float l, float r) {
     return settled(l / r);
 }
 
-/* Through long double no word's exp or log is rounded wrongly. Through double, five logs are. */
-static float exponential(float l) {
-    return settled((float)expl(l));
+/* The C library's double is good to an ulp or two, which decides the float unless it lies all but
+ * midway between two. Its long double, ten times slower, decides the rest.
+ * tests/exhaustive/functions.c checks every word against MPFR. */
+static float rounded(double (*quick)(double), long double (*careful)(long double), float l) {
+    double value = quick(l);
+    bool is_in_doubt =
+        islessgreater((float)(value * (1 - 0x1p-48)), (float)(value * (1 + 0x1p-48)));
+    return settled(is_in_doubt ? (float)careful(l) : (float)value);
 }
 
-static float logarithm(float l) {
-    return settled((float)logl(l));
+static float exponential(float l) {
+    return rounded(exp, expl, l);
+}
+
+static double logistic(double x) {
+    return 1 / (1 + exp(-x));
+}
+
+/* Near zero the result is 1/2 and a little, and no long double holds both well enough. So the
+ * little is rounded alone, to the spacing of the floats on its side of 1/2. */
+static long double careful_logistic(long double x) {
+    if (fabsl(x) > 1)
+        return 1 / (1 + expl(-x));
+    long double spacing = x < 0 ? 0x1p-25L : 0x1p-24L;
+    return 0.5L + rintl(tanhl(x / 2) / 2 / spacing) * spacing;
 }
 
 static float negate(float l) {
@@ -84,7 +102,15 @@ float ls_ref_scalar(ls_op op, const ls_attrs *attrs, float left, float right) {
     case LS_OP_EXP:
         return exponential(left);
     case LS_OP_LOG:
-        return logarithm(left);
+        return rounded(log, logl, left);
+    case LS_OP_ABS:
+        return ls_cell_of(ls_word_of(left) & ~LS_WORD_SIGN);
+    case LS_OP_SQRT:
+        return settled(sqrtf(left));
+    case LS_OP_TANH:
+        return rounded(tanh, tanhl, left);
+    case LS_OP_SIGMOID:
+        return rounded(logistic, careful_logistic, left);
     case LS_OP_ADD:
         return add(left, right);
     case LS_OP_SUB:

@@ -1,10 +1,17 @@
 #include "lib/ref/shape_ops.h"
 
 #include "lib/ref/cell.h"
-#include "lib/ref/scalar.h"
 
-static int64_t from_the_front(int64_t axis, int rank) {
-    return axis < 0 ? axis + rank : axis;
+/* The first index that a slice with cells takes of an axis. */
+static int64_t slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) {
+    if (ls_attrs_omit(attrs, LS_KEY_START))
+        return step > 0 ? 0 : extent - 1;
+    int64_t start = attrs->of[LS_KEY_START].integer;
+    if (start < -extent)
+        return 0;
+    if (start < 0)
+        return start + extent;
+    return start < extent ? start : extent - 1;
 }
 
 /* The cell of `from` that lands in cell `index` of `to`. */
@@ -21,10 +28,14 @@ static int64_t source_index(ls_op op, const ls_attrs *attrs, const ls_shape *fro
         int64_t depth = attrs->of[LS_KEY_DEPTH].integer;
         source.at[depth] = target.at[depth + 1];
         source.at[depth + 1] = target.at[depth];
+    } else if (op == LS_OP_SLICE) {
+        int axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, to->rank);
+        int64_t step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
+        source.at[axis] = slice_start(attrs, from->extents[axis], step) + target.at[axis] * step;
     } else {
         const int64_t *axes = attrs->of[LS_KEY_AXES].list.items;
         for (int axis = 0; axis < to->rank; axis++)
-            source.at[from_the_front(axes[axis], to->rank)] = target.at[axis];
+            source.at[ls_ref_axis(axes[axis], to->rank)] = target.at[axis];
     }
     return ls_ref_index_of(from, &source);
 }
@@ -48,7 +59,7 @@ ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, 
 
 ls_status ls_ref_concat_part(const ls_attrs *attrs, const ls_tensor *part, int64_t *start,
                              ls_tensor *output, ls_error *error) {
-    int64_t axis = from_the_front(attrs->of[LS_KEY_AXIS].integer, output->shape.rank);
+    int64_t axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, output->shape.rank);
     ls_status status = LS_OK;
     for (int64_t index = 0; status == LS_OK && index < part->count; index++) {
         ls_ref_coordinates target = ls_ref_coordinates_of(&part->shape, index);
@@ -57,16 +68,4 @@ ls_status ls_ref_concat_part(const ls_attrs *attrs, const ls_tensor *part, int64
     }
     *start += part->shape.extents[axis];
     return status;
-}
-
-ls_status ls_ref_sum(const ls_tensor *parent, ls_tensor *output, ls_error *error) {
-    float total = 0.0F;
-    for (int64_t index = 0; index < parent->count; index++) {
-        float cell = 0;
-        ls_status status = ls_ref_read(parent, index, &cell, error);
-        if (status != LS_OK)
-            return status;
-        total = ls_ref_scalar(LS_OP_ADD, NULL, total, cell);
-    }
-    return ls_ref_write(output, 0, total, error);
 }

@@ -1,16 +1,14 @@
-/* The ops that are not elementwise. `output` already has the result's shape. */
+/* The ops that only move cells. `output` already has the result's shape. */
 #pragma once
 
 #include "lib/ir/attrs.h"
 #include "lib/tensor/tensor.h"
 
-/* The ops where each output cell is a cell of the one parent: reshape, flatten, broadcast_to, swap
- * and permute. */
+/* The ops where each output cell is a cell of the one parent: reshape, flatten, broadcast_to, swap,
+ * permute and slice. */
 ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, ls_tensor *output,
                       ls_error *error);
 
 /* Puts one parent of a concat in its place: at `*start` along the axis. Moves `*start` past it. */
 ls_status ls_ref_concat_part(const ls_attrs *attrs, const ls_tensor *part, int64_t *start,
                              ls_tensor *output, ls_error *error);
-
-ls_status ls_ref_sum(const ls_tensor *parent, ls_tensor *output, ls_error *error);

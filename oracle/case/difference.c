@@ -42,7 +42,9 @@ static const char *compare_nodes(const case_node *a, const case_node *b) {
     if (!lists_equal(a->parents, b->parents))
         return "a node's parents";
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_op_takes(a->op, key) && !values_equal(key, &a->attrs.of[key], &b->attrs.of[key]))
+        if (ls_op_takes(a->op, key) &&
+            (ls_attrs_omit(&a->attrs, key) != ls_attrs_omit(&b->attrs, key) ||
+             !values_equal(key, &a->attrs.of[key], &b->attrs.of[key])))
             return ls_keys[key].name;
     if (a->has_declared != b->has_declared || !lists_equal(a->declared, b->declared))
         return "a declared shape";

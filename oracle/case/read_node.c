@@ -51,7 +51,7 @@ static bool read_value(parser *p, ls_key key, ls_value *value) {
 
 static bool read_attributes(parser *p, case_node *node) {
     const char *op = ls_ops[node->op].name;
-    unsigned missing = ls_ops[node->op].keys;
+    unsigned missing = ls_ops[node->op].keys | ls_ops[node->op].optional;
     while (p->now.kind == TOKEN_ATOM && p->next.kind == '=') {
         token name = parser_advance(p);
         parser_advance(p);
@@ -66,6 +66,8 @@ static bool read_attributes(parser *p, case_node *node) {
         if (!read_value(p, key, &node->attrs.of[key]))
             return false;
     }
+    node->attrs.omitted = missing;
+    missing &= ls_ops[node->op].keys;
     if (!missing)
         return true;
     const char *key = ls_keys[__builtin_ctz(missing)].name;

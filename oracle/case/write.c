@@ -92,7 +92,7 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
         put(out, id < 0 ? node->stranger : c->nodes[id].name);
     }
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_op_takes(node->op, key))
+        if (ls_attrs_hold(&node->attrs, node->op, key))
             write_attribute(out, node, key, style);
 }
 

@@ -13,7 +13,7 @@ ls_slot slot_of_parent(const ls_graph *graph, const ls_node *node, size_t parent
         base = &graph->nodes[base->parents.items[0]];
     ls_rule rule = ls_ops[base->op].rule;
     int64_t count = ls_shape_count(&base->shape);
-    if (count != 1 && (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE))
+    if (count != 1 && (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE || rule == LS_RULE_SLICE))
         return LS_SLOTS;
     if (count == ls_shape_count(&node->shape))
         return LS_SLOT_OWN;

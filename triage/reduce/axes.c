@@ -1,17 +1,37 @@
 #include "triage/reduce/axes.h"
 
-#include "lib/ref/cell.h"
+#include "lib/ref/terms.h"
 #include "oracle/support/status.h"
 
 #include <stdlib.h>
 
-static int from_the_front(int64_t axis, int rank) {
-    return (int)(axis < 0 ? axis + rank : axis);
+static int reduced_parent_axis(const case_node *node, const ls_shape *parent, int axis) {
+    // With no extent of 1 in it, the shape shows which axes a split keeps.
+    ls_shape twos = {parent->rank, {2, 2, 2, 2, 2, 2, 2, 2}};
+    ls_shape kept = ls_ref_split_of(node->op, &node->attrs, &twos).kept;
+    for (int from = 0; from < parent->rank; from++)
+        if ((kept.extents[from] > 1 || node->attrs.of[LS_KEY_KEEP].integer) && axis-- == 0)
+            return kept.extents[from] > 1 ? from : -1;
+    return -1;
+}
+
+static int factor_axis(const ls_shape *shape, const ls_shape *const factors[2], size_t side,
+                       int axis) {
+    const ls_shape *parent = factors[side];
+    int batch = shape->rank - (factors[0]->rank > 1) - (factors[1]->rank > 1);
+    if (axis >= batch) {
+        bool is_own = parent->rank > 1 && axis == (side == 0 ? batch : shape->rank - 1);
+        return is_own ? parent->rank - 2 + (int)side : -1;
+    }
+    int aligned = axis - batch + parent->rank - 2;
+    return aligned >= 0 && parent->extents[aligned] == shape->extents[axis] ? aligned : -1;
 }
 
 /* The axis of a parent that becomes `axis` of the node, or -1. */
-static int parent_axis(const case_node *node, const ls_shape *shape, const ls_shape *parent,
-                       int axis) {
+static int parent_axis(const reducer *r, size_t id, size_t edge, int axis) {
+    const case_node *node = &r->best->nodes[id];
+    const ls_shape *shape = best_shape(r, id);
+    const ls_shape *parent = best_shape(r, (size_t)node->parents.items[edge]);
     const ls_value *attrs = node->attrs.of;
     switch (ls_ops[node->op].rule) {
     case LS_RULE_ELEMENTWISE:
@@ -24,9 +44,19 @@ static int parent_axis(const case_node *node, const ls_shape *shape, const ls_sh
         return axis + (axis == depth) - (axis == depth + 1);
     }
     case LS_RULE_PERMUTE:
-        return from_the_front(attrs[LS_KEY_AXES].list.items[axis], shape->rank);
+        return ls_ref_axis(attrs[LS_KEY_AXES].list.items[axis], shape->rank);
     case LS_RULE_CONCAT:
-        return axis == from_the_front(attrs[LS_KEY_AXIS].integer, shape->rank) ? -1 : axis;
+    case LS_RULE_SLICE:
+        return axis == ls_ref_axis(attrs[LS_KEY_AXIS].integer, shape->rank) ? -1 : axis;
+    case LS_RULE_NORMALISE:
+        return axis;
+    case LS_RULE_REDUCE:
+        return reduced_parent_axis(node, parent, axis);
+    case LS_RULE_MATMUL:
+        return factor_axis(shape,
+                           (const ls_shape *[]){best_shape(r, (size_t)node->parents.items[0]),
+                                                best_shape(r, (size_t)node->parents.items[1])},
+                           edge, axis);
     default:
         return -1;
     }
@@ -38,6 +68,12 @@ static axis_id root_of(axis_id *groups, axis_id axis) {
     return axis;
 }
 
+static void join(axis_id *groups, int64_t id, int axis, int64_t other_id, int other_axis) {
+    axis_id a = root_of(groups, (size_t)(id * LS_MAX_RANK + axis));
+    axis_id b = root_of(groups, (size_t)(other_id * LS_MAX_RANK + other_axis));
+    groups[a > b ? a : b] = a < b ? a : b;
+}
+
 axis_id *group_axes(const reducer *r) {
     size_t total = r->sound * LS_MAX_RANK;
     axis_id *groups = required(calloc(total + 1, sizeof *groups));
@@ -45,16 +81,18 @@ axis_id *group_axes(const reducer *r) {
         groups[axis] = axis;
     for (size_t id = 0; id < r->sound; id++) {
         const case_node *node = &r->best->nodes[id];
+        const int64_t *parents = node->parents.items;
         for (size_t i = 0; i < node->parents.length; i++) {
-            size_t parent = (size_t)node->parents.items[i];
             for (int axis = 0; axis < best_shape(r, id)->rank; axis++) {
-                int from = parent_axis(node, best_shape(r, id), best_shape(r, parent), axis);
-                if (from < 0)
-                    continue;
-                axis_id a = root_of(groups, id * LS_MAX_RANK + (size_t)axis);
-                axis_id b = root_of(groups, parent * LS_MAX_RANK + (size_t)from);
-                groups[a > b ? a : b] = a < b ? a : b;
+                int from = parent_axis(r, id, i, axis);
+                if (from >= 0)
+                    join(groups, (int64_t)id, axis, parents[i], from);
             }
+        }
+        if (node->op == LS_OP_MATMUL) {
+            int right_rank = best_shape(r, (size_t)parents[1])->rank;
+            join(groups, parents[0], best_shape(r, (size_t)parents[0])->rank - 1, parents[1],
+                 right_rank > 1 ? right_rank - 2 : 0);
         }
     }
     for (axis_id axis = 0; axis < total; axis++)
@@ -136,23 +174,23 @@ static case_data resized_data(reducer *r, test_case *c, size_t id, const window 
 
 /* The number of an axis once those in `dropped` are gone. */
 static int64_t renumbered(int64_t axis, int rank, unsigned dropped) {
-    int front = from_the_front(axis, rank);
+    int front = ls_ref_axis(axis, rank);
     return front - __builtin_popcount(dropped & ((1U << front) - 1));
 }
 
 static void drop_from_attributes(test_case *c, case_node *node, int rank, unsigned dropped) {
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
         ls_value *value = &node->attrs.of[key];
-        if (!ls_op_takes(node->op, key))
+        if (!ls_attrs_hold(&node->attrs, node->op, key))
             continue;
-        if (ls_keys[key].type == LS_TYPE_INTEGER)
+        if (ls_keys[key].type == LS_TYPE_AXIS)
             value->integer = renumbered(value->integer, rank, dropped);
         if (ls_keys[key].type != LS_TYPE_AXES)
             continue;
         int64_t axes[LS_MAX_RANK];
         size_t count = 0;
         for (size_t i = 0; i < value->list.length; i++)
-            if (!(dropped >> from_the_front(value->list.items[i], rank) & 1))
+            if (!(dropped >> ls_ref_axis(value->list.items[i], rank) & 1))
                 axes[count++] = renumbered(value->list.items[i], rank, dropped);
         value->list = case_keep_list(c, (ls_list){count, axes});
     }

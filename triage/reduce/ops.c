@@ -1,4 +1,4 @@
-/* Simpler ops and attributes, so that a bug in code that many ops share is not reported once for
+/* Simpler ops, so that a bug in code that many ops share is not reported once for
  * each. */
 #include "triage/reduce/reducer.h"
 
@@ -98,6 +98,16 @@ static bool simplify_permutation(reducer *r, size_t id) {
     return false;
 }
 
+/* The first of each of these families stands for the rest. */
+static bool try_plainer_fold(reducer *r, size_t id) {
+    ls_op old = r->best->nodes[id].op;
+    ls_rule rule = ls_ops[old].rule;
+    for (ls_op op = 0; (rule == LS_RULE_REDUCE || rule == LS_RULE_NORMALISE) && op < old; op++)
+        if (ls_ops[op].rule == rule && propose(r, with_op(r, id, op, 0), SAME_KIND))
+            return true;
+    return false;
+}
+
 static bool simplify_op(reducer *r, size_t id) {
     ls_op old = r->best->nodes[id].op;
     for (size_t i = 0; i < PLAINEST; i++)
@@ -108,15 +118,12 @@ static bool simplify_op(reducer *r, size_t id) {
             return true;
     if (old == LS_OP_SWAP || old == LS_OP_PERMUTE)
         return simplify_permutation(r, id);
-    test_case *c = case_copy(r->best);
-    int64_t *axis = &c->nodes[id].attrs.of[LS_KEY_AXIS].integer;
-    if (ls_op_takes(old, LS_KEY_AXIS) && *axis < 0)
-        *axis += best_shape(r, id)->rank;
-    return propose(r, c, SAME_KIND);
+    return try_plainer_fold(r, id);
 }
 
 void reduce_ops(reducer *r) {
     for (size_t id = 0; id < r->sound && reducer_has_time(r); id++)
         if (!ls_op_is_source(r->best->nodes[id].op))
             simplify_op(r, id);
+    reduce_attributes(r);
 }

@@ -80,7 +80,7 @@ static bool prepare(const reducer *r, test_case *c) {
     if (refusal.kind != LS_OK || r->sound < r->best->node_count)
         return refusal.kind != LS_OK && r->sound < r->best->node_count;
     // Filling an empty axis or spelling out a broadcast may grow a case, but not by much.
-    return size_of_case(c).cells <= 2 * size_of_case(r->best).cells + 64;
+    return size_of_case(c).cells <= 2 * r->cells + 64;
 }
 
 /* Nobody reads so many words, and decimals are slow to write. */
@@ -144,6 +144,7 @@ bool propose(reducer *r, test_case *candidate, leeway allowed) {
     forget_best(r);
     found->best_in = r->phase;
     r->best = c;
+    r->cells = size_of_case(c).cells;
     r->text = text;
     r->kind = keeps_kind ? r->kind : most_basic;
     r->accepted++;

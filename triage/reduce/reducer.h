@@ -18,6 +18,7 @@ typedef struct reducer {
     const reduce_job *job;
     test_case *best;
     char *text;
+    int64_t cells; /* of its largest tensor */
     unsigned kind; /* the bit of the test's answer that must remain */
     size_t sound;  /* how many nodes come before the first that is refused */
     instance built;
@@ -52,6 +53,7 @@ void reduce_graph(reducer *r);
 void reduce_settings(reducer *r);
 void reduce_shapes(reducer *r);
 void reduce_ops(reducer *r);
+void reduce_attributes(reducer *r);
 void reduce_data(reducer *r);
 
 /* Moves to generic data if that fails too, and to the way in which it mostly fails. */

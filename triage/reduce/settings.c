@@ -42,7 +42,7 @@ void reduce_settings(reducer *r) {
     skip_to_last_run(r);
 
     const int64_t *settings = r->best->settings;
-    bool could_fork = settings[SETTING_GRAIN] > 0 || size_of_case(r->best).cells > LS_DEFAULT_GRAIN;
+    bool could_fork = settings[SETTING_GRAIN] > 0 || r->cells > LS_DEFAULT_GRAIN;
     if (!could_fork && settings[SETTING_THREADS] == 1)
         try_setting(r, SETTING_THREADS, setting_table[SETTING_THREADS].unset);
     else if (could_fork && settings[SETTING_THREADS] == 0 && !try_setting(r, SETTING_THREADS, 1))

@@ -48,7 +48,7 @@ static void refit_reshapes(test_case *c) {
 static bool try_resizing(reducer *r, const axis_id *groups, resizing change, int64_t old) {
     const int64_t *settings = r->best->settings;
     int64_t grain = settings[SETTING_GRAIN] ? settings[SETTING_GRAIN] : LS_DEFAULT_GRAIN;
-    bool is_split = change.extent < old && grain < size_of_case(r->best).cells &&
+    bool is_split = change.extent < old && grain < r->cells &&
                     (settings[SETTING_GRAIN] || settings[SETTING_THREADS] > 1);
     int64_t grains[] = {
         settings[SETTING_GRAIN],
@@ -59,7 +59,7 @@ static bool try_resizing(reducer *r, const axis_id *groups, resizing change, int
         if (r->sound == r->best->node_count)
             refit_reshapes(c);
         // Merging can grow the tensors that have only one of the two axes, and so without end.
-        if (old > 0 && size_of_case(c).cells > size_of_case(r->best).cells)
+        if (old > 0 && size_of_case(c).cells > r->cells)
             case_free(c);
         else if (propose(r, c, SAME_KIND))
             return true;
@@ -70,7 +70,7 @@ static bool try_resizing(reducer *r, const axis_id *groups, resizing change, int
 /* Keeps the front or the back of the axis, so that a cell that matters is in one of them. */
 static bool try_extent(reducer *r, const axis_id *groups, axis_id group, int64_t old,
                        int64_t extent) {
-    bool may_list = extent == (old + 1) / 2 || size_of_case(r->best).cells <= FEW_CELLS;
+    bool may_list = extent == (old + 1) / 2 || r->cells <= FEW_CELLS;
     for (int form = 0; form < (may_list && extent < old ? 4 : 2); form++) {
         int64_t offset = form % 2 == 1 && extent < old ? old - extent : 0;
         if (try_resizing(r, groups, (resizing){group, extent, offset, false, NO_AXIS, form >= 2},

@@ -33,10 +33,10 @@ static pair times(pair a, pair b) {
     return exact_sum(product, lost + (a.high * b.low + a.low * b.high));
 }
 
-static pair over(pair a, double divisor) {
-    double quotient = a.high / divisor;
-    double remainder = fma(-quotient, divisor, a.high) + a.low;
-    return exact_sum(quotient, remainder / divisor);
+static pair over(pair a, pair divisor) {
+    double quotient = a.high / divisor.high;
+    double remainder = fma(-quotient, divisor.high, a.high) + (a.low - quotient * divisor.low);
+    return exact_sum(quotient, remainder / divisor.high);
 }
 
 static pair exponential(double x) {
@@ -44,7 +44,7 @@ static pair exponential(double x) {
     pair r = plus(times(LN2, (pair){-k, 0}), x);
     pair series = {1, 0};
     for (int term = TAYLOR_TERMS; term > 0; term--)
-        series = plus(over(times(series, r), term), 1);
+        series = plus(over(times(series, r), (pair){term, 0}), 1);
     return (pair){ldexp(series.high, (int)k), ldexp(series.low, (int)k)};
 }
 
@@ -58,8 +58,20 @@ static float round_once(pair value) {
     return (float)value.high;
 }
 
-float ls_precise_exp(float x) {
+float ls_precise_exp(float x, double estimate) {
+    (void)estimate;
     return round_once(exponential(x));
+}
+
+float ls_precise_sigmoid(float x, double estimate) {
+    (void)estimate;
+    return round_once(over((pair){1, 0}, plus(exponential(-x), 1)));
+}
+
+float ls_precise_tanh(float x, double estimate) {
+    (void)estimate;
+    pair power = exponential(2.0 * x);
+    return round_once(over(plus(power, -1), plus(power, 1)));
 }
 
 /* log x = estimate + log(1 + d) for d = x / e^estimate - 1, and d^2 is too small to matter. */

@@ -6,6 +6,10 @@
  *   widen_low, widen_high    half of the lanes as doubles
  *   narrow                   two such halves, rounded to floats
  *   multiply_add             a * b + c, fused or not
+ *   square_root              correctly rounded
+ *   lesser, greater          a < b ? a : b, and a > b ? a : b
+ *   exchange_lanes           gives lane i the value of lane i ^ distance, for a power of two
+ *   lane_numbers             0, 1, 2 and so on
  *   differ                   whether any lane of two vectors is another word */
 #pragma once
 
@@ -63,6 +67,10 @@ LS_INLINE doubles splat_double(double value) {
 
 LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
+}
+
+LS_INLINE floats magnitude(floats value) {
+    return (floats)((words)value & INT32_MAX);
 }
 
 LS_INLINE words is_number(floats value) {

@@ -3,8 +3,12 @@
 
 #define KERNELS ls_kernels_avx2
 
+LS_INLINE words lane_numbers(void) {
+    return (words){0, 1, 2, 3, 4, 5, 6, 7};
+}
+
 LS_INLINE __m256i first_lanes(int count) {
-    return (__m256i)((words){0, 1, 2, 3, 4, 5, 6, 7} < count);
+    return (__m256i)(lane_numbers() < count);
 }
 
 LS_INLINE floats load_some(const float *cells, int count) {
@@ -33,4 +37,20 @@ LS_INLINE doubles multiply_add(doubles a, doubles b, doubles c) {
 
 LS_INLINE bool differ(floats a, floats b) {
     return _mm256_movemask_ps((floats)((words)a != (words)b)) != 0;
+}
+
+LS_INLINE floats square_root(floats value) {
+    return _mm256_sqrt_ps(value);
+}
+
+LS_INLINE floats lesser(floats a, floats b) {
+    return _mm256_min_ps(a, b);
+}
+
+LS_INLINE floats greater(floats a, floats b) {
+    return _mm256_max_ps(a, b);
+}
+
+LS_INLINE floats exchange_lanes(floats value, int distance) {
+    return _mm256_permutevar8x32_ps(value, (__m256i)(lane_numbers() ^ distance));
 }

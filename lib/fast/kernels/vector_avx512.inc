@@ -35,3 +35,23 @@ LS_INLINE doubles multiply_add(doubles a, doubles b, doubles c) {
 LS_INLINE bool differ(floats a, floats b) {
     return _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b) != 0;
 }
+
+LS_INLINE words lane_numbers(void) {
+    return (words){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+}
+
+LS_INLINE floats square_root(floats value) {
+    return _mm512_sqrt_ps(value);
+}
+
+LS_INLINE floats lesser(floats a, floats b) {
+    return _mm512_min_ps(a, b);
+}
+
+LS_INLINE floats greater(floats a, floats b) {
+    return _mm512_max_ps(a, b);
+}
+
+LS_INLINE floats exchange_lanes(floats value, int distance) {
+    return _mm512_permutexvar_ps((__m512i)(lane_numbers() ^ distance), value);
+}

@@ -37,3 +37,23 @@ LS_INLINE bool differ(floats a, floats b) {
     double_words changed = (double_words)a ^ (double_words)b;
     return (changed[0] | changed[1]) != 0;
 }
+
+LS_INLINE words lane_numbers(void) {
+    return (words){0, 1, 2, 3};
+}
+
+LS_INLINE floats square_root(floats value) {
+    return (floats){__builtin_sqrtf(value[0]), __builtin_sqrtf(value[1]), __builtin_sqrtf(value[2]), __builtin_sqrtf(value[3])};
+}
+
+LS_INLINE floats lesser(floats a, floats b) {
+    return (floats)(((a < b) & (words)a) | (~(a < b) & (words)b));
+}
+
+LS_INLINE floats greater(floats a, floats b) {
+    return (floats)(((a > b) & (words)a) | (~(a > b) & (words)b));
+}
+
+LS_INLINE floats exchange_lanes(floats value, int distance) {
+    return (floats){value[distance], value[1 ^ distance], value[2 ^ distance], value[3 ^ distance]};
+}

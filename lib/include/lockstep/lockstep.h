@@ -72,6 +72,7 @@ LS_API float *ls_tensor_cells(const ls_tensor *tensor);
 
 /* ---- Ops ---- */
 
+/* With the keys of their attributes. Those in parentheses may be left out. */
 typedef enum ls_op {
     LS_OP_INPUT,
     LS_OP_PARAM,
@@ -102,6 +103,18 @@ typedef enum ls_op {
     LS_OP_SWAP,    /* depth */
     LS_OP_PERMUTE, /* axes */
     LS_OP_CONCAT,  /* axis */
+    LS_OP_ABS,
+    LS_OP_SQRT,
+    LS_OP_TANH,
+    LS_OP_SIGMOID,
+    LS_OP_REDUCE_SUM,  /* (axes), (keep) */
+    LS_OP_REDUCE_MEAN, /* (axes), (keep) */
+    LS_OP_REDUCE_MAX,  /* (axes), (keep) */
+    LS_OP_REDUCE_MIN,  /* (axes), (keep) */
+    LS_OP_MATMUL,
+    LS_OP_SOFTMAX,     /* axis */
+    LS_OP_LOG_SOFTMAX, /* axis */
+    LS_OP_SLICE,       /* axis, (start), (stop), (step) */
 } ls_op;
 
 typedef enum ls_key {
@@ -113,6 +126,10 @@ typedef enum ls_key {
     LS_KEY_COUNT,  /* word */
     LS_KEY_LR,     /* word */
     LS_KEY_SINGLE, /* integer, 0 or 1 */
+    LS_KEY_KEEP,   /* integer, 0 or 1 */
+    LS_KEY_START,  /* integer */
+    LS_KEY_STOP,   /* integer */
+    LS_KEY_STEP,   /* integer */
 } ls_key;
 
 /* One attribute of an op. Set the field that its key takes: {LS_KEY_LR, .word = 0.1f}. */

@@ -1,0 +1,142 @@
+/* Correctly rounded exp, log, tanh and sigmoid of a vector, by Ziv's method. Each is estimated in
+ * doubles with a relative error below 2^-44, fused or not. If both ends of a slightly wider
+ * interval round to the same float, that float is right; the other lanes, about one in 400,000, go
+ * to precise.h.
+ *
+ * The polynomials of exp and log interpolate at Chebyshev nodes. Coefficients are given highest
+ * degree first. */
+#pragma once
+
+#include "lib/fast/kernels/precise.h"
+#include "lib/fast/kernels/vector.h"
+
+#define DOUBT 0x1p-43
+#define LN2 0x1.62e42fefa39efp-1
+#define FRACTION_BITS 52
+
+LS_INLINE doubles polynomial(const double *coefficients, int count, doubles x) {
+    doubles sum = splat_double(coefficients[0]);
+#pragma GCC unroll 16
+    for (int i = 1; i < count; i++)
+        sum = multiply_add(sum, x, splat_double(coefficients[i]));
+    return sum;
+}
+
+/* x = k ln 2 + r, for the nearest integer k. */
+typedef struct reduced {
+    doubles r;
+    double_words k_as_exponent; /* adding it to a double's bits multiplies by 2^k */
+} reduced;
+
+LS_INLINE reduced reduce_by_ln2(doubles x) {
+    // Adding 1.5 * 2^52 rounds to an integer, and leaves that integer in the low bits.
+    const double shift = 0x1.8p52;
+    doubles shifted = multiply_add(x, splat_double(1 / LN2), splat_double(shift));
+    return (reduced){multiply_add(shifted - shift, splat_double(-LN2), x),
+                     (double_words)shifted << FRACTION_BITS};
+}
+
+/* e^x = 2^k * e^r. */
+LS_INLINE doubles estimate_exp(doubles x) {
+    // e^r for |r| <= 0.3466, to 2^-45.6.
+    static const double coefficients[] = {
+        0x1.72e111e4b5775p-19, 0x1.a17dfec18c1f4p-16, 0x1.a01994bfc90dep-13, 0x1.6c162bac27a71p-10,
+        0x1.11111123c1457p-7,  0x1.55555588be455p-5,  0x1.5555555550d7cp-3,  0x1.ffffffffe74b4p-2,
+        0x1.0000000000006p+0,  0x1.000000000003dp+0,
+    };
+    reduced part = reduce_by_ln2(x);
+    doubles power = polynomial(coefficients, sizeof coefficients / sizeof *coefficients, part.r);
+    return (doubles)((double_words)power + part.k_as_exponent);
+}
+
+/* tanh x = m / (m + 2) for m = e^2x - 1 = 2^k (e^r - 1) + (2^k - 1), which for x >= 0 cancels
+ * little. */
+LS_INLINE doubles estimate_tanh(doubles x) {
+    // Taylor's series of (e^r - 1) / r, to 2^-50.
+    static const double coefficients[] = {
+        1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040,
+        1.0 / 720,       1.0 / 120,      1.0 / 24,      1.0 / 6,      1.0 / 2,     1.0,
+    };
+    reduced part = reduce_by_ln2(x + x);
+    doubles series = polynomial(coefficients, sizeof coefficients / sizeof *coefficients, part.r);
+    doubles scale = (doubles)((double_words)splat_double(1) + part.k_as_exponent);
+    doubles m = multiply_add(scale, part.r * series, scale - 1);
+    return m / (m + 2);
+}
+
+LS_INLINE doubles estimate_sigmoid(doubles x) {
+    return 1 / (1 + estimate_exp(-x));
+}
+
+/* log x = k ln 2 + log m, with m from sqrt(1/2) to sqrt(2), and log m = 2 atanh s for
+ * s = (m - 1) / (m + 1). */
+LS_INLINE doubles estimate_log(doubles x) {
+    // 2 atanh(s) / s as a function of s^2 <= 0.02944, to 2^-45.0.
+    static const double coefficients[] = {
+        0x1.9193a006bbaedp-3, 0x1.c620e20428fc7p-3, 0x1.249438433f333p-2,
+        0x1.9999962bb080cp-2, 0x1.55555556716b3p-1, 0x1.fffffffffff12p+0,
+    };
+    const uint64_t one = 0x3ff0000000000000;
+    const uint64_t root_half = 0x3fe6a09e667f3bcd;
+    const uint64_t two_to_52 = 0x4330000000000000;
+
+    // Offset so that the exponent field steps at sqrt(1/2) instead of at 1.
+    double_words offset = (double_words)x + (one - root_half);
+    doubles m = (doubles)((offset & ((UINT64_C(1) << FRACTION_BITS) - 1)) + root_half);
+    // An integer in the fraction of 2^52 is that much more than 2^52.
+    doubles k = (doubles)((offset >> FRACTION_BITS) | two_to_52) - (0x1p52 + 1023);
+    doubles s = (m - 1) / (m + 1);
+    doubles ratio = polynomial(coefficients, sizeof coefficients / sizeof *coefficients, s * s);
+    return multiply_add(k, splat_double(LN2), s * ratio);
+}
+
+typedef float precise_function(float x, double estimate);
+
+static __attribute__((noinline, cold)) floats
+resolve(precise_function *precise, floats x, floats under, floats over, doubles low, doubles high) {
+    for (int lane = 0; lane < LANES; lane++)
+        if (under[lane] != over[lane])
+            under[lane] = precise(x[lane], (lane < LANES / 2 ? low : high)[lane % (LANES / 2)]);
+    return under;
+}
+
+LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *precise, floats x) {
+    doubles low = estimate(widen_low(x));
+    doubles high = estimate(widen_high(x));
+    floats under = narrow(low * (1 - DOUBT), high * (1 - DOUBT));
+    floats over = narrow(low * (1 + DOUBT), high * (1 + DOUBT));
+    return differ(under, over) ? resolve(precise, x, under, over, low, high) : under;
+}
+
+/* Beyond its bounds, each function's result no longer changes. A NaN becomes the lower one. */
+LS_INLINE floats bounded(floats x, float least, float most) {
+    return lesser(greater(x, splat(least)), splat(most));
+}
+
+LS_INLINE floats exponential(floats x) {
+    floats result = rounded_once(estimate_exp, ls_precise_exp, bounded(x, -110.0F, 90.0F));
+    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats sigmoid(floats x) {
+    floats result = rounded_once(estimate_sigmoid, ls_precise_sigmoid, bounded(x, -110.0F, 20.0F));
+    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats hyperbolic_tangent(floats x) {
+    floats result =
+        rounded_once(estimate_tanh, ls_precise_tanh, lesser(magnitude(x), splat(10.0F)));
+    words sign = (words)x ^ (words)magnitude(x);
+    return choose(is_number(x), (floats)((words)result | sign), splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats logarithm(floats x) {
+    floats infinity = splat_word(LS_WORD_INFINITY);
+    floats special = choose(x == 0.0F, -infinity, splat_word(LS_WORD_NAN));
+    special = choose(x == infinity, infinity, special);
+    floats ordinary = choose(x > 0.0F, x, infinity);
+    words is_ordinary = ordinary < infinity;
+
+    // The special lanes compute the log of 2^1024, which is far from any boundary.
+    return choose(is_ordinary, rounded_once(estimate_log, ls_precise_log, ordinary), special);
+}

@@ -1,0 +1,38 @@
+/* A tensor seen as lines: each holds the terms that a reduction or a softmax takes together. They
+ * are worked on in bundles of neighbours. */
+#pragma once
+
+#include "lib/fast/machine.h"
+#include "lib/fast/plan.h"
+
+typedef struct ls_lines {
+    ls_plan starts; /* of the lines, in the output and on the left side */
+    ls_plan terms;  /* of one line, from its start; with a count of 0 if there are none */
+} ls_lines;
+
+/* For a result that has cells, one for each line. The terms are in the order in which they lie. */
+ls_lines ls_lines_to_reduce(const ls_view *from, const ls_attrs *attrs);
+
+/* For a view that has cells, and a dense output of its shape. */
+ls_lines ls_lines_along(const ls_view *from, int64_t axis);
+
+enum {
+    LS_BUNDLE_LINES = 64,
+};
+
+/* Up to LS_BUNDLE_LINES lines whose starts are evenly spaced. */
+typedef struct ls_bundle {
+    const ls_plan *terms;
+    int count;
+    const int64_t *spacing; /* between the starts, by side */
+    float *out;
+    const float *in;
+    const ls_machine *machine; /* for splitting the terms */
+} ls_bundle;
+
+typedef void ls_bundle_work(ls_op op, const ls_bundle *bundle);
+
+/* Gives `work` every line once, with the control register at its default. The threads share out the
+ * lines or, where those are few and long, the terms of each bundle. */
+void ls_lines_run(const ls_lines *lines, ls_op op, ls_bundle_work *work, float *out,
+                  const float *in, const ls_machine *machine);

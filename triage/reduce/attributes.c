@@ -1,0 +1,70 @@
+/* Fewer attributes, and plainer integers in them. */
+#include "triage/reduce/reducer.h"
+
+#include "lib/ref/cell.h"
+
+#include <stdlib.h>
+
+static bool try_value(reducer *r, size_t id, ls_key key, ls_value value) {
+    test_case *c = case_copy(r->best);
+    c->nodes[id].attrs.of[key] = value;
+    return propose(r, c, SAME_KIND);
+}
+
+static bool try_without(reducer *r, size_t id, ls_key key) {
+    test_case *c = case_copy(r->best);
+    ls_attrs_drop(&c->nodes[id].attrs, key);
+    return propose(r, c, SAME_KIND);
+}
+
+/* Counted from the front and in order, and then with each left out. */
+static bool simplify_axes(reducer *r, size_t id, int rank) {
+    ls_list old = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
+    unsigned all = 0;
+    for (size_t i = 0; i < old.length; i++)
+        all |= 1U << ls_ref_axis(old.items[i], rank);
+    for (int left_out = -1; left_out < rank; left_out++) {
+        int64_t axes[LS_MAX_RANK];
+        size_t count = 0;
+        for (int axis = 0; axis < rank; axis++)
+            if (all >> axis & 1 && axis != left_out)
+                axes[count++] = axis;
+        if (try_value(r, id, LS_KEY_AXES, (ls_value){.list = {count, axes}}))
+            return true;
+    }
+    return false;
+}
+
+/* Nearer to zero, and positive before negative. */
+static bool simplify_index(reducer *r, size_t id, ls_key key) {
+    int64_t old = r->best->nodes[id].attrs.of[key].integer;
+    const int64_t plainer[] = {1, -1, 2, -2, 3, old / 2, old - (old > 0 ? 1 : -1)};
+    for (size_t i = 0; i < sizeof plainer / sizeof *plainer && plainer[i] != old; i++)
+        if ((old < -3 || old > 3 || llabs(plainer[i]) <= llabs(old)) &&
+            try_value(r, id, key, (ls_value){.integer = plainer[i]}))
+            return true;
+    return false;
+}
+
+static bool simplify(reducer *r, size_t id, ls_key key) {
+    ls_op op = r->best->nodes[id].op;
+    int64_t old = r->best->nodes[id].attrs.of[key].integer;
+    int rank = best_shape(r, (size_t)r->best->nodes[id].parents.items[0])->rank;
+    if (ls_ops[op].optional >> key & 1 && try_without(r, id, key))
+        return true;
+    if (key == LS_KEY_AXIS)
+        return old < 0 && try_value(r, id, key, (ls_value){.integer = old + rank});
+    if (key == LS_KEY_AXES && ls_ops[op].rule == LS_RULE_REDUCE)
+        return simplify_axes(r, id, rank);
+    return ls_keys[key].type == LS_TYPE_INDEX && simplify_index(r, id, key);
+}
+
+void reduce_attributes(reducer *r) {
+    for (size_t id = 0; id < r->sound && reducer_has_time(r); id++) {
+        for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
+            const case_node *node = &r->best->nodes[id];
+            if (!ls_op_is_source(node->op) && ls_attrs_hold(&node->attrs, node->op, key))
+                simplify(r, id, key);
+        }
+    }
+}
