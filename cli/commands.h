@@ -4,6 +4,8 @@
 
 int diff_main(int argc, char **argv);
 int eval_main(int argc, char **argv);
+int convert_main(int argc, char **argv);
+int sweep_main(int argc, char **argv);
 int fuzz_main(int argc, char **argv);
 int reduce_main(int argc, char **argv);
 int triage_main(int argc, char **argv);

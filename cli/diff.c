@@ -3,9 +3,9 @@
 #include "cli/json.h"
 #include "cli/junit.h"
 #include "cli/options.h"
-#include "oracle/case/file.h"
-#include "oracle/case/find.h"
-#include "oracle/case/read.h"
+#include "cli/source.h"
+#include "oracle/formats/decode.h"
+#include "oracle/formats/onnx/data_set.h"
 #include "oracle/support/printable.h"
 #include "triage/known.h"
 
@@ -20,6 +20,7 @@ enum {
 
 typedef struct diff_state {
     run_options options;
+    bindings given;
     bool json;
     const char *junit_path, *known_path;
     char **paths;
@@ -37,10 +38,13 @@ static const char help[] =
     "that this CPU has. Compare shapes, refusals and the outputs' hashes, and check the `expect` "
     "lines. Each case runs in the plain worker and, if that is built, in the ASan+UBSan one.\v"
     "A folder stands for the cases below it: the files that are named *.case or that start with a "
-    "`lockstep` line. The exit status is 0 when all agrees, 1 for a divergence, a failed `expect`, "
+    "`lockstep` line, and ONNX test folders, whose recorded outputs are compared too. In a folder "
+    "with neither, it stands for the *.onnx models. The exit status is 0 when all agrees, 1 for a "
+    "divergence, a failed `expect`, "
     "a crash or a hang, and 2 for trouble.\n\n"
     "Examples:\n"
     "  oracle diff corpus --junit report.xml\n"
+    "  oracle diff model.onnx --dim batch=8 --input x=x.npy\n"
     "  oracle diff --sanitizer thread crash-4f1c";
 
 static const struct argp_option option_list[] = {
@@ -56,6 +60,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = state->child_inputs[1] = &diff->options;
+        state->child_inputs[2] = &diff->given;
         return 0;
     case OPTION_JSON:
         diff->json = true;
@@ -97,15 +102,13 @@ static bool start_workers(diff_state *diff) {
 /* Reports a failure that a known one had hidden, at its place in the case as written. */
 static void judge_rest(diff_state *diff, work_order order, const char *rest, ruling *result) {
     case_error error;
-    test_case *c = case_read(order.text, order.text_length, &error);
+    test_case *c = case_decode(order.text, order.text_length, &error);
     order.text = rest;
     order.text_length = strlen(rest);
     ruling hidden;
     panel_judge(&diff->judges, PANEL_ALL, &order, &hidden);
-    hidden.verdict.at = (position){0};
-    for (size_t id = 0; c && id < c->node_count; id++)
-        if (strcmp(c->nodes[id].name, hidden.verdict.node) == 0)
-            hidden.verdict.at = c->nodes[id].at;
+    if (c)
+        verdict_relocate(&hidden.verdict, c);
     if (verdict_status(&hidden.verdict) == STATUS_FINDING)
         *result = hidden;
     case_free(c);
@@ -125,18 +128,22 @@ static void excuse_if_known(diff_state *diff, const work_order *order, case_resu
 }
 
 static void run_file(diff_state *diff, case_result *result) {
-    case_error failure;
-    size_t length;
-    char *text = case_file_load(result->path, &length, &failure);
-    if (text) {
-        work_order order = order_for(&diff->options, COMMAND_CHECK, text, length);
+    source s;
+    verdict *v = &result->ruling.verdict;
+    if (source_open(&s, result->path, &diff->given, v)) {
+        work_order order = order_for(&diff->options, COMMAND_CHECK, s.text, s.length);
         panel_judge(&diff->judges, PANEL_ALL, &order, &result->ruling);
-        if (diff->known && result_status(result) == STATUS_FINDING)
+        if (diff->known && result_status(result) == STATUS_FINDING) {
             excuse_if_known(diff, &order, result);
-    } else {
-        verdict_from_case_error(&result->ruling.verdict, &failure);
+        } else if (v->outcome == OUTCOME_OK && is_data_set(s.path) &&
+                   !binds_any_input(&diff->given)) {
+            worker *first = &diff->judges.workers[__builtin_ctz(diff->judges.members)];
+            result->ruling.judge = first;
+            judge_recorded_outputs(&s, first, order, v);
+        }
+        source_relocate(&s, v);
     }
-    free(text);
+    source_close(&s);
 }
 
 static void print_result(const case_result *result) {
@@ -208,7 +215,7 @@ static int run_all(diff_state *diff) {
     if (diff->json)
         json_begin(diff->options.backend, &diff->judges);
     for (int i = 0; i < diff->path_count; i++)
-        diff->counts.ignored_files += find_cases(diff->paths[i], visit, diff);
+        diff->counts.ignored_files += find_sources(diff->paths[i], visit, diff);
     if (diff->junit_path && !junit_close(&diff->report, &diff->counts))
         diff->status = STATUS_TROUBLE;
     if (diff->json)
@@ -219,12 +226,13 @@ static int run_all(diff_state *diff) {
 }
 
 int diff_main(int argc, char **argv) {
-    static const struct argp parser = {option_list, parse, "CASE|DIR...", help,
-                                       .children = worker_option_children};
+    static const struct argp parser = {option_list, parse, "CASE|MODEL.onnx|DIR...", help,
+                                       .children = source_option_children};
     diff_state diff = {.options = default_run_options(&fast_backend)};
     argp_parse(&parser, argc, argv, 0, NULL, &diff);
     int status = run_all(&diff);
     panel_close(&diff.judges);
     json_decref(diff.known);
+    bindings_free(&diff.given);
     return status;
 }

@@ -3,8 +3,6 @@
 #include "cli/options.h"
 #include "fuzz/campaign/campaign.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,7 +17,6 @@ enum {
     OPTION_SEED,
     OPTION_KNOWN,
     CASE_SECONDS = 5,
-    MOST_JOBS = 1024,
 };
 
 typedef struct fuzz_state {
@@ -47,7 +44,8 @@ static const struct argp_option option_list[] = {
     {"jobs", 'j', "N", 0, "How many cores to use (default: all)", 0},
     {"engine", OPTION_ENGINE, "NAME", 0, "libfuzzer, afl or both (default)", 0},
     {"target", OPTION_TARGET, "NAME,...", 0,
-     "Only these of: bits, broadcast, graph, reader, shapes", 0},
+     "Only these of: bits, broadcast, folds, graph, shapes; and for the parsers npy, onnx, reader",
+     0},
     {"ops", OPTION_OPS, "OP,...", 0, "Only cases made of these ops", 0},
     {"seeds", OPTION_SEEDS, "DIR", 0, "Add these cases to the corpus; may be repeated", 0},
     {"seed", OPTION_SEED, "N", 0, "Seed the engines and the generator (default: at random)", 0},
@@ -88,17 +86,6 @@ static uint64_t parse_names(char *list, const char *what, const char *(*name_of)
     return chosen;
 }
 
-static uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
-                             struct argp_state *state) {
-    char *end;
-    errno = 0;
-    uint64_t number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end || errno || number < least || number > most)
-        argp_error(state, "%s takes a whole number from %ju to %ju, not `%s`", option,
-                   (uintmax_t)least, (uintmax_t)most, text);
-    return number;
-}
-
 static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     campaign_plan *plan = &fuzz->plan;
     if (!plan->dir || plan->seconds == 0)
@@ -107,8 +94,12 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         if (!ls_op_is_source(op) && !(fuzz->ops >> op & 1))
             plan->excluded |= UINT64_C(1) << op;
     unsigned suitable = 0;
-    for (size_t i = 0; fuzz_targets[i]; i++)
-        suitable |= (unsigned)target_suits(fuzz_targets[i], plan->excluded) << i;
+    for (size_t i = 0; fuzz_targets[i]; i++) {
+        // The parsers are Lockstep's own business, and so is fuzzing them unasked.
+        bool is_wanted =
+            plan->targets || fuzz_targets[i]->cases || fuzz->options.backend == &fast_backend;
+        suitable |= (unsigned)(is_wanted && target_suits(fuzz_targets[i], plan->excluded)) << i;
+    }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!plan->targets)
         argp_error(state, "no target that is chosen can make cases of only these --ops");

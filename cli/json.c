@@ -49,7 +49,7 @@ static json_t *cell_to_json(const cell_table *table, const shown_cell *cell) {
     json_t *coordinates = json_array();
     json_t *operands = json_array();
     for (int axis = 0; axis < table->rank; axis++)
-        json_array_append_new(coordinates, json_integer(cell->coordinates[axis]));
+        json_array_append_new(coordinates, json_integer(cell->coordinates.at[axis]));
     for (int i = 0; i < table->operand_count; i++)
         json_array_append_new(operands, word_to_json(cell->operands[i]));
     return json_pack("{so so so so}", "coordinates", coordinates, "operands", operands, "expected",

@@ -18,6 +18,8 @@ typedef struct subcommand {
 static const subcommand subcommands[] = {
     {"diff", "oracle diff", diff_main},
     {"eval", "oracle eval", eval_main},
+    {"convert", "oracle convert", convert_main},
+    {"sweep", "oracle sweep", sweep_main},
     {"fuzz", "oracle fuzz", fuzz_main},
     {"reduce", "oracle reduce", reduce_main},
     {"triage", "oracle triage", triage_main},
@@ -32,6 +34,8 @@ static const char help[] =
     "Commands:\n"
     "  diff       Run cases on the reference and on a backend, and compare them\n"
     "  eval       Print a case's outputs, or pin them in the case\n"
+    "  convert    Turn a case into an ONNX model, or a model into a case\n"
+    "  sweep      Run an op over all 2^32 words\n"
     "  fuzz       Run a campaign, and keep one small case for each bug\n"
     "  reduce     Make a failing case small\n"
     "  triage     Turn crash files from anywhere into findings\n"

@@ -1,7 +1,10 @@
 #include "cli/options.h"
 
+#include "cli/source.h"
 #include "fuzz/faulty/registry.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -61,6 +64,17 @@ double parse_time(const char *option, const char *text, struct argp_state *state
         argp_error(state, "%s takes a time above 0, such as 30, 500ms, 2m or 8h, not `%s`", option,
                    text);
     return seconds;
+}
+
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                      struct argp_state *state) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end || errno || number < least || number > most)
+        argp_error(state, "%s takes a whole number from %ju to %ju, not `%s`", option,
+                   (uintmax_t)least, (uintmax_t)most, text);
+    return number;
 }
 
 static void parse_backend(run_options *options, const char *name, struct argp_state *state) {
@@ -129,6 +143,8 @@ static const struct argp sanitizer_parser = {.options = sanitizer_option, .parse
 const struct argp_child run_option_children[] = {{.argp = &parser}, {0}};
 const struct argp_child worker_option_children[] = {
     {.argp = &parser}, {.argp = &sanitizer_parser}, {0}};
+const struct argp_child source_option_children[] = {
+    {.argp = &parser}, {.argp = &sanitizer_parser}, {.argp = &binding_options}, {0}};
 
 work_order order_for(const run_options *options, command what, const char *text, size_t length) {
     return (work_order){

@@ -6,6 +6,10 @@
 
 #include <argp.h>
 
+enum {
+    MOST_JOBS = 1024,
+};
+
 typedef struct run_options {
     const backend *backend;
     bool has_sanitizer;
@@ -18,13 +22,18 @@ typedef struct run_options {
  * run_options, which starts with the command's defaults. */
 extern const struct argp_child run_option_children[], worker_option_children[];
 
+/* The same with --input and --dim, whose input is the third. */
+extern const struct argp_child source_option_children[];
+
 run_options default_run_options(const backend *tested);
 
 /* The rest of the parser of a command that takes exactly one argument. */
 error_t parse_one_path(int key, const char *argument, struct argp_state *state, const char **where,
                        const char *what);
 
-/* Ends the command unless the text is a time. */
+/* These end the command unless the text is what they take. */
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                      struct argp_state *state);
 double parse_time(const char *option, const char *text, struct argp_state *state);
 
 /* As panel_open takes them. */

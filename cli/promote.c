@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/result.h"
+#include "cli/source.h"
 #include "oracle/case/file.h"
 #include "oracle/case/pin.h"
 #include "oracle/support/printable.h"
@@ -52,13 +53,11 @@ static char *pinned_reproducer(const promote_state *promote) {
     path where = path_of("%s/repro.case", promote->folder.text);
     case_result result = {.path = where.text, .ruling.judge = &runner};
     output_list outputs = {0};
-    char *text;
-    size_t length;
     char *pinned = NULL;
-    test_case *c = read_case_or_complain(where.text, &text, &length);
-    if (c) {
+    source s;
+    if (source_open_case(&s, where.text, &(bindings){0})) {
         // A pin that the reference does not give must be looked into, and not rewritten.
-        work_order order = order_for(&promote->options, COMMAND_CHECK, text, length);
+        work_order order = order_for(&promote->options, COMMAND_CHECK, s.text, s.length);
         worker_run(&runner, &order, NULL, &result.ruling.verdict);
         order.command = COMMAND_EVALUATE;
         if (result_status(&result) == STATUS_CLEAN)
@@ -67,16 +66,15 @@ static char *pinned_reproducer(const promote_state *promote) {
             result_print(&result, stderr);
             complain(0, "the case must pass on the reference before it can be promoted");
         } else if (result.ruling.verdict.refusal != LS_OK) {
-            pinned = required(strdup(text));
+            pinned = required(strdup(s.text));
         } else {
-            pinned =
-                required(case_pin(text, length, c, (const ls_tensor *const *)outputs.items).text);
+            pinned = required(
+                case_pin(s.text, s.length, s.c, (const ls_tensor *const *)outputs.items).text);
         }
     }
     worker_stop(&runner);
     output_list_free(&outputs);
-    case_free(c);
-    free(text);
+    source_close(&s);
     return pinned;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/result.h"
+#include "cli/source.h"
 #include "oracle/case/read.h"
 #include "oracle/support/files.h"
 #include "triage/command.h"
@@ -12,7 +13,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     OPTION_CHECK = 0x200,
@@ -24,6 +24,7 @@ typedef struct reduce_state {
     run_options options;
     const char *path, *out, *check;
     double seconds;
+    bindings given;
 } reduce_state;
 
 static const char help[] =
@@ -51,6 +52,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = state->child_inputs[1] = &reduction->options;
+        state->child_inputs[2] = &reduction->given;
         return 0;
     case 'o':
         reduction->out = argument;
@@ -93,17 +95,6 @@ static char *reduce_on_backend(const reduce_state *reduction, const char *text, 
     return reduced;
 }
 
-static bool write_result(const char *where, const char *text) {
-    struct stat status;
-    if (stat(where, &status) != 0)
-        return file_save(where, text, strlen(text), true);
-    if (S_ISREG(status.st_mode))
-        return file_replace(where, text, strlen(text));
-    FILE *out = fopen(where, "we");
-    bool written = out && fputs(text, out) >= 0;
-    return out && fclose(out) == 0 && written;
-}
-
 static int deliver(const reduce_state *reduction, const test_case *old, const char *reduced) {
     case_error error;
     test_case *c = required(case_read(reduced, strlen(reduced), &error));
@@ -114,7 +105,7 @@ static int deliver(const reduce_state *reduction, const test_case *old, const ch
             "op nodes: %zu -> %zu; cells in the largest tensor: %" PRId64 " -> %" PRId64 "\n",
             before.op_nodes, after.op_nodes, before.cells, after.cells);
     const char *out = reduction->out;
-    if (out && write_result(out, reduced))
+    if (out && file_deliver(out, reduced, strlen(reduced)))
         return STATUS_CLEAN;
     if (out)
         complain(errno, "cannot write %s, so the result goes to stdout", out);
@@ -124,22 +115,21 @@ static int deliver(const reduce_state *reduction, const test_case *old, const ch
 
 int reduce_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "CASE", help,
-                                       .children = worker_option_children};
+                                       .children = source_option_children};
     reduce_state reduction = {.options = default_run_options(&fast_backend),
                               .seconds = DEFAULT_SECONDS};
     argp_parse(&parser, argc, argv, 0, NULL, &reduction);
-    char *text;
-    size_t length;
-    test_case *c = read_case_or_complain(reduction.path, &text, &length);
+    source s;
+    const test_case *c = source_open_case(&s, reduction.path, &reduction.given) ? s.c : NULL;
     char *reduced = NULL;
     if (c && reduction.check)
         reduced = reduce_by_command(c, reduction.check, reduction.options.timeout,
                                     reduction.options.max_memory, reduction.seconds);
     else if (c)
-        reduced = reduce_on_backend(&reduction, text, length);
+        reduced = reduce_on_backend(&reduction, s.text, s.length);
     int status = reduced ? deliver(&reduction, c, reduced) : STATUS_TROUBLE;
     free(reduced);
-    case_free(c);
-    free(text);
+    source_close(&s);
+    bindings_free(&reduction.given);
     return status;
 }

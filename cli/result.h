@@ -21,6 +21,3 @@ size_t tally_cases(const tally *counts);
 
 int result_status(const case_result *result);
 void result_print(const case_result *result, FILE *out);
-
-/* The case in a file, or NULL after reporting why on stderr. `*text` is the caller's to free. */
-test_case *read_case_or_complain(const char *where, char **text, size_t *length);

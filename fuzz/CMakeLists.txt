@@ -10,7 +10,8 @@ foreach(source IN LISTS target_sources)
   list(APPEND targets ${name})
 endforeach()
 set(structured_targets ${targets})
-list(REMOVE_ITEM structured_targets reader)
+list(REMOVE_ITEM structured_targets reader onnx npy)
+set(LOCKSTEP_TARGETS ${targets} PARENT_SCOPE)
 set(LOCKSTEP_STRUCTURED_TARGETS ${structured_targets} PARENT_SCOPE)
 
 list(TRANSFORM targets REPLACE "(.+)" "X(\\1)" OUTPUT_VARIABLE each_target)
@@ -34,9 +35,9 @@ add_library(fuzz_board STATIC board/sampler.c)
 target_link_libraries(fuzz_board PRIVATE triage)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c sweep/*.c)
   add_library(fuzz_campaign STATIC ${sources})
-  target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_board triage)
+  target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_board triage OpenMP::OpenMP_C)
 endif()
 
 if(LOCKSTEP_SANITIZED_BUILDS)
@@ -73,7 +74,7 @@ else()
 endif()
 
 # In a structured target, the case text's way in and out is not under test and takes a third of the
-# time when sanitized. The reader target and the unit tests run it with the sanitizers.
+# time when sanitized. The raw targets and the unit tests run it with the sanitizers.
 lockstep_add_case_library(oracle_case_quick -fno-sanitize=all)
 add_library(fuzz_generate_quick OBJECT ${generator})
 target_compile_options(fuzz_generate_quick PRIVATE -fno-sanitize=all)

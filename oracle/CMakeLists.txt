@@ -3,12 +3,25 @@
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(oracle_support STATIC ${sources})
 
-# Makes a build of the case code, with any further arguments as compile options.
+find_file(ONNX_PROTO onnx/onnx.proto)
+find_program(PROTOC_C protoc-c)
+if(NOT ONNX_PROTO OR NOT PROTOC_C)
+  message(FATAL_ERROR "Lockstep needs ONNX's onnx.proto and protoc-c; ci/setup installs them")
+endif()
+cmake_path(GET ONNX_PROTO PARENT_PATH onnx_folder)
+add_custom_command(OUTPUT onnx.pb-c.c onnx.pb-c.h DEPENDS ${ONNX_PROTO}
+                   COMMAND ${PROTOC_C} --proto_path=${onnx_folder} --c_out=. onnx.proto)
+add_library(onnx_messages STATIC onnx.pb-c.c)
+target_include_directories(onnx_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(onnx_messages PUBLIC PkgConfig::PROTOBUF_C)
+
+# Makes a build of the code for cases and other formats, with any further arguments as compile options.
 function(lockstep_add_case_library name)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/case/*.c)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${here}/case/*.c ${here}/formats/*.c)
   add_library(${name} STATIC ${sources})
   target_compile_options(${name} PRIVATE ${ARGN})
-  target_link_libraries(${name} PRIVATE oracle_support PkgConfig::XXHASH m)
+  target_link_libraries(${name} PRIVATE oracle_support onnx_messages PkgConfig::XXHASH m)
 endfunction()
 
 lockstep_add_case_library(oracle_case)

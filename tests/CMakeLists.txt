@@ -22,7 +22,7 @@ endif()
 
 add_compile_options(-Wno-unused-parameter)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/support.c support/exact.c)
 target_link_libraries(test_support PUBLIC fuzz_targets fuzz_generate fuzz_faulty triage oracle_all
                       PkgConfig::TESTING)
 
@@ -65,8 +65,11 @@ if(NOT LOCKSTEP_SANITIZED_BUILDS)
   return()
 endif()
 
-add_executable(exhaustive-exp-log exhaustive/exp_log.c)
-target_link_libraries(exhaustive-exp-log PRIVATE lockstep OpenMP::OpenMP_C m)
+foreach(name functions huge_sum)
+  string(REPLACE _ - program exhaustive-${name})
+  add_executable(${program} exhaustive/${name}.c)
+  target_link_libraries(${program} PRIVATE test_support OpenMP::OpenMP_C m)
+endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/*.sh)
 list(FILTER scripts EXCLUDE REGEX "/harness\\.sh$")
@@ -76,7 +79,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 foreach(engine libfuzzer afl)
-  foreach(target reader ${LOCKSTEP_STRUCTURED_TARGETS})
+  foreach(target IN LISTS LOCKSTEP_TARGETS)
     add_test(NAME ${engine}.${target}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/engine.sh $<TARGET_FILE:oracle> ${engine} ${target})
   endforeach()

@@ -104,10 +104,13 @@ bool finding_add(const char *dir, path *name, const json_t *record, const char *
     path folder = finding_path(dir, unfinished, "");
     path repro_file = finding_path(dir, unfinished, "repro.case");
     path original_file = finding_path(dir, unfinished, "original.case");
+    // An input that could not be reduced comes as a string, which ends at its first NUL.
+    bool is_whole = strlen(reduced) < original_length && strcmp(reduced, original) == 0;
 
     bool added = ((tree_remove(folder.text) && folder_make(folder.text)) ||
                   complain_false(errno, "cannot make %s", folder.text)) &&
-                 save_case(&repro_file, reduced, strlen(reduced)) &&
+                 save_case(&repro_file, is_whole ? original : reduced,
+                           is_whole ? original_length : strlen(reduced)) &&
                  save_case(&original_file, original, original_length) &&
                  finding_update(dir, unfinished, record);
     if (added) {

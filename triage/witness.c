@@ -1,6 +1,6 @@
 #include "triage/witness.h"
 
-#include "oracle/case/read.h"
+#include "oracle/formats/decode.h"
 #include "triage/reduce/reduce.h"
 
 #include <math.h>
@@ -138,7 +138,7 @@ char *witness_reduce(witness *w, const char *text, size_t length, double seconds
     w->tries = tries_needed(w, text, length);
     w->is_reducible = is_reducible(w);
     case_error error;
-    test_case *c = w->is_reducible ? case_read(text, length, &error) : NULL;
+    test_case *c = w->is_reducible ? case_decode(text, length, &error) : NULL;
     reduce_job job = {test, w, how == OUTCOME_FAILED_EXPECT || how == OUTCOME_REFUSED,
                       w->order.max_memory, deadline};
     char *reduced = c ? reduce(c, &job) : NULL;

@@ -1,8 +1,8 @@
 /* The worker: it runs cases for the `oracle` command, which outlives its crashes. */
 #include "fuzz/faulty/registry.h"
 #include "lib/tensor/poison.h"
-#include "oracle/case/read.h"
-#include "oracle/check/check.h"
+#include "oracle/check/sweep.h"
+#include "oracle/formats/decode.h"
 #include "oracle/worker/protocol.h"
 
 #include <signal.h>
@@ -54,6 +54,8 @@ static void run_case(const request *asked, const test_case *c, board *shared) {
                     asked->backend);
     else if (asked->command == COMMAND_CHECK)
         check_case(c, &options, &shared->verdict);
+    else if (asked->command == COMMAND_SWEEP)
+        sweep_case(c, &options, &asked->sweep, &shared->tally, &shared->verdict);
     else
         evaluate_case(c, &options, send_output, &shared->verdict);
 }
@@ -72,7 +74,7 @@ static bool serve(FILE *requests, board *shared) {
 
     progress_enter(&shared->progress, STAGE_ORACLE, NULL);
     case_error error;
-    test_case *c = case_read(text, asked.text_length, &error);
+    test_case *c = case_decode(text, asked.text_length, &error);
     free(text);
     if (c)
         run_case(&asked, c, shared);

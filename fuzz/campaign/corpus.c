@@ -1,10 +1,14 @@
 #include "fuzz/campaign/corpus.h"
 
 #include "fuzz/generate/mutate.h"
+#include "oracle/case/edit.h"
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
 #include "oracle/case/read.h"
 #include "oracle/case/write.h"
+#include "oracle/check/memory.h"
+#include "oracle/formats/npy.h"
+#include "oracle/formats/onnx/export.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,6 +20,8 @@
 
 enum {
     GENERATED_SEEDS = 4,
+    ENCODED_SEEDS = 100,
+    SMALL_SEED_BYTES = 1 << 17,
     MOST_FILES = 40000, /* in a target's folder, past which AFL++'s finds stay in its own queue */
 };
 
@@ -30,10 +36,36 @@ static bool add_input(const char *corpus, const char *text, size_t length) {
     return access(where.text, F_OK) == 0 || file_save(where.text, text, length, false);
 }
 
+/* The case in the target's format, for the caller to free, or NULL if it has no such form. */
+static char *encode(const fuzz_target *target, bytes text, size_t *length) {
+    test_case *c = read_bytes(text);
+    char *encoded = NULL;
+    instance built = {0};
+    verdict unused;
+    case_error error;
+    if (c && case_refusal(c).kind == LS_OK && instance_open(&built, c) &&
+        fits_in_memory(&built, SMALL_SEED_BYTES, &unused) && instance_load(&built, 0))
+        encoded = target->format == FORMAT_ONNX ? onnx_export(c, *length % 4 == 0, length, &error)
+                                                : npy_write(built.sources[0], length);
+    instance_close(&built);
+    case_free(c);
+    return encoded;
+}
+
+static bool add_seed(const char *corpus, const fuzz_target *target, bytes text) {
+    if (target->format == FORMAT_CASE)
+        return add_input(corpus, text.start, text.length);
+    size_t length = text.length;
+    char *encoded = encode(target, text, &length);
+    bool added = !encoded || length > MOST_INPUT_BYTES || add_input(corpus, encoded, length);
+    free(encoded);
+    return added;
+}
+
 /* A text that is empty, or too long for the engines, gives way to the mutator's nearest case. */
-static void sow(sowing *s, uint64_t seed, const char *text, size_t length) {
+static void sow(sowing *s, unsigned targets, uint64_t seed, const char *text, size_t length) {
     for (size_t i = 0; fuzz_targets[i] && !s->failed; i++) {
-        if (!(s->plan->targets >> i & 1))
+        if (!(targets >> i & 1))
             continue;
         char fitted[MOST_INPUT_BYTES];
         bytes input = {text, length};
@@ -44,7 +76,7 @@ static void sow(sowing *s, uint64_t seed, const char *text, size_t length) {
                 (bytes){fitted, mutate(&wanted, seed, input, (bytes){0}, fitted, sizeof fitted)};
         }
         path corpus = corpus_path(s->folder, fuzz_targets[i]);
-        if (!folder_make(corpus.text) || !add_input(corpus.text, input.start, input.length))
+        if (!folder_make(corpus.text) || !add_seed(corpus.text, fuzz_targets[i], input))
             s->failed = !complain_false(errno, "cannot write in %s", corpus.text);
     }
 }
@@ -58,7 +90,7 @@ static void sow_file(void *context, const char *where, const char *trouble) {
     free(text);
     if (c) {
         text = required(case_write(c, (write_style){0}, &length));
-        sow(s, 0, text, length);
+        sow(s, s->plan->targets, 0, text, length);
         free(text);
     } else if (error.at.line > 0) {
         complain(0, "%s:%d:%d: %s", where, error.at.line, error.at.column, error.message);
@@ -87,8 +119,13 @@ bool corpus_prepare(const campaign_folder *folder, const campaign_plan *plan) {
     sowing s = {folder, plan, false};
     for (const char **seeds = plan->seeds; *seeds; seeds++)
         find_cases(*seeds, sow_file, &s);
-    for (uint64_t i = 0; i < GENERATED_SEEDS; i++)
-        sow(&s, splitmix64(plan->seed, i), "", 0);
+    // No mutator knows the other formats, so their targets start from many more cases.
+    unsigned of_other_formats = 0;
+    for (size_t i = 0; fuzz_targets[i]; i++)
+        of_other_formats |= (unsigned)(fuzz_targets[i]->format != FORMAT_CASE) << i;
+    for (uint64_t i = 0; i < ENCODED_SEEDS; i++)
+        sow(&s, plan->targets & (i < GENERATED_SEEDS ? ~0U : of_other_formats),
+            splitmix64(plan->seed, i), "", 0);
     return !s.failed;
 }
 

@@ -7,6 +7,7 @@
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
+#include "oracle/backends/openmp.h"
 #include "oracle/check/check.h"
 #include "oracle/check/report.h"
 
@@ -65,9 +66,7 @@ static void join_campaign(void) {
 LS_API int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     (void)argc;
     (void)argv;
-    // Spinning threads would take the core from the fuzzer.
-    setenv("OMP_WAIT_POLICY", "passive", 0);
-    setenv("KMP_BLOCKTIME", "0", 0);
+    openmp_sleep_when_idle();
     join_campaign();
     excluded_ops = this_profile().excluded;
     is_structured = this_target->cases && engine_mutates_structure();
@@ -84,6 +83,8 @@ static void observe(const trial *t) {
 /* The mutator says what it intends, so there any surprise is a bug. Changed bytes may well expect
  * the wrong thing, and so may a file that was cut short, or an input that AFL++ tore as it quit. */
 static bool is_bug(const verdict *v, const test_case *c) {
+    if (v->outcome == OUTCOME_REFUSED && this_target->format != FORMAT_CASE)
+        return true;
     if (v->outcome == OUTCOME_FAILED_EXPECT || v->outcome == OUTCOME_REFUSED)
         return is_structured && states_its_intent(c);
     return verdict_status(v) == STATUS_FINDING;
@@ -135,7 +136,8 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
 }
 
 static void fuzz_text(bytes text, progress *watched) {
-    test_case *c = read_bytes(text);
+    test_case *c =
+        format_of(text.start, text.length) == this_target->format ? read_bytes(text) : NULL;
     if (c && !case_has_any_op(c, excluded_ops))
         fuzz_case(text, c, watched);
     case_free(c);

@@ -7,8 +7,8 @@
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/spoil.h"
-#include "oracle/case/read.h"
 #include "oracle/case/write.h"
+#include "oracle/formats/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,7 @@ test_case *read_bytes(bytes text) {
     memcpy(copy, text.start, text.length);
     copy[text.length] = '\0';
     case_error error;
-    test_case *c = case_read(copy, text.length, &error);
+    test_case *c = case_decode(copy, text.length, &error);
     free(copy);
     return c;
 }

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "fuzz/generate/draft.h"
+#include "oracle/formats/decode.h"
 
 typedef struct fuzz_target {
     const char *name;
     const profile *cases; /* NULL for a target that takes the engine's own byte mutations */
+    file_format format;   /* of its inputs */
 } fuzz_target;
 
 /* The build defines EACH_TARGET from the files. */

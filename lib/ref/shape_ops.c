@@ -2,8 +2,7 @@
 
 #include "lib/ref/cell.h"
 
-/* The first index that a slice with cells takes of an axis. */
-static int64_t slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) {
+int64_t ls_ref_slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) {
     if (ls_attrs_omit(attrs, LS_KEY_START))
         return step > 0 ? 0 : extent - 1;
     int64_t start = attrs->of[LS_KEY_START].integer;
@@ -31,7 +30,8 @@ static int64_t source_index(ls_op op, const ls_attrs *attrs, const ls_shape *fro
     } else if (op == LS_OP_SLICE) {
         int axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, to->rank);
         int64_t step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
-        source.at[axis] = slice_start(attrs, from->extents[axis], step) + target.at[axis] * step;
+        source.at[axis] =
+            ls_ref_slice_start(attrs, from->extents[axis], step) + target.at[axis] * step;
     } else {
         const int64_t *axes = attrs->of[LS_KEY_AXES].list.items;
         for (int axis = 0; axis < to->rank; axis++)

@@ -12,3 +12,6 @@ ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, 
 /* Puts one parent of a concat in its place: at `*start` along the axis. Moves `*start` past it. */
 ls_status ls_ref_concat_part(const ls_attrs *attrs, const ls_tensor *part, int64_t *start,
                              ls_tensor *output, ls_error *error);
+
+/* The first index that a slice takes of an axis, if it takes any. */
+int64_t ls_ref_slice_start(const ls_attrs *attrs, int64_t extent, int64_t step);

@@ -6,7 +6,9 @@
 #include "lib/tensor/word.h"
 #include "oracle/case/expect.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <wchar.h>
 
 /* Returns the span. */
 static int64_t lay_out(const ls_shape *shape, placement arrangement, int64_t *strides) {
@@ -37,8 +39,8 @@ bool buffer_open(buffer *placed, const ls_shape *shape, int64_t offset, placemen
         placed->storage = ls_storage_new(offset + placed->span);
         if (!placed->storage)
             return false;
-        for (int64_t i = 0; i < offset + placed->span; i++)
-            placed->storage[i] = ls_cell_of(UNWRITTEN_WORD);
+        static_assert(sizeof(wchar_t) == sizeof(float), "wmemset fills words");
+        wmemset((wchar_t *)placed->storage, UNWRITTEN_WORD, (size_t)(offset + placed->span));
         LS_POISON(placed->storage, lead_bytes(placed));
         cells = placed->storage + offset + (arrangement == PLACED_BACKWARDS ? count - 1 : 0);
     }

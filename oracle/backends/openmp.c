@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,4 +17,9 @@ void openmp_prepare(void) {
     char name[64];
     snprintf(name, sizeof name, "/__KMP_REGISTERED_LIB_%d_%d", (int)self, (int)getuid());
     shm_unlink(name);
+}
+
+void openmp_sleep_when_idle(void) {
+    setenv("OMP_WAIT_POLICY", "passive", 0);
+    setenv("KMP_BLOCKTIME", "0", 0);
 }

@@ -10,6 +10,7 @@ enum {
     CASE_FORMAT = 1,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
+    CASE_MAX_IMPORTED = 1 << 24, /* cells from other formats, whose text stays within that */
 };
 
 /* From 1. Zero where a case was not read from text. */

@@ -61,19 +61,23 @@ void case_redirect(test_case *c, int64_t from, int64_t to) {
     free(new_id);
 }
 
-void case_prune(test_case *c) {
+bool *case_needed_nodes(const test_case *c, bool by_pins) {
     bool *needed = required(calloc(c->node_count, sizeof *needed));
-    int64_t *new_id = required(calloc(c->node_count, sizeof *new_id));
     needed[0] = true;
     for (size_t i = 0; i < c->outputs.length; i++)
         needed[c->outputs.items[i]] = true;
-    for (size_t i = 0; i < c->expectation_count; i++)
+    for (size_t i = 0; by_pins && i < c->expectation_count; i++)
         needed[c->expectations[i].node] = true;
     for (size_t id = c->node_count; id-- > 0;)
         for (size_t i = 0; needed[id] && i < c->nodes[id].parents.length; i++)
             if ((uint64_t)c->nodes[id].parents.items[i] < id)
                 needed[c->nodes[id].parents.items[i]] = true;
+    return needed;
+}
 
+void case_prune(test_case *c) {
+    bool *needed = case_needed_nodes(c, true);
+    int64_t *new_id = required(calloc(c->node_count, sizeof *new_id));
     int64_t count = 0;
     for (size_t id = 0; id < c->node_count; id++)
         new_id[id] = needed[id] ? count++ : -1;

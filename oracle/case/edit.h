@@ -17,6 +17,9 @@ void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data d
 /* Makes whatever speaks of node `from` speak of `to`. */
 void case_redirect(test_case *c, int64_t from, int64_t to);
 
+/* By id, for the caller to free: the first node, and those that an output needs, or also a pin. */
+bool *case_needed_nodes(const test_case *c, bool by_pins);
+
 /* Drops every node but the first that no output and no pin needs. */
 void case_prune(test_case *c);
 

@@ -40,13 +40,11 @@ char *case_file_load(const char *path, size_t *length, case_error *error) {
         return text;
 
     free(text);
-    *error = (case_error){.kind = CASE_LIMIT, .message = "out of memory"};
-    if (failure == EFBIG) {
-        snprintf(error->message, sizeof error->message, "a case file is at most %d MiB",
-                 CASE_MAX_MIB);
-    } else if (failure) {
-        error->kind = CASE_UNREADABLE;
-        snprintf(error->message, sizeof error->message, "cannot read it: %s", strerror(failure));
-    }
+    if (failure == EFBIG)
+        case_error_set(error, CASE_LIMIT, "a file is at most %d MiB", CASE_MAX_MIB);
+    else if (failure)
+        case_error_set(error, CASE_UNREADABLE, "cannot read it: %s", strerror(failure));
+    else
+        case_error_set(error, CASE_LIMIT, "out of memory");
     return NULL;
 }

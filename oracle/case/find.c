@@ -8,16 +8,21 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_named_case(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".case") == 0;
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 bool is_case_file(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    if (is_named_case(path))
+    if (has_extension(path, ".case"))
         return true;
     FILE *in = fopen(path, "rbe");
     if (!in)
@@ -32,30 +37,36 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-size_t find_cases(const char *path, case_visitor *visit, void *context) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        visit(context, path, NULL);
-        return 0;
-    }
+size_t find_below(const char *folder, bool (*wants)(const char *path), case_visitor *visit,
+                  void *context, size_t *ignored) {
     size_t visited = 0;
-    size_t ignored = 0;
-    FTS *tree = required(fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, by_name));
+    FTS *tree = required(fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, by_name));
     for (FTSENT *entry; (entry = fts_read(tree));) {
         int kind = entry->fts_info;
         bool unreadable = kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS;
         if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
             fts_set(tree, entry, FTS_SKIP);
-        } else if (unreadable || (kind == FTS_F && is_case_file(entry->fts_path)) ||
-                   (kind == FTS_SLNONE && is_named_case(entry->fts_path))) {
+        } else if (unreadable || ((kind == FTS_F || kind == FTS_D) && wants(entry->fts_path)) ||
+                   (kind == FTS_SLNONE && has_extension(entry->fts_path, ".case"))) {
             visit(context, entry->fts_path, unreadable ? strerror(entry->fts_errno) : NULL);
             visited++;
+            if (kind == FTS_D) {
+                fts_set(tree, entry, FTS_SKIP);
+                fts_read(tree); // the folder again, on the way out
+            }
         } else {
-            ignored += kind == FTS_F;
+            *ignored += kind == FTS_F;
         }
     }
     fts_close(tree);
-    if (visited == 0)
+    return visited;
+}
+
+size_t find_cases(const char *path, case_visitor *visit, void *context) {
+    size_t ignored = 0;
+    if (!is_folder(path))
+        visit(context, path, NULL);
+    else if (find_below(path, is_case_file, visit, context, &ignored) == 0)
         visit(context, path, "no case found in this folder");
     return ignored;
 }

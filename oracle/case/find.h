@@ -14,3 +14,13 @@ typedef void case_visitor(void *context, const char *path, const char *trouble);
 /* Visits `path` or, if it is a folder, each case below it, in order of name. Hidden files and
  * folders are left out. Returns the number of other files that were no case. */
 size_t find_cases(const char *path, case_visitor *visit, void *context);
+
+/* The same for the files and folders that `wants`, but with no complaint if there are none. Returns
+ * how many it visited, and adds the files that it passed over to `*ignored`. */
+size_t find_below(const char *folder, bool (*wants)(const char *path), case_visitor *visit,
+                  void *context, size_t *ignored);
+
+bool is_folder(const char *path);
+
+/* In any letter case. `extension` starts with its dot. */
+bool has_extension(const char *path, const char *extension);

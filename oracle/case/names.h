@@ -1,4 +1,5 @@
-/* The node names of a case that is being read. A zeroed name_table is empty. */
+/* Names, each with a number, such as the nodes of a case that is being read. A zeroed name_table is
+ * empty. */
 #pragma once
 
 #include "oracle/case/token.h"
@@ -7,7 +8,7 @@ typedef struct name_table {
     void *root;
 } name_table;
 
-/* The id of the node called `name`, or -1. */
+/* The number of `name`, or -1. */
 int64_t names_find(const name_table *table, const char *name, size_t length);
 
 /* Borrows the name's text. Fails when out of memory. */

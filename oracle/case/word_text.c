@@ -69,8 +69,10 @@ const char *word_read(const char *text, size_t length, float *word) {
 }
 
 word_text word_format_bits(float word) {
-    word_text result;
-    snprintf(result.text, sizeof result.text, "0x%08x", (unsigned)ls_word_of(word));
+    // Not snprintf, which would take most of the time that a large model needs.
+    word_text result = {"0x"};
+    for (int digit = 0; digit < 8; digit++)
+        result.text[2 + digit] = "0123456789abcdef"[ls_word_of(word) >> (28 - 4 * digit) & 0xf];
     return result;
 }
 

@@ -161,6 +161,13 @@ static void write_statements(FILE *out, const test_case *c, write_style style) {
     }
 }
 
+write_style style_for(const test_case *c, size_t most) {
+    size_t words = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        words += c->nodes[id].data.words.length;
+    return (write_style){.raw_words = words > most};
+}
+
 char *case_write(const test_case *c, write_style style, size_t *length) {
     text_buffer buffer;
     if (!text_open(&buffer))

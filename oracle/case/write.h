@@ -10,6 +10,14 @@ typedef struct write_style {
     const char *newline; /* NULL for "\n" */
 } write_style;
 
+/* Decimals, unless the case lists more than `most` words: nobody reads so many, and decimals are
+ * slow to write. */
+write_style style_for(const test_case *c, size_t most);
+
+enum {
+    READABLE_WORDS = 1 << 16,
+};
+
 /* The whole case as a string for the caller to free, or NULL when out of memory. */
 char *case_write(const test_case *c, write_style style, size_t *length);
 

@@ -47,37 +47,37 @@ static void count_difference(cell_table *table, int64_t index, float wanted, flo
     }
 }
 
-void describe_cells(verdict *v, const instance *built, ls_tensor *const *values, int64_t node,
-                    const float *wanted, const float *got) {
-    const ls_node *ir = ls_graph_node(built->graph, node);
-    int64_t count = ls_shape_count(&ir->shape);
+void describe_difference(verdict *v, const ls_shape *shape, const float *wanted, const float *got) {
+    int64_t count = ls_shape_count(shape);
     cell_table *table = &v->table;
-    *table =
-        (cell_table){.total = count,
-                     .wanted_hash = digest_cells(wanted, count),
-                     .got_hash = digest_cells(got, count),
-                     .row_length = ir->shape.rank > 0 ? ir->shape.extents[ir->shape.rank - 1] : 1,
-                     .spot_cells = (count - 1) / MAP_SPOTS + 1,
-                     .rank = ir->shape.rank};
-    if (ls_op_is_elementwise(ir->op))
-        describe_operands(table, built, ir);
-
+    *table = (cell_table){.total = count,
+                          .wanted_hash = digest_cells(wanted, count),
+                          .got_hash = digest_cells(got, count),
+                          .row_length = shape->rank > 0 ? shape->extents[shape->rank - 1] : 1,
+                          .spot_cells = (count - 1) / MAP_SPOTS + 1,
+                          .rank = shape->rank};
     for (int64_t index = 0; index < count; index++) {
         if (ls_word_of(wanted[index]) == ls_word_of(got[index]))
             continue;
         count_difference(table, index, wanted[index], got[index]);
-        if (table->shown == SHOWN_CELLS)
-            continue;
-        shown_cell *cell = &table->cells[table->shown++];
-        ls_ref_coordinates coordinates = ls_ref_coordinates_of(&ir->shape, index);
-        memcpy(cell->coordinates, coordinates.at, sizeof cell->coordinates);
-        cell->wanted = wanted[index];
-        cell->got = got[index];
-        for (int i = 0; i < table->operand_count; i++) {
-            const ls_tensor *operand = values[ls_graph_operand(built->graph, ir, (size_t)i)];
-            cell->operands[i] =
-                operand->cells[ls_ref_broadcast_index(&operand->shape, &ir->shape, &coordinates)];
-        }
+        if (table->shown < SHOWN_CELLS)
+            table->cells[table->shown++] = (shown_cell){ls_ref_coordinates_of(shape, index),
+                                                        .wanted = wanted[index], .got = got[index]};
     }
     v->fault = (fault)__builtin_ctz(table->kinds);
+}
+
+void describe_cells(verdict *v, const instance *built, ls_tensor *const *values, int64_t node,
+                    const float *wanted, const float *got) {
+    const ls_node *ir = ls_graph_node(built->graph, node);
+    cell_table *table = &v->table;
+    describe_difference(v, &ir->shape, wanted, got);
+    if (ls_op_is_elementwise(ir->op))
+        describe_operands(table, built, ir);
+    for (int i = 0; i < table->operand_count; i++) {
+        const ls_tensor *operand = values[ls_graph_operand(built->graph, ir, (size_t)i)];
+        for (shown_cell *cell = table->cells; cell < table->cells + table->shown; cell++)
+            cell->operands[i] = operand->cells[ls_ref_broadcast_index(&operand->shape, &ir->shape,
+                                                                      &cell->coordinates)];
+    }
 }

@@ -41,11 +41,17 @@ void report_headline(FILE *out, const verdict *v) {
     }
 }
 
-static void format_word(char *field, float word) {
+shown_word report_word(float word) {
     word_text bits = word_format_bits(word);
     word_text value = word_format(word);
-    bool is_nan = strcmp(value.text, bits.text) == 0;
-    snprintf(field, FIELD_BYTES, "%s (%s)", is_nan ? "nan" : value.text, bits.text);
+    shown_word shown;
+    snprintf(shown.text, sizeof shown.text, "%s (%s)",
+             strcmp(value.text, bits.text) == 0 ? "nan" : value.text, bits.text);
+    return shown;
+}
+
+static void format_word(char *field, float word) {
+    snprintf(field, FIELD_BYTES, "%s", report_word(word).text);
 }
 
 static void print_cells(FILE *out, const verdict *v) {
@@ -60,7 +66,7 @@ static void print_cells(FILE *out, const verdict *v) {
     for (int row = 1; row <= table->shown; row++) {
         const shown_cell *cell = &table->cells[row - 1];
         ls_shape coordinates = {.rank = table->rank};
-        memcpy(coordinates.extents, cell->coordinates, sizeof coordinates.extents);
+        memcpy(coordinates.extents, cell->coordinates.at, sizeof coordinates.extents);
         memcpy(fields[row][0], ls_shape_format(&coordinates).text, FIELD_BYTES);
         for (int i = 0; i < table->operand_count; i++)
             format_word(fields[row][1 + i], cell->operands[i]);
@@ -86,7 +92,7 @@ static void print_difference(FILE *out, const verdict *v) {
         fprintf(out, "  %" PRId64 " of %" PRId64 " cell%s%s%s: %s\n", table->differing,
                 table->total, table->total == 1 ? "" : "s", table->slots[0] ? ", slots " : "",
                 table->slots, verdict_kind(v).text);
-    else
+    if (v->message[0])
         fprintf(out, "  %s\n", v->message);
     if (v->by.stepping > 0)
         fprintf(out, "  with operands that %s\n",

@@ -5,6 +5,13 @@
 
 #include <stdio.h>
 
+typedef struct shown_word {
+    char text[56];
+} shown_word;
+
+/* Its value and its bits: "1 (0x3f800000)". */
+shown_word report_word(float word);
+
 /* One line without the place, and with no newline. */
 void report_headline(FILE *out, const verdict *v);
 

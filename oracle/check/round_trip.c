@@ -26,7 +26,7 @@ bool survives_round_trip(const test_case *c, verdict *v) {
     size_t length = 0;
     case_error error = {.kind = CASE_LIMIT};
     fpmode_scope scope = fpmode_enter((fpmode)c->settings[SETTING_FPMODE], 1);
-    char *text = case_write(c, (write_style){0}, &length);
+    char *text = case_write(c, style_for(c, READABLE_WORDS), &length);
     test_case *copy = text ? case_read(text, length, &error) : NULL;
     bool survives =
         fpmode_leave(scope)

@@ -17,6 +17,7 @@ const outcome_info outcome_table[OUTCOME_TOTAL] = {
     [OUTCOME_LIMIT] = {"limit", STATUS_TROUBLE},
     [OUTCOME_UNREADABLE] = {"unreadable", STATUS_TROUBLE},
     [OUTCOME_NO_WORKER] = {"no-worker", STATUS_TROUBLE},
+    [OUTCOME_UNSUPPORTED] = {"unsupported", STATUS_TROUBLE},
 };
 
 void verdict_set(verdict *v, outcome result, const char *format, ...) {
@@ -40,7 +41,8 @@ kind_text verdict_kind(const verdict *v) {
 void verdict_from_case_error(verdict *v, const case_error *error) {
     static const outcome outcomes[] = {[CASE_SYNTAX] = OUTCOME_SYNTAX,
                                        [CASE_LIMIT] = OUTCOME_LIMIT,
-                                       [CASE_UNREADABLE] = OUTCOME_UNREADABLE};
+                                       [CASE_UNREADABLE] = OUTCOME_UNREADABLE,
+                                       [CASE_UNSUPPORTED] = OUTCOME_UNSUPPORTED};
     verdict_set(v, outcomes[error->kind], "%s", error->message);
     v->at = error->at;
 }
@@ -62,6 +64,13 @@ void verdict_blame(verdict *v, const test_case *c, int64_t node) {
         v->statement[sizeof v->statement - 1] = '\0';
         mark_if_full(v->statement, sizeof v->statement);
     }
+}
+
+void verdict_relocate(verdict *v, const test_case *c) {
+    v->at = (position){0};
+    for (size_t id = 0; id < c->node_count; id++)
+        if (strcmp(c->nodes[id].name, v->node) == 0)
+            v->at = c->nodes[id].at;
 }
 
 void append_name(char *list, size_t size, const char *name) {

@@ -1,6 +1,7 @@
 /* What came of a case. A verdict holds no pointers, so that it can cross between processes. */
 #pragma once
 
+#include "lib/ref/cell.h"
 #include "oracle/case/error.h"
 #include "oracle/check/fault.h"
 #include "oracle/support/status.h"
@@ -17,6 +18,7 @@ typedef enum outcome {
     OUTCOME_LIMIT,
     OUTCOME_UNREADABLE,
     OUTCOME_NO_WORKER,
+    OUTCOME_UNSUPPORTED,
     OUTCOME_TOTAL,
 } outcome;
 
@@ -42,7 +44,7 @@ typedef struct actor {
 } actor;
 
 typedef struct shown_cell {
-    int64_t coordinates[LS_MAX_RANK];
+    ls_ref_coordinates coordinates;
     float operands[2];
     float wanted, got;
 } shown_cell;
@@ -72,7 +74,7 @@ typedef struct verdict {
     int64_t node_id;
     char node[NAME_BYTES];
     char statement[160];
-    char message[400];
+    char message[MESSAGE_BYTES];
     char together[160]; /* the nodes that show a fault only as a group */
     char wrong_on[NAME_BYTES], right_on[NAME_BYTES]; /* variants */
     cell_table table;
@@ -104,6 +106,10 @@ void verdict_from_case_error(verdict *v, const case_error *error);
 
 /* Points the verdict at a node's statement. */
 void verdict_blame(verdict *v, const test_case *c, int64_t node);
+
+/* For a verdict on a rewritten form of `c`: moves it to where its node stands in `c`, if anywhere.
+ */
+void verdict_relocate(verdict *v, const test_case *c);
 
 /* Appends to a space-separated list, which ends with "..." once it is full. */
 void append_name(char *list, size_t size, const char *name);

@@ -72,6 +72,16 @@ bool file_replace(const char *where, const char *text, size_t length) {
            save_with_mode(real.text, status.st_mode & ALLPERMS, text, length, true);
 }
 
+bool file_deliver(const char *where, const char *text, size_t length) {
+    struct stat status;
+    if (stat(where, &status) != 0)
+        return file_save(where, text, length, true);
+    if (S_ISREG(status.st_mode))
+        return file_replace(where, text, length);
+    int descriptor = open(where, O_WRONLY | O_CLOEXEC);
+    return descriptor >= 0 && fill_and_close(descriptor, text, length, false);
+}
+
 bool folder_make(const char *where) {
     path part = path_of("%s/", where);
     errno = ENOENT;

@@ -22,6 +22,9 @@ bool file_save(const char *where, const char *text, size_t length, bool durable)
 /* The same for an existing regular file, through any symbolic link, and keeping its permissions. */
 bool file_replace(const char *where, const char *text, size_t length);
 
+/* Writes a command's result: makes or replaces a regular file, and writes into anything else. */
+bool file_deliver(const char *where, const char *text, size_t length);
+
 /* Makes the folder and those above it, unless they exist. */
 bool folder_make(const char *where);
 

@@ -9,10 +9,12 @@
 
 #include "oracle/backends/backend.h"
 #include "oracle/check/progress.h"
+#include "oracle/check/tally.h"
 
 typedef enum command {
     COMMAND_CHECK,
     COMMAND_EVALUATE,
+    COMMAND_SWEEP,
 } command;
 
 typedef struct request {
@@ -20,6 +22,7 @@ typedef struct request {
     char backend[BACKEND_NAME_BYTES];
     double max_memory;
     size_t text_length;
+    sweep_order sweep;
 } request;
 
 enum {
@@ -30,4 +33,5 @@ enum {
 typedef struct board {
     progress progress;
     verdict verdict;
+    sweep_tally tally;
 } board;

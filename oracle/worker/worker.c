@@ -1,5 +1,6 @@
 #include "oracle/worker/worker.h"
 
+#include "oracle/backends/openmp.h"
 #include "oracle/support/files.h"
 #include "oracle/worker/post_mortem.h"
 
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -22,6 +24,19 @@ static path program_for(sanitizer kind) {
 
 bool worker_is_built(sanitizer kind) {
     return access(program_for(kind).text, X_OK) == 0;
+}
+
+static long long changed_at(const char *file) {
+    struct stat status;
+    return stat(file, &status) == 0 ? status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec
+                                    : 0;
+}
+
+build_stamp worker_build(sanitizer kind, const char *backend_name) {
+    build_stamp stamp;
+    snprintf(stamp.text, sizeof stamp.text, "%llx-%llx", changed_at(program_for(kind).text),
+             changed_at(backend_name));
+    return stamp;
 }
 
 static int map_board(worker *w) {
@@ -40,9 +55,7 @@ static int map_board(worker *w) {
 }
 
 bool worker_start(worker *w, verdict *v) {
-    // An idle worker's threads must not spin while another worker runs.
-    setenv("OMP_WAIT_POLICY", "passive", 0);
-    setenv("KMP_BLOCKTIME", "0", 0);
+    openmp_sleep_when_idle();
     path program = program_for(w->sanitizer);
     int failure = w->shared ? 0 : map_board(w);
     if (!failure)
@@ -99,6 +112,7 @@ static exchange converse(process *child, const work_order *order, output_list *o
     request asked;
     memset(&asked, 0, sizeof asked); // the padding is sent too
     asked.command = order->command;
+    asked.sweep = order->sweep;
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);

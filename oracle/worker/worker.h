@@ -30,6 +30,7 @@ typedef struct work_order {
     const char *text;
     size_t text_length;
     bool keeps_worker; /* after a divergence, which is quicker but less sure */
+    sweep_order sweep; /* its tally is left on the worker's board */
 } work_order;
 
 typedef struct output_list {
@@ -39,6 +40,13 @@ typedef struct output_list {
 
 /* Whether that build of the worker lies beside this program, in ../libexec/lockstep. */
 bool worker_is_built(sanitizer kind);
+
+typedef struct build_stamp {
+    char text[48];
+} build_stamp;
+
+/* Changes whenever the worker, or a file that the backend is loaded from, does. */
+build_stamp worker_build(sanitizer kind, const char *backend_name);
 
 /* Sets the verdict if it is false. */
 bool worker_start(worker *w, verdict *v);

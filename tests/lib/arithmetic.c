@@ -3,44 +3,52 @@
 
 #include "fuzz/generate/words.h"
 #include "lib/fast/machine.h"
+#include "lib/ref/folds.h"
 #include "lib/ref/scalar.h"
+#include "tests/support/exact.h"
 
 #include <math.h>
 #include <mpfr.h>
 
-typedef int operation(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
-
-static int exp_of_left(mpfr_ptr result, mpfr_srcptr l, mpfr_srcptr r, mpfr_rnd_t mode) {
-    return mpfr_exp(result, l, mode);
-}
-
-static int log_of_left(mpfr_ptr result, mpfr_srcptr l, mpfr_srcptr r, mpfr_rnd_t mode) {
-    return mpfr_log(result, l, mode);
-}
-
-static uint32_t rounded_once(operation *exact, float left, float right) {
-    MPFR_DECL_INIT(l, FLT_MANT_DIG);
-    MPFR_DECL_INIT(r, FLT_MANT_DIG);
-    mpfr_set_flt(l, left, MPFR_RNDN);
-    mpfr_set_flt(r, right, MPFR_RNDN);
-    mpfr_subnormalize(l, exact(l, l, r, MPFR_RNDN), MPFR_RNDN);
-    return mpfr_nan_p(l) ? LS_WORD_NAN : ls_word_of(mpfr_get_flt(l, MPFR_RNDN));
-}
-
 static void the_reference_rounds_once(void **state) {
-    static operation *const exact[LS_OP_TOTAL] = {
-        [LS_OP_ADD] = mpfr_add, [LS_OP_SUB] = mpfr_sub,    [LS_OP_MUL] = mpfr_mul,
-        [LS_OP_DIV] = mpfr_div, [LS_OP_EXP] = exp_of_left, [LS_OP_LOG] = log_of_left,
-    };
-    mpfr_set_emin(FLT_MIN_EXP - FLT_MANT_DIG + 1);
-    mpfr_set_emax(FLT_MAX_EXP);
     FOR_SEEDS(d, 50000) {
         float left = chance(&d, 60) ? special_word(&d) : ordinary_word(&d);
         float right = chance(&d, 30) ? related_word(&d, left) : special_word(&d);
         for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
-            if (exact[op])
+            if (has_exact_form(op))
                 assert_int_equal(ls_word_of(ls_ref_scalar(op, NULL, left, right)),
-                                 rounded_once(exact[op], left, right));
+                                 ls_word_of(exact_word(op, left, right)));
+    }
+    mpfr_free_cache();
+}
+
+/* Terms of a few scales that are a rounding, or several, apart; with those that cancel them. */
+static void draw_terms(dice *d, float *terms, size_t count) {
+    static const int drops[] = {0, 0, 1, 23, 24, 25, 47, 48, 53, 54, 77, 200};
+    int scale = (int)random_between(d, -140, 127);
+    for (size_t i = 0; i < count; i++) {
+        terms[i] = ldexpf(chance(d, 60) ? 1 : ordinary_word(d), scale - RANDOM_ITEM(d, drops));
+        if (chance(d, 40))
+            terms[i] = -terms[random_index(d, i + 1)];
+        if (count < 10 && chance(d, 5))
+            terms[i] = special_word(d);
+    }
+}
+
+static void both_runtimes_sum_exactly(void **state) {
+    static const ls_attrs every_axis = {.omitted = 1U << LS_KEY_AXES};
+    static float terms[3000];
+    FOR_SEEDS(d, 20000) {
+        size_t count = random_index(&d, chance(&d, 98) ? 12 : COUNT_OF(terms));
+        draw_terms(&d, terms, count);
+        uint32_t wanted = ls_word_of(exact_sum(terms, count));
+        ls_tensor x = ls_tensor_over(&(ls_shape){1, {(int64_t)count}}, terms);
+        ls_tensor *total = apply(LS_OP_REDUCE_SUM, &every_axis, &x, NULL,
+                                 &(ls_schedule){.threads = 1, .grain = random_between(&d, 0, 40)});
+        assert_int_equal(ls_word_of(total->cells[0]), wanted);
+        assert_int_equal(ls_ref_reduce(LS_OP_REDUCE_SUM, &every_axis, &x, total, NULL), LS_OK);
+        assert_int_equal(ls_word_of(total->cells[0]), wanted);
+        ls_tensor_free(total);
     }
     mpfr_free_cache();
 }
@@ -65,6 +73,7 @@ static void every_elementwise_op_has_a_kernel(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_rounds_once),
+        cmocka_unit_test(both_runtimes_sum_exactly),
         cmocka_unit_test(every_elementwise_op_has_a_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

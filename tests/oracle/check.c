@@ -63,7 +63,7 @@ static void a_wrong_word_is_named(void **state) {
         assert_int_equal(v.fault, samples[i].kind);
         assert_string_equal(v.node, "y");
         if (v.fault != FAULT_DIRTY_PADDING)
-            assert_int_equal(v.table.cells[0].coordinates[0], planted.cell);
+            assert_int_equal(v.table.cells[0].coordinates.at[0], planted.cell);
     }
 }
 

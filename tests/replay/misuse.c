@@ -1,6 +1,7 @@
 #include "tests/replay/misuse.h"
 
 #include "lib/ref/denote.h"
+#include "lib/ref/folds.h"
 #include "lib/ref/loop.h"
 #include "lib/ref/shape_ops.h"
 #include "oracle/backends/call.h"
@@ -126,8 +127,18 @@ static void misuse_reference(const case_node *node, const ls_tensor *parent, con
         REFUSED(ls_ref_concat_part(&node->attrs, parent, &(int64_t){0},
                                    &(ls_tensor){.shape = result->shape}, &error),
                 LS_BAD_ARGUMENT);
-    else if (node->op != LS_OP_SUM)
-        REFUSED(ls_ref_move(node->op, &node->attrs, &shorter, result, &error), LS_BAD_ARGUMENT);
+    else if (node->op == LS_OP_SUM)
+        REFUSED(ls_ref_sum(parent, &(ls_tensor){0}, &error), LS_BAD_ARGUMENT);
+    else if (node->op == LS_OP_MATMUL)
+        REFUSED(ls_ref_matmul(&shorter, last, result, &error), LS_BAD_ARGUMENT);
+    else if (ls_ops[node->op].rule == LS_RULE_REDUCE)
+        REFUSED(ls_ref_reduce(node->op, &node->attrs, &shorter, result, &error), LS_BAD_ARGUMENT);
+    else if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
+        REFUSED(ls_ref_softmax(node->op, &node->attrs, &shorter, result, &error), LS_BAD_ARGUMENT);
+    else
+        REFUSED(ls_ref_move(node->op, &node->attrs, &(ls_tensor){.shape = parent->shape}, result,
+                            &error),
+                LS_BAD_ARGUMENT);
 }
 
 static void misuse_nodes(const instance *built) {

@@ -83,14 +83,6 @@ static bool prepare(const reducer *r, test_case *c) {
     return size_of_case(c).cells <= 2 * r->cells + 64;
 }
 
-/* Nobody reads so many words, and decimals are slow to write. */
-static bool lists_many_words(const test_case *c) {
-    size_t words = 0;
-    for (size_t id = 0; id < c->node_count; id++)
-        words += c->nodes[id].data.words.length;
-    return words > 1024;
-}
-
 /* `*text` is the caller's to free. */
 static answer *consult(reducer *r, test_case *candidate, char **text) {
     *text = NULL;
@@ -98,7 +90,7 @@ static answer *consult(reducer *r, test_case *candidate, char **text) {
         return NULL;
     size_t length;
     *text = required(case_write(
-        candidate, (write_style){.raw_words = r->raw_words || lists_many_words(candidate)},
+        candidate, (write_style){.raw_words = r->raw_words || style_for(candidate, 1024).raw_words},
         &length));
     answer *fresh = required(ls_arena_new(&r->arena, 1, sizeof *fresh));
     fresh->hash = XXH3_64bits(*text, length);

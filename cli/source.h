@@ -1,0 +1,40 @@
+/* What a command is given to run: a case, an ONNX model or a data set of an ONNX test folder. */
+#pragma once
+
+#include "oracle/case/find.h"
+#include "oracle/formats/bindings.h"
+#include "oracle/worker/panel.h"
+
+#include <argp.h>
+
+/* --input and --dim, for a command's argp `children`. Its input is a zeroed `bindings`. */
+extern const struct argp binding_options;
+
+void bindings_free(bindings *given);
+
+typedef struct source {
+    const char *path;
+    char *text; /* for a worker */
+    size_t length;
+    test_case *c;      /* NULL until it is asked for, unless the text was written from it */
+    bool is_rewritten; /* the text is not the file's */
+} source;
+
+/* Sets the verdict if it is false. Close it either way. */
+bool source_open(source *s, const char *where, const bindings *given, verdict *v);
+
+/* The same, with its case read. Reports any trouble on stderr. A test folder must have just one
+ * data set. */
+bool source_open_case(source *s, const char *where, const bindings *given);
+
+void source_close(source *s);
+
+/* Makes a verdict on the text speak of the file. */
+void source_relocate(const source *s, verdict *v);
+
+/* As find_cases, and also visits each data set of a test folder. Lone models are visited in a
+ * folder that has neither, since one beside cases is apt to be an export of them. */
+size_t find_sources(const char *where, case_visitor *visit, void *context);
+
+/* For a data set: evaluates the order, and compares the outputs with those that are recorded. */
+void judge_recorded_outputs(const source *s, worker *runner, work_order order, verdict *v);

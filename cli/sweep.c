@@ -1,0 +1,198 @@
+/* oracle sweep */
+#include "fuzz/sweep/sweep.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "fuzz/campaign/spawn.h"
+#include "oracle/case/word_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_RANGE = 0x200,
+    OPTION_SHARD,
+    OPTION_PARTNERS,
+    MOST_SHARDS = 1 << 20,
+};
+
+#define USUAL_PARTNERS "0,-0,1,-1,3,1e-45,1.1754944e-38,3.4028235e38,inf,-inf,nan,0xffa00001"
+
+typedef struct sweep_state {
+    run_options options;
+    sweep_plan plan;
+    uint64_t shard, shards;
+} sweep_state;
+
+static const char help[] =
+    "Run an elementwise op on a backend (default: fast) over all 2^32 words, under every "
+    "instruction "
+    "set, and report its errors against the reference. A two-parent op gets every word on each "
+    "side "
+    "of each partner.\v"
+    "The worst inputs are saved as a case in DIR. So is the progress: the same command resumes a "
+    "sweep "
+    "that was stopped. The exit status is 0 if no word differs, 1 if one does, and 2 for trouble "
+    "or a "
+    "sweep that was stopped. The default partners are " USUAL_PARTNERS ".\n\n"
+    "Examples:\n"
+    "  oracle sweep exp\n"
+    "  oracle sweep tanh --range -1:1 --shard 2/8\n"
+    "  oracle sweep descend lr=0.01 --partners 0,inf";
+
+static const struct argp_option option_list[] = {
+    {"range", OPTION_RANGE, "FROM:TO", 0,
+     "Only these words, both ends included: numbers such as -1:1, or bits such as "
+     "0x7f800000:0x7fffffff",
+     0},
+    {"shard", OPTION_SHARD, "I/N", 0, "Only part I of N, counted from 1", 0},
+    {"partners", OPTION_PARTNERS, "WORD,...", 0, "The other operands of a two-parent op", 0},
+    {"out", 'o', "DIR", 0, "The folder for the progress and the case (default: sweeps)", 0},
+    {"jobs", 'j', "N", 0, "How many cores to use (default: all)", 0},
+    {0},
+};
+
+static float parse_word(const char *option, const char *text, struct argp_state *state) {
+    float word = 0;
+    const char *why = text[0] ? word_read(text, strlen(text), &word) : "is not a word";
+    if (why)
+        argp_error(state, "in %s, `%s` %s", option, text, why);
+    return word;
+}
+
+static bool is_bits(const char *text) {
+    return strncasecmp(text, "0x", 2) == 0 && !strpbrk(text, "pP");
+}
+
+static word_range parse_range(char *text, struct argp_state *state) {
+    char *dots = strstr(text, "..");
+    char *middle = dots ? dots : strpbrk(text, ":,");
+    if (!middle) {
+        argp_error(state, "--range takes FROM:TO, such as -1:1, not `%s`", text);
+        return (word_range){0};
+    }
+    *middle = '\0';
+    const char *to = middle + (dots ? 2 : 1);
+    // A plain 0 beside bits can only mean the bits 0.
+    bool by_value = !is_bits(to) || !(is_bits(text) || strcmp(text, "0") == 0);
+    uint64_t first = place_of(by_value, parse_word("--range", text, state));
+    uint64_t last = place_of(by_value, parse_word("--range", to, state));
+    if (first > last)
+        argp_error(state, "in --range, %s comes after %s", text, to);
+    return (word_range){by_value, first, last - first + 1};
+}
+
+static void parse_shard(sweep_state *sweep, char *text, struct argp_state *state) {
+    char *slash = strchr(text, '/');
+    if (!slash) {
+        argp_error(state, "--shard takes I/N, such as 1/4, not `%s`", text);
+        return;
+    }
+    *slash = '\0';
+    sweep->shards = parse_number("the N of --shard I/N", slash + 1, 1, MOST_SHARDS, state);
+    sweep->shard = parse_number("the I of --shard I/N", text, 1, sweep->shards, state);
+}
+
+static void parse_partners(sweep_plan *plan, char *list, struct argp_state *state) {
+    for (char *rest, *text = strtok_r(list, ", \t", &rest); text;
+         text = strtok_r(NULL, ", \t", &rest)) {
+        if (plan->partner_count == SWEEP_MOST_PARTNERS)
+            argp_error(state, "--partners takes at most %d words", SWEEP_MOST_PARTNERS);
+        plan->partners[plan->partner_count++] = parse_word("--partners", text, state);
+    }
+}
+
+static void parse_op(sweep_plan *plan, const char *name, struct argp_state *state) {
+    char all[512] = "";
+    for (plan->op = 0; (int)plan->op < LS_OP_TOTAL; plan->op++) {
+        if (!ls_op_is_elementwise(plan->op))
+            continue;
+        if (strcasecmp(name, ls_ops[plan->op].name) == 0)
+            return;
+        append_name(all, sizeof all, ls_ops[plan->op].name);
+    }
+    argp_error(state, "`%s` is no elementwise op; choose from: %s", name, all);
+}
+
+static void parse_attribute(sweep_plan *plan, const char *text, struct argp_state *state) {
+    size_t length = strcspn(text, "=");
+    for (ls_key key = 0; text[length] && (int)key < LS_KEY_TOTAL; key++) {
+        const char *name = ls_keys[key].name;
+        if (!ls_op_takes(plan->op, key) || strlen(name) != length ||
+            strncasecmp(text, name, length) != 0)
+            continue;
+        if (ls_keys[key].type == LS_TYPE_WORD)
+            plan->attrs.of[key].word = parse_word(name, text + length + 1, state);
+        else
+            plan->attrs.of[key].integer =
+                (int64_t)parse_number(name, text + length + 1, 0, 1, state);
+        return;
+    }
+    argp_error(state, "`%s` is no KEY=VALUE that %s takes", text, ls_ops[plan->op].name);
+}
+
+static void complete_plan(sweep_state *sweep, struct argp_state *state) {
+    sweep_plan *plan = &sweep->plan;
+    if (ls_ops[plan->op].arity == 1 && plan->partner_count > 0)
+        argp_error(state, "%s has one parent, and so no --partners", ls_ops[plan->op].name);
+    if (ls_ops[plan->op].arity == 2 && plan->partner_count == 0)
+        parse_partners(plan, (char[]){USUAL_PARTNERS}, state);
+    uint64_t before = plan->words.count * (sweep->shard - 1) / sweep->shards;
+    plan->words.first += before;
+    plan->words.count = plan->words.count * sweep->shard / sweep->shards - before;
+    if (plan->words.count == 0)
+        argp_error(state, "the range has fewer words than there are shards, and none for this one");
+    plan->sanitizer = sweep->options.sanitizer;
+    plan->order = order_for(&sweep->options, COMMAND_CHECK, NULL, 0);
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state) {
+    sweep_state *sweep = state->input;
+    sweep_plan *plan = &sweep->plan;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = state->child_inputs[1] = &sweep->options;
+        return 0;
+    case OPTION_RANGE:
+        plan->words = parse_range(argument, state);
+        return 0;
+    case OPTION_SHARD:
+        parse_shard(sweep, argument, state);
+        return 0;
+    case OPTION_PARTNERS:
+        parse_partners(plan, argument, state);
+        return 0;
+    case 'o':
+        plan->dir = argument;
+        return 0;
+    case 'j':
+        plan->jobs = (int)parse_number("--jobs", argument, 1, MOST_JOBS, state);
+        return 0;
+    case ARGP_KEY_ARG:
+        (state->arg_num == 0 ? parse_op : parse_attribute)(plan, argument, state);
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name an op, such as exp");
+        return 0;
+    case ARGP_KEY_END:
+        complete_plan(sweep, state);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+int sweep_main(int argc, char **argv) {
+    static const struct argp parser = {option_list, parse, "OP [KEY=VALUE...]", help,
+                                       .children = worker_option_children};
+    sweep_state sweep = {
+        default_run_options(&fast_backend),
+        {.words.count = UINT64_C(1) << 32,
+         .dir = "sweeps",
+         .attrs
+             .of = {[LS_KEY_SCALE].word = 0.1F, [LS_KEY_COUNT].word = 3, [LS_KEY_LR].word = 0.1F}},
+        1,
+        1};
+    argp_parse(&parser, argc, argv, 0, NULL, &sweep);
+    sweep.plan.jobs = keep_to_cores(sweep.plan.jobs);
+    return sweep_run(&sweep.plan, sweep.options.backend);
+}

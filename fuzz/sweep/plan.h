@@ -1,0 +1,32 @@
+/* What the user asked of a sweep, and the chunks that it is done in. */
+#pragma once
+
+#include "oracle/worker/worker.h"
+
+enum {
+    SWEEP_MOST_PARTNERS = 64,
+    SWEEP_BLOCK_WORDS = 1 << 14, /* in one call of the backend, so that all stays in the cache */
+};
+
+typedef struct sweep_plan {
+    ls_op op;
+    ls_attrs attrs;
+    word_range words; /* of this shard */
+    float partners[SWEEP_MOST_PARTNERS];
+    size_t partner_count; /* 0 for a one-parent op */
+    const char *dir;
+    int jobs;
+    sanitizer sanitizer;
+    work_order order; /* the backend and the limits */
+} sweep_plan;
+
+/* Each partner stands on each side in turn. */
+uint64_t sweep_inputs(const sweep_plan *plan);
+uint64_t sweep_chunks(const sweep_plan *plan);
+sweep_order sweep_chunk(const sweep_plan *plan, uint64_t chunk);
+
+/* The op on `x` and `y`, which are rows of `count` cells with this data. For the caller to free. */
+test_case *sweep_case_of(const sweep_plan *plan, int64_t count, const case_data data[2]);
+
+/* The text of the case that the workers fill in, for the caller to free. */
+char *sweep_template(const sweep_plan *plan, size_t *length);

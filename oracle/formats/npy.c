@@ -1,0 +1,164 @@
+#include "oracle/formats/npy.h"
+
+#include "lib/ref/cell.h"
+#include "oracle/support/status.h"
+
+#include <byteswap.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+#define BLANKS " \t\r\n"
+
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    ALIGNMENT = 64,
+    MOST_HEADER_BYTES = 1 << 16,
+};
+
+typedef struct header {
+    bool is_swapped, is_fortran;
+    ls_shape shape;
+} header;
+
+bool looks_like_npy(const char *bytes, size_t length) {
+    return length >= MAGIC_BYTES && memcmp(bytes, MAGIC, MAGIC_BYTES) == 0;
+}
+
+/* Where the value of a key starts in the header, which is a Python dict. Empty if there is none. */
+static const char *value_of(const char *text, const char *key) {
+    for (const char *at = text; (at = strstr(at, key)); at++) {
+        const char *end = at + strlen(key);
+        if (at == text || !strchr("'\"", at[-1]) || *end != at[-1])
+            continue;
+        end += 1 + strspn(end + 1, BLANKS);
+        if (*end == ':')
+            return end + 1 + strspn(end + 1, BLANKS);
+    }
+    return "";
+}
+
+static bool read_type(const char *value, header *h, case_error *error) {
+    char type[16] = "structured";
+    if (*value != '[' && sscanf(value, "%*1['\"]%15[^'\"]", type) != 1)
+        return case_fail(error, CASE_SYNTAX, "its header gives no dtype");
+    h->is_swapped = type[0] == '>';
+    if (strcmp(type + (strchr("<>=", type[0]) != NULL), "f4") == 0)
+        return true;
+
+    static const char kinds[] = "fiucb";
+    static const char *const names[] = {"float", "int", "uint", "complex", "bool"};
+    const char *kind = type[1] ? strchr(kinds, type[1]) : NULL;
+    long bytes = kind ? strtol(type + 2, NULL, 10) : 0;
+    char name[32] = "";
+    if (bytes > 0 && bytes <= 32)
+        snprintf(name, sizeof name, *kind == 'b' ? "%s" : "%s%ld", names[kind - kinds], 8 * bytes);
+    return case_fail(error, CASE_UNSUPPORTED,
+                     "its dtype is %s, not float32; convert it with "
+                     "numpy.save(FILE, numpy.load(FILE).astype(numpy.float32))",
+                     name[0] ? name : type);
+}
+
+static bool read_shape(const char *value, ls_shape *shape, case_error *error) {
+    int64_t extents[LS_MAX_RANK + 1];
+    size_t rank = 0;
+    bool is_tuple = *value == '(';
+    for (value += is_tuple; is_tuple && rank <= LS_MAX_RANK; value += *value == ',') {
+        char *end;
+        extents[rank] = strtoll(value, &end, 10);
+        if (end == value)
+            break;
+        rank++;
+        value = end + strspn(end, "L" BLANKS); // Python 2 wrote 3L
+    }
+    if (!is_tuple || (rank <= LS_MAX_RANK && value[strspn(value, BLANKS)] != ')'))
+        return case_fail(error, CASE_SYNTAX, "its header gives no shape");
+    ls_error refusal;
+    if (ls_shape_from_list(shape, (ls_list){rank, extents}, &refusal) != LS_OK)
+        return case_fail(error, CASE_LIMIT, "%s",
+                         rank > LS_MAX_RANK ? "its rank is above 8" : refusal.message);
+    return ls_shape_count(shape) <= CASE_MAX_IMPORTED ||
+           case_fail(error, CASE_LIMIT, "it has more than the limit of %d cells",
+                     CASE_MAX_IMPORTED);
+}
+
+/* Returns where the cells start, or 0. */
+static size_t read_header(const char *bytes, size_t length, header *h, case_error *error) {
+    if (!looks_like_npy(bytes, length))
+        return case_fail(error, CASE_SYNTAX, "it is no .npy file%s",
+                         length >= 2 && memcmp(bytes, "PK", 2) == 0
+                             ? ", but an archive; write each array with numpy.save"
+                             : "");
+    int version = length > MAGIC_BYTES ? (unsigned char)bytes[MAGIC_BYTES] : 1;
+    if (version < 1 || version > 3)
+        return case_fail(error, CASE_UNSUPPORTED, ".npy format %d is not one of 1 to 3", version);
+    size_t field = version == 1 ? 2 : 4;
+    size_t start = MAGIC_BYTES + 2 + field;
+    uint32_t size = 0;
+    if (length >= start)
+        memcpy(&size, bytes + start - field, field);
+    if (length < start + size || size > MOST_HEADER_BYTES)
+        return case_fail(error, CASE_SYNTAX, "its header is cut short or damaged");
+
+    char *text = required(strndup(bytes + start, size));
+    const char *order = value_of(text, "fortran_order");
+    h->is_fortran = strncmp(order, "True", 4) == 0;
+    bool is_read = read_type(value_of(text, "descr"), h, error) &&
+                   read_shape(value_of(text, "shape"), &h->shape, error) &&
+                   (h->is_fortran || strncmp(order, "False", 5) == 0 ||
+                    case_fail(error, CASE_SYNTAX, "its header gives no fortran_order"));
+    free(text);
+    return is_read ? start + size : 0;
+}
+
+static int64_t column_major_index(const ls_shape *shape, int64_t index) {
+    ls_ref_coordinates cell = ls_ref_coordinates_of(shape, index);
+    int64_t place = 0;
+    for (int axis = shape->rank - 1; axis >= 0; axis--)
+        place = place * shape->extents[axis] + cell.at[axis];
+    return place;
+}
+
+ls_tensor *npy_read(const char *bytes, size_t length, case_error *error) {
+    header h = {0};
+    size_t start = read_header(bytes, length, &h, error);
+    if (start == 0)
+        return NULL;
+    size_t needed = (size_t)ls_shape_count(&h.shape) * sizeof(float);
+    if (length - start != needed) {
+        case_error_set(error, CASE_SYNTAX, "shape %s takes %zu bytes, but %zu follow the header",
+                       ls_shape_format(&h.shape).text, needed, length - start);
+        return NULL;
+    }
+    ls_tensor *tensor = required(ls_tensor_allocate(&h.shape, NULL));
+    for (int64_t i = 0; i < tensor->count; i++) {
+        uint32_t word;
+        size_t place = (size_t)(h.is_fortran ? column_major_index(&h.shape, i) : i);
+        memcpy(&word, bytes + start + place * sizeof word, sizeof word);
+        word = h.is_swapped ? bswap_32(word) : word;
+        memcpy(&tensor->cells[i], &word, sizeof word);
+    }
+    return tensor;
+}
+
+char *npy_write(const ls_tensor *tensor, size_t *length) {
+    const size_t start = MAGIC_BYTES + 4;
+    ls_shape_text extents = ls_shape_format(&tensor->shape);
+    char text[sizeof extents + 64];
+    size_t used = (size_t)snprintf(
+        text, sizeof text, "{'descr': '<f4', 'fortran_order': False, 'shape': (%.*s%s), }",
+        (int)strlen(extents.text) - 2, extents.text + 1, tensor->shape.rank == 1 ? "," : "");
+    size_t end = (start + used) / ALIGNMENT * ALIGNMENT + ALIGNMENT;
+    *length = end + (size_t)tensor->count * sizeof(float);
+
+    char *file = memset(required(malloc(*length)), ' ', end);
+    uint16_t size = (uint16_t)(end - start);
+    memcpy(mempcpy(file, MAGIC "\1", MAGIC_BYTES + 2), &size, sizeof size);
+    memcpy(file + start, text, used);
+    file[end - 1] = '\n';
+    if (tensor->count > 0)
+        memcpy(file + end, tensor->cells, *length - end);
+    return file;
+}

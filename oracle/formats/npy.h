@@ -1,0 +1,14 @@
+/* NumPy's .npy files, of float32. */
+#pragma once
+
+#include "lib/tensor/tensor.h"
+#include "oracle/case/error.h"
+
+bool looks_like_npy(const char *bytes, size_t length);
+
+/* Versions 1 to 3, in either byte order and in C or Fortran order. Returns a row-major tensor for
+ * the caller to free. */
+ls_tensor *npy_read(const char *bytes, size_t length, case_error *error);
+
+/* The file for a row-major tensor, for the caller to free. */
+char *npy_write(const ls_tensor *tensor, size_t *length);

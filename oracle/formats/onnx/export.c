@@ -1,0 +1,133 @@
+#include "oracle/formats/onnx/export.h"
+
+#include "lib/ir/verify.h"
+#include "oracle/case/edit.h"
+#include "oracle/case/instance.h"
+#include "oracle/case/write.h"
+#include "oracle/formats/onnx/exporter.h"
+#include "oracle/support/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    IR_VERSION = 8,
+    OPSET = 17,
+};
+
+static bool is_exportable(const instance *built, const bool *needed, case_error *error) {
+    int64_t cells = 0;
+    bool is_refused[LS_OP_TOTAL] = {false};
+    char refused[64] = "";
+    for (size_t id = 0; id < built->c->node_count; id++) {
+        const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
+        cells += needed[id] && node->op == LS_OP_CONST ? ls_shape_count(&node->shape) : 0;
+        if (!needed[id] || onnx_can_export(node->op) || is_refused[node->op])
+            continue;
+        is_refused[node->op] = true;
+        snprintf(refused + strlen(refused), sizeof refused - strlen(refused), "%s%s",
+                 refused[0] ? ", " : "", ls_ops[node->op].name);
+    }
+    if (refused[0])
+        return case_fail(error, CASE_UNSUPPORTED, "ONNX has no faithful form of: %s%s", refused,
+                         is_refused[LS_OP_SUM] ? " (reduce_sum has one, but fixes no order)" : "");
+    return cells <= CASE_MAX_IMPORTED ||
+           case_fail(error, CASE_LIMIT, "the consts pass the limit of %d cells", CASE_MAX_IMPORTED);
+}
+
+static void export_case_node(exporter *ex, const instance *built, size_t id) {
+    const case_node *written = &built->c->nodes[id];
+    const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
+    ex->stem = written->name;
+    if (node->op == LS_OP_CONST) {
+        int64_t count = ls_shape_count(&node->shape);
+        float *cells = required(ls_arena_new(&ex->arena, (size_t)count, sizeof *cells));
+        data_fill(&written->data, count, 0, cells);
+        export_words(ex, written->name, &node->shape, cells);
+        return;
+    }
+    const char **parents =
+        required(ls_arena_new(&ex->arena, written->parents.length, sizeof *parents));
+    for (size_t i = 0; i < written->parents.length; i++)
+        parents[i] = built->c->nodes[written->parents.items[i]].name;
+    export_op(ex, node, &ls_graph_node(built->graph, written->parents.items[0])->shape, parents);
+    export_rename(ex, written->name);
+}
+
+static void export_graph(exporter *ex, const instance *built, bool *needed) {
+    const test_case *c = built->c;
+    for (size_t id = 0; id < c->node_count; id++) {
+        if (ls_op_is_bound(c->nodes[id].op))
+            export_port(ex, true, c->nodes[id].name,
+                        &ls_graph_node(built->graph, (int64_t)id)->shape);
+        else if (needed[id])
+            export_case_node(ex, built, id);
+    }
+    // An output needs a node of its own. From here on, `needed` says that its node is still free.
+    for (size_t i = 0; i < c->outputs.length; i++) {
+        int64_t id = c->outputs.items[i];
+        const char *name = ex->stem = c->nodes[id].name;
+        if (ls_op_is_source(c->nodes[id].op) || !needed[id])
+            name = EXPORT(ex, "Identity", name);
+        needed[id] = false;
+        export_port(ex, false, name, &ls_graph_node(built->graph, id)->shape);
+    }
+}
+
+static char *write_sources(const test_case *c) {
+    test_case *sources = case_copy(c);
+    sources->node_count = sources->expectation_count = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        if (ls_op_is_bound(c->nodes[id].op))
+            sources->nodes[sources->node_count++] = c->nodes[id];
+    sources->outputs = (ls_list){1, &(int64_t){0}};
+    char *text = required(case_write(sources, style_for(sources, READABLE_WORDS), &(size_t){0}));
+    case_free(sources);
+    return text;
+}
+
+static char *pack_model(const instance *built, bool *needed, bool keeps_data, size_t *length) {
+    exporter ex = {.graph = ONNX__GRAPH_PROTO__INIT};
+    ex.graph.name = "case";
+    export_graph(&ex, built, needed);
+    Onnx__OperatorSetIdProto opset = ONNX__OPERATOR_SET_ID_PROTO__INIT;
+    opset.domain = "";
+    opset.has_version = true;
+    opset.version = OPSET;
+    Onnx__StringStringEntryProto sources = ONNX__STRING_STRING_ENTRY_PROTO__INIT;
+    sources.key = ONNX_SOURCES_KEY;
+    sources.value = keeps_data ? write_sources(built->c) : NULL;
+
+    Onnx__ModelProto model = ONNX__MODEL_PROTO__INIT;
+    model.has_ir_version = true;
+    model.ir_version = IR_VERSION;
+    model.producer_name = "Lockstep";
+    model.producer_version = LOCKSTEP_VERSION;
+    model.n_opset_import = 1;
+    model.opset_import = (Onnx__OperatorSetIdProto *[]){&opset};
+    model.n_metadata_props = keeps_data;
+    model.metadata_props = (Onnx__StringStringEntryProto *[]){&sources};
+    model.graph = &ex.graph;
+    char *bytes = onnx_pack(&model.base, length);
+    free(sources.value);
+    ls_arena_free(&ex.arena);
+    return bytes;
+}
+
+char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error) {
+    instance built;
+    required(instance_open(&built, c) ? &built : NULL);
+    bool *needed = case_needed_nodes(c, false);
+    ls_error refusal;
+    char *bytes = NULL;
+    if (ls_verify_graph(built.graph, &refusal) != LS_OK) {
+        case_error_set(error, CASE_SYNTAX, "`%s` is refused with %s: %s",
+                       c->nodes[refusal.node].name, ls_status_name(refusal.kind), refusal.message);
+        error->at = c->nodes[refusal.node].at;
+    } else if (is_exportable(&built, needed, error)) {
+        bytes = pack_model(&built, needed, keeps_data, length);
+    }
+    free(needed);
+    instance_close(&built);
+    return bytes;
+}

@@ -1,0 +1,12 @@
+/* A case as an ONNX model of opset 17. */
+#pragma once
+
+#include "oracle/case/error.h"
+
+/* Whether ONNX can say what the op does, but for the sign of a zero and a NaN's payload. */
+bool onnx_can_export(ls_op op);
+
+/* The bytes of a model, for the caller to free. Its inputs are the case's input and params, and its
+ * outputs the case's, in order. With `keeps_data`, their data and the case's settings go into the
+ * metadata, where an import finds them. Ops that no output needs are left out. */
+char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error);

@@ -1,0 +1,38 @@
+/* A model under construction. Its nodes and tensors go by the names of their values. */
+#pragma once
+
+#include "lib/ir/graph.h"
+#include "oracle/formats/onnx/tensor.h"
+
+typedef struct exporter {
+    ls_arena arena;
+    Onnx__GraphProto graph;
+    const char *stem; /* of the names for values that have none in the case */
+    size_t names;
+} exporter;
+
+/* `stem`, a dot and a number, which no name in a case can be. */
+char *export_fresh_name(exporter *ex);
+
+/* Adds a node whose one output has a fresh name, and returns that name. */
+const char *export_node(exporter *ex, const char *type, const char *const *inputs, size_t count);
+
+#define EXPORT(ex, type, ...)                                                                      \
+    export_node(ex, type, (const char *[]){__VA_ARGS__},                                           \
+                sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+
+/* These are about the last node. */
+void export_integer_attribute(exporter *ex, const char *name, int64_t value);
+void export_list_attribute(exporter *ex, const char *name, ls_list values);
+void export_rename(exporter *ex, const char *name);
+
+/* These add an initializer and return its name. The first borrows the cells. */
+const char *export_words(exporter *ex, const char *name, const ls_shape *shape, const float *cells);
+const char *export_word(exporter *ex, float word);
+const char *export_integers(exporter *ex, ls_list values);
+
+void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape);
+
+/* Adds the nodes for an op on parents with these names. The last of them gives the result. */
+void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
+               const char *const *parents);

@@ -1,0 +1,113 @@
+#include "oracle/formats/onnx/import.h"
+
+#include "oracle/formats/onnx/import_inputs.h"
+#include "oracle/formats/onnx/import_ops.h"
+#include "oracle/support/status.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    OLDEST_OPSET = 13,
+    NEWEST_OPSET = 25,
+};
+
+static bool is_default_domain(const char *domain) {
+    return !onnx_text(domain)[0] || strcmp(domain, "ai.onnx") == 0;
+}
+
+static void check_opset(importer *im, const Onnx__ModelProto *model) {
+    int64_t version = 0;
+    for (size_t i = 0; i < model->n_opset_import; i++)
+        if (is_default_domain(model->opset_import[i]->domain))
+            version = model->opset_import[i]->version;
+    if (version < OLDEST_OPSET || version > NEWEST_OPSET)
+        import_unsupported(im,
+                           "opset %" PRId64 " (onnx.version_converter can make it one of %d to %d)",
+                           version, OLDEST_OPSET, NEWEST_OPSET);
+}
+
+static const op_import *import_for(const Onnx__NodeProto *node) {
+    const op_import *const lists[] = {arithmetic_imports, shape_imports};
+    for (size_t i = 0; is_default_domain(node->domain) && i < sizeof lists / sizeof(op_import *);
+         i++)
+        for (const op_import *each = lists[i]; each->type; each++)
+            if (strcmp(each->type, onnx_text(node->op_type)) == 0)
+                return each;
+    return NULL;
+}
+
+static void import_node(importer *im, const Onnx__NodeProto *node) {
+    im->op = node;
+    im->subject = node->n_output > 0 ? node->output[0] : "";
+    size_t first_new = im->c->node_count;
+    const op_import *found = import_for(node);
+    if (found && node->n_input <= found->most_inputs &&
+        (node->n_output == 1 || (node->n_output > 1 && found->op == LS_OP_SLICE))) {
+        import_define(im, im->subject, found->import(im, found->op));
+    } else {
+        if (found)
+            import_fail(im, CASE_SYNTAX, "it cannot have %zu inputs and %zu outputs", node->n_input,
+                        node->n_output);
+        else if (is_default_domain(node->domain))
+            import_unsupported(im, "%s", onnx_text(node->op_type));
+        else
+            import_unsupported(im, "%s.%s", node->domain, onnx_text(node->op_type));
+        for (size_t i = 0; i < node->n_output; i++)
+            import_define(im, node->output[i], node_value(-1));
+    }
+    for (size_t id = first_new; id < im->c->node_count; id++)
+        if (!im->c->nodes[id].name)
+            import_name(im, (int64_t)id, im->subject);
+}
+
+static void import_outputs(importer *im, const Onnx__GraphProto *graph) {
+    im->op = NULL;
+    im->subject = NULL;
+    if (graph->n_output == 0)
+        import_fail(im, CASE_SYNTAX, "the model has no output");
+    for (size_t i = 0; i < graph->n_output; i++) {
+        im->subject = onnx_text(graph->output[i]->name);
+        onnx_value output = import_lookup(im, im->subject);
+        if (output.kind > VALUE_NODE)
+            import_unsupported(im, "an output of type %s",
+                               output.kind > VALUE_UNBOUND ? "bool" : "int32 or int64");
+        required(case_list_append(im->c, &im->c->outputs, output.node) ? im : NULL);
+    }
+}
+
+static void import_model(importer *im, const Onnx__ModelProto *model) {
+    check_opset(im, model);
+    import_sources(im, model);
+    for (size_t id = 0; id < im->c->node_count; id++)
+        if (!im->c->nodes[id].name)
+            import_name(im, (int64_t)id, "");
+    for (size_t i = 0; i < model->graph->n_node; i++)
+        import_node(im, model->graph->node[i]);
+    import_outputs(im, model->graph);
+    if (im->unsupported[0])
+        im->has_failed =
+            !case_fail(im->error, CASE_UNSUPPORTED, "not supported: %s", im->unsupported + 2);
+}
+
+test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings *around,
+                       case_error *error) {
+    test_case *c = required(case_new());
+    importer im = {around, .store = {&c->arena, around->folder, CASE_MAX_IMPORTED}, .c = c,
+                   .graph = required(ls_graph_new(NULL)), .error = error};
+    const Onnx__ModelProto *model =
+        onnx_unpack(&onnx__model_proto__descriptor, &im.scratch, bytes, length, error);
+    if (model && model->graph)
+        import_model(&im, model);
+    else if (model)
+        import_fail(&im, CASE_SYNTAX, "it is no ONNX model: it has no graph");
+
+    names_free(&im.value_names);
+    names_free(&im.node_names);
+    ls_graph_free(im.graph);
+    ls_arena_free(&im.scratch);
+    if (model && !im.has_failed)
+        return c;
+    case_free(c);
+    return NULL;
+}

@@ -1,0 +1,181 @@
+/* The ONNX ops that compute. */
+#include "oracle/formats/onnx/import_ops.h"
+
+#include "lib/tensor/word.h"
+#include "oracle/case/edit.h"
+
+static int64_t binary(importer *im, ls_op op, int64_t left, int64_t right) {
+    return import_op(im, op, (int64_t[]){left, right}, 2, NULL);
+}
+
+static int64_t words_const(importer *im, const ls_shape *shape, const float *words) {
+    size_t count = (size_t)ls_shape_count(shape);
+    return import_source(
+        im, LS_OP_CONST, shape,
+        (case_data){.words = {count, case_keep(im->c, words, count, sizeof *words)}});
+}
+
+static int64_t scalar(importer *im, float word) {
+    return words_const(im, &(ls_shape){0}, &word);
+}
+
+static onnx_value same_op(importer *im, ls_op op) {
+    int64_t parents[2] = {input_node(im, 0), ls_ops[op].arity == 2 ? input_node(im, 1) : 0};
+    return node_value(import_op(im, op, parents, (size_t)ls_ops[op].arity, NULL));
+}
+
+static onnx_value identity(importer *im, ls_op op) {
+    onnx_value given = input_value(im, 0);
+    return given.kind == VALUE_NODE ? same_op(im, op) : given;
+}
+
+static onnx_value chain(importer *im, ls_op op) {
+    int64_t result = input_node(im, 0);
+    if (im->op->n_input == 1)
+        return node_value(import_op(im, LS_OP_DETACH, &result, 1, NULL));
+    for (size_t i = 1; i < im->op->n_input; i++)
+        result = binary(im, op, result, input_node(im, i));
+    return node_value(result);
+}
+
+static onnx_value mean(importer *im, ls_op op) {
+    int64_t total = chain(im, LS_OP_ADD).node;
+    return node_value(binary(im, op, total, scalar(im, (float)im->op->n_input)));
+}
+
+static onnx_value reciprocal(importer *im, ls_op op) {
+    int64_t divisor = input_node(im, 0);
+    return node_value(binary(im, op, scalar(im, 1), divisor));
+}
+
+static onnx_value clip(importer *im, ls_op op) {
+    if (!has_input(im, 1) && !has_input(im, 2))
+        return same_op(im, op);
+    int64_t result = input_node(im, 0);
+    if (has_input(im, 1))
+        result = binary(im, LS_OP_MAX, result, input_node(im, 1));
+    return node_value(has_input(im, 2) ? binary(im, LS_OP_MIN, result, input_node(im, 2)) : result);
+}
+
+static int64_t gemm_factor(importer *im, size_t input, const char *transposed) {
+    int64_t factor = input_node(im, input);
+    if (factor >= 0 && import_shape(im, factor).rank != 2)
+        return import_fail(im, CASE_SYNTAX, "input %zu is no matrix", input + 1);
+    return integer_attribute(im, transposed, 0)
+               ? import_op(im, LS_OP_SWAP, &factor, 1, &(ls_attrs){0})
+               : factor;
+}
+
+static int64_t scaled(importer *im, int64_t node, const char *attribute) {
+    float factor = word_attribute(im, attribute, 1);
+    return factor == 1 ? node : binary(im, LS_OP_MUL, scalar(im, factor), node);
+}
+
+/* As in BLAS, and in ONNX's own reference, a beta of 0 leaves the bias unread. */
+static onnx_value gemm(importer *im, ls_op op) {
+    int64_t left = gemm_factor(im, 0, "transA");
+    int64_t product = scaled(im, binary(im, op, left, gemm_factor(im, 1, "transB")), "alpha");
+    if (!has_input(im, 2) || word_attribute(im, "beta", 1) == 0)
+        return node_value(product);
+    return node_value(binary(im, LS_OP_ADD, product, scaled(im, input_node(im, 2), "beta")));
+}
+
+static onnx_value normalise(importer *im, ls_op op) {
+    ls_attrs attrs = {.of[LS_KEY_AXIS].integer = integer_attribute(im, "axis", -1)};
+    return node_value(import_op(im, op, &(int64_t){input_node(im, 0)}, 1, &attrs));
+}
+
+/* The axes are an attribute in the older opsets, and an input in the newer. */
+static onnx_value reduction(importer *im, ls_op op) {
+    const Onnx__AttributeProto *listed = attribute_named(im, "axes");
+    ls_list axes = listed ? (ls_list){listed->n_ints, listed->ints} : (ls_list){0};
+    int64_t parent = input_node(im, 0);
+    if (has_input(im, 1) && !input_integers(im, 1, &axes))
+        return node_value(-1);
+    if (axes.length == 0 && integer_attribute(im, "noop_with_empty_axes", 0))
+        return same_op(im, LS_OP_DETACH);
+    ls_attrs attrs = {.of = {[LS_KEY_AXES].list = axes, [LS_KEY_KEEP].integer = 1}};
+    if (axes.length == 0)
+        ls_attrs_drop(&attrs, LS_KEY_AXES);
+    if (!integer_attribute(im, "keepdims", 1))
+        ls_attrs_drop(&attrs, LS_KEY_KEEP);
+    return node_value(import_op(im, op, &parent, 1, &attrs));
+}
+
+static onnx_value constant(importer *im, ls_op op) {
+    const Onnx__AttributeProto *given = im->op->n_attribute == 1 ? im->op->attribute[0] : NULL;
+    if (!given)
+        return node_value(import_fail(im, CASE_SYNTAX, "it must have one attribute"));
+    if (attribute_named(im, "value") && given->t)
+        return import_tensor(im, op, given->t);
+    if (attribute_named(im, "value_float"))
+        return node_value(scalar(im, given->f));
+    if (attribute_named(im, "value_floats"))
+        return node_value(
+            words_const(im, &(ls_shape){1, {(int64_t)given->n_floats}}, given->floats));
+    if (attribute_named(im, "value_int"))
+        return (onnx_value){VALUE_INTEGERS, .integers = {1, &given->i}};
+    if (attribute_named(im, "value_ints"))
+        return (onnx_value){VALUE_INTEGERS, .integers = {given->n_ints, given->ints}};
+    return node_value(import_unsupported(im, "Constant with %.40s", onnx_text(given->name)));
+}
+
+static bool is_scalar(const importer *im, onnx_value given, uint32_t word) {
+    const case_node *node = given.kind == VALUE_NODE ? &im->c->nodes[given.node] : NULL;
+    return node && node->op == LS_OP_CONST && import_shape(im, given.node).rank == 0 &&
+           ls_word_of(node->data.words.items[0]) == word;
+}
+
+/* Equal, LessOrEqual and Where are taken only as an export writes them. */
+static onnx_value comparison(importer *im, ls_op op) {
+    bool is_equal = op == LS_OP_PICK_NEGATED;
+    onnx_value left = input_value(im, 0);
+    if (!is_scalar(im, input_value(im, 1), is_equal ? LS_WORD_ONE : 0) || left.kind > VALUE_NODE)
+        return node_value(import_unsupported(im, "%s", im->op->op_type));
+    return (onnx_value){is_equal ? VALUE_IS_ONE : VALUE_NOT_POSITIVE, left.node};
+}
+
+static onnx_value where(importer *im, ls_op op) {
+    onnx_value mask = input_value(im, 0);
+    if (mask.kind == VALUE_NOT_POSITIVE && is_scalar(im, input_value(im, 1), 0))
+        return node_value(binary(im, LS_OP_RELU_BACKWARD, mask.node, input_node(im, 2)));
+    if (mask.kind != VALUE_IS_ONE || !is_scalar(im, input_value(im, 2), 0))
+        return node_value(import_unsupported(im, "%s", im->op->op_type));
+    int64_t negated = import_op(im, LS_OP_NEG, &(int64_t){input_node(im, 1)}, 1, NULL);
+    return node_value(binary(im, op, negated, mask.node));
+}
+
+const op_import arithmetic_imports[] = {
+    {"Abs", LS_OP_ABS, 1, same_op},
+    {"Add", LS_OP_ADD, 2, same_op},
+    {"Clip", LS_OP_DETACH, 3, clip},
+    {"Constant", LS_OP_CONST, 0, constant},
+    {"Div", LS_OP_DIV, 2, same_op},
+    {"Equal", LS_OP_PICK_NEGATED, 2, comparison},
+    {"Exp", LS_OP_EXP, 1, same_op},
+    {"Gemm", LS_OP_MATMUL, 3, gemm},
+    {"Identity", LS_OP_DETACH, 1, identity},
+    {"LessOrEqual", LS_OP_RELU_BACKWARD, 2, comparison},
+    {"Log", LS_OP_LOG, 1, same_op},
+    {"LogSoftmax", LS_OP_LOG_SOFTMAX, 1, normalise},
+    {"MatMul", LS_OP_MATMUL, 2, same_op},
+    {"Max", LS_OP_MAX, ANY_INPUTS, chain},
+    {"Mean", LS_OP_DIV, ANY_INPUTS, mean},
+    {"Min", LS_OP_MIN, ANY_INPUTS, chain},
+    {"Mul", LS_OP_MUL, 2, same_op},
+    {"Neg", LS_OP_NEG, 1, same_op},
+    {"Reciprocal", LS_OP_DIV, 1, reciprocal},
+    {"ReduceMax", LS_OP_REDUCE_MAX, 2, reduction},
+    {"ReduceMean", LS_OP_REDUCE_MEAN, 2, reduction},
+    {"ReduceMin", LS_OP_REDUCE_MIN, 2, reduction},
+    {"ReduceSum", LS_OP_REDUCE_SUM, 2, reduction},
+    {"Relu", LS_OP_RELU, 1, same_op},
+    {"Sigmoid", LS_OP_SIGMOID, 1, same_op},
+    {"Softmax", LS_OP_SOFTMAX, 1, normalise},
+    {"Sqrt", LS_OP_SQRT, 1, same_op},
+    {"Sub", LS_OP_SUB, 2, same_op},
+    {"Sum", LS_OP_ADD, ANY_INPUTS, chain},
+    {"Tanh", LS_OP_TANH, 1, same_op},
+    {"Where", LS_OP_PICK_NEGATED, 3, where},
+    {0},
+};

@@ -1,0 +1,206 @@
+#include "oracle/formats/onnx/import_inputs.h"
+
+#include "oracle/case/difference.h"
+#include "oracle/case/edit.h"
+#include "oracle/case/expect.h"
+#include "oracle/case/read.h"
+#include "oracle/support/files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct intake {
+    importer *im;
+    const test_case *kept; /* by an export, or NULL */
+    size_t position;       /* of this input among those that have no initializer */
+    name_table extents;    /* the symbolic ones that are bound so far */
+    char unbound[400];
+    char names[400];
+} intake;
+
+static void append(char *list, size_t size, const char *format, const char *name) {
+    char item[120];
+    snprintf(item, sizeof item, format, name);
+    if (!strstr(list, item))
+        strncat(list, item, size - strlen(list) - 1);
+}
+
+static void bind_extent(intake *in, const char *name, int64_t extent) {
+    token text = {.text = case_keep(in->im->c, name, strlen(name) + 1, 1), .length = strlen(name)};
+    names_add(&in->extents, &in->im->scratch, &text, extent);
+}
+
+/* -1 if it is not bound. `*name` is what --dim calls it, and is empty for a fixed one. */
+static int64_t extent_of(const intake *in, const Onnx__TensorShapeProto *declared, size_t axis,
+                         path *name) {
+    const Onnx__TensorShapeProto__Dimension *dim = declared->dim[axis];
+    *name = path_of("%.200s.%zu", in->im->subject, axis);
+    if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM &&
+        dim->dim_param[0])
+        *name = path_of("%.200s", dim->dim_param);
+    if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
+        dim->dim_value >= 0) {
+        name->text[0] = '\0';
+        return dim->dim_value;
+    }
+    return names_find(&in->extents, name->text, strlen(name->text));
+}
+
+/* Data must have the declared shape, and binds its symbolic extents. */
+static bool fits(intake *in, const Onnx__TensorShapeProto *declared, ls_list extents) {
+    if (declared && declared->n_dim != extents.length)
+        return import_fail(in->im, CASE_SYNTAX, "it has rank %zu, but its data has rank %zu",
+                           declared->n_dim, extents.length) == 0;
+    for (size_t axis = 0; declared && axis < extents.length; axis++) {
+        path name;
+        int64_t extent = extent_of(in, declared, axis, &name);
+        if (extent < 0 && extents.items[axis] >= 0)
+            bind_extent(in, name.text, extents.items[axis]);
+        else if (extent != extents.items[axis])
+            return import_fail(in->im, CASE_SYNTAX,
+                               "axis %zu has extent %s%s%" PRId64 ", but in its data %" PRId64,
+                               axis, name.text, name.text[0] ? " = " : "", extent,
+                               extents.items[axis]) == 0;
+    }
+    return true;
+}
+
+static case_data data_without_a_file(const intake *in, const ls_shape *shape) {
+    const test_case *kept = in->kept;
+    const case_node *node =
+        kept && in->position < kept->node_count ? &kept->nodes[in->position] : NULL;
+    int64_t count = ls_shape_count(shape);
+    if (!node || !ls_op_is_source(node->op) || strcmp(node->name, in->im->subject) != 0 ||
+        !lists_equal(node->attrs.of[LS_KEY_SHAPE].list, ls_shape_as_list(shape)) ||
+        data_count(&node->data, count) != count)
+        return (case_data){DATA_UNIFORM, .seed = in->position + 1};
+    case_data data = node->data;
+    data.words.items = case_keep(in->im->c, data.words.items, data.words.length, sizeof(float));
+    data.patches = case_keep(in->im->c, data.patches, data.patch_count, sizeof(patch));
+    return data;
+}
+
+static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared) {
+    if (!declared)
+        return import_fail(in->im, CASE_SYNTAX, "it has no shape, so it needs an --input");
+    if (declared->n_dim > LS_MAX_RANK)
+        return import_fail(in->im, CASE_LIMIT, "its rank is above %d", LS_MAX_RANK);
+    ls_shape shape = {(int)declared->n_dim};
+    bool is_bound = true;
+    for (size_t axis = 0; axis < declared->n_dim; axis++) {
+        path name;
+        shape.extents[axis] = extent_of(in, declared, axis, &name);
+        is_bound &= shape.extents[axis] >= 0;
+        if (shape.extents[axis] < 0)
+            append(in->unbound, sizeof in->unbound, " --dim %.100s=N", name.text);
+    }
+    return is_bound ? import_source(in->im, LS_OP_PARAM, &shape, data_without_a_file(in, &shape))
+                    : -1;
+}
+
+static onnx_value import_recorded(intake *in, const Onnx__TypeProto__Tensor *type) {
+    importer *im = in->im;
+    case_error error;
+    const Onnx__TensorProto *proto = onnx_load_tensor(
+        &im->scratch, path_of("%s/input_%zu.pb", im->around->data_set, in->position).text, &error);
+    if (!proto)
+        return node_value(import_fail(im, error.kind, "%s", error.message));
+    if (proto->data_type != type->elem_type)
+        return node_value(
+            import_fail(im, CASE_SYNTAX, "input_%zu.pb is of another type", in->position));
+    return fits(in, type->shape, (ls_list){proto->n_dims, proto->dims})
+               ? import_tensor(im, LS_OP_PARAM, proto)
+               : node_value(-1);
+}
+
+static const Onnx__TypeProto__Tensor *tensor_type_of(const Onnx__ValueInfoProto *input) {
+    bool is_tensor = input->type && input->type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
+    return is_tensor ? input->type->tensor_type : NULL;
+}
+
+static onnx_value import_input(intake *in, const Onnx__ValueInfoProto *input) {
+    importer *im = in->im;
+    const Onnx__TypeProto__Tensor *type = tensor_type_of(input);
+    if (!type)
+        return node_value(import_unsupported(im, "an input that is no tensor"));
+    if (type->elem_type != ONNX_FLOAT && !onnx_is_integer(type->elem_type))
+        return node_value(
+            import_unsupported(im, "type %s", onnx_name_of_type(type->elem_type).text));
+    const binding *given = binding_named(&im->around->given, im->subject, true);
+    if (given && type->elem_type != ONNX_FLOAT)
+        return node_value(
+            import_fail(im, CASE_SYNTAX, "it holds integers, but --input gives floats"));
+    if (given)
+        return node_value(import_source(im, LS_OP_PARAM, &given->cells->shape,
+                                        (case_data){.words = words_of(given->cells)}));
+    if (im->around->data_set)
+        return import_recorded(in, type);
+    return type->elem_type == ONNX_FLOAT ? node_value(import_seeded(in, type->shape))
+                                         : (onnx_value){VALUE_UNBOUND};
+}
+
+/* --dim and the shapes of --input come first, since any input may share their extents. */
+static void apply_bindings(intake *in, const Onnx__GraphProto *graph,
+                           const name_table *initializers) {
+    importer *im = in->im;
+    const bindings *given = &im->around->given;
+    for (size_t i = 0; i < given->count; i++)
+        if (!given->items[i].cells)
+            bind_extent(in, given->items[i].name, given->items[i].extent);
+    for (const binding *each = given->items; each && each < given->items + given->count; each++) {
+        bool is_known = !each->cells;
+        for (size_t i = 0; each->cells && i < graph->n_input; i++) {
+            im->subject = onnx_text(graph->input[i]->name);
+            if (names_find(initializers, im->subject, strlen(im->subject)) >= 0)
+                continue;
+            append(in->names, sizeof in->names, " `%.100s`", im->subject);
+            const Onnx__TypeProto__Tensor *type = tensor_type_of(graph->input[i]);
+            if (strcmp(im->subject, each->name) == 0 && type)
+                is_known = fits(in, type->shape, ls_shape_as_list(&each->cells->shape));
+        }
+        im->subject = NULL;
+        if (!is_known)
+            import_fail(im, CASE_SYNTAX, "--input names `%s`, but the inputs are:%s", each->name,
+                        in->names);
+    }
+}
+
+void import_sources(importer *im, const Onnx__ModelProto *model) {
+    const Onnx__GraphProto *graph = model->graph;
+    const char *text = onnx_entry(model->metadata_props, model->n_metadata_props, ONNX_SOURCES_KEY);
+    case_error error;
+    test_case *kept = text ? case_read(text, strlen(text), &error) : NULL;
+    if (kept)
+        memcpy(im->c->settings, kept->settings, sizeof kept->settings);
+    else if (text)
+        import_fail(im, error.kind, "its metadata " ONNX_SOURCES_KEY ": %s", error.message);
+
+    name_table initializers = {0};
+    for (size_t i = 0; i < graph->n_initializer; i++) {
+        const char *name = onnx_text(graph->initializer[i]->name);
+        names_add(&initializers, &im->scratch, &(token){.text = name, .length = strlen(name)}, 0);
+    }
+    intake in = {im, kept};
+    apply_bindings(&in, graph, &initializers);
+    for (size_t i = 0; i < graph->n_input; i++) {
+        im->subject = onnx_text(graph->input[i]->name);
+        if (names_find(&initializers, im->subject, strlen(im->subject)) >= 0)
+            continue;
+        import_define(im, im->subject, import_input(&in, graph->input[i]));
+        in.position++;
+    }
+    im->subject = NULL;
+    if (in.unbound[0])
+        import_fail(im, CASE_SYNTAX, "its inputs have symbolic extents; give%s", in.unbound);
+
+    for (size_t i = 0; i < graph->n_initializer; i++) {
+        im->subject = onnx_text(graph->initializer[i]->name);
+        import_define(im, im->subject, import_tensor(im, LS_OP_CONST, graph->initializer[i]));
+    }
+    if (graph->n_sparse_initializer > 0)
+        import_unsupported(im, "sparse initializers");
+    names_free(&initializers);
+    names_free(&in.extents);
+    case_free(kept);
+}

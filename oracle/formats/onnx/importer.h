@@ -1,0 +1,68 @@
+/* The state of an import. It goes on past a failure, to find all that is not supported: whatever
+ * depends on a value that could not be made is itself not made, and has the id -1. */
+#pragma once
+
+#include "lib/ir/graph.h"
+#include "oracle/case/names.h"
+#include "oracle/formats/onnx/import.h"
+#include "oracle/formats/onnx/tensor.h"
+
+typedef enum value_kind {
+    VALUE_MISSING, /* after a failure */
+    VALUE_NODE,
+    VALUE_INTEGERS,     /* known at import, as shapes and axes must be */
+    VALUE_UNBOUND,      /* an integer input with no data */
+    VALUE_NOT_POSITIVE, /* where `node` is <= 0; these two exist only for a Where to read */
+    VALUE_IS_ONE,
+} value_kind;
+
+/* What an ONNX name stands for. */
+typedef struct onnx_value {
+    value_kind kind;
+    int64_t node;
+    ls_list integers;
+} onnx_value;
+
+typedef struct importer {
+    const onnx_surroundings *around;
+    ls_arena scratch;
+    onnx_store store;
+    test_case *c;
+    ls_graph *graph; /* of the nodes so far, for their shapes */
+    name_table value_names, node_names;
+    onnx_value *values;
+    size_t value_count;
+
+    const Onnx__NodeProto *op; /* that is being imported, or NULL */
+    const char *subject;       /* the ONNX name that new nodes are named after */
+    bool has_failed;
+    case_error *error;                    /* the first failure */
+    char unsupported[MESSAGE_BYTES - 64]; /* a list */
+} importer;
+
+/* These yield -1. */
+int64_t import_fail(importer *im, case_trouble kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+int64_t import_unsupported(importer *im, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void import_define(importer *im, const char *name, onnx_value meaning);
+onnx_value import_lookup(importer *im, const char *name);
+
+static inline onnx_value node_value(int64_t node) {
+    return (onnx_value){node < 0 ? VALUE_MISSING : VALUE_NODE, node};
+}
+
+/* Gives a node a free name that is like `name`. */
+void import_name(importer *im, int64_t node, const char *name);
+
+/* The cells of a tensor as a new source, or its integers. */
+onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *proto);
+
+/* Each returns the new node's id. It borrows `data`, and copies the lists. `attrs` may be NULL. */
+int64_t import_source(importer *im, ls_op op, const ls_shape *shape, case_data data);
+int64_t import_op(importer *im, ls_op op, const int64_t *parents, size_t count,
+                  const ls_attrs *attrs);
+
+/* Rank 0 for -1. */
+ls_shape import_shape(const importer *im, int64_t node);

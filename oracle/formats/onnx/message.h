@@ -1,0 +1,36 @@
+/* ONNX's messages, to and from bytes. */
+#pragma once
+
+#include "oracle/case/error.h"
+
+#include <onnx.pb-c.h>
+
+/* The key of a model's metadata under which an export keeps a case of just its input and params. */
+#define ONNX_SOURCES_KEY "lockstep.sources"
+
+enum {
+    ONNX_FLOAT = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT,
+    ONNX_INT32 = ONNX__TENSOR_PROTO__DATA_TYPE__INT32,
+    ONNX_INT64 = ONNX__TENSOR_PROTO__DATA_TYPE__INT64,
+};
+
+/* The message, which lives in `arena`, or NULL. */
+void *onnx_unpack(const ProtobufCMessageDescriptor *type, ls_arena *arena, const char *bytes,
+                  size_t length, case_error *error);
+
+/* For the caller to free. */
+char *onnx_pack(const ProtobufCMessage *message, size_t *length);
+
+/* A string that a message leaves out is empty. */
+static inline const char *onnx_text(const char *field) {
+    return field ? field : "";
+}
+
+/* The value for `key`, or NULL. */
+const char *onnx_entry(Onnx__StringStringEntryProto *const *entries, size_t count, const char *key);
+
+typedef struct onnx_type_name {
+    char text[32];
+} onnx_type_name;
+
+onnx_type_name onnx_name_of_type(int type);

@@ -1,0 +1,59 @@
+#include "oracle/formats/onnx/operands.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool has_input(const importer *im, size_t input) {
+    return input < im->op->n_input && im->op->input[input][0];
+}
+
+onnx_value input_value(importer *im, size_t input) {
+    if (!has_input(im, input))
+        return node_value(import_fail(im, CASE_SYNTAX, "it lacks input %zu", input + 1));
+    return import_lookup(im, im->op->input[input]);
+}
+
+int64_t input_node(importer *im, size_t input) {
+    onnx_value given = input_value(im, input);
+    if (given.kind == VALUE_INTEGERS || given.kind == VALUE_UNBOUND)
+        import_unsupported(im, "%s on integers (int32 or int64)", im->op->op_type);
+    else if (given.kind != VALUE_NODE && given.kind != VALUE_MISSING)
+        import_unsupported(im, "%s on type bool", im->op->op_type);
+    return given.kind == VALUE_NODE ? given.node : -1;
+}
+
+bool input_integers(importer *im, size_t input, ls_list *integers) {
+    onnx_value given = input_value(im, input);
+    *integers = given.integers;
+    if (given.kind == VALUE_UNBOUND)
+        import_fail(im, CASE_UNSUPPORTED,
+                    "the int64 input `%s` decides a shape, so it must be an initializer or come "
+                    "from a test folder",
+                    im->op->input[input]);
+    else if (given.kind != VALUE_INTEGERS && given.kind != VALUE_MISSING)
+        import_fail(im, CASE_SYNTAX, "input %zu must hold integers", input + 1);
+    return given.kind == VALUE_INTEGERS;
+}
+
+const Onnx__AttributeProto *attribute_named(const importer *im, const char *name) {
+    for (size_t i = 0; i < im->op->n_attribute; i++)
+        if (strcmp(onnx_text(im->op->attribute[i]->name), name) == 0)
+            return im->op->attribute[i];
+    return NULL;
+}
+
+int64_t integer_attribute(const importer *im, const char *name, int64_t otherwise) {
+    const Onnx__AttributeProto *found = attribute_named(im, name);
+    return found ? found->i : otherwise;
+}
+
+float word_attribute(const importer *im, const char *name, float otherwise) {
+    const Onnx__AttributeProto *found = attribute_named(im, name);
+    return found ? found->f : otherwise;
+}
+
+int checked_axis(importer *im, int64_t axis, int rank) {
+    if (axis < -rank || axis >= rank)
+        return (int)import_fail(im, CASE_SYNTAX, "rank %d has no axis %" PRId64, rank, axis);
+    return (int)(axis < 0 ? axis + rank : axis);
+}

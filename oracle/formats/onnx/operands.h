@@ -1,0 +1,21 @@
+/* The inputs and attributes of the ONNX node that is being imported. One that is missing or of the
+ * wrong kind is reported, and gives -1 or an empty list. */
+#pragma once
+
+#include "oracle/formats/onnx/importer.h"
+
+bool has_input(const importer *im, size_t input);
+onnx_value input_value(importer *im, size_t input);
+int64_t input_node(importer *im, size_t input);
+
+/* Returns whether it is known. */
+bool input_integers(importer *im, size_t input, ls_list *integers);
+
+/* NULL if there is none. */
+const Onnx__AttributeProto *attribute_named(const importer *im, const char *name);
+
+int64_t integer_attribute(const importer *im, const char *name, int64_t otherwise);
+float word_attribute(const importer *im, const char *name, float otherwise);
+
+/* Counted from the front. */
+int checked_axis(importer *im, int64_t axis, int rank);

@@ -1,0 +1,139 @@
+#include "oracle/formats/onnx/tensor.h"
+
+#include "oracle/case/file.h"
+#include "oracle/support/files.h"
+#include "oracle/support/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Links are followed first, so that none leads out of the folder. */
+static bool locate(const char *folder, const char *location, path *file, case_error *error) {
+    path inside;
+    if (!folder)
+        return case_fail(error, CASE_UNREADABLE,
+                         "it has external data, so it must be read as a .onnx file");
+    bool is_found = location[0] != '/' && realpath(folder, inside.text) &&
+                    realpath(path_of("%s/%s", folder, location).text, file->text);
+    if (!is_found && location[0] != '/')
+        return case_fail(error, CASE_UNREADABLE, "cannot read its external data %s: %s", location,
+                         strerror(errno));
+    size_t length = is_found ? strlen(inside.text) : 0;
+    if (is_found && strncmp(file->text, inside.text, length) == 0 &&
+        (file->text[length] == '/' || length == 1))
+        return true;
+    return case_fail(error, CASE_UNREADABLE,
+                     "its external data %s is not a relative path inside the model's folder",
+                     location);
+}
+
+/* `otherwise` if the key is left out, and -1 if its value is no number. */
+static int64_t external_number(const Onnx__TensorProto *proto, const char *key, int64_t otherwise) {
+    const char *text = onnx_entry(proto->external_data, proto->n_external_data, key);
+    char *end;
+    int64_t number = text ? strtoll(text, &end, 10) : otherwise;
+    return text && (end == text || *end) ? -1 : number;
+}
+
+static bool read_external(const onnx_store *store, const Onnx__TensorProto *proto, void *cells,
+                          int64_t bytes, case_error *error) {
+    const char *location =
+        onnx_text(onnx_entry(proto->external_data, proto->n_external_data, "location"));
+    path file;
+    if (!locate(store->folder, location, &file, error))
+        return false;
+    int64_t offset = external_number(proto, "offset", 0);
+    if (offset < 0 || external_number(proto, "length", bytes) != bytes)
+        return case_fail(error, CASE_SYNTAX,
+                         "the offset or the length of its external data is wrong");
+    struct stat status;
+    if (stat(file.text, &status) != 0 || !S_ISREG(status.st_mode))
+        return case_fail(error, CASE_UNREADABLE, "its external data `%s` is not a file", location);
+    int descriptor = open(file.text, O_RDONLY | O_CLOEXEC);
+    ssize_t count = descriptor < 0 ? -1 : pread(descriptor, cells, (size_t)bytes, offset);
+    const char *why = count < 0 ? strerror(errno) : "it ends too soon";
+    if (descriptor >= 0)
+        close(descriptor);
+    return count == bytes ||
+           case_fail(error, CASE_UNREADABLE, "cannot read its external data %s: %s", location, why);
+}
+
+/* The cells as they are stored, or NULL. */
+static void *stored_cells(onnx_store *store, const Onnx__TensorProto *proto, size_t count,
+                          case_error *error) {
+    size_t size = proto->data_type == ONNX_INT64 ? 8 : 4;
+    if (proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL) {
+        void *cells = required(ls_arena_new(store->arena, count, size));
+        return read_external(store, proto, cells, (int64_t)(count * size), error) ? cells : NULL;
+    }
+    const void *cells = proto->float_data;
+    size_t bytes = proto->n_float_data * size;
+    if (proto->has_raw_data) {
+        cells = proto->raw_data.data;
+        bytes = proto->raw_data.len;
+    } else if (onnx_is_integer(proto->data_type)) {
+        cells = size == 8 ? (const void *)proto->int64_data : proto->int32_data;
+        bytes = (size == 8 ? proto->n_int64_data : proto->n_int32_data) * size;
+    }
+    if (bytes == count * size)
+        return required(ls_arena_copy(store->arena, cells, count, size));
+    case_error_set(error, CASE_SYNTAX, "its shape takes %zu bytes, but it holds %zu", count * size,
+                   bytes);
+    return NULL;
+}
+
+bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, onnx_tensor *tensor,
+                      case_error *error) {
+    *tensor = (onnx_tensor){0};
+    ls_error refusal;
+    if (ls_shape_from_list(&tensor->shape, (ls_list){proto->n_dims, proto->dims}, &refusal) !=
+        LS_OK)
+        return case_fail(error, CASE_LIMIT, "%s", refusal.message);
+    size_t count = (size_t)ls_shape_count(&tensor->shape);
+    store->cells_left -= (int64_t)count;
+    if (store->cells_left < 0)
+        return case_fail(error, CASE_LIMIT, "the weights and data pass the limit of %d cells",
+                         CASE_MAX_IMPORTED);
+    void *cells = stored_cells(store, proto, count, error);
+    if (!cells)
+        return false;
+    if (proto->data_type == ONNX_INT32) {
+        int64_t *wide = required(ls_arena_new(store->arena, count, sizeof *wide));
+        for (size_t i = 0; i < count; i++)
+            wide[i] = ((const int32_t *)cells)[i];
+        cells = wide;
+    }
+    if (proto->data_type == ONNX_FLOAT)
+        tensor->words = (word_list){count, cells};
+    else
+        tensor->integers = (ls_list){count, cells};
+    return true;
+}
+
+const Onnx__TensorProto *onnx_load_tensor(ls_arena *arena, const char *where, case_error *error) {
+    size_t length;
+    char *bytes = case_file_load(where, &length, error);
+    const Onnx__TensorProto *proto =
+        bytes ? onnx_unpack(&onnx__tensor_proto__descriptor, arena, bytes, length, error) : NULL;
+    free(bytes);
+    if (!proto)
+        case_error_blame(error, strrchr(where, '/') + 1);
+    return proto;
+}
+
+Onnx__TensorProto onnx_tensor_message(const char *name, int type, ls_list extents,
+                                      const void *cells, size_t bytes) {
+    Onnx__TensorProto proto = ONNX__TENSOR_PROTO__INIT;
+    proto.name = (char *)name;
+    proto.has_data_type = true;
+    proto.data_type = type;
+    proto.n_dims = extents.length;
+    proto.dims = (int64_t *)extents.items;
+    proto.has_raw_data = bytes > 0;
+    proto.raw_data = (ProtobufCBinaryData){bytes, (uint8_t *)cells};
+    return proto;
+}

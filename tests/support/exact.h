@@ -1,0 +1,16 @@
+/* Arithmetic by MPFR, to judge the reference by. */
+#pragma once
+
+#include "lib/ir/op.h"
+
+/* Whether the op is one rounding of a real function. */
+bool has_exact_form(ls_op op);
+
+/* That rounding. A one-parent op ignores `right`. */
+float exact_word(ls_op op, float left, float right);
+
+/* A one-parent op, to the nearest double. */
+double exact_double(ls_op op, float word);
+
+/* The sum of the terms, rounded once. */
+float exact_sum(const float *terms, size_t count);
