@@ -14,6 +14,13 @@ if(LOCKSTEP_SANITIZED_BUILDS)
   endforeach()
 endif()
 
+# ONNX's own node tests are not part of the project.
+set(LOCKSTEP_ONNX_TESTS ${PROJECT_SOURCE_DIR}/../shared/onnx-node CACHE PATH
+    "ONNX test folders to run, if they are there")
+if(LOCKSTEP_SANITIZED_BUILDS AND IS_DIRECTORY ${LOCKSTEP_ONNX_TESTS})
+  add_test(NAME onnx-node COMMAND oracle diff ${LOCKSTEP_ONNX_TESTS})
+endif()
+
 pkg_check_modules(TESTING IMPORTED_TARGET cmocka mpfr)
 if(NOT TESTING_FOUND)
   message(STATUS "The C tests need cmocka and MPFR, which `ci/setup --tests` installs")

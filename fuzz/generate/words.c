@@ -26,7 +26,7 @@ static const float thresholds[] = {
 };
 
 /* The words whose exp (the first five) or log lies within 2^-27 ulp of the middle of two floats.
- * tests/exhaustive/exp_log.c lists them. */
+ * tests/exhaustive/functions.c finds them. */
 static const uint32_t hard_to_round[] = {
     0x377eff81, 0xbae0e25c, 0xbbf0edf1, 0xc16912cd, 0xc2b2e798, 0x064cb44b, 0x07c060fa, 0x0dc8bba4,
     0x0f61ff63, 0x111c87f8, 0x145cb6d4, 0x16c5ee7a, 0x1a8446cb, 0x1f116ab8, 0x2423c085, 0x28e3fa26,

@@ -10,6 +10,14 @@ test_the_case() {
   exits 0 oracle diff a.case
 }
 
+test_the_training_step_under_any_schedule() {
+  local schedule
+  for schedule in 'threads=1' 'threads=2 grain=1000' 'threads=7 grain=97'; do
+    { cat "$root/examples/training-step.case" && echo "schedule $schedule"; } >a.case
+    exits 0 oracle diff a.case --sanitizer none
+  done
+}
+
 test_the_program() {
   first_block library.md >example.c
   cc example.c -I"$root/lib/include" "${oracle%/*}/../lib/liblockstep.a" -fopenmp -lm
