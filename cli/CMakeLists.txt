@@ -1,8 +1,8 @@
 add_executable(worker worker/main.c)
-target_compile_definitions(worker PRIVATE
+target_compile_definitions(worker PRIVATE LOCKSTEP_SANITIZER="${LOCKSTEP_SANITIZER}"
                            LOCKSTEP_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(worker PRIVATE fuzz_faulty oracle_all)
-set_target_properties(worker PROPERTIES OUTPUT_NAME worker-${LOCKSTEP_SANITIZER}
+set_target_properties(worker PROPERTIES ENABLE_EXPORTS ON OUTPUT_NAME worker-${LOCKSTEP_SANITIZER}
                                         RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_LIBEXEC})
 
 # The command runs no backend itself, so it has no sanitized builds.

@@ -1,16 +1,42 @@
 /* oracle backends */
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "fuzz/faulty/faulty.h"
-#include "oracle/support/status.h"
+#include "fuzz/faulty/liberal.h"
+#include "oracle/support/printable.h"
 
 #include <argp.h>
+#include <unistd.h>
 
 static const char help[] =
-    "List what --backend can name. A faulty backend is wrong on purpose, to show what the fuzzers "
-    "find; `+` switches on several faults at once.\v"
+    "List what --backend and --contract can name, beside your own files. A faulty backend is wrong "
+    "on "
+    "purpose, to show what the fuzzers find; `+` switches on several faults at once.\v"
     "Example:\n"
     "  oracle backends\n"
     "  oracle fuzz --backend faulty:tail-13+fma --time 10s --out demo";
+
+static void list_ggml(void) {
+    backend_card card;
+    verdict v;
+    if (access(libexec_path("plugins/ggml.so").text, F_OK) != 0)
+        printf("%-27s not built: configure with -DLOCKSTEP_GGML=PREFIX; conda-forge's llama.cpp "
+               "has it\n",
+               "ggml");
+    else if (describe_backend("ggml", 0, &card, &v))
+        print_line("%-27s ggml %s on the CPU", "ggml", card.version);
+    else
+        print_line("%-27s not usable: %s", "ggml", v.message);
+}
+
+static void list_contracts(void) {
+    listing list = folder_list(libexec_path("contracts").text);
+    fputs("\ncontracts:", stdout);
+    for (int i = 0; i < list.count; i++)
+        printf(" %.*s", (int)strcspn(list.entries[i]->d_name, "."), list.entries[i]->d_name);
+    putchar('\n');
+    listing_free(&list);
+}
 
 int backends_main(int argc, char **argv) {
     argp_parse(&(struct argp){.doc = help}, argc, argv, 0, NULL, NULL);
@@ -19,8 +45,13 @@ int backends_main(int argc, char **argv) {
     for (int i = 0; fast_backend.variant_name(i); i++)
         printf("%s %s", i > 0 ? "," : "", fast_backend.variant_name(i));
     putchar('\n');
+    list_ggml();
+    printf("%-27s takes every liberty of the contract `loose` at random\n", "liberal");
+    for (const excess_info *excess = excesses; excess->name; excess++)
+        printf("liberal:%-19s and %s\n", excess->name, excess->about);
     const planted_fault *each;
     for (size_t i = 0; (each = planted_fault_at(i)); i++)
         printf("faulty:%-20s %s\n", each->name, each->about);
+    list_contracts();
     return STATUS_CLEAN;
 }

@@ -58,6 +58,15 @@ static const struct argp_option option_list[] = {
 
 const struct argp binding_options = {.options = option_list, .parser = parse};
 
+bool dims_were_used(const bindings *given) {
+    for (size_t i = 0; i < given->count; i++)
+        if (!given->items[i].cells && !given->items[i].is_used)
+            return complain_false(
+                0, "--dim names `%s`, but no input has a symbolic extent of that name",
+                given->items[i].name);
+    return true;
+}
+
 void bindings_free(bindings *given) {
     for (size_t i = 0; i < given->count; i++)
         ls_tensor_free(given->items[i].cells);

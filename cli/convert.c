@@ -98,8 +98,7 @@ static bool write_test_folder(const source *s, const char *folder) {
         return false;
 
     static worker runner;
-    run_options options = default_run_options(&ref_backend);
-    work_order order = order_for(&options, COMMAND_EVALUATE, s->text, s->length);
+    work_order order = order_for(reference_options(), COMMAND_EVALUATE, s->text, s->length);
     case_result result = {.path = s->path, .ruling.judge = &runner};
     output_list outputs = {0};
     worker_run(&runner, &order, &outputs, &result.ruling.verdict);

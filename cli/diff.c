@@ -9,6 +9,7 @@
 #include "oracle/support/printable.h"
 #include "triage/known.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ typedef struct diff_state {
     json_t *known;
     junit report;
     tally counts;
+    path first_declined;
     int status;
 } diff_state;
 
@@ -149,10 +151,7 @@ static void run_file(diff_state *diff, case_result *result) {
 static void print_result(const case_result *result) {
     int status = result_status(result);
     if (result->known_as) {
-        char *line =
-            printable(path_of("%s: known finding %s", result->path, result->known_as).text);
-        puts(line);
-        free(line);
+        print_line("%s: known finding %s", result->path, result->known_as);
     } else if (status != STATUS_CLEAN) {
         result_print(result, status == STATUS_FINDING ? stdout : stderr);
     }
@@ -178,14 +177,20 @@ static void visit(void *context, const char *where, const char *trouble) {
     if (diff->junit_path)
         junit_add(&diff->report, &result);
     int status = result_status(&result);
-    ++*(result.known_as ? &diff->counts.known : &diff->counts.by_status[status]);
+    const verdict *v = &result.ruling.verdict;
+    if (v->outcome == OUTCOME_DECLINED && diff->counts.declined++ == 0)
+        diff->first_declined = path_of("%s: %.200s", where, v->message);
+    if (v->outcome != OUTCOME_DECLINED)
+        ++*(result.known_as ? &diff->counts.known : &diff->counts.by_status[status]);
+    diff->counts.judged_cells += v->judged_cells;
+    diff->counts.unjudged_cells += v->unjudged_cells;
     if (status > diff->status)
         diff->status = status;
 }
 
 static void print_summary(const diff_state *diff) {
     static const char *const builds[SANITIZER_TOTAL] = {"plain", "ASan+UBSan", "TSan"};
-    const backend *tested = diff->options.backend;
+    work_order order = order_for(&diff->options, COMMAND_CHECK, NULL, 0);
     const tally *counts = &diff->counts;
     size_t total = tally_cases(counts);
     printf("%zu case%s: %zu agree, %zu failed, %zu in trouble", total, total == 1 ? "" : "s",
@@ -193,11 +198,13 @@ static void print_summary(const diff_state *diff) {
            counts->by_status[STATUS_TROUBLE]);
     if (diff->known)
         printf(", %zu known", counts->known);
+    if (counts->declined > 0)
+        printf(", %zu declined", counts->declined);
     if (counts->ignored_files > 0)
         printf("; other files ignored: %zu", counts->ignored_files);
-    printf("\n%s against ref", tested->name);
-    for (int i = 0; tested->variant_name(i) && tested->variant_name(i)[0]; i++)
-        printf("%s%s", i == 0 ? " on " : ", ", tested->variant_name(i));
+    printf("\n%s against ref", order.card->name);
+    for (int i = 0; order.card->variants[i][0]; i++)
+        printf("%s%s", i == 0 ? " on " : ", ", order.card->variants[i]);
     unsigned members = diff->judges.members;
     for (sanitizer kind = 0; kind < SANITIZER_TOTAL; kind++)
         if (members & 1U << kind)
@@ -205,6 +212,14 @@ static void print_summary(const diff_state *diff) {
     if (!diff->options.has_sanitizer && !worker_is_built(SANITIZER_ADDRESS))
         printf(" (the ASan+UBSan one is not built)");
     putchar('\n');
+    if (order.contract_name)
+        print_line("contract %s: %.3g%% of the agreeing cases' cells could be anything, and were "
+                   "not judged",
+                   order.contract_name,
+                   100 * (double)counts->unjudged_cells /
+                       fmax((double)(counts->judged_cells + counts->unjudged_cells), 1));
+    if (counts->declined > 0)
+        print_line("the first that was declined: %s", diff->first_declined.text);
 }
 
 static int run_all(diff_state *diff) {
@@ -212,10 +227,20 @@ static int run_all(diff_state *diff) {
         return STATUS_TROUBLE;
     if (!start_workers(diff) || (diff->junit_path && !junit_open(&diff->report, diff->junit_path)))
         return STATUS_TROUBLE;
+    work_order order = order_for(&diff->options, COMMAND_CHECK, NULL, 0);
     if (diff->json)
-        json_begin(diff->options.backend, &diff->judges);
+        json_begin(&order, &diff->judges);
     for (int i = 0; i < diff->path_count; i++)
         diff->counts.ignored_files += find_sources(diff->paths[i], visit, diff);
+    const tally *counts = &diff->counts;
+    if (diff->status != STATUS_TROUBLE && !dims_were_used(&diff->given))
+        diff->status = STATUS_TROUBLE;
+    if (diff->status == STATUS_CLEAN && counts->known == 0 &&
+        (counts->by_status[STATUS_CLEAN] == 0 ||
+         (counts->unjudged_cells > 0 && counts->judged_cells == 0))) {
+        complain(0, "nothing was judged");
+        diff->status = STATUS_TROUBLE;
+    }
     if (diff->junit_path && !junit_close(&diff->report, &diff->counts))
         diff->status = STATUS_TROUBLE;
     if (diff->json)
@@ -228,7 +253,7 @@ static int run_all(diff_state *diff) {
 int diff_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "CASE|MODEL.onnx|DIR...", help,
                                        .children = source_option_children};
-    diff_state diff = {.options = default_run_options(&fast_backend)};
+    diff_state diff = {.options = default_run_options("fast")};
     argp_parse(&parser, argc, argv, 0, NULL, &diff);
     int status = run_all(&diff);
     panel_close(&diff.judges);

@@ -88,7 +88,7 @@ static int pin_outputs(const eval_state *eval) {
     int failure = errno;
     char *shown = printable(eval->path);
     if (saved)
-        printf("%s: pins from %s: %zu added, %zu changed\n", shown, eval->options.backend->name,
+        printf("%s: pins from %s: %zu added, %zu changed\n", shown, eval->options.chosen.card.name,
                pinned.added, pinned.changed);
     else
         error(0, failure, "cannot replace %s, which is unchanged", shown);
@@ -109,9 +109,7 @@ static int save_outputs(const eval_state *eval, const char *folder) {
         free(bytes);
         if (!saved)
             return STATUS_TROUBLE;
-        char *shown = printable(where.text);
-        printf("%s %s\n", shown, ls_shape_format(&output->shape).text);
-        free(shown);
+        print_line("%s %s", where.text, ls_shape_format(&output->shape).text);
     }
     return STATUS_CLEAN;
 }
@@ -128,7 +126,7 @@ static int evaluate(eval_state *eval, const char *save) {
     worker_run(&eval->runner, &order, &eval->outputs, v);
     source_relocate(&eval->s, v);
 
-    int status = verdict_status(v);
+    int status = v->outcome == OUTCOME_DECLINED ? STATUS_TROUBLE : verdict_status(v);
     if (status != STATUS_CLEAN)
         result_print(&result, stderr);
     else if (v->refusal != LS_OK)
@@ -161,7 +159,7 @@ static void evaluate_data_set(void *context, const char *where, const char *trou
 int eval_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "CASE|MODEL.onnx|TEST_FOLDER", help,
                                        .children = source_option_children};
-    eval_state eval = {.options = default_run_options(&ref_backend)};
+    eval_state eval = {.options = default_run_options("ref")};
     argp_parse(&parser, argc, argv, 0, NULL, &eval);
     eval.runner.sanitizer = eval.options.sanitizer;
     if (count_data_sets(eval.path, NULL) > 1)

@@ -93,16 +93,25 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     for (ls_op op = 0; fuzz->ops && (int)op < LS_OP_TOTAL; op++)
         if (!ls_op_is_source(op) && !(fuzz->ops >> op & 1))
             plan->excluded |= UINT64_C(1) << op;
+    const choice *chosen = &fuzz->options.chosen;
+    bool has_template = chosen->terms.template_text[0];
+    if (has_template && fuzz->ops)
+        argp_error(state, "a template fixes the ops, so --ops has no use");
+    for (ls_op op = 0; chosen->card.is_foreign && !has_template && (int)op < LS_OP_TOTAL; op++)
+        if (!ls_op_is_source(op) && !(chosen->card.supports.ops >> op & 1))
+            plan->excluded |= UINT64_C(1) << op;
     unsigned suitable = 0;
     for (size_t i = 0; fuzz_targets[i]; i++) {
         // The parsers are Lockstep's own business, and so is fuzzing them unasked.
-        bool is_wanted =
-            plan->targets || fuzz_targets[i]->cases || fuzz->options.backend == &fast_backend;
+        bool is_wanted = plan->targets || fuzz_targets[i]->cases ||
+                         strcmp(chosen->full_name.text, fast_backend.name) == 0;
+        is_wanted &= !has_template || fuzz_targets[i] == &graph_target;
         suitable |= (unsigned)(is_wanted && target_suits(fuzz_targets[i], plan->excluded)) << i;
     }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!plan->targets)
-        argp_error(state, "no target that is chosen can make cases of only these --ops");
+        argp_error(state,
+                   "no target that is chosen can make cases of only these --ops, for this backend");
     if (!plan->has_seed)
         plan->seed = splitmix64((uint64_t)time(NULL), (uint64_t)getpid()) >> 33;
     plan->order = order_for(&fuzz->options, COMMAND_CHECK, NULL, 0);
@@ -156,7 +165,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 int fuzz_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "--time TIME --out DIR", help,
                                        .children = run_option_children};
-    fuzz_state fuzz = {.options = default_run_options(&fast_backend),
+    fuzz_state fuzz = {.options = default_run_options("fast"),
                        .plan = {.engines = (1U << ENGINE_TOTAL) - 1,
                                 .seeds = required(calloc((size_t)argc, sizeof(char *)))}};
     fuzz.options.timeout = CASE_SECONDS;

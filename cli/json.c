@@ -2,6 +2,7 @@
 
 #include "oracle/case/word_text.h"
 #include "oracle/support/printable.h"
+#include "triage/record.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -52,8 +53,11 @@ static json_t *cell_to_json(const cell_table *table, const shown_cell *cell) {
         json_array_append_new(coordinates, json_integer(cell->coordinates.at[axis]));
     for (int i = 0; i < table->operand_count; i++)
         json_array_append_new(operands, word_to_json(cell->operands[i]));
-    return json_pack("{so so so so}", "coordinates", coordinates, "operands", operands, "expected",
-                     word_to_json(cell->wanted), "actual", word_to_json(cell->got));
+    json_t *object =
+        json_pack("{so so so so}", "coordinates", coordinates, "operands", operands, "expected",
+                  word_to_json(cell->wanted), "actual", word_to_json(cell->got));
+    set_text(object, "allowed", cell->allowed);
+    return object;
 }
 
 static void add_cells(json_t *object, const cell_table *table) {
@@ -83,6 +87,7 @@ static void add_details(json_t *object, const case_result *result) {
         json_object_set_new(object, "direct_call", json_true());
     if (v->outcome == OUTCOME_DIVERGENCE)
         set_integer(object, "run", v->run);
+    set_contract(object, "excuse", &v->excuse);
     set_names(object, "together", v->together);
     set_names(object, "wrong_on", v->wrong_on);
     if (v->table.shown > 0)
@@ -98,19 +103,19 @@ static void print(json_t *value, size_t flags) {
     json_decref(value);
 }
 
-void json_begin(const backend *tested, const panel *judges) {
+void json_begin(const work_order *order, const panel *judges) {
     json_t *sanitizers = json_array();
     for (sanitizer kind = 0; kind < SANITIZER_TOTAL; kind++)
         if (judges->members & 1U << kind)
             json_array_append_new(sanitizers, json_string(sanitizer_names[kind]));
     json_t *variants = json_array();
-    for (int i = 0; tested->variant_name(i); i++)
-        if (tested->variant_name(i)[0])
-            json_array_append_new(variants, json_string(tested->variant_name(i)));
+    for (int i = 0; order->card->variants[i][0]; i++)
+        json_array_append_new(variants, json_string(order->card->variants[i]));
     fputs("{", stdout);
-    print(json_pack("{si ss so so}", "format", JSON_FORMAT, "backend", tested->name, "variants",
-                    variants, "sanitizers", sanitizers),
-          JSON_EMBED);
+    json_t *head = json_pack("{si ss so so}", "format", JSON_FORMAT, "backend", order->card->name,
+                             "variants", variants, "sanitizers", sanitizers);
+    set_text(head, "contract", order->contract_name ? order->contract_name : "strict");
+    print(head, JSON_EMBED);
     fputs(", \"cases\": [", stdout);
 }
 
@@ -125,6 +130,8 @@ void json_add(const case_result *result, bool first) {
     json_object_set_new(object, "seconds", json_real(result->seconds));
     if (v->refusal != LS_OK)
         set_text(object, "refusal", ls_status_name(v->refusal));
+    if (v->unjudged_cells > 0)
+        set_integer(object, "unjudged_cells", v->unjudged_cells);
     if (v->outcome != OUTCOME_OK)
         add_details(object, result);
     fputs(first ? "\n" : ",\n", stdout);
@@ -134,9 +141,11 @@ void json_add(const case_result *result, bool first) {
 void json_end(const tally *counts, int status) {
     const size_t *each = counts->by_status;
     fputs("\n], ", stdout);
-    print(json_pack("{sI sI sI sI si}", "passed", (json_int_t)each[STATUS_CLEAN], "failed",
-                    (json_int_t)each[STATUS_FINDING], "known", (json_int_t)counts->known, "trouble",
-                    (json_int_t)each[STATUS_TROUBLE], "status", status),
+    print(json_pack("{sI sI sI sI sI sI sI si}", "declined", (json_int_t)counts->declined,
+                    "judged_cells", (json_int_t)counts->judged_cells, "unjudged_cells",
+                    (json_int_t)counts->unjudged_cells, "passed", (json_int_t)each[STATUS_CLEAN],
+                    "failed", (json_int_t)each[STATUS_FINDING], "known", (json_int_t)counts->known,
+                    "trouble", (json_int_t)each[STATUS_TROUBLE], "status", status),
           JSON_EMBED);
     fputs("}\n", stdout);
 }

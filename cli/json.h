@@ -2,9 +2,8 @@
 #pragma once
 
 #include "cli/result.h"
-#include "oracle/backends/backend.h"
 
 /* One document on stdout, written as the results come. */
-void json_begin(const backend *tested, const panel *judges);
+void json_begin(const work_order *order, const panel *judges);
 void json_add(const case_result *result, bool first);
 void json_end(const tally *counts, int status);

@@ -37,9 +37,10 @@ void junit_add(junit *report, const case_result *result) {
         fputs("/>\n", out);
         return;
     }
-    if (result->known_as) {
-        fputs(">\n      <skipped message=\"known finding: ", out);
-        write_markup_text(out, result->known_as);
+    if (result->known_as || v->outcome == OUTCOME_DECLINED) {
+        fprintf(out, ">\n      <skipped message=\"%s: ",
+                result->known_as ? "known finding" : "declined");
+        write_markup_text(out, result->known_as ? result->known_as : v->message);
         fputs("\"/>\n    </testcase>\n", out);
         return;
     }
@@ -60,7 +61,8 @@ bool junit_close(junit *report, const tally *counts) {
                 "  <testsuite name=\"oracle diff\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
                 "skipped=\"%zu\" time=\"%.3f\">\n%s  </testsuite>\n</testsuites>\n",
                 tally_cases(counts), counts->by_status[STATUS_FINDING],
-                counts->by_status[STATUS_TROUBLE], counts->known, report->seconds, cases) > 0;
+                counts->by_status[STATUS_TROUBLE], counts->known + counts->declined,
+                report->seconds, cases) > 0;
     free(cases);
     if (fclose(report->file) == 0 && written)
         return true;

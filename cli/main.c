@@ -26,6 +26,8 @@ static const subcommand subcommands[] = {
     {"promote", "oracle promote", promote_main},
     {"minimize", "oracle minimize", minimize_main},
     {"minimise", "oracle minimise", minimize_main},
+    {"plugin", "oracle plugin", plugin_main},
+    {"probe", "oracle probe", probe_main},
     {"backends", "oracle backends", backends_main},
 };
 
@@ -41,6 +43,8 @@ static const char help[] =
     "  triage     Turn crash files from anywhere into findings\n"
     "  promote    Add a finding to a regression corpus\n"
     "  minimize   Drop the cases that add no coverage to a corpus\n"
+    "  plugin     Build your own kernels into a backend\n"
+    "  probe      Measure a backend's liberties, and draft its contract\n"
     "  backends   List what --backend can name\v"
     "Example:\n"
     "  oracle diff corpus\n\n"

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include "cli/source.h"
-#include "fuzz/faulty/registry.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,6 +10,9 @@
 
 enum {
     OPTION_BACKEND = 0x100,
+    OPTION_CONTRACT,
+    OPTION_WITHOUT,
+    OPTION_TEMPLATE,
     OPTION_SANITIZER,
     OPTION_TIMEOUT,
     OPTION_MAX_MEMORY,
@@ -42,10 +44,19 @@ static double parse_amount(const char *text, const unit *units) {
     return 0;
 }
 
-run_options default_run_options(const backend *tested) {
-    return (run_options){tested, .timeout = DEFAULT_TIMEOUT,
+run_options default_run_options(const char *backend_name) {
+    return (run_options){{backend_name},
+                         .timeout = DEFAULT_TIMEOUT,
                          .max_memory =
                              (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2};
+}
+
+const run_options *reference_options(void) {
+    static run_options options;
+    options = default_run_options("ref");
+    if (!choice_resolve(&options.chosen, options.timeout))
+        exit(STATUS_TROUBLE);
+    return &options;
 }
 
 error_t parse_one_path(int key, const char *argument, struct argp_state *state, const char **where,
@@ -77,12 +88,6 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
     return number;
 }
 
-static void parse_backend(run_options *options, const char *name, struct argp_state *state) {
-    options->backend = backend_named(name);
-    if (!options->backend)
-        argp_error(state, "there is no backend `%s`; `oracle backends` lists them", name);
-}
-
 static void parse_sanitizer(run_options *options, const char *name, struct argp_state *state) {
     options->has_sanitizer = true;
     for (options->sanitizer = 0; options->sanitizer < SANITIZER_TOTAL; options->sanitizer++)
@@ -101,7 +106,16 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     run_options *options = state->input;
     switch (key) {
     case OPTION_BACKEND:
-        parse_backend(options, argument, state);
+        options->chosen.backend = argument;
+        return 0;
+    case OPTION_CONTRACT:
+        options->chosen.contract_name = argument;
+        return 0;
+    case OPTION_WITHOUT:
+        options->chosen.without = argument;
+        return 0;
+    case OPTION_TEMPLATE:
+        options->chosen.template_path = argument;
         return 0;
     case OPTION_SANITIZER:
         parse_sanitizer(options, argument, state);
@@ -121,7 +135,13 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 static const struct argp_option option_list[] = {
-    {"backend", OPTION_BACKEND, "NAME", 0, "The runtime to run; `oracle backends` lists them", 0},
+    {"backend", OPTION_BACKEND, "NAME", 0,
+     "The runtime to run: a plugin's .so, or one that `oracle backends` lists", 0},
+    {"contract", OPTION_CONTRACT, "NAME|FILE", 0,
+     "The liberties that it may take, such as strict or ieee (default: the backend's own)", 0},
+    {"without", OPTION_WITHOUT, "LIBERTY,...", 0, "Take these out of the contract", 0},
+    {"template", OPTION_TEMPLATE, "CASE", 0,
+     "Run only this case's graph, with any extents and data", 0},
     {"timeout", OPTION_TIMEOUT, "TIME", 0,
      "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds, and "
      "5 in a campaign)",
@@ -137,7 +157,19 @@ static const struct argp_option sanitizer_option[] = {
     {0},
 };
 
-static const struct argp parser = {.options = option_list, .parser = parse};
+static error_t parse_and_resolve(int key, char *argument, struct argp_state *state) {
+    run_options *options = state->input;
+    if (key != ARGP_KEY_END)
+        return parse(key, argument, state);
+    if (!choice_resolve(&options->chosen, options->timeout))
+        exit(STATUS_TROUBLE);
+    if (!(options->chosen.workers >> options->sanitizer & 1))
+        argp_failure(state, STATUS_TROUBLE, 0, "%s has no build for --sanitizer %s",
+                     options->chosen.card.name, sanitizer_names[options->sanitizer]);
+    return 0;
+}
+
+static const struct argp parser = {.options = option_list, .parser = parse_and_resolve};
 static const struct argp sanitizer_parser = {.options = sanitizer_option, .parser = parse};
 
 const struct argp_child run_option_children[] = {{.argp = &parser}, {0}};
@@ -147,10 +179,21 @@ const struct argp_child source_option_children[] = {
     {.argp = &parser}, {.argp = &sanitizer_parser}, {.argp = &binding_options}, {0}};
 
 work_order order_for(const run_options *options, command what, const char *text, size_t length) {
-    return (work_order){
-        what, options->backend->name, options->max_memory, options->timeout, text, length, false};
+    const choice *chosen = &options->chosen;
+    bool is_strict = contract_is_strict(&chosen->terms.liberties);
+    return (work_order){what,
+                        chosen->full_name.text,
+                        options->max_memory,
+                        options->timeout,
+                        text,
+                        length,
+                        .card = &chosen->card,
+                        .terms = &chosen->terms,
+                        .contract_name = is_strict ? NULL : chosen->contract_title.text,
+                        .replay_options = chosen->replay_options.text,
+                        .workers = chosen->workers};
 }
 
 unsigned workers_for(const run_options *options, unsigned otherwise) {
-    return options->has_sanitizer ? 1U << options->sanitizer : otherwise;
+    return options->has_sanitizer ? 1U << options->sanitizer : otherwise & options->chosen.workers;
 }

@@ -1,8 +1,7 @@
 /* The options of every command that runs cases. */
 #pragma once
 
-#include "oracle/backends/backend.h"
-#include "oracle/worker/worker.h"
+#include "cli/choice.h"
 
 #include <argp.h>
 
@@ -11,7 +10,7 @@ enum {
 };
 
 typedef struct run_options {
-    const backend *backend;
+    choice chosen; /* complete once the arguments are parsed */
     bool has_sanitizer;
     sanitizer sanitizer;
     double timeout;    /* seconds */
@@ -25,7 +24,10 @@ extern const struct argp_child run_option_children[], worker_option_children[];
 /* The same with --input and --dim, whose input is the third. */
 extern const struct argp_child source_option_children[];
 
-run_options default_run_options(const backend *tested);
+run_options default_run_options(const char *backend_name);
+
+/* For a command that takes none of these options, and runs the reference. */
+const run_options *reference_options(void);
 
 /* The rest of the parser of a command that takes exactly one argument. */
 error_t parse_one_path(int key, const char *argument, struct argp_state *state, const char **where,

@@ -19,7 +19,6 @@ enum {
 };
 
 typedef struct promote_state {
-    run_options options;
     const char *finding, *to;
     path folder; /* the finding's, absolute */
 } promote_state;
@@ -57,7 +56,7 @@ static char *pinned_reproducer(const promote_state *promote) {
     source s;
     if (source_open_case(&s, where.text, &(bindings){0})) {
         // A pin that the reference does not give must be looked into, and not rewritten.
-        work_order order = order_for(&promote->options, COMMAND_CHECK, s.text, s.length);
+        work_order order = order_for(reference_options(), COMMAND_CHECK, s.text, s.length);
         worker_run(&runner, &order, NULL, &result.ruling.verdict);
         order.command = COMMAND_EVALUATE;
         if (result_status(&result) == STATUS_CLEAN)
@@ -95,15 +94,13 @@ static bool add_to_corpus(const promote_state *promote, const char *text) {
     bool is_there = access(where.text, F_OK) == 0;
     if (!is_there && !(folder_make(promote->to) && file_save(where.text, text, strlen(text), true)))
         return complain_false(errno, "cannot write %s", where.text);
-    char *shown = printable(where.text);
-    printf("%s %s\n", is_there ? "already there:" : "added", shown);
-    free(shown);
+    print_line("%s %s", is_there ? "already there:" : "added", where.text);
     return true;
 }
 
 int promote_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "FINDING --to DIR", .doc = help};
-    promote_state promote = {.options = default_run_options(&ref_backend)};
+    promote_state promote = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &promote);
     if (!realpath(promote.finding, promote.folder.text)) {
         complain(errno, "%s", promote.finding);

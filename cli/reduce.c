@@ -116,8 +116,7 @@ static int deliver(const reduce_state *reduction, const test_case *old, const ch
 int reduce_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "CASE", help,
                                        .children = source_option_children};
-    reduce_state reduction = {.options = default_run_options(&fast_backend),
-                              .seconds = DEFAULT_SECONDS};
+    reduce_state reduction = {.options = default_run_options("fast"), .seconds = DEFAULT_SECONDS};
     argp_parse(&parser, argc, argv, 0, NULL, &reduction);
     source s;
     const test_case *c = source_open_case(&s, reduction.path, &reduction.given) ? s.c : NULL;

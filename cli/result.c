@@ -4,7 +4,8 @@
 
 size_t tally_cases(const tally *counts) {
     const size_t *each = counts->by_status;
-    return each[STATUS_CLEAN] + each[STATUS_FINDING] + each[STATUS_TROUBLE] + counts->known;
+    return each[STATUS_CLEAN] + each[STATUS_FINDING] + each[STATUS_TROUBLE] + counts->known +
+           counts->declined;
 }
 
 int result_status(const case_result *result) {

@@ -14,7 +14,8 @@ typedef struct case_result {
 
 typedef struct tally {
     size_t by_status[STATUS_TROUBLE + 1];
-    size_t known, ignored_files;
+    size_t known, declined, ignored_files;
+    int64_t judged_cells, unjudged_cells;
 } tally;
 
 size_t tally_cases(const tally *counts);

@@ -59,7 +59,7 @@ bool source_open_case(source *s, const char *where, const bindings *given) {
     } else if (source_open(s, chosen.text, given, &result.ruling.verdict)) {
         s->path = where;
         if (s->c || (s->c = case_decode(s->text, s->length, &error)))
-            return true;
+            return dims_were_used(given);
         verdict_from_case_error(&result.ruling.verdict, &error);
     }
     result_print(&result, stderr);
@@ -138,14 +138,12 @@ static bool matches_record(const source *s, size_t index, const ls_tensor *got, 
 }
 
 void judge_recorded_outputs(const source *s, worker *runner, work_order order, verdict *v) {
-    if (!data_set_has_output(s->path, 0))
-        return;
     output_list outputs = {0};
     order.command = COMMAND_EVALUATE;
     worker_run(runner, &order, &outputs, v);
     for (size_t i = 0; v->outcome == OUTCOME_OK && i < outputs.count; i++)
         if (!matches_record(s, i, outputs.items[i], v))
-            snprintf(v->by.backend, sizeof v->by.backend, "%.63s", order.backend);
+            snprintf(v->by.backend, sizeof v->by.backend, "%.63s", order.card->name);
     if (v->outcome == OUTCOME_OK && data_set_has_output(s->path, outputs.count))
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the model has no output for output_%zu.pb",
                     outputs.count);

@@ -10,6 +10,9 @@
 /* --input and --dim, for a command's argp `children`. Its input is a zeroed `bindings`. */
 extern const struct argp binding_options;
 
+/* Says so if a --dim has matched nothing. */
+bool dims_were_used(const bindings *given);
+
 void bindings_free(bindings *given);
 
 typedef struct source {

@@ -31,7 +31,8 @@ static const char help[] =
     "of each partner.\v"
     "The worst inputs are saved as a case in DIR. So is the progress: the same command resumes a "
     "sweep "
-    "that was stopped. The exit status is 0 if no word differs, 1 if one does, and 2 for trouble "
+    "that was stopped. The exit status is 0 if every word is within the contract, 1 if one is not, "
+    "and 2 for trouble "
     "or a "
     "sweep that was stopped. The default partners are " USUAL_PARTNERS ".\n\n"
     "Examples:\n"
@@ -141,6 +142,12 @@ static void complete_plan(sweep_state *sweep, struct argp_state *state) {
     plan->words.count = plan->words.count * sweep->shard / sweep->shards - before;
     if (plan->words.count == 0)
         argp_error(state, "the range has fewer words than there are shards, and none for this one");
+    const backend_card *card = &sweep->options.chosen.card;
+    if (card->is_foreign && !(card->supports.ops >> plan->op & 1))
+        argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s", card->name,
+                     ls_ops[plan->op].name);
+    unsigned ranks = card->supports.of[plan->op].ranks & ((2U << LS_MAX_RANK) - 2);
+    plan->rank = ranks ? __builtin_ctz(ranks) : 1;
     plan->sanitizer = sweep->options.sanitizer;
     plan->order = order_for(&sweep->options, COMMAND_CHECK, NULL, 0);
 }
@@ -185,7 +192,7 @@ int sweep_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "OP [KEY=VALUE...]", help,
                                        .children = worker_option_children};
     sweep_state sweep = {
-        default_run_options(&fast_backend),
+        default_run_options("fast"),
         {.words.count = UINT64_C(1) << 32,
          .dir = "sweeps",
          .attrs
@@ -194,5 +201,5 @@ int sweep_main(int argc, char **argv) {
         1};
     argp_parse(&parser, argc, argv, 0, NULL, &sweep);
     sweep.plan.jobs = keep_to_cores(sweep.plan.jobs);
-    return sweep_run(&sweep.plan, sweep.options.backend);
+    return sweep_run(&sweep.plan, &sweep.options.chosen.card);
 }

@@ -89,7 +89,7 @@ int triage_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "FILE|DIR... --out DIR", help,
                                        .children = worker_option_children};
     static panel judges;
-    triage_state triage = {.options = default_run_options(&fast_backend), .work.judges = &judges};
+    triage_state triage = {.options = default_run_options("fast"), .work.judges = &judges};
     argp_parse(&parser, argc, argv, 0, NULL, &triage);
     int lock = findings_lock(triage.work.dir);
     if (lock < 0 || close(lock) != 0)

@@ -3,6 +3,7 @@
 #   afl/NAME-mutator.so           from the plain build, since afl-fuzz itself loads it
 file(GLOB generator CONFIGURE_DEPENDS generate/*.c)
 add_library(fuzz_generate STATIC ${generator})
+target_link_libraries(fuzz_generate PRIVATE oracle_check)
 
 file(GLOB target_sources CONFIGURE_DEPENDS targets/*.c)
 foreach(source IN LISTS target_sources)
@@ -35,7 +36,7 @@ add_library(fuzz_board STATIC board/sampler.c)
 target_link_libraries(fuzz_board PRIVATE triage)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c sweep/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c sweep/*.c probe/*.c)
   add_library(fuzz_campaign STATIC ${sources})
   target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_board triage OpenMP::OpenMP_C)
 endif()
@@ -44,7 +45,7 @@ if(LOCKSTEP_SANITIZED_BUILDS)
   foreach(name IN LISTS structured_targets)
     add_library(${name}_mutator MODULE engine/afl_mutator.c)
     lockstep_choose_target(${name}_mutator ${name})
-    target_link_libraries(${name}_mutator PRIVATE fuzz_targets fuzz_generate oracle_case lockstep)
+    target_link_libraries(${name}_mutator PRIVATE fuzz_targets fuzz_generate oracle_check oracle_case lockstep)
     target_link_options(${name}_mutator PRIVATE LINKER:--no-undefined)
     set_target_properties(${name}_mutator PROPERTIES PREFIX "" OUTPUT_NAME ${name}-mutator
                           LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIBEXEC}/afl)
@@ -98,7 +99,7 @@ foreach(engine IN LISTS engines)
     target_link_libraries(${program} PRIVATE fuzz_entry fuzz_generate_quick fuzz_targets fuzz_board
                           fuzz_faulty triage oracle_check ${case_library} lockstep_${engine}
                           ${${engine}_runtime})
-    set_target_properties(${program} PROPERTIES OUTPUT_NAME ${name}
+    set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_LIBEXEC}/${engine})
   endforeach()
 endforeach()

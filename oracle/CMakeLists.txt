@@ -26,10 +26,10 @@ endfunction()
 
 lockstep_add_case_library(oracle_case)
 
-file(GLOB sources CONFIGURE_DEPENDS backends/*.c check/*.c worker/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.c contract/*.c check/*.c worker/*.c)
 list(FILTER sources EXCLUDE REGEX "/sanitizers\\.c$")
 add_library(oracle_check STATIC ${sources})
-target_link_libraries(oracle_check PRIVATE oracle_support OpenMP::OpenMP_C m)
+target_link_libraries(oracle_check PRIVATE oracle_support OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 target_sources(oracle_check INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/check/sanitizers.c)
 
 add_library(oracle_all INTERFACE)

@@ -28,6 +28,7 @@ if(NOT TESTING_FOUND)
 endif()
 
 add_compile_options(-Wno-unused-parameter)
+add_compile_definitions(LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(test_support STATIC support/support.c support/exact.c)
 target_link_libraries(test_support PUBLIC fuzz_targets fuzz_generate fuzz_faulty triage oracle_all
@@ -41,7 +42,7 @@ function(lockstep_add_test name)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     lib/*.c properties/*.c oracle/*.c triage/*.c)
+     lib/*.c properties/*.c oracle/*.c contract/*.c triage/*.c)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "(.*)/(.*)\\.c" "\\1.\\2" name ${source})
   lockstep_add_test(${name} ${source})

@@ -41,7 +41,12 @@ static json_t *describe(const witness *w, const signature *cause, int failures, 
     set_now(record, "last_seen");
     json_object_set_new(record, "seed", json_null());
     set_printable(record, "backend", w->order.backend);
-    set_printable(record, "backend_version", LOCKSTEP_VERSION);
+    set_printable(record, "backend_version", w->order.card->version);
+    if (w->order.contract_name)
+        set_printable(record, "contract", w->order.contract_name);
+    if (w->order.replay_options[0])
+        set_printable(record, "replay_options", w->order.replay_options);
+    set_contract(record, "excuse", &w->seen.verdict.excuse);
     set_cpu(record);
     const worker *judge = w->seen.judge;
     set_printable(record, "compiler", judge ? judge->compiler : "");

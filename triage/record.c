@@ -3,6 +3,7 @@
 #include "oracle/support/files.h"
 #include "oracle/support/printable.h"
 #include "oracle/support/status.h"
+#include "oracle/support/text_buffer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,6 +23,16 @@ void set_printable(json_t *object, const char *key, const char *text) {
     char *shown = printable(text);
     json_object_set_new(object, key, json_string(shown));
     free(shown);
+}
+
+void set_contract(json_t *object, const char *key, const contract *terms) {
+    text_buffer statements;
+    if (contract_is_strict(terms) || !text_open(&statements))
+        return;
+    contract_write(statements.out, terms, "; ");
+    char *text = required(text_close(&statements, &(size_t){0}));
+    set_printable(object, key, text);
+    free(text);
 }
 
 void set_now(json_t *object, const char *key) {

@@ -1,6 +1,8 @@
 /* JSON that is stored. Each function that fails says why on stderr. */
 #pragma once
 
+#include "oracle/contract/contract.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -10,6 +12,9 @@ double number_at(const json_t *object, const char *key);
 
 /* Sets a key to the printable form of any bytes. */
 void set_printable(json_t *object, const char *key, const char *text);
+
+/* Sets a key to a contract's statements, with "; " between them, unless it is strict. */
+void set_contract(json_t *object, const char *key, const contract *terms);
 
 /* Sets a key to the present time, as in 2030-01-31T23:59:59Z. */
 void set_now(json_t *object, const char *key);

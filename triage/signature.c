@@ -62,7 +62,7 @@ static void describe_case(parts *p, const test_case *c) {
 signature signature_of(const witness *w, const char *reduced) {
     const verdict *v = &w->seen.verdict;
     kind_text phrase = verdict_kind(v);
-    parts p = {w->order.backend, .kind = outcome_table[v->outcome].name, .phrase = phrase.text};
+    parts p = {w->order.card->name, .kind = outcome_table[v->outcome].name, .phrase = phrase.text};
     if (v->outcome == OUTCOME_DIVERGENCE)
         p.kind = fault_table[v->fault].name;
     else if (v->outcome == OUTCOME_CRASH)

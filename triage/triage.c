@@ -61,13 +61,13 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
         complain(0, "%s", w.seen.verdict.message);
         result->how = FILED_TROUBLE;
     } else if (rumour && !was_slow) {
-        signature cause = signature_of_rumour(t->order.backend, rumour);
+        signature cause = signature_of_rumour(t->order.card->name, rumour);
         char *copy = required(strndup(text, length));
         result->how = file(t, &cause, describe_rumour(&w, &cause, FIND_ROUNDS), copy, text, length,
                            &result->name);
         free(copy);
     } else {
-        result->how = w.seen.verdict.outcome == OUTCOME_OK ? FILED_NOTHING : FILED_UNFIT;
+        result->how = verdict_passes(&w.seen.verdict) ? FILED_NOTHING : FILED_UNFIT;
     }
     result->seen = w.seen;
 }
@@ -92,7 +92,7 @@ static bool recheck(const triager *t, const char *name, json_t *record, bool kee
     // An input that only an engine ever saw fail need not be a case at all.
     const verdict *v = &w.seen.verdict;
     bool was_case = text_at(record, "outcome")[0];
-    if (!fails && v->outcome != OUTCOME_OK && (was_case || v->outcome != OUTCOME_SYNTAX))
+    if (!fails && !verdict_passes(v) && (was_case || v->outcome != OUTCOME_SYNTAX))
         return complain_false(0, "%s:%d:%d: %s", where.text, v->at.line, v->at.column, v->message);
 
     if (!keeps_new || strcmp(text_at(record, "status"), FINDING_NEW) != 0)

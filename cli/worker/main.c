@@ -46,13 +46,10 @@ static void send_output(const ls_tensor *output) {
         fwrite(output->cells, sizeof(float), (size_t)output->count, replies);
 }
 
-static void run_case(const request *asked, const test_case *c, board *shared) {
-    check_options options = {backend_named(asked->backend), asked->max_memory, &shared->progress,
-                             NULL};
-    if (!options.backend)
-        verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "the worker has no backend `%s`",
-                    asked->backend);
-    else if (asked->command == COMMAND_CHECK)
+static void run_case(const request *asked, const backend *b, const test_case *c, board *shared) {
+    check_options options = {b,    asked->max_memory, &shared->progress,
+                             NULL, &asked->terms,     asked->seeks_excuses};
+    if (asked->command == COMMAND_CHECK)
         check_case(c, &options, &shared->verdict);
     else if (asked->command == COMMAND_SWEEP)
         sweep_case(c, &options, &asked->sweep, &shared->tally, &shared->verdict);
@@ -72,12 +69,19 @@ static bool serve(FILE *requests, board *shared) {
     }
     text[asked.text_length] = '\0';
 
-    progress_enter(&shared->progress, STAGE_ORACLE, NULL);
     case_error error;
-    test_case *c = case_decode(text, asked.text_length, &error);
+    const backend *b = backend_named(asked.backend, LOCKSTEP_SANITIZER, &error);
+    progress_enter(&shared->progress, STAGE_ORACLE, NULL);
+    test_case *c = b && asked.command != COMMAND_DESCRIBE
+                       ? case_decode(text, asked.text_length, &error)
+                       : NULL;
     free(text);
-    if (c)
-        run_case(&asked, c, shared);
+    if (!b)
+        verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "%s", error.message);
+    else if (asked.command == COMMAND_DESCRIBE)
+        shared->card = card_of(b);
+    else if (c)
+        run_case(&asked, b, c, shared);
     else
         verdict_from_case_error(&shared->verdict, &error);
     case_free(c);

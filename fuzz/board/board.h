@@ -3,7 +3,9 @@
  * Counts are updated without locks: a lane's own have one writer, and the rest only guide. */
 #pragma once
 
-#include "oracle/backends/backend.h"
+#include "fuzz/generate/draft.h"
+#include "oracle/backends/card.h"
+#include "oracle/check/terms.h"
 #include "oracle/support/files.h"
 
 /* "DESCRIPTOR LANE". A target that finds this unset runs alone, and dies at its first failure. */
@@ -36,6 +38,8 @@ typedef struct lane_counts {
     uint64_t nodes;   /* of the checked cases */
     uint64_t cells;   /* in all nodes of the checked cases; none in a refused one */
     uint64_t failed;
+    uint64_t declined;
+    uint64_t judged_cells, unjudged_cells; /* of the outputs */
 } lane_counts;
 
 typedef struct lane_board {
@@ -49,6 +53,9 @@ typedef struct lane_board {
 
 typedef struct campaign_board {
     char backend[BACKEND_NAME_BYTES];
+    backend_card card;
+    check_terms terms;
+    uint64_t excluded;   /* a bit for each op */
     path inbox;          /* failing inputs, until they are triaged */
     _Atomic int waiting; /* about how many are in it */
     double timeout, max_memory;
@@ -60,3 +67,16 @@ typedef struct campaign_board {
     uint16_t reach[LS_OP_TOTAL][REACH_COLUMNS];
     lane_board lanes[MOST_LANES];
 } campaign_board;
+
+/* A target's profile, narrowed to what the backend takes and the user wants. It borrows from its
+ * arguments. */
+static inline profile profile_within(const profile *cases, const backend_card *card,
+                                     const check_terms *terms, uint64_t excluded) {
+    profile wanted = cases ? *cases : (profile){0};
+    wanted.excluded = excluded;
+    wanted.supports = card->is_foreign ? &card->supports : NULL;
+    wanted.template_text = terms->template_text[0] ? terms->template_text : NULL;
+    if (wanted.template_text)
+        wanted.most_ops = DRAFT_MOST_NODES;
+    return wanted;
+}

@@ -55,6 +55,9 @@ static bool open_board(campaign *c) {
         return complain_false(errno, "cannot make the campaign's shared memory");
     c->shared = mapped;
     snprintf(c->shared->backend, sizeof c->shared->backend, "%s", c->plan.order.backend);
+    c->shared->card = *c->plan.order.card;
+    c->shared->terms = *c->plan.order.terms;
+    c->shared->excluded = c->plan.excluded;
     c->shared->max_memory = c->plan.order.max_memory;
     c->shared->inbox = c->folder.inbox;
     c->shared->timeout = c->plan.order.timeout;

@@ -44,7 +44,7 @@ static char *encode(const fuzz_target *target, bytes text, size_t *length) {
     verdict unused;
     case_error error;
     if (c && case_refusal(c).kind == LS_OK && instance_open(&built, c) &&
-        fits_in_memory(&built, SMALL_SEED_BYTES, &unused) && instance_load(&built, 0))
+        fits_in_memory(&built, false, SMALL_SEED_BYTES, &unused) && instance_load(&built, 0))
         encoded = target->format == FORMAT_ONNX ? onnx_export(c, *length % 4 == 0, length, &error)
                                                 : npy_write(built.sources[0], length);
     instance_close(&built);
@@ -54,7 +54,7 @@ static char *encode(const fuzz_target *target, bytes text, size_t *length) {
 
 static bool add_seed(const char *corpus, const fuzz_target *target, bytes text) {
     if (target->format == FORMAT_CASE)
-        return add_input(corpus, text.start, text.length);
+        return text.length == 0 || add_input(corpus, text.start, text.length);
     size_t length = text.length;
     char *encoded = encode(target, text, &length);
     bool added = !encoded || length > MOST_INPUT_BYTES || add_input(corpus, encoded, length);
@@ -70,8 +70,9 @@ static void sow(sowing *s, unsigned targets, uint64_t seed, const char *text, si
         char fitted[MOST_INPUT_BYTES];
         bytes input = {text, length};
         if (length == 0 || length > sizeof fitted) {
-            profile wanted = *(fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target)->cases;
-            wanted.excluded = s->plan->excluded;
+            profile wanted =
+                profile_within((fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target)->cases,
+                               s->plan->order.card, s->plan->order.terms, s->plan->excluded);
             input =
                 (bytes){fitted, mutate(&wanted, seed, input, (bytes){0}, fitted, sizeof fitted)};
         }

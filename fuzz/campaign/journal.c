@@ -67,6 +67,7 @@ bool journal_open(campaign *c) {
     if (c->is_resumed) {
         c->record = old;
         c->earlier_seconds = number_at(old, "seconds");
+        c->earlier_declined = number_at(old, "declined");
         c->earlier_cases = number_at(old, "cases");
         if (!c->plan.has_seed)
             c->plan.seed = strtoull(text_at(old, "seed"), NULL, 10);
@@ -123,6 +124,16 @@ bool journal_save(campaign *c, bool is_finished) {
     json_object_set_new(c->record, "cases", json_integer(cases));
     json_object_set_new(c->record, "finished", json_boolean(is_finished));
     json_object_set_new(c->record, "trouble", json_boolean(c->in_trouble));
+    lane_counts total = lanes_total(c);
+    json_object_set_new(c->record, "declined",
+                        json_integer((json_int_t)(c->earlier_declined + (double)total.declined)));
+    if (c->plan.order.contract_name) {
+        set_printable(c->record, "contract", c->plan.order.contract_name);
+        json_object_set_new(
+            c->record, "unjudged_share",
+            json_real((double)total.unjudged_cells /
+                      fmax((double)(total.judged_cells + total.unjudged_cells), 1)));
+    }
     record_history(c, seconds, cases, is_finished);
     record_reach(c);
     return json_save(path_of("%s/campaign.json", c->folder.dir.text).text, c->record,

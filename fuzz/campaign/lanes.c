@@ -8,7 +8,6 @@
 #include "oracle/case/file.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -67,7 +66,7 @@ bool lanes_plan(campaign *c, int cores) {
             }
         }
     }
-    if (has_cases)
+    if (has_cases && c->plan.order.workers >> SANITIZER_THREAD & 1)
         add_lane(c, ENGINE_LIBFUZZER, NULL);
     return true;
 }
@@ -99,7 +98,6 @@ static void start_lane(campaign *c, lane *l) {
             _exit(STATUS_TROUBLE);
         }
         setenv(BOARD_VARIABLE, path_of("%d %td", c->board_file, l - c->lanes).text, 1);
-        setenv(EXCLUDED_OPS_VARIABLE, path_of("%" PRIu64, c->plan.excluded).text, 1);
         become_lane(l->engine, l->target, l->home.text, corpus_path(&c->folder, l->target).text,
                     (uint32_t)(splitmix64(c->plan.seed, (uint64_t)starts) >> 33) + 1);
     }
@@ -253,7 +251,7 @@ uint64_t lane_work(const lane *l) {
 }
 
 bool lane_has_run(const lane *l) {
-    return lane_work(l) + l->board->counts.failed > 0;
+    return lane_work(l) + l->board->counts.failed > 0 || l->board->counts.declined > 0;
 }
 
 bool lanes_have_run(const campaign *c) {
@@ -277,6 +275,9 @@ lane_counts lanes_total(const campaign *c) {
         if (!l->target)
             continue;
         total.checked += l->board->counts.checked;
+        total.declined += l->board->counts.declined;
+        total.judged_cells += l->board->counts.judged_cells;
+        total.unjudged_cells += l->board->counts.unjudged_cells;
     }
     return total;
 }

@@ -7,13 +7,6 @@ const fuzz_target *const fuzz_targets[] = {EACH_TARGET(LIST_TARGET) NULL};
 
 const char *const engine_names[] = {"libfuzzer", "afl", NULL};
 
-bool target_suits(const fuzz_target *target, uint64_t excluded) {
-    for (ls_op op = 0; target->cases && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && !(excluded >> op & 1) && target->cases->allows(op))
-            return true;
-    return !target->cases && excluded == 0;
-}
-
 path target_program(engine_kind engine, const fuzz_target *target) {
     return libexec_path(path_of("%s/%s", engine_names[engine], target->name).text);
 }

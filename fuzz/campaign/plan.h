@@ -23,9 +23,6 @@ typedef struct campaign_plan {
 extern const fuzz_target *const fuzz_targets[];
 extern const char *const engine_names[];
 
-/* Whether the target can make a case without the excluded ops. */
-bool target_suits(const fuzz_target *target, uint64_t excluded);
-
 path target_program(engine_kind engine, const fuzz_target *target);
 
 /* Says what is missing if it is false. */

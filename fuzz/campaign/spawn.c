@@ -1,5 +1,7 @@
 #include "fuzz/campaign/spawn.h"
 
+#include "oracle/backends/openmp.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -40,8 +42,7 @@ static void clear_environment(void) {
         else
             entry++;
     }
-    setenv("OMP_WAIT_POLICY", "passive", 1);
-    setenv("KMP_BLOCKTIME", "0", 1);
+    openmp_sleep_when_idle();
 }
 
 static _Noreturn void execute(const char *log, const char *const *arguments) {

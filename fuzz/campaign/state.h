@@ -32,8 +32,9 @@ typedef struct campaign {
     json_t *record; /* campaign.json */
     json_t *findings, *known;
     bool is_resumed;
-    double started;                        /* by seconds_now() */
-    double earlier_seconds, earlier_cases; /* of this round, before it was resumed */
+    double started; /* by seconds_now() */
+    double earlier_seconds, earlier_cases,
+        earlier_declined; /* of this round, before it was resumed */
     double memory_mib;
 
     pid_t triager;

@@ -58,10 +58,22 @@ static void list_findings(campaign *c) {
 void sum_up(campaign *c, bool is_finished) {
     double seconds = number_at(c->record, "seconds");
     sum_up_lanes(c, fmax(seconds - c->earlier_seconds, 0.1), is_finished);
+    lane_counts total = lanes_total(c);
+    if (c->plan.order.card->is_foreign || total.declined > 0)
+        say(c, "%" PRIu64 " cases were declined", total.declined);
+    if (c->plan.order.contract_name)
+        say(c,
+            "under the contract %s, %.3g%% of the outputs' cells could be anything, and were not "
+            "judged",
+            c->plan.order.contract_name,
+            100 * (double)total.unjudged_cells /
+                fmax((double)(total.judged_cells + total.unjudged_cells), 1));
     list_findings(c);
     if (c->earlier_cases + (double)lanes_total(c).checked == 0 && !c->in_trouble &&
         lanes_total(c).failed == 0)
         report_trouble(c, "no case was checked");
+    else if (total.unjudged_cells > 0 && total.judged_cells == 0)
+        report_trouble(c, "no cell was judged");
 
     int waiting = inbox_count(c);
     if (waiting > 0)

@@ -20,13 +20,22 @@ static __attribute__((constructor(2))) void announce_features(void) {
     __sanitizer_cov_trace_pc_guard_init(guards, guards + FEATURE_SLOTS);
 }
 
-counters engine_edges(void) {
-    return (counters){__afl_area_ptr + __start___sancov_guards[0],
-                      (size_t)(__stop___sancov_guards - __start___sancov_guards)};
+static const uint32_t *plugin_guards;
+static size_t plugin_guard_count;
+
+void engine_add_plugin(void *start, void *end) {
+    plugin_guards = start;
+    plugin_guard_count = (size_t)((uint32_t *)end - plugin_guards);
 }
 
-counters engine_features(void) {
-    return (counters){__afl_area_ptr + guards[0], FEATURE_SLOTS};
+counters engine_counters(counter_kind kind) {
+    if (kind == COUNTERS_FEATURES)
+        return (counters){__afl_area_ptr + guards[0], FEATURE_SLOTS};
+    if (kind == COUNTERS_PLUGIN)
+        return (counters){__afl_area_ptr + (plugin_guards ? plugin_guards[0] : 0),
+                          plugin_guard_count};
+    return (counters){__afl_area_ptr + __start___sancov_guards[0],
+                      (size_t)(__stop___sancov_guards - __start___sancov_guards)};
 }
 
 /* Unless afl-fuzz is told otherwise, it also changes bytes at random. */

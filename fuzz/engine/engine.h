@@ -3,6 +3,8 @@
 
 #include "fuzz/board/board.h"
 
+#include <string.h>
+
 extern const engine_kind this_engine;
 
 typedef struct counters {
@@ -10,11 +12,24 @@ typedef struct counters {
     size_t count;
 } counters;
 
-/* What the engine reads after an input: a byte for each edge of the code, and one for each of the
- * FEATURE_SLOTS, which it takes for edges too. */
-counters engine_edges(void);
-counters engine_features(void);
+typedef enum counter_kind {
+    COUNTERS_FEATURES, /* FEATURE_SLOTS of them, which the engine takes for edges too */
+    COUNTERS_LIBRARY,
+    COUNTERS_PLUGIN, /* none unless it was built for this engine */
+    COUNTER_KINDS,
+} counter_kind;
+
+/* What the engine reads after an input: a byte for each edge or feature. */
+counters engine_counters(counter_kind kind);
+
+/* Once a plugin is loaded: `start` and `end` bound its instrumentation's section. */
+void engine_add_plugin(void *start, void *end);
 
 /* Whether the inputs are seeds and the mutator's own cases, whose `expect` lines can be believed.
  */
 bool engine_mutates_structure(void);
+
+static inline void engine_forget_input(void) {
+    for (counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
+        memset(engine_counters(kind).start, 0, engine_counters(kind).count);
+}

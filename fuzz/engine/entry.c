@@ -3,32 +3,30 @@
 #include "fuzz/engine/engine.h"
 #include "fuzz/engine/features.h"
 #include "fuzz/engine/guard.h"
+#include "fuzz/engine/this_target.h"
 #include "fuzz/faulty/registry.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
-#include "fuzz/targets/target.h"
 #include "oracle/backends/openmp.h"
+#include "oracle/backends/plugin/load.h"
 #include "oracle/check/check.h"
 #include "oracle/check/report.h"
 
-#include <errno.h>
 #include <error.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 /* Enough for the mutator's largest case, by the estimate that --max-memory uses. */
-#define STRUCTURED_BYTES (DRAFT_MOST_CELLS * 32.0)
+#define STRUCTURED_BYTES (DRAFT_MOST_CELLS * 56.0)
 #define RAW_BYTES 65536.0
 
 static campaign_board *shared;
 static lane_board *lane;
 static const backend *tested = &fast_backend;
-static uint64_t excluded_ops;
 static bool in_campaign, is_guarded, is_structured;
 
 /* `oracle diff` has the full quarantine and the allocation stacks, which are slow to keep. A leak
@@ -43,21 +41,26 @@ static void die_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+static void load_backend(void) {
+    case_error failure;
+    tested =
+        backend_named(shared->backend, this_engine == ENGINE_AFL ? "afl" : "libfuzzer", &failure);
+    if (!tested)
+        error(STATUS_TROUBLE, 0, "%s", failure.message);
+    void *const *bounds = plugin_symbol("lockstep_plugin_counters");
+    if (bounds)
+        engine_add_plugin(bounds[0], bounds[1]);
+}
+
 static void join_campaign(void) {
-    char *place = getenv(BOARD_VARIABLE);
+    const char *place = getenv(BOARD_VARIABLE);
     in_campaign = place;
-    int file = place ? (int)strtol(place, &place, 10) : -1;
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
-                  in_campaign ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
-    if (shared == MAP_FAILED)
-        error(STATUS_TROUBLE, errno, "cannot map the campaign's board");
-    lane = &shared->lanes[place ? strtoul(place, NULL, 10) % MOST_LANES : 0];
+    shared = this_board();
+    lane = &shared->lanes[place ? strtoul(strchrnul(place, ' '), NULL, 10) % MOST_LANES : 0];
     is_guarded = lane->is_guarded;
     if (!in_campaign)
         return;
-    tested = backend_named(shared->backend);
-    if (!tested)
-        error(STATUS_TROUBLE, 0, "this target and `oracle` come from different builds");
+    load_backend();
     die_with_parent();
     pthread_atfork(NULL, NULL, die_with_parent); // for the children of AFL++'s fork server
 }
@@ -68,7 +71,6 @@ LS_API int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     (void)argv;
     openmp_sleep_when_idle();
     join_campaign();
-    excluded_ops = this_profile().excluded;
     is_structured = this_target->cases && engine_mutates_structure();
     return 0;
 }
@@ -99,12 +101,12 @@ static void fail(bytes text, const test_case *c, const verdict *v) {
     }
     lane->counts.failed++;
     sample_failure(shared, text.start, text.length, c, v);
-    memset(engine_edges().start, 0, engine_edges().count);
-    memset(engine_features().start, 0, engine_features().count);
+    engine_forget_input();
 }
 
 static __attribute__((no_sanitize("address", "undefined"))) void count_edges(void) {
-    counters edges = engine_edges();
+    // With a plugin, the edges that matter are its own.
+    counters edges = engine_counters(tested->supports ? COUNTERS_PLUGIN : COUNTERS_LIBRARY);
     uint8_t *seen = shared->edges[this_engine];
     size_t count = edges.count < EDGE_SLOTS ? edges.count : EDGE_SLOTS;
     unsigned news = 0;
@@ -122,8 +124,12 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
     if (in_campaign && shared->max_memory < memory)
         memory = shared->max_memory;
     verdict v;
-    check_case(c, &(check_options){tested, slow ? -1 : memory, watched, observe}, &v);
-    if (v.outcome != OUTCOME_LIMIT) {
+    check_case(c, &(check_options){tested, slow ? -1 : memory, watched, observe, &shared->terms},
+               &v);
+    lane->counts.declined += v.outcome == OUTCOME_DECLINED;
+    if (v.outcome != OUTCOME_LIMIT && v.outcome != OUTCOME_DECLINED) {
+        lane->counts.judged_cells += (uint64_t)v.judged_cells;
+        lane->counts.unjudged_cells += (uint64_t)v.unjudged_cells;
         lane->counts.checked++;
         lane->counts.nodes += c->node_count;
     }
@@ -138,7 +144,7 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
 static void fuzz_text(bytes text, progress *watched) {
     test_case *c =
         format_of(text.start, text.length) == this_target->format ? read_bytes(text) : NULL;
-    if (c && !case_has_any_op(c, excluded_ops))
+    if (c && !case_has_any_op(c, shared->excluded))
         fuzz_case(text, c, watched);
     case_free(c);
 }

@@ -30,7 +30,7 @@ typedef enum family {
 /* Each argument is below 2^12. A feature is set and not counted: how often it occurs is no news. */
 static void note(campaign_board *shared, family kind, uint64_t a, uint64_t b, uint64_t c) {
     uint64_t slot = splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c) % FEATURE_SLOTS;
-    engine_features().start[slot] = 1;
+    engine_counters(COUNTERS_FEATURES).start[slot] = 1;
     if (!shared->features[slot]) // reading costs the other cores nothing
         shared->features[slot] = 1;
 }

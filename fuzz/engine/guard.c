@@ -19,13 +19,25 @@
 
 typedef struct exchange {
     progress progress;
-    uint8_t features[FEATURE_SLOTS];
-    uint8_t edges[];
+    uint8_t counters[]; /* of each kind in turn */
 } exchange;
 
 static exchange *common;
 static pid_t helper;
 static int channel;
+
+/* Copies the engine's counters to the exchange, or back. With no exchange yet, only counts them. */
+static size_t pass_counters(bool is_helper) {
+    size_t passed = 0;
+    for (counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
+        counters own = engine_counters(kind);
+        if (common)
+            memcpy(is_helper ? common->counters + passed : own.start,
+                   is_helper ? own.start : common->counters + passed, own.count);
+        passed += own.count;
+    }
+    return passed;
+}
 
 static void serve(int requests, void (*check)(progress *)) {
     // The engine must not hear of this process's death.
@@ -34,14 +46,10 @@ static void serve(int requests, void (*check)(progress *)) {
         signal(number, SIG_DFL);
     prctl(PR_SET_DUMPABLE, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    counters edges = engine_edges();
-    counters features = engine_features();
     for (char byte; read(requests, &byte, 1) == 1;) {
-        memset(edges.start, 0, edges.count);
-        memset(features.start, 0, features.count);
+        engine_forget_input();
         check(&common->progress);
-        memcpy(common->edges, edges.start, edges.count);
-        memcpy(common->features, features.start, features.count);
+        pass_counters(true);
         send(requests, &byte, 1, MSG_NOSIGNAL);
     }
     _exit(0);
@@ -49,7 +57,7 @@ static void serve(int requests, void (*check)(progress *)) {
 
 static void start_helper(void (*check)(progress *)) {
     if (!common)
-        common = mmap(NULL, sizeof *common + engine_edges().count, PROT_READ | PROT_WRITE,
+        common = mmap(NULL, sizeof *common + pass_counters(false), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2] = {-1, -1};
     if (common == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 ||
@@ -79,8 +87,7 @@ outcome run_guarded(const campaign_board *shared, void (*check)(progress *watche
     while (!hung && poll(&(struct pollfd){channel, POLLIN, 0}, 1, 10) <= 0)
         hung = has_hung(shared, started);
     if (!hung && read(channel, &byte, 1) == 1) {
-        memcpy(engine_edges().start, common->edges, engine_edges().count);
-        memcpy(engine_features().start, common->features, FEATURE_SLOTS);
+        pass_counters(false);
         return OUTCOME_OK;
     }
     int status = 0;

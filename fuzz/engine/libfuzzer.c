@@ -10,13 +10,17 @@ const engine_kind this_engine = ENGINE_LIBFUZZER;
 static uint8_t features[FEATURE_SLOTS]
     __attribute__((used, retain, aligned(64), section("__libfuzzer_extra_counters")));
 
-counters engine_edges(void) {
-    return (counters){__start___sancov_cntrs,
-                      (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs)};
+static counters of_plugin = {features, 0};
+
+void engine_add_plugin(void *start, void *end) {
+    of_plugin = (counters){start, (size_t)((uint8_t *)end - (uint8_t *)start)};
 }
 
-counters engine_features(void) {
-    return (counters){features, FEATURE_SLOTS};
+counters engine_counters(counter_kind kind) {
+    if (kind == COUNTERS_LIBRARY)
+        return (counters){__start___sancov_cntrs,
+                          (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs)};
+    return kind == COUNTERS_PLUGIN ? of_plugin : (counters){features, FEATURE_SLOTS};
 }
 
 /* A linked-in custom mutator replaces all of libFuzzer's own. */

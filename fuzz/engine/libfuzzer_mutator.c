@@ -1,6 +1,6 @@
 /* The structure-aware mutator, as libFuzzer calls it. */
+#include "fuzz/engine/this_target.h"
 #include "fuzz/generate/mutate.h"
-#include "fuzz/targets/target.h"
 
 LS_API size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
     profile wanted = this_profile();

@@ -1,13 +1,29 @@
 /* Compiled into each program and mutator, with THIS_TARGET defined. */
-#include "fuzz/targets/target.h"
+#include "fuzz/engine/this_target.h"
 
+#include "oracle/support/status.h"
+
+#include <errno.h>
+#include <error.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 const fuzz_target *const this_target = &THIS_TARGET;
 
+campaign_board *this_board(void) {
+    static campaign_board *shared;
+    if (shared)
+        return shared;
+    const char *place = getenv(BOARD_VARIABLE);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
+                  place ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS,
+                  place ? (int)strtol(place, NULL, 10) : -1, 0);
+    if (shared == MAP_FAILED)
+        error(STATUS_TROUBLE, errno, "cannot map the campaign's board");
+    return shared;
+}
+
 profile this_profile(void) {
-    profile wanted = this_target->cases ? *this_target->cases : (profile){0};
-    const char *excluded = getenv(EXCLUDED_OPS_VARIABLE);
-    wanted.excluded = excluded ? strtoull(excluded, NULL, 10) : 0;
-    return wanted;
+    const campaign_board *shared = this_board();
+    return profile_within(this_target->cases, &shared->card, &shared->terms, shared->excluded);
 }

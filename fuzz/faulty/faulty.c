@@ -34,10 +34,6 @@ typedef struct performance {
     const ls_tensor **given;
 } performance;
 
-static const char *variant_name(int variant) {
-    return variant == 0 ? "" : NULL;
-}
-
 static void release(void *lowered) {
     faulty_program *program = lowered;
     for (size_t index = 0; program->earlier && index < program->graph->node_count; index++)
@@ -74,7 +70,10 @@ static void infer_outputs(faulty_program *program) {
     }
 }
 
-static void *lower(const ls_graph *graph, ls_list outputs, ls_error *error) {
+static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
+                   ls_error *error) {
+    (void)self;
+    ls_list outputs = c->outputs;
     if (ls_verify_graph(graph, error) != LS_OK) {
         for (const planted_fault **each = active; *each; each++)
             if ((*each)->on_refusal)
@@ -221,7 +220,7 @@ const backend *faulty_backend(const char *names) {
     static const backend faulty = {
         .name = full_name,
         .settings = (1U << SETTING_TOTAL) - 1,
-        .variant_name = variant_name,
+        .variant_name = sole_variant,
         .lower = lower,
         .output_shape = output_shape,
         .run = run,

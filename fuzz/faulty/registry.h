@@ -2,6 +2,11 @@
 #pragma once
 
 #include "oracle/backends/backend.h"
+#include "oracle/case/error.h"
 
-/* In any letter case, or NULL. */
-const backend *backend_named(const char *name);
+/* One of Lockstep's own, in any letter case, or NULL. */
+const backend *own_backend_named(const char *name);
+
+/* Any backend, or NULL. A foreign one is loaded when it is first asked for, and must be named by a
+ * path that has a `/`. `build` is the build of a plugin that suits this program. */
+const backend *backend_named(const char *name, const char *build, case_error *error);

@@ -29,7 +29,12 @@ int64_t random_budget(dice *d) {
 draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells) {
     test_case *c = case_new();
     require(c);
-    return (draft){d, wanted, c, .tensor_cells = tensor_cells, .recent = {0, 1, -1, 2}};
+    return (draft){d,
+                   wanted,
+                   c,
+                   .tensor_cells = tensor_cells,
+                   .is_exact = chance(d, wanted->exact_percent),
+                   .recent = {0, 1, -1, 2}};
 }
 
 int draft_op_count(const draft *d) {
@@ -46,13 +51,31 @@ int64_t draft_cells(const draft *d) {
     return cells;
 }
 
+typedef struct family {
+    const draft *d;
+    const case_node *node;
+} family;
+
+static const ls_shape *parent_shape(const void *context, size_t parent) {
+    const family *of = context;
+    return &of->d->shapes[of->node->parents.items[parent]];
+}
+
+static bool is_supported(const draft *d, const case_node *node, const ls_shape *result) {
+    const support *s = d->profile->supports;
+    return !s || ls_op_is_source(node->op) ||
+           !support_lacks(s, node->op, &node->attrs, result, node->parents.length, parent_shape,
+                          &(family){d, node});
+}
+
 int64_t draft_add(draft *d, const case_node *node) {
     size_t id = d->c->node_count;
     bool is_op = !ls_op_is_source(node->op);
     if (id == DRAFT_MOST_NODES ||
         (is_op &&
          (!profile_allows(d->profile, node->op) || draft_op_count(d) == d->profile->most_ops)) ||
-        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK)
+        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK ||
+        !is_supported(d, node, &d->shapes[id]))
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
     int64_t total = draft_cells(d) + cells;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fuzz/generate/random.h"
+#include "oracle/backends/support.h"
 #include "oracle/case/case.h"
 
 enum {
@@ -21,9 +22,13 @@ typedef struct profile {
     int most_ops;
     int special_percent;     /* of the drawn words */
     int cancelling_percent;  /* of the sources: those that are hard to sum */
+    int exact_percent;       /* of the cases */
     int setup_percent;       /* the chance of each `setup` key */
     int spoiled_percent;     /* of the cases */
     void (*start)(draft *d); /* adds the nodes of a fresh case */
+
+    const support *supports;   /* of a foreign backend, or NULL */
+    const char *template_text; /* of the one graph to make, or NULL */
 } profile;
 
 static inline bool profile_allows(const profile *wanted, ls_op op) {
@@ -37,6 +42,7 @@ struct draft {
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
     int64_t tensor_cells; /* the most that one node may have */
+    bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
 };
 

@@ -1,7 +1,9 @@
 #include "fuzz/generate/mutate.h"
 
+#include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/ops.h"
+#include "fuzz/generate/range.h"
 #include "fuzz/generate/replay.h"
 #include "fuzz/generate/settings.h"
 #include "fuzz/generate/shapes.h"
@@ -18,7 +20,8 @@ enum {
     FOLDABLE_PERCENT = 15, /* of the fresh cases */
     CHEAP_CELLS = 300,
     MIDDLING_CELLS = 2000,
-    TRIES = 8,
+    EDITS = 4, /* that are tried before fresh cases are */
+    TRIES = 100,
 };
 
 test_case *read_bytes(bytes text) {
@@ -86,21 +89,48 @@ static void start_case(draft *d) {
         draw_setting(d, key);
 }
 
+/* Whether a foreign backend can take the draft. Its ops were checked as they were added. */
+static bool suits_backend(const draft *d) {
+    const support *s = d->profile->supports;
+    for (size_t id = 0; s && !s->has_kernels && id < d->c->node_count; id++)
+        if (ls_op_is_source(d->c->nodes[id].op) && !supports_source(s, &d->shapes[id]))
+            return false;
+    return !s || draft_op_count(d) > 0;
+}
+
+static bool make_mutant(draft *d, const test_case *old, const test_case *donor) {
+    // An edit of a small case would leave a middling budget unused.
+    bool outgrows = old && d->tensor_cells <= MIDDLING_CELLS &&
+                    d->tensor_cells > CHEAP_CELLS + 2 * largest_written_tensor(old);
+    if (d->profile->template_text) {
+        if (!draw_instance(d, outgrows ? NULL : old))
+            return false;
+        for (setting key = 0; key < SETTING_TOTAL; key++)
+            draw_setting(d, key);
+    } else {
+        if (old && !outgrows)
+            edit_case(d, old, donor);
+        else
+            start_case(d);
+        draft_seal(d);
+        if (!d->profile->supports && chance(d->dice, d->profile->spoiled_percent))
+            spoil(d);
+    }
+    keep_in_range(d);
+    const support *s = d->profile->supports;
+    for (setting key = 0; s && key < SETTING_TOTAL; key++)
+        if (!(s->settings >> key & 1))
+            d->c->settings[key] = key == SETTING_THREADS ? 1 : setting_table[key].unset;
+    return suits_backend(d);
+}
+
 static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
                           const test_case *donor, size_t *length) {
     draft made = draft_start(d, wanted, budget_for(d, old));
-    // An edit of a small case would leave a middling budget unused.
-    bool outgrows = old && made.tensor_cells <= MIDDLING_CELLS &&
-                    made.tensor_cells > CHEAP_CELLS + 2 * largest_written_tensor(old);
-    if (old && !outgrows)
-        edit_case(&made, old, donor);
-    else
-        start_case(&made);
-    draft_seal(&made);
-    if (chance(d, wanted->spoiled_percent))
-        spoil(&made);
+    char *text = NULL;
     // A word that the writer misprints could never reach a target if all were printed as decimals.
-    char *text = case_write(made.c, (write_style){.raw_words = chance(d, 25)}, length);
+    if (make_mutant(&made, old, donor))
+        text = case_write(made.c, (write_style){.raw_words = chance(d, 25)}, length);
     case_free(made.c);
     return text;
 }
@@ -113,7 +143,7 @@ size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, voi
     size_t written = 0;
     for (int try = 0; written == 0 && try < TRIES; try++) {
         size_t length = 0;
-        char *mutant = write_mutant(wanted, &d, try < TRIES / 2 ? old : NULL, other, &length);
+        char *mutant = write_mutant(wanted, &d, try < EDITS ? old : NULL, other, &length);
         if (mutant && length <= room)
             memcpy(out, mutant, written = length);
         free(mutant);

@@ -74,7 +74,29 @@ static case_data cancelling_data(draft *d) {
     return (case_data){DATA_CYCLE, .words = {length, words}};
 }
 
+/* Small integers, none of them zero, so that any term which is dropped or doubled shows; or zeros
+ * with one other word, which shows where that is read from. */
+static case_data exact_data(draft *d, int64_t cells) {
+    static const size_t lengths[] = {1, 3, 5, 7, 11, 13};
+    bool is_one_hot = cells > 0 && chance(d->dice, 20);
+    size_t length = is_one_hot ? 1 : RANDOM_ITEM(d->dice, lengths);
+    float *words = draft_new(d, length, sizeof *words);
+    for (size_t i = 0; !is_one_hot && i < length; i++)
+        words[i] = (float)(random_between(d->dice, 1, 7) * (chance(d->dice, 35) ? -1 : 1));
+    case_data data = {DATA_CYCLE, .words = {length, words}};
+    if (is_one_hot) {
+        patch *hot = draft_new(d, 1, sizeof *hot);
+        *hot =
+            (patch){random_cell(d->dice, cells), chance(d->dice, 60) ? 1 : ordinary_word(d->dice)};
+        data.patches = hot;
+        data.patch_count = 1;
+    }
+    return data;
+}
+
 case_data random_data(draft *d, int64_t cells) {
+    if (d->is_exact)
+        return exact_data(d, cells);
     int special = d->profile->special_percent;
     case_data data = {.kind = DATA_UNIFORM};
     if (cells <= 4 && chance(d->dice, 75)) {

@@ -36,6 +36,8 @@ static json_t *plan_to_json(const sweep_plan *plan) {
     json_t *object = required(json_pack("{ss ss so so}", "op", ls_ops[plan->op].name, "case", text,
                                         "words", range_to_json(plan->words), "partners", partners));
     set_printable(object, "backend", plan->order.backend);
+    if (plan->order.contract_name)
+        set_contract(object, "contract", &plan->order.terms->liberties);
     free(text);
     return object;
 }
@@ -57,10 +59,11 @@ bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
         json_array_append_new(classes, json_integer((json_int_t)tally->classes[i]));
     json_t *worst = json_array();
     for (const sweep_miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++)
-        json_array_append_new(worst, json_pack("{so so so so si}", "x", bits_of(miss->operands[0]),
-                                               "y", bits_of(miss->operands[1]), "expected",
-                                               bits_of(miss->wanted), "actual", bits_of(miss->got),
-                                               "variant", miss->variant));
+        json_array_append_new(worst,
+                              json_pack("{so so so so si sb}", "x", bits_of(miss->operands[0]), "y",
+                                        bits_of(miss->operands[1]), "expected",
+                                        bits_of(miss->wanted), "actual", bits_of(miss->got),
+                                        "variant", miss->variant, "outside", miss->is_outside));
     json_t *block = json_pack("{so so si}", "words", range_to_json(tally->at.words), "partner",
                               bits_of(tally->at.partner), "side", tally->at.side);
     json_t *record = required(json_pack(
@@ -70,6 +73,8 @@ bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
         "seconds", done->seconds, "inputs", (json_int_t)tally->inputs, "differing",
         (json_int_t)sweep_differing(tally), "most_ulp", (json_int_t)tally->most_ulp, "wrong_on",
         (int)tally->wrong_on, "histogram", classes, "worst", worst, "worst_block", block));
+    json_object_set_new(record, "declined", json_integer((json_int_t)tally->declined));
+    json_object_set_new(record, "outside", json_integer((json_int_t)tally->outside));
     bool saved = json_save(sweep_file(plan, ".json").text, record, JSON_INDENT(1));
     json_decref(record);
     return saved;
@@ -77,6 +82,8 @@ bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
 
 static void read_tally(const json_t *record, sweep_tally *tally) {
     tally->inputs = (uint64_t)number_at(record, "inputs");
+    tally->declined = (uint64_t)number_at(record, "declined");
+    tally->outside = (uint64_t)number_at(record, "outside");
     tally->most_ulp = (uint64_t)number_at(record, "most_ulp");
     tally->wrong_on = (unsigned)number_at(record, "wrong_on");
     for (size_t i = 0; i < SWEEP_CLASSES; i++)
@@ -85,10 +92,12 @@ static void read_tally(const json_t *record, sweep_tally *tally) {
     const json_t *worst = json_object_get(record, "worst");
     for (size_t i = 0; i < json_array_size(worst) && i < SWEEP_WORST; i++) {
         const json_t *miss = json_array_get(worst, i);
-        tally->misses[tally->miss_count++] = (sweep_miss){{word_in(miss, "x"), word_in(miss, "y")},
-                                                          word_in(miss, "expected"),
-                                                          word_in(miss, "actual"),
-                                                          (int)number_at(miss, "variant")};
+        tally->misses[tally->miss_count++] =
+            (sweep_miss){{word_in(miss, "x"), word_in(miss, "y")},
+                         word_in(miss, "expected"),
+                         word_in(miss, "actual"),
+                         (int)number_at(miss, "variant"),
+                         json_is_true(json_object_get(miss, "outside"))};
     }
     const json_t *block = json_object_get(record, "worst_block");
     const json_t *words = json_object_get(block, "words");

@@ -35,9 +35,11 @@ test_case *sweep_case_of(const sweep_plan *plan, int64_t count, const case_data 
     size_t arity = (size_t)ls_ops[plan->op].arity;
     test_case *c = required(case_new());
     c->settings[SETTING_THREADS] = 1;
+    ls_shape shape = {plan->rank, {1, 1, 1, 1, 1, 1, 1, 1}};
+    shape.extents[plan->rank - 1] = count;
     for (size_t id = 0; id < arity; id++) {
         required(case_add_node(c, &(case_node){id ? "y" : "x", id ? LS_OP_PARAM : LS_OP_INPUT}));
-        case_set_source(c, id, &(ls_shape){1, {count}}, data[id]);
+        case_set_source(c, id, &shape, data[id]);
     }
     required(case_add_node(
         c, &(case_node){"result", plan->op, .parents = {arity, ids}, .attrs = plan->attrs}));

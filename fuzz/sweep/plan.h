@@ -16,6 +16,7 @@ typedef struct sweep_plan {
     size_t partner_count; /* 0 for a one-parent op */
     const char *dir;
     int jobs;
+    int rank; /* of the calls, whose other axes have extent 1 */
     sanitizer sanitizer;
     work_order order; /* the backend and the limits */
 } sweep_plan;

@@ -42,7 +42,7 @@ static void print_histogram(const sweep_tally *tally) {
     static const fault faults[] = {FAULT_ZERO_SIGN, FAULT_NAN_PAYLOAD, FAULT_NAN_LOST,
                                    FAULT_NAN_MADE, FAULT_UNWRITTEN};
     printf("\n  %-28s %14s\n", "error", "inputs");
-    print_class("none", tally->inputs - sweep_differing(tally), tally->inputs);
+    print_class("none", tally->inputs - tally->declined - sweep_differing(tally), tally->inputs);
     for (int i = 0; i < SWEEP_CLASSES; i++) {
         char name[48];
         if (i >= SWEEP_DISTANCES)
@@ -56,7 +56,8 @@ static void print_histogram(const sweep_tally *tally) {
     }
 }
 
-static void print_misses(const sweep_plan *plan, const backend *tested, const sweep_tally *tally) {
+static void print_misses(const sweep_plan *plan, const backend_card *tested,
+                         const sweep_tally *tally) {
     bool has_partner = plan->partner_count > 0;
     printf("\n  %-29s%-*s%-29s%-29s%s\n", "x", has_partner ? 29 : 0, has_partner ? "y" : "", "ref",
            "got", "error");
@@ -70,12 +71,12 @@ static void print_misses(const sweep_plan *plan, const backend *tested, const sw
             printf("%" PRIu64 " ulp", ulp);
         else
             fputs(fault_table[fault_between(miss->wanted, miss->got)].phrase, stdout);
-        const char *variant = tested->variant_name(miss->variant);
-        printf(variant && variant[0] ? " on %s\n" : "\n", variant);
+        const char *variant = tested->variants[miss->variant % MOST_VARIANTS];
+        printf("%s%s%s\n", variant[0] ? " on " : "", variant, miss->is_outside ? "" : ", allowed");
     }
 }
 
-void sweep_print_summary(const sweep_plan *plan, const backend *tested,
+void sweep_print_summary(const sweep_plan *plan, const backend_card *tested,
                          const sweep_progress *done) {
     const sweep_tally *tally = &done->tally;
     word_range words = plan->words;
@@ -89,9 +90,9 @@ void sweep_print_summary(const sweep_plan *plan, const backend *tested,
                     .text);
     }
     printf(" on %s", tested->name);
-    for (int i = 0; tested->variant_name(i) && tested->variant_name(i)[0]; i++)
-        printf("%s%s%s", i == 0 ? " (" : ", ", tested->variant_name(i),
-               tested->variant_name(i + 1) ? "" : ")");
+    for (int i = 0; tested->variants[i][0]; i++)
+        printf("%s%s%s", i == 0 ? " (" : ", ", tested->variants[i],
+               tested->variants[i + 1][0] ? "" : ")");
     word_text (*format)(float) = words.by_value ? word_format : word_format_bits;
     printf(", words %s to %s", format(word_at(words.by_value, (uint32_t)words.first)).text,
            format(word_at(words.by_value, (uint32_t)(words.first + words.count - 1))).text);
@@ -103,6 +104,10 @@ void sweep_print_summary(const sweep_plan *plan, const backend *tested,
     if (tally->most_ulp > 0 || tally->miss_count == 0)
         printf("; the largest error is %" PRIu64 " ulp", tally->most_ulp);
     putchar('\n');
+    if (plan->order.contract_name)
+        printf("%" PRIu64 " are outside the contract\n", tally->outside);
+    if (tally->declined > 0)
+        printf("%" PRIu64 " are declined, and so not judged\n", tally->declined);
     print_histogram(tally);
     if (tally->miss_count > 0)
         print_misses(plan, tested, tally);

@@ -8,4 +8,5 @@
 void sweep_show_progress(const sweep_plan *plan, const sweep_progress *done, double rate);
 void sweep_clear_progress(void);
 
-void sweep_print_summary(const sweep_plan *plan, const backend *tested, const sweep_progress *done);
+void sweep_print_summary(const sweep_plan *plan, const backend_card *tested,
+                         const sweep_progress *done);

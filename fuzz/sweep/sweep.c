@@ -120,7 +120,8 @@ static bool save_case(sweep *s, const char *where) {
         order.text = text = write_misses(s, &order.text_length);
         worker_run(&s->workers[0], &order, NULL, &v);
     }
-    bool is_block = verdict_status(&v) != STATUS_FINDING;
+    bool is_block =
+        s->failure.judge || (s->done.tally.outside > 0 && verdict_status(&v) != STATUS_FINDING);
     if (is_block) {
         free(text);
         text = write_block(s, s->failure.judge ? &s->failed_at : &s->done.tally.at,
@@ -128,16 +129,14 @@ static bool save_case(sweep *s, const char *where) {
     }
     bool saved = file_save(where, text, order.text_length, true) ||
                  complain_false(errno, "cannot write %s", where);
-    char *shown = printable(where);
     if (saved)
-        printf("\n%s: %s\n",
-               is_block ? "the failing call, for `oracle reduce`" : "the worst inputs", shown);
-    free(shown);
+        print_line("\n%s: %s",
+                   is_block ? "the failing call, for `oracle reduce`" : "the worst inputs", where);
     free(text);
     return saved;
 }
 
-static int conclude(sweep *s, const backend *tested) {
+static int conclude(sweep *s, const backend_card *tested) {
     path case_file = sweep_file(s->plan, ".case");
     sweep_clear_progress();
     if (s->cannot_save || !sweep_save(s->plan, &s->done))
@@ -151,12 +150,16 @@ static int conclude(sweep *s, const backend *tested) {
             ruling_report(&s->failure, status == STATUS_FINDING ? case_file.text : "oracle sweep");
         fputs(report, status == STATUS_FINDING ? stdout : stderr);
         free(report);
-    } else if (s->done.tally.miss_count > 0) {
+    } else if (s->done.tally.outside > 0) {
         status = STATUS_FINDING;
+    } else if (s->done.chunks > 0 && s->done.tally.declined == s->done.tally.inputs) {
+        complain(0, "every word was declined, so nothing was judged");
+        status = STATUS_TROUBLE;
     }
-    if (status == STATUS_FINDING && !save_case(s, case_file.text))
+    bool has_case = status == STATUS_FINDING || s->done.tally.miss_count > 0;
+    if (has_case && !save_case(s, case_file.text))
         return STATUS_TROUBLE;
-    if (status == STATUS_CLEAN)
+    if (!has_case)
         unlink(case_file.text); // of an earlier build
     if (s->done.chunks == sweep_chunks(s->plan) || s->failure.judge)
         return status;
@@ -165,7 +168,7 @@ static int conclude(sweep *s, const backend *tested) {
     return STATUS_TROUBLE;
 }
 
-int sweep_run(const sweep_plan *plan, const backend *tested) {
+int sweep_run(const sweep_plan *plan, const backend_card *tested) {
     if (!folder_make(plan->dir)) {
         complain(errno, "cannot make %s", plan->dir);
         return STATUS_TROUBLE;

@@ -4,4 +4,4 @@
 #include "fuzz/sweep/plan.h"
 
 /* Returns the exit status. */
-int sweep_run(const sweep_plan *plan, const backend *tested);
+int sweep_run(const sweep_plan *plan, const backend_card *tested);

@@ -21,6 +21,7 @@ static const profile cases = {
     .most_ops = 3,
     .special_percent = 30,
     .cancelling_percent = 20,
+    .exact_percent = 25,
     .setup_percent = 30,
     .spoiled_percent = 6,
     .start = start,

@@ -25,6 +25,7 @@ static const profile cases = {
     .most_ops = MOST_OPS,
     .special_percent = 30,
     .cancelling_percent = 3,
+    .exact_percent = 8,
     .setup_percent = 20,
     .spoiled_percent = 10,
     .start = start,

@@ -25,6 +25,7 @@ static const profile cases = {
     .allows = allows,
     .most_ops = MOST_OPS,
     .special_percent = 20,
+    .exact_percent = 8,
     .setup_percent = 30,
     .spoiled_percent = 10,
     .start = start,

@@ -16,11 +16,10 @@ typedef struct fuzz_target {
 EACH_TARGET(DECLARE_TARGET)
 #undef DECLARE_TARGET
 
-/* The target that this program or mutator was built for. */
-extern const fuzz_target *const this_target;
-
-/* If this is set, a number with a bit for each op that no case may have. */
-#define EXCLUDED_OPS_VARIABLE "LOCKSTEP_EXCLUDED_OPS"
-
-/* That target's profile, with those ops excluded. */
-profile this_profile(void);
+/* Whether the target can make a case without the excluded ops. */
+static inline bool target_suits(const fuzz_target *target, uint64_t excluded) {
+    for (ls_op op = 0; target->cases && (int)op < LS_OP_TOTAL; op++)
+        if (!ls_op_is_source(op) && !(excluded >> op & 1) && target->cases->allows(op))
+            return true;
+    return !target->cases && excluded == 0;
+}

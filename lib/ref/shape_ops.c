@@ -2,7 +2,8 @@
 
 #include "lib/ref/cell.h"
 
-int64_t ls_ref_slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) {
+/* The first index that a slice takes of an axis, if it takes any. */
+static int64_t slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) {
     if (ls_attrs_omit(attrs, LS_KEY_START))
         return step > 0 ? 0 : extent - 1;
     int64_t start = attrs->of[LS_KEY_START].integer;
@@ -13,8 +14,22 @@ int64_t ls_ref_slice_start(const ls_attrs *attrs, int64_t extent, int64_t step) 
     return start < extent ? start : extent - 1;
 }
 
-/* The cell of `from` that lands in cell `index` of `to`. */
-static int64_t source_index(ls_op op, const ls_attrs *attrs, const ls_shape *from,
+void ls_ref_resolve_slice(const ls_attrs *attrs, const ls_shape *from, const ls_shape *to,
+                          int64_t *start, int64_t *step) {
+    int axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, to->rank);
+    int64_t written = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
+    *start = to->extents[axis] > 0 ? slice_start(attrs, from->extents[axis], written) : 0;
+    *step = to->extents[axis] > 1 ? written : 1;
+}
+
+void ls_ref_resolve_order(ls_op op, const ls_attrs *attrs, int rank, int64_t *order) {
+    int64_t depth = attrs->of[LS_KEY_DEPTH].integer;
+    for (int axis = 0; axis < rank; axis++)
+        order[axis] = op == LS_OP_SWAP ? axis + (axis == depth) - (axis == depth + 1)
+                                       : ls_ref_axis(attrs->of[LS_KEY_AXES].list.items[axis], rank);
+}
+
+int64_t ls_ref_source_index(ls_op op, const ls_attrs *attrs, const ls_shape *from,
                             const ls_shape *to, int64_t index) {
     if (op == LS_OP_RESHAPE || op == LS_OP_FLATTEN)
         return index;
@@ -23,19 +38,17 @@ static int64_t source_index(ls_op op, const ls_attrs *attrs, const ls_shape *fro
         return ls_ref_broadcast_index(from, to, &target);
 
     ls_ref_coordinates source = target;
-    if (op == LS_OP_SWAP) {
-        int64_t depth = attrs->of[LS_KEY_DEPTH].integer;
-        source.at[depth] = target.at[depth + 1];
-        source.at[depth + 1] = target.at[depth];
-    } else if (op == LS_OP_SLICE) {
+    if (op == LS_OP_SLICE) {
         int axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, to->rank);
-        int64_t step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
-        source.at[axis] =
-            ls_ref_slice_start(attrs, from->extents[axis], step) + target.at[axis] * step;
+        int64_t start;
+        int64_t step;
+        ls_ref_resolve_slice(attrs, from, to, &start, &step);
+        source.at[axis] = start + target.at[axis] * step;
     } else {
-        const int64_t *axes = attrs->of[LS_KEY_AXES].list.items;
+        int64_t order[LS_MAX_RANK];
+        ls_ref_resolve_order(op, attrs, to->rank, order);
         for (int axis = 0; axis < to->rank; axis++)
-            source.at[ls_ref_axis(axes[axis], to->rank)] = target.at[axis];
+            source.at[order[axis]] = target.at[axis];
     }
     return ls_ref_index_of(from, &source);
 }
@@ -51,7 +64,7 @@ ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, 
                       ls_error *error) {
     ls_status status = LS_OK;
     for (int64_t index = 0; status == LS_OK && index < output->count; index++) {
-        int64_t source = source_index(op, attrs, &parent->shape, &output->shape, index);
+        int64_t source = ls_ref_source_index(op, attrs, &parent->shape, &output->shape, index);
         status = move_cell(parent, source, output, index, error);
     }
     return status;

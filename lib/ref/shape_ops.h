@@ -13,5 +13,13 @@ ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, 
 ls_status ls_ref_concat_part(const ls_attrs *attrs, const ls_tensor *part, int64_t *start,
                              ls_tensor *output, ls_error *error);
 
-/* The first index that a slice takes of an axis, if it takes any. */
-int64_t ls_ref_slice_start(const ls_attrs *attrs, int64_t extent, int64_t step);
+/* Cell i of a slice is cell `start + i * step` of its axis. A step that is never taken is 1. */
+void ls_ref_resolve_slice(const ls_attrs *attrs, const ls_shape *from, const ls_shape *to,
+                          int64_t *start, int64_t *step);
+
+/* Axis i of a swap or a permute is its parent's axis `order[i]`. */
+void ls_ref_resolve_order(ls_op op, const ls_attrs *attrs, int rank, int64_t *order);
+
+/* The cell of `from` that ls_ref_move puts in cell `index` of `to`. */
+int64_t ls_ref_source_index(ls_op op, const ls_attrs *attrs, const ls_shape *from,
+                            const ls_shape *to, int64_t index);

@@ -1,6 +1,6 @@
 #include "lib/ref/terms.h"
 
-static bool is_reduced(ls_op op, const ls_attrs *attrs, int axis, int rank) {
+bool ls_ref_reduces(ls_op op, const ls_attrs *attrs, int axis, int rank) {
     if (ls_op_takes(op, LS_KEY_AXIS))
         return axis == ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, rank);
     ls_list axes = attrs->of[LS_KEY_AXES].list;
@@ -13,7 +13,7 @@ static bool is_reduced(ls_op op, const ls_attrs *attrs, int axis, int rank) {
 ls_ref_split ls_ref_split_of(ls_op op, const ls_attrs *attrs, const ls_shape *parent) {
     ls_ref_split split = {*parent, *parent, *parent};
     for (int axis = 0; axis < parent->rank; axis++) {
-        if (is_reduced(op, attrs, axis, parent->rank))
+        if (ls_ref_reduces(op, attrs, axis, parent->rank))
             split.kept.extents[axis] = 1;
         else
             split.reduced.extents[axis] = 1;

@@ -10,6 +10,7 @@ typedef struct ls_ref_split {
 } ls_ref_split;
 
 /* By a reduction's `axes`, or by the one `axis` of a softmax. */
+bool ls_ref_reduces(ls_op op, const ls_attrs *attrs, int axis, int rank);
 ls_ref_split ls_ref_split_of(ls_op op, const ls_attrs *attrs, const ls_shape *parent);
 
 /* The parent's cell that is term number `term` of result cell `cell`. */

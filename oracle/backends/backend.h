@@ -3,11 +3,20 @@
 
 #include "lib/ir/graph.h"
 #include "lib/tensor/tensor.h"
+#include "oracle/backends/buffer.h"
+#include "oracle/backends/support.h"
 #include "oracle/case/case.h"
 
 enum {
     BACKEND_NAME_BYTES = 1024,
 };
+
+/* What else a foreign backend's call may come to, as the `kind` of its error. */
+#define BACKEND_DECLINED ((ls_status)100)
+#define BACKEND_FAILED ((ls_status)101)
+#define BACKEND_DIRTY_PADDING ((ls_status)102)
+#define BACKEND_CHANGED_INPUT ((ls_status)103)
+#define BACKEND_WRONG_SHAPE ((ls_status)104)
 
 /* One call. The tensors are already placed in memory as the case's `setup` asks. */
 typedef struct backend_request {
@@ -17,18 +26,27 @@ typedef struct backend_request {
     size_t input_count;
     ls_tensor **outputs;
     size_t output_count;
+    placing where; /* the inputs were placed */
 } backend_request;
 
 typedef struct backend {
     const char *name;
-    unsigned settings; /* bit k: it declares setting k */
+    unsigned settings;         /* bit k: it declares setting k */
+    const char *contract_name; /* of the one that it is held to by default; NULL for strict */
+    const char *version;       /* NULL for Lockstep's own */
+
+    /* Of a foreign backend, which is given only well-formed graphs; otherwise NULL. */
+    const support *supports;
+    bool is_fenced; /* it works on the buffers themselves, so they lie against inaccessible pages */
 
     /* The ways that it can run here, such as instruction sets. NULL past the last. */
     const char *(*variant_name)(int variant);
 
-    /* A program for `outputs`, which may borrow them and the graph, or NULL with a refusal. */
-    void *(*lower)(const ls_graph *graph, ls_list outputs, ls_error *error);
-    const ls_shape *(*output_shape)(const void *program, size_t output);
+    /* A program for the case's outputs, which may borrow the case and its graph, or NULL with a
+     * refusal. */
+    void *(*lower)(const struct backend *self, const test_case *c, const ls_graph *graph,
+                   ls_error *error);
+    const ls_shape *(*output_shape)(const void *program, size_t output); /* may be NULL */
     ls_status (*run)(const void *program, const backend_request *request, ls_error *error);
     void (*release)(void *program);
 
@@ -41,6 +59,9 @@ typedef struct backend {
 static inline int64_t backend_setting(const backend *b, const test_case *c, setting key) {
     return b->settings & 1U << key ? c->settings[key] : setting_table[key].unset;
 }
+
+/* The `variant_name` of a backend that runs in one way. */
+const char *sole_variant(int variant);
 
 extern const backend ref_backend;
 extern const backend fast_backend;

@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <wchar.h>
 
+enum {
+    MARGIN_CELLS = 64, /* at the end that has no fence */
+};
+
 /* Returns the span. */
 static int64_t lay_out(const ls_shape *shape, placement arrangement, int64_t *strides) {
     int64_t stride = arrangement == PLACED_EVERY_OTHER ? 2 : 1;
@@ -28,30 +32,72 @@ static size_t lead_bytes(const buffer *placed) {
     return (size_t)placed->lead * sizeof(float);
 }
 
-bool buffer_open(buffer *placed, const ls_shape *shape, int64_t offset, placement arrangement) {
+static size_t trail_bytes(const buffer *placed) {
+    return (size_t)placed->trail * sizeof(float);
+}
+
+/* `first` is how far into the span the tensor's first cell lies. */
+static void allocate(buffer *placed, placing where, int64_t first) {
+    int64_t alignment = where.alignment > 1 ? where.alignment : 1;
+    int64_t to_align = (alignment - first % alignment) % alignment;
+    if (where.side == FENCE_NONE) {
+        placed->lead = where.offset - where.offset % alignment + to_align;
+        placed->storage = ls_storage_new(placed->lead + placed->span);
+        return;
+    }
+    placed->lead = where.side == FENCE_BEFORE ? to_align : MARGIN_CELLS;
+    placed->trail = where.side == FENCE_AFTER
+                        ? (alignment - (placed->span - first) % alignment) % alignment
+                        : MARGIN_CELLS;
+    size_t bytes = (size_t)(placed->lead + placed->span + placed->trail) * sizeof(float);
+    placed->fenced = pages_take(bytes);
+    if (placed->fenced.start)
+        placed->storage = (float *)(where.side == FENCE_BEFORE ? placed->fenced.start
+                                                               : placed->fenced.end - bytes);
+}
+
+static void poison_margins(const buffer *placed, bool is_poisoned) {
+    const float *end = placed->storage + placed->lead + placed->span;
+    if (is_poisoned) {
+        LS_POISON(placed->storage, lead_bytes(placed));
+        LS_POISON(end, trail_bytes(placed));
+        return;
+    }
+    LS_UNPOISON(placed->storage, lead_bytes(placed));
+    LS_UNPOISON(end, trail_bytes(placed));
+}
+
+bool buffer_open(buffer *placed, const ls_shape *shape, placing where) {
+    static_assert(sizeof(wchar_t) == sizeof(float), "wmemset fills words");
     *placed = (buffer){0};
     int64_t count = ls_shape_count(shape);
     int64_t strides[LS_MAX_RANK] = {0};
     float *cells = NULL;
     if (count > 0) {
-        placed->lead = offset;
-        placed->span = lay_out(shape, arrangement, strides);
-        placed->storage = ls_storage_new(offset + placed->span);
+        int64_t first = where.arrangement == PLACED_BACKWARDS ? count - 1 : 0;
+        placed->span = lay_out(shape, where.arrangement, strides);
+        allocate(placed, where, first);
         if (!placed->storage)
             return false;
-        static_assert(sizeof(wchar_t) == sizeof(float), "wmemset fills words");
-        wmemset((wchar_t *)placed->storage, UNWRITTEN_WORD, (size_t)(offset + placed->span));
-        LS_POISON(placed->storage, lead_bytes(placed));
-        cells = placed->storage + offset + (arrangement == PLACED_BACKWARDS ? count - 1 : 0);
+        wmemset((wchar_t *)placed->storage, UNWRITTEN_WORD,
+                (size_t)(placed->lead + placed->span + placed->trail));
+        poison_margins(placed, true);
+        cells = placed->storage + placed->lead + first;
     }
-    placed->tensor = ls_tensor_wrap((size_t)shape->rank, shape->extents,
-                                    arrangement == PLACED_ROW_MAJOR ? NULL : strides, cells, NULL);
+    placed->tensor =
+        ls_tensor_wrap((size_t)shape->rank, shape->extents,
+                       where.arrangement == PLACED_ROW_MAJOR ? NULL : strides, cells, NULL);
     return placed->tensor != NULL;
 }
 
 void buffer_close(buffer *placed) {
     ls_tensor_free(placed->tensor);
-    free(placed->storage);
+    if (placed->fenced.start) {
+        poison_margins(placed, false);
+        pages_give_back(placed->fenced);
+    } else {
+        free(placed->storage);
+    }
     *placed = (buffer){0};
 }
 
@@ -75,10 +121,12 @@ uint64_t buffer_digest(const buffer *placed) {
 bool buffer_margins_are_clean(const buffer *placed) {
     if (!placed->storage)
         return true;
-    bool clean = ls_storage_padding_is_clean(placed->storage, placed->lead + placed->span);
-    LS_UNPOISON(placed->storage, lead_bytes(placed));
-    for (int64_t i = 0; i < placed->lead; i++)
-        clean &= ls_word_of(placed->storage[i]) == UNWRITTEN_WORD;
-    LS_POISON(placed->storage, lead_bytes(placed));
+    bool clean = placed->fenced.start ||
+                 ls_storage_padding_is_clean(placed->storage, placed->lead + placed->span);
+    poison_margins(placed, false);
+    for (int64_t i = 0; i < placed->lead + placed->trail; i++)
+        clean &=
+            ls_word_of(placed->storage[i < placed->lead ? i : i + placed->span]) == UNWRITTEN_WORD;
+    poison_margins(placed, true);
     return clean;
 }

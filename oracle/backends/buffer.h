@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/tensor/tensor.h"
+#include "oracle/backends/pages.h"
 #include "oracle/case/settings.h"
 
 /* A signalling NaN that arithmetic never yields. Every cell of a new buffer holds it. */
@@ -10,8 +11,10 @@
 /* A zeroed buffer is closed. */
 typedef struct buffer {
     ls_tensor *tensor;
-    float *storage; /* `lead` cells of margin, then `span` cells, then the library's padding */
-    int64_t lead, span;
+    float *storage; /* `lead` cells of margin, then `span` cells, then `trail` or the library's
+                       padding */
+    int64_t lead, span, trail;
+    pages fenced; /* that hold the storage, unless it is the library's */
 } buffer;
 
 /* The ways in which a tensor can lie. `layout=stepped` stands for each of the last three. */
@@ -24,8 +27,23 @@ typedef enum placement {
     PLACEMENTS,
 } placement;
 
+/* Which end of a buffer touches an inaccessible page. */
+typedef enum fence {
+    FENCE_NONE,
+    FENCE_AFTER,
+    FENCE_BEFORE,
+} fence;
+
+/* Zeroed, it is row-major and on a cache line. */
+typedef struct placing {
+    placement arrangement;
+    int64_t offset; /* in cells, where there is no fence */
+    fence side;
+    int alignment; /* in cells, of the first cell; it goes before the offset and the fence */
+} placing;
+
 /* Fails when out of memory; close it either way. */
-bool buffer_open(buffer *placed, const ls_shape *shape, int64_t offset, placement arrangement);
+bool buffer_open(buffer *placed, const ls_shape *shape, placing where);
 void buffer_close(buffer *placed);
 
 /* Copies in a row-major tensor of the same shape. */

@@ -8,13 +8,11 @@ typedef struct placed_source {
     bool shared; /* with an output */
 } placed_source;
 
-static bool add_input(call *made, const backend *b, const ls_tensor **inputs, int64_t id) {
-    const test_case *c = made->built->c;
+static bool add_input(call *made, const ls_tensor **inputs, int64_t id) {
     placed_source *source = &made->sources[id];
     if (!source->placed.tensor) {
         const ls_tensor *value = made->built->sources[id];
-        if (!buffer_open(&source->placed, &value->shape, backend_setting(b, c, SETTING_OFFSET),
-                         made->arrangement))
+        if (!buffer_open(&source->placed, &value->shape, made->request.where))
             return false;
         buffer_fill(&source->placed, value);
         source->digest = buffer_digest(&source->placed);
@@ -23,7 +21,7 @@ static bool add_input(call *made, const backend *b, const ls_tensor **inputs, in
     return true;
 }
 
-static bool add_inputs(call *made, const backend *b, route way) {
+static bool add_inputs(call *made, route way) {
     const test_case *c = made->built->c;
     ls_list parents = c->nodes[made->results.items[0]].parents;
     size_t count = route_is_direct(way) ? parents.length : made->built->input_count;
@@ -33,10 +31,10 @@ static bool add_inputs(call *made, const backend *b, route way) {
     bool added = inputs != NULL;
     if (!route_is_direct(way)) {
         for (size_t id = 0; added && id < c->node_count; id++)
-            added = !ls_op_is_bound(c->nodes[id].op) || add_input(made, b, inputs, (int64_t)id);
+            added = !ls_op_is_bound(c->nodes[id].op) || add_input(made, inputs, (int64_t)id);
     } else {
         for (size_t i = 0; added && i < parents.length; i++)
-            added = add_input(made, b, inputs, parents.items[i]);
+            added = add_input(made, inputs, parents.items[i]);
     }
     return added;
 }
@@ -65,18 +63,20 @@ static bool add_output(call *made, const backend *b, size_t index) {
         placed->tensor = ls_tensor_wrap((size_t)shape->rank, shape->extents, NULL,
                                         host->placed.tensor->cells, NULL);
     } else {
-        buffer_open(placed, shape, backend_setting(b, c, SETTING_OFFSET), PLACED_ROW_MAJOR);
+        placing where = made->request.where;
+        where.arrangement = PLACED_ROW_MAJOR;
+        buffer_open(placed, shape, where);
     }
     made->request.outputs[index] = placed->tensor;
     return placed->tensor != NULL;
 }
 
 bool call_open(call *made, const backend *b, const instance *built, probe how, ls_list results) {
-    *made = (call){.request = {built->c, how.variant},
-                   .results = results,
-                   .built = built,
-                   .arrangement =
-                       (placement)(backend_setting(b, built->c, SETTING_LAYOUT) + how.stepping)};
+    placing where = {(placement)(backend_setting(b, built->c, SETTING_LAYOUT) + how.stepping),
+                     backend_setting(b, built->c, SETTING_OFFSET), how.side,
+                     b->supports ? b->supports->alignment : 1};
+    *made = (call){
+        .request = {built->c, how.variant, .where = where}, .results = results, .built = built};
     made->sources = ls_arena_new(&made->arena, built->c->node_count, sizeof(placed_source));
     made->output_buffers = ls_arena_new(&made->arena, results.length, sizeof(buffer));
     made->request.outputs = ls_arena_new(&made->arena, results.length, sizeof(ls_tensor *));
@@ -84,7 +84,7 @@ bool call_open(call *made, const backend *b, const instance *built, probe how, l
         return false;
     made->request.output_count = results.length;
 
-    bool placed = add_inputs(made, b, how.route);
+    bool placed = add_inputs(made, how.route);
     for (size_t i = 0; placed && !route_allocates(how.route) && i < results.length; i++)
         placed = add_output(made, b, i);
     return placed;

@@ -26,6 +26,7 @@ typedef struct probe {
     int variant;
     route route;
     int stepping; /* under `layout=stepped`, how far past PLACED_EVERY_OTHER */
+    fence side;
 } probe;
 
 typedef struct call {
@@ -33,7 +34,6 @@ typedef struct call {
     ls_list results; /* the id of each output */
 
     const instance *built;
-    placement arrangement;         /* of the sources */
     struct placed_source *sources; /* by id */
     buffer *output_buffers;
     ls_arena arena;

@@ -35,8 +35,10 @@ static ls_schedule schedule_for(const backend_request *request) {
         .grain = request->c->settings[SETTING_GRAIN]};
 }
 
-static void *lower(const ls_graph *graph, ls_list outputs, ls_error *error) {
-    return ls_lower(graph, outputs.items, outputs.length, error);
+static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
+                   ls_error *error) {
+    (void)self;
+    return ls_lower(graph, c->outputs.items, c->outputs.length, error);
 }
 
 static const ls_shape *output_shape(const void *program, size_t output) {

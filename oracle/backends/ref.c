@@ -12,16 +12,18 @@ typedef struct ref_program {
     ls_list outputs;
 } ref_program;
 
-static const char *variant_name(int variant) {
+const char *sole_variant(int variant) {
     return variant == 0 ? "" : NULL;
 }
 
-static void *lower(const ls_graph *graph, ls_list outputs, ls_error *error) {
+static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
+                   ls_error *error) {
+    (void)self;
     if (ls_verify_graph(graph, error) != LS_OK)
         return NULL;
     ref_program *program = malloc(sizeof *program);
     if (program)
-        *program = (ref_program){graph, outputs};
+        *program = (ref_program){graph, c->outputs};
     else
         ls_out_of_memory(error);
     return program;
@@ -49,7 +51,7 @@ static ls_status run(const void *lowered, const backend_request *request, ls_err
 const backend ref_backend = {
     .name = "ref",
     .settings = 1U << SETTING_OFFSET | 1U << SETTING_FPMODE | 1U << SETTING_RUNS,
-    .variant_name = variant_name,
+    .variant_name = sole_variant,
     .lower = lower,
     .output_shape = output_shape,
     .run = run,

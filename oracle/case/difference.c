@@ -17,7 +17,7 @@ bool words_equal(word_list a, word_list b) {
     return same == a.length && same == b.length;
 }
 
-static bool data_equal(const case_data *a, const case_data *b) {
+bool data_equal(const case_data *a, const case_data *b) {
     if (a->kind != b->kind || a->seed != b->seed || !words_equal(a->words, b->words) ||
         a->patch_count != b->patch_count)
         return false;
@@ -28,7 +28,11 @@ static bool data_equal(const case_data *a, const case_data *b) {
     return true;
 }
 
-static bool values_equal(ls_key key, const ls_value *a, const ls_value *b) {
+bool attributes_equal(const ls_attrs *first, const ls_attrs *second, ls_key key) {
+    const ls_value *a = &first->of[key];
+    const ls_value *b = &second->of[key];
+    if (ls_attrs_omit(first, key) != ls_attrs_omit(second, key))
+        return false;
     if (ls_key_is_list(key))
         return lists_equal(a->list, b->list);
     if (ls_keys[key].type == LS_TYPE_WORD)
@@ -42,9 +46,7 @@ static const char *compare_nodes(const case_node *a, const case_node *b) {
     if (!lists_equal(a->parents, b->parents))
         return "a node's parents";
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_op_takes(a->op, key) &&
-            (ls_attrs_omit(&a->attrs, key) != ls_attrs_omit(&b->attrs, key) ||
-             !values_equal(key, &a->attrs.of[key], &b->attrs.of[key])))
+        if (ls_op_takes(a->op, key) && !attributes_equal(&a->attrs, &b->attrs, key))
             return ls_keys[key].name;
     if (a->has_declared != b->has_declared || !lists_equal(a->declared, b->declared))
         return "a declared shape";

@@ -3,6 +3,7 @@
 #include "oracle/case/word_text.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -204,4 +205,47 @@ bool parse_data(parser *p, case_data *data) {
         return true;
     parser_advance(p);
     return parse_braced(p, parse_patch, data);
+}
+
+bool parse_op(parser *p, ls_op *op) {
+    if (p->now.kind != TOKEN_ATOM)
+        return parser_unexpected(p, "an op");
+    token name = parser_advance(p);
+    for (*op = 0; (int)*op < LS_OP_TOTAL; ++*op)
+        if (token_is(&name, ls_ops[*op].name))
+            return true;
+    return parser_fail(p, name.at, "unknown op `%.*s`", TOKEN_TEXT(name));
+}
+
+static void skip_blank_lines(parser *p) {
+    while (p->now.kind == TOKEN_NEWLINE)
+        parser_advance(p);
+}
+
+bool parse_line_end(parser *p) {
+    if (p->now.kind != TOKEN_NEWLINE && p->now.kind != TOKEN_END)
+        return parser_unexpected(p, "the end of the line");
+    skip_blank_lines(p);
+    return true;
+}
+
+bool parse_version(parser *p, const char *keyword, int newest) {
+    skip_blank_lines(p);
+    if (!token_is(&p->now, keyword)) {
+        char wanted[64];
+        snprintf(wanted, sizeof wanted, "`%s %d` as the first statement", keyword, newest);
+        return parser_unexpected(p, wanted);
+    }
+    parser_advance(p);
+    token written = p->now;
+    int64_t version = 0;
+    if (!parse_integer(p, &version))
+        return false;
+    if (version > newest)
+        return parser_fail(p, written.at,
+                           "format %.*s is newer than this Lockstep, which reads format %d",
+                           TOKEN_TEXT(written), newest);
+    if (version <= 0)
+        return parser_fail(p, written.at, "there is no format %" PRId64, version);
+    return parse_line_end(p);
 }

@@ -13,7 +13,7 @@ typedef struct parser {
     case_error *error;
 } parser;
 
-/* `text[length]` must be a NUL. */
+/* `text[length]` must be a NUL. `result` holds any lists that are parsed. */
 parser parser_start(const char *text, size_t length, test_case *result, case_error *error);
 
 /* Returns the token that it passes. */
@@ -42,3 +42,8 @@ bool parse_shape(parser *p, ls_list *extents);
 bool parse_words(parser *p, word_list *words);
 bool parse_data(parser *p, case_data *data);
 bool parse_hash(parser *p, uint64_t *hash);
+bool parse_op(parser *p, ls_op *op);
+
+/* These pass any blank lines too. The second is for the first statement of a file. */
+bool parse_line_end(parser *p);
+bool parse_version(parser *p, const char *keyword, int newest);

@@ -184,41 +184,13 @@ static bool read_statement(reader *r) {
     return parser_unexpected(p, "`NAME = OP ...`, `output`, `expect`, `schedule` or `setup`");
 }
 
-static bool read_version(parser *p) {
-    if (!token_is(&p->now, "lockstep"))
-        return parser_unexpected(p, "`lockstep 1` as the first statement");
-    parser_advance(p);
-    token written = p->now;
-    int64_t version = 0;
-    if (!parse_integer(p, &version))
-        return false;
-    if (version > CASE_FORMAT)
-        return parser_fail(p, written.at,
-                           "format %.*s is newer than this Lockstep, which reads format %d",
-                           TOKEN_TEXT(written), CASE_FORMAT);
-    return version > 0 || parser_fail(p, written.at, "there is no format %" PRId64, version);
-}
-
-static void skip_blank_lines(parser *p) {
-    while (p->now.kind == TOKEN_NEWLINE)
-        parser_advance(p);
-}
-
-static bool end_statement(parser *p) {
-    if (p->now.kind != TOKEN_NEWLINE && p->now.kind != TOKEN_END)
-        return parser_unexpected(p, "the end of the line");
-    skip_blank_lines(p);
-    return true;
-}
-
 static bool read_all(reader *r) {
     parser *p = &r->parser;
     test_case *c = p->result;
-    skip_blank_lines(p);
-    if (!read_version(p) || !end_statement(p))
+    if (!parse_version(p, "lockstep", CASE_FORMAT))
         return false;
     while (p->now.kind != TOKEN_END)
-        if (!read_statement(r) || !end_statement(p))
+        if (!read_statement(r) || !parse_line_end(p))
             return false;
     if (c->node_count == 0)
         return parser_unexpected(p, "a node, such as `x = input [2] {1, 2}`");

@@ -7,16 +7,6 @@ static const char *copy_name(parser *p, const token *name) {
     return copy ? memcpy(copy, name->text, name->length) : NULL;
 }
 
-static bool read_op(parser *p, ls_op *op) {
-    if (p->now.kind != TOKEN_ATOM)
-        return parser_unexpected(p, "an op");
-    token name = parser_advance(p);
-    for (*op = 0; (int)*op < LS_OP_TOTAL; ++*op)
-        if (token_is(&name, ls_ops[*op].name))
-            return true;
-    return parser_fail(p, name.at, "unknown op `%.*s`", TOKEN_TEXT(name));
-}
-
 static bool read_parents(parser *p, const name_table *names, case_node *node) {
     while (p->now.kind == TOKEN_ATOM && p->next.kind != '=') {
         token name;
@@ -77,7 +67,7 @@ static bool read_attributes(parser *p, case_node *node) {
 }
 
 static bool read_definition(parser *p, const name_table *names, case_node *node) {
-    if (!read_op(p, &node->op))
+    if (!parse_op(p, &node->op))
         return false;
     bool read =
         ls_op_is_source(node->op)

@@ -2,6 +2,7 @@
 
 #include "lib/ir/verify.h"
 #include "lib/ref/denote.h"
+#include "oracle/check/judge.h"
 #include "oracle/check/locate.h"
 #include "oracle/check/memory.h"
 #include "oracle/check/pins.h"
@@ -12,7 +13,7 @@
 
 /* Whether there is anything to run. If not, the verdict is final. */
 static bool admit(trial *t, const test_case *c, const check_options *options, verdict *v) {
-    if (!trial_open(t, c, options->backend, options->progress, v))
+    if (!trial_open(t, c, options, v))
         return false;
     ls_error refusal;
     if (ls_verify_graph(t->built.graph, NULL) != LS_OK) {
@@ -20,7 +21,8 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
         judge_refusal(t, &refusal, v);
         return false;
     }
-    return expects_no_refusal(c, v) && fits_in_memory(&t->built, options->max_memory, v);
+    return expects_no_refusal(c, v) &&
+           fits_in_memory(&t->built, t->liberties, options->max_memory, v);
 }
 
 /* Which variants a divergence shows on says where to look for it. */
@@ -29,7 +31,7 @@ static void survey_variants(trial *t, probe failed, verdict *v) {
     for (int variant = 0; (name = t->backend->variant_name(variant)); variant++) {
         verdict other = {.outcome = OUTCOME_OK};
         if (variant > failed.variant)
-            trial_compare(t, (probe){variant, failed.route, failed.stepping}, &other);
+            trial_compare(t, (probe){variant, failed.route, failed.stepping, failed.side}, &other);
         if (variant == failed.variant || other.outcome == OUTCOME_DIVERGENCE)
             append_name(v->wrong_on, sizeof v->wrong_on, name);
         else if (other.outcome == OUTCOME_OK)
@@ -37,43 +39,70 @@ static void survey_variants(trial *t, probe failed, verdict *v) {
     }
 }
 
-static bool compare(trial *t, probe how, verdict *v) {
-    if (trial_compare(t, how, v))
+/* The calls that are made of a backend for one run. */
+typedef struct hearing {
+    trial *t;
+    verdict *v;
+    bool has_judged;
+    char why_not[sizeof(ls_error)]; /* the last call that was declined */
+} hearing;
+
+/* A backend may decline one way of being called, and take another. */
+static bool compare(hearing *h, probe how) {
+    if (trial_compare(h->t, how, h->v))
+        return h->has_judged = true;
+    if (h->v->outcome == OUTCOME_DECLINED) {
+        snprintf(h->why_not, sizeof h->why_not, "%.255s", h->v->message);
+        h->v->outcome = OUTCOME_OK;
+        h->v->message[0] = '\0';
         return true;
-    if (v->outcome == OUTCOME_DIVERGENCE) {
-        locate(t, how, v);
-        survey_variants(t, how, v);
+    }
+    if (h->v->outcome == OUTCOME_DIVERGENCE) {
+        locate(h->t, how, h->v);
+        survey_variants(h->t, how, h->v);
     }
     return false;
 }
 
-/* Who allocates the results, and how operands step, is no matter of the instruction set. */
-static bool compare_every_way(trial *t, verdict *v) {
-    bool is_stepped = backend_setting(t->backend, t->built.c, SETTING_LAYOUT) == LAYOUT_STEPPED;
-    bool agrees = true;
-    for (route way = ROUTE_GRAPH; agrees && way < ROUTE_TOTAL && trial_has_route(t, way); way++) {
-        agrees = compare(t, (probe){0, way}, v);
-        if (route_allocates(way))
-            continue;
-        for (int variant = 1; agrees && t->backend->variant_name(variant); variant++)
-            agrees = compare(t, (probe){variant, way}, v);
-        for (int stepping = 1; agrees && is_stepped && PLACED_EVERY_OTHER + stepping < PLACEMENTS;
-             stepping++)
-            agrees = compare(t, (probe){0, way, stepping}, v);
-    }
+/* Who allocates the results, and how operands step or are fenced, is no matter of the instruction
+ * set. */
+static bool compare_route(hearing *h, route way) {
+    const backend *b = h->t->backend;
+    const test_case *c = h->t->built.c;
+    fence side = trial_probe(h->t, 0).side;
+    bool agrees = compare(h, (probe){0, way, 0, side});
+    if (route_allocates(way))
+        return agrees;
+    for (int variant = 1; agrees && b->variant_name(variant); variant++)
+        agrees = compare(h, (probe){variant, way, 0, side});
+    bool is_stepped = backend_setting(b, c, SETTING_LAYOUT) == LAYOUT_STEPPED;
+    for (int stepping = 1; agrees && is_stepped && PLACED_EVERY_OTHER + stepping < PLACEMENTS;
+         stepping++)
+        agrees = compare(h, (probe){0, way, stepping, side});
+    if (agrees && b->is_fenced)
+        agrees = compare(h, (probe){0, way, 0, FENCE_BEFORE});
+    if (agrees && b->is_fenced && backend_setting(b, c, SETTING_OFFSET) > 0)
+        agrees = compare(h, (probe){0, way, 0, FENCE_NONE});
     return agrees;
+}
+
+static bool compare_every_way(trial *t, verdict *v) {
+    hearing h = {t, v};
+    for (route way = ROUTE_GRAPH; way < ROUTE_TOTAL && trial_has_route(t, way); way++)
+        if (!compare_route(&h, way))
+            return false;
+    return h.has_judged || verdict_fail(v, OUTCOME_DECLINED, "%s", h.why_not);
 }
 
 static bool compare_runs(trial *t, const check_options *options, verdict *v) {
     int64_t runs = backend_setting(t->backend, t->built.c, SETTING_RUNS);
     for (int64_t run = 0; run < runs; run++) {
-        if (!trial_denote(t, run, v) || (run == 0 && !pins_hold(t, v)))
+        if (!trial_denote(t, run, v) || (run == 0 && !pins_hold(t, v)) || !compare_every_way(t, v))
             return false;
         if (run == 0 && options->observe)
             options->observe(t);
-        if (!compare_every_way(t, v))
-            return false;
     }
+    count_judged_cells(t, v);
     return true;
 }
 
@@ -98,8 +127,11 @@ static void check_inner_pins(const test_case *c, const check_options *options, v
     }
     if (exposed.outputs.length > 0) {
         trial t;
-        if (admit(&t, &exposed, options, v) && trial_denote(&t, 0, v))
-            compare_every_way(&t, v);
+        verdict inside = {.outcome = OUTCOME_OK};
+        if (admit(&t, &exposed, options, &inside) && trial_denote(&t, 0, &inside))
+            compare_every_way(&t, &inside);
+        if (!verdict_passes(&inside))
+            *v = inside;
         trial_close(&t);
     }
     free(covered);
@@ -123,7 +155,7 @@ void evaluate_case(const test_case *c, const check_options *options,
     trial t;
     if (admit(&t, c, options, v) && trial_load(&t, 0, v)) {
         call made;
-        bool called = trial_call(&t, (probe){0, ROUTE_GRAPH}, &made, v);
+        bool called = trial_call(&t, trial_probe(&t, 0), &made, v);
         for (size_t i = 0; called && i < made.request.output_count; i++)
             receive(made.request.outputs[i]);
         call_close(&made);

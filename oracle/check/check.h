@@ -4,15 +4,6 @@
 
 #include "oracle/check/trial.h"
 
-typedef struct check_options {
-    const backend *backend;
-    double max_memory;  /* bytes */
-    progress *progress; /* may be NULL */
-
-    /* If not NULL, is shown a well-formed case once the reference has evaluated its run 0. */
-    void (*observe)(const trial *t);
-} check_options;
-
 /* Writes and re-reads the case; checks its `expect` lines; and compares the backend with the
  * reference in every run, on every variant, through the graph and through any direct call.
  *

@@ -27,7 +27,7 @@ static bool shows_fault(search *s, const int64_t *nodes, size_t count) {
         return false;
     verdict v = {.outcome = OUTCOME_OK};
     trial t;
-    bool agrees = trial_open(&t, cut, original->backend, original->progress, &v);
+    bool agrees = trial_open(&t, cut, original->options, &v);
     // The fault may need the earlier runs' leftovers.
     for (int64_t run = 0; agrees && run <= original->run; run++)
         agrees = trial_denote(&t, run, &v) && trial_compare(&t, s->how, &v);
@@ -89,7 +89,8 @@ static bool find_group(search *s) {
 
 void locate(const trial *t, probe how, verdict *v) {
     const test_case *c = t->built.c;
-    if (t->only_op >= 0)
+    // No part of a template's graph can be run alone.
+    if (t->only_op >= 0 || (t->options->terms && t->options->terms->template_text[0]))
         return;
     search s = {t, how, .group = calloc(c->node_count, sizeof(int64_t)),
                 .candidate = calloc(c->node_count, sizeof(int64_t))};

@@ -5,6 +5,7 @@
 enum {
     VALUE_COPIES = 2,  /* the reference's and the backend's */
     SOURCE_COPIES = 3, /* also the written cells, and a buffer that may be stepped */
+    SET_COPIES = 6,    /* for the sets of allowed words */
     EDGE_BYTES = 2048, /* for each parent: an implicit node and a pass, in arrays that double */
 };
 
@@ -26,13 +27,14 @@ static size_text format_size(double bytes) {
     return result;
 }
 
-bool fits_in_memory(const instance *built, double limit, verdict *v) {
+bool fits_in_memory(const instance *built, bool has_contract, double limit, verdict *v) {
     const test_case *c = built->c;
     double needed = 0;
     int64_t largest = 0;
     for (int64_t id = 0; id < (int64_t)c->node_count; id++) {
         const case_node *node = &c->nodes[id];
-        int copies = VALUE_COPIES + (ls_op_is_source(node->op) ? SOURCE_COPIES : 0);
+        int copies = VALUE_COPIES + (has_contract ? SET_COPIES : 0) +
+                     (ls_op_is_source(node->op) ? SOURCE_COPIES : 0);
         needed += bytes_of(built, id) * copies + (double)node->parents.length * EDGE_BYTES;
         if (bytes_of(built, id) > bytes_of(built, largest))
             largest = id;

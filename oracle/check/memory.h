@@ -6,4 +6,4 @@
 
 /* Whether an upper estimate for checking a well-formed case is within `limit` bytes. Sets the
  * verdict if not. */
-bool fits_in_memory(const instance *built, double limit, verdict *v);
+bool fits_in_memory(const instance *built, bool has_contract, double limit, verdict *v);

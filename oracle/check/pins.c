@@ -2,7 +2,7 @@
 
 #include "oracle/case/difference.h"
 #include "oracle/case/expect.h"
-#include "oracle/check/cells.h"
+#include "oracle/check/judge.h"
 
 #include <inttypes.h>
 
@@ -29,22 +29,40 @@ static void describe_failure(const trial *t, const expectation *expect, const ls
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the hash is %016" PRIx64 ", not %016" PRIx64,
                     digest_cells(value->cells, value->count), expect->hash);
         v->fault = FAULT_WRONG_VALUE;
-    } else {
-        *v = (verdict){.outcome = OUTCOME_FAILED_EXPECT};
-        describe_cells(v, &t->built, t->values, expect->node, expect->words.items, value->cells);
-        v->table.slots[0] = '\0'; // the reference has none
     }
+    v->table.slots[0] = '\0'; // the reference has none
     v->by = (actor){.backend = "ref"};
     verdict_blame(v, t->built.c, expect->node);
     v->at = expect->at;
 }
 
-bool pins_hold(const trial *t, verdict *v) {
+/* A hash cannot be held to a set of words, but the backend's own output can. */
+static bool is_hash_of_backend(trial *t, const expectation *expect) {
+    call made;
+    verdict unused;
+    bool is_same = false;
+    bool called = trial_call(t, trial_probe(t, 0), &made, &unused);
+    for (size_t i = 0; called && i < made.results.length; i++)
+        is_same |= made.results.items[i] == expect->node &&
+                   expectation_holds(expect, made.request.outputs[i]);
+    call_close(&made);
+    return is_same;
+}
+
+static bool pin_holds(trial *t, const expectation *expect, const ls_tensor *value, verdict *v) {
+    if (!lists_equal(expect->shape, ls_shape_as_list(&value->shape)))
+        return false;
+    if (expect->kind == EXPECT_WORDS)
+        return cells_are_allowed(t, expect->node, expect->words.items, OUTCOME_FAILED_EXPECT, v);
+    return expectation_holds(expect, value) || (t->liberties && is_hash_of_backend(t, expect));
+}
+
+bool pins_hold(trial *t, verdict *v) {
     const test_case *c = t->built.c;
     for (size_t i = 0; i < c->expectation_count; i++) {
         const expectation *expect = &c->expectations[i];
         const ls_tensor *value = t->values[t->built.graph->index_of[expect->node]];
-        if (!expectation_holds(expect, value)) {
+        if (!pin_holds(t, expect, value, v)) {
             describe_failure(t, expect, value, v);
             return false;
         }

@@ -6,5 +6,6 @@
 /* Whether the case has no `expect error`. */
 bool expects_no_refusal(const test_case *c, verdict *v);
 
-/* Whether the reference's values for run 0 are those that the case pins. */
-bool pins_hold(const trial *t, verdict *v);
+/* Whether what the case pins is the reference's value for run 0, or another that the contract
+ * allows. */
+bool pins_hold(trial *t, verdict *v);

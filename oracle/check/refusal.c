@@ -33,7 +33,7 @@ static bool graph_agrees(trial *t, const ls_error *wanted, verdict *v) {
     ls_error got = {.kind = LS_OK};
     actor by = trial_actor(t, (probe){0, ROUTE_GRAPH});
     progress_enter(t->progress, STAGE_BACKEND, &by);
-    t->program = t->backend->lower(t->built.graph, t->built.c->outputs, &got);
+    t->program = t->backend->lower(t->backend, t->built.c, t->built.graph, &got);
     progress_enter(t->progress, STAGE_ORACLE, NULL);
     return agrees(t, ROUTE_GRAPH, wanted, &got, v);
 }
@@ -113,7 +113,10 @@ static void judge_expectations(const test_case *c, const ls_error *refusal, verd
 }
 
 void judge_refusal(trial *t, const ls_error *refusal, verdict *v) {
-    if (graph_agrees(t, refusal, v) && direct_agrees(t, refusal, v))
+    bool is_foreign = t->backend->supports;
+    if (is_foreign || (graph_agrees(t, refusal, v) && direct_agrees(t, refusal, v)))
         judge_expectations(t->built.c, refusal, v);
+    if (is_foreign && v->outcome == OUTCOME_OK)
+        verdict_set(v, OUTCOME_DECLINED, "it is given no ill-formed graph");
     v->refusal = refusal->kind;
 }

@@ -1,12 +1,13 @@
 #include "oracle/check/report.h"
 
+#include "oracle/backends/buffer.h"
 #include "oracle/case/word_text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
-    MOST_COLUMNS = 5, /* the coordinates, two operands and two results */
+    MOST_COLUMNS = 6, /* the coordinates, two operands, two results and what is allowed */
     FIELD_BYTES = sizeof(ls_shape_text),
 };
 
@@ -32,6 +33,9 @@ void report_headline(FILE *out, const verdict *v) {
     case OUTCOME_HANG:
         print_actor(out, &v->by);
         fprintf(out, " %s: %s", v->outcome == OUTCOME_CRASH ? "crashed" : "hung", v->message);
+        break;
+    case OUTCOME_DECLINED:
+        fprintf(out, "declined: %s", v->message);
         break;
     case OUTCOME_REFUSED:
         fprintf(out, "error: %s at  %s", ls_status_name(v->refusal), v->statement);
@@ -62,6 +66,7 @@ static void print_cells(FILE *out, const verdict *v) {
         snprintf(fields[0][1 + i], FIELD_BYTES, "%s", table->operands[i]);
     snprintf(fields[0][results], FIELD_BYTES, v->outcome == OUTCOME_DIVERGENCE ? "ref" : "expect");
     snprintf(fields[0][results + 1], FIELD_BYTES, "%s", v->by.backend);
+    int last = results + 1;
 
     for (int row = 1; row <= table->shown; row++) {
         const shown_cell *cell = &table->cells[row - 1];
@@ -72,15 +77,18 @@ static void print_cells(FILE *out, const verdict *v) {
             format_word(fields[row][1 + i], cell->operands[i]);
         format_word(fields[row][results], cell->wanted);
         format_word(fields[row][results + 1], cell->got);
+        snprintf(fields[row][results + 2], FIELD_BYTES, "%s", cell->allowed);
+        if (cell->allowed[0])
+            snprintf(fields[0][last = results + 2], FIELD_BYTES, "allowed");
     }
 
     int widths[MOST_COLUMNS] = {0}; // the last column stays 0, and so is not padded
     for (int row = 0; row <= table->shown; row++)
-        for (int column = 0; column <= results; column++)
+        for (int column = 0; column < last; column++)
             if ((int)strlen(fields[row][column]) > widths[column])
                 widths[column] = (int)strlen(fields[row][column]);
     for (int row = 0; row <= table->shown; row++) {
-        for (int column = 0; column <= results + 1; column++)
+        for (int column = 0; column <= last && fields[row][column][0]; column++)
             fprintf(out, "  %-*s", widths[column], fields[row][column]);
         fputc('\n', out);
     }
@@ -97,6 +105,11 @@ static void print_difference(FILE *out, const verdict *v) {
     if (v->by.stepping > 0)
         fprintf(out, "  with operands that %s\n",
                 v->by.stepping == 1 ? "lie backwards" : "have padded rows");
+    if (!contract_is_strict(&v->excuse)) {
+        fputs("  a contract would excuse it with: ", out);
+        contract_write(out, &v->excuse, "; ");
+        fputc('\n', out);
+    }
     if (v->run > 0)
         fprintf(out, "  in run %" PRId64 " of the lowered program\n", v->run);
     if (v->together[0])
@@ -124,6 +137,9 @@ void report_verdict(FILE *out, const char *path, const verdict *v) {
     if (v->outcome == OUTCOME_DIVERGENCE || v->outcome == OUTCOME_FAILED_EXPECT ||
         v->outcome == OUTCOME_ROUND_TRIP || v->outcome == OUTCOME_REFUSED)
         print_difference(out, v);
+    if (v->outcome == OUTCOME_CRASH && v->by.fence)
+        fprintf(out, "  each buffer %s an inaccessible page\n",
+                v->by.fence == FENCE_AFTER ? "ended at" : "started after");
     if (v->outcome == OUTCOME_REFUSED)
         fprintf(out, "  If the refusal is the point of the case, add `expect error %s`.\n",
                 ls_status_name(v->refusal));

@@ -45,22 +45,20 @@ static int class_of(float wanted, float got) {
     return ulp == 1 ? 0 : 64 - __builtin_clzll(ulp - 1);
 }
 
-uint64_t sweep_badness(float wanted, float got) {
-    if (ls_word_of(wanted) == ls_word_of(got))
+uint64_t sweep_badness(const sweep_miss *miss) {
+    if (ls_word_of(miss->wanted) == ls_word_of(miss->got))
         return 0;
-    uint64_t ulp = ulp_between(wanted, got);
-    if (ulp > 0)
-        return 1 + ulp;
-    return class_of(wanted, got) <= SWEEP_NAN_PAYLOAD ? 1 : UINT64_MAX;
+    uint64_t ulp = ulp_between(miss->wanted, miss->got);
+    if (ulp == 0 && class_of(miss->wanted, miss->got) > SWEEP_NAN_PAYLOAD)
+        ulp = UINT32_MAX;
+    return ((uint64_t)miss->is_outside << 40) + 1 + ulp;
 }
 
 /* Returns whether it is the new worst. Among equals, the earlier stay. */
 static bool rank_miss(sweep_tally *tally, const sweep_miss *miss) {
-    uint64_t how_bad = sweep_badness(miss->wanted, miss->got);
+    uint64_t how_bad = sweep_badness(miss);
     int place = tally->miss_count;
-    for (; place > 0 &&
-           sweep_badness(tally->misses[place - 1].wanted, tally->misses[place - 1].got) < how_bad;
-         place--)
+    for (; place > 0 && sweep_badness(&tally->misses[place - 1]) < how_bad; place--)
         if (place < SWEEP_WORST)
             tally->misses[place] = tally->misses[place - 1];
     if (place < SWEEP_WORST)
@@ -71,6 +69,8 @@ static bool rank_miss(sweep_tally *tally, const sweep_miss *miss) {
 
 void sweep_merge(sweep_tally *total, const sweep_tally *more) {
     total->inputs += more->inputs;
+    total->declined += more->declined;
+    total->outside += more->outside;
     for (int i = 0; i < SWEEP_CLASSES; i++)
         total->classes[i] += more->classes[i];
     total->most_ulp = more->most_ulp > total->most_ulp ? more->most_ulp : total->most_ulp;
@@ -95,6 +95,7 @@ void sweep_fill(const sweep_order *block, float *const operands[2], int64_t coun
 void sweep_count(sweep_tally *tally, const sweep_miss *miss) {
     uint64_t ulp = ulp_between(miss->wanted, miss->got);
     tally->most_ulp = ulp > tally->most_ulp ? ulp : tally->most_ulp;
+    tally->outside += miss->is_outside;
     tally->classes[class_of(miss->wanted, miss->got)]++;
     rank_miss(tally, miss);
 }

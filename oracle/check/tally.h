@@ -39,11 +39,14 @@ typedef struct sweep_miss {
     float operands[2];
     float wanted, got;
     int variant;
+    bool is_outside; /* the contract */
 } sweep_miss;
 
 /* Each input counts once, with its worst result. */
 typedef struct sweep_tally {
     uint64_t inputs;
+    uint64_t declined; /* of them, which are not judged */
+    uint64_t outside;  /* the contract */
     uint64_t classes[SWEEP_CLASSES];
     uint64_t most_ulp;
     unsigned wrong_on; /* a bit for each variant */
@@ -59,8 +62,9 @@ uint64_t ulp_between(float a, float b);
 
 void sweep_merge(sweep_tally *total, const sweep_tally *more);
 
-/* 0 for the same word. Another zero or another NaN is less than any distance, and the rest more. */
-uint64_t sweep_badness(float wanted, float got);
+/* 0 for the same word. What is outside the contract is worst. After that, another zero or another
+ * NaN is less than any distance, and the rest more. */
+uint64_t sweep_badness(const sweep_miss *miss);
 
 /* For a miss whose words differ. */
 void sweep_count(sweep_tally *tally, const sweep_miss *miss);

@@ -4,7 +4,8 @@
 #include "oracle/backends/fpmode.h"
 #include "oracle/backends/openmp.h"
 #include "oracle/case/expect.h"
-#include "oracle/check/cells.h"
+#include "oracle/check/judge.h"
+#include "oracle/check/scope.h"
 
 #include <omp.h>
 #include <string.h>
@@ -21,9 +22,11 @@ static int64_t find_only_op(const test_case *c) {
     return found;
 }
 
-bool trial_open(trial *t, const test_case *c, const backend *b, progress *watched, verdict *v) {
+bool trial_open(trial *t, const test_case *c, const check_options *options, verdict *v) {
     openmp_prepare();
-    *t = (trial){.backend = b, .progress = watched, .only_op = find_only_op(c)};
+    *t = (trial){options, options->backend, options->progress, .only_op = find_only_op(c)};
+    if (options->terms && !contract_is_strict(&options->terms->liberties))
+        t->liberties = &options->terms->liberties;
     return instance_open(&t->built, c) || verdict_out_of_memory(v);
 }
 
@@ -31,11 +34,13 @@ void trial_close(trial *t) {
     if (t->program)
         t->backend->release(t->program);
     ls_ref_values_free(t->built.graph, t->values);
+    derivation_free(&t->allowed);
     instance_close(&t->built);
 }
 
 actor trial_actor(const trial *t, probe how) {
-    actor by = {.direct = route_is_direct(how.route), .stepping = how.stepping};
+    actor by = {
+        .direct = route_is_direct(how.route), .stepping = how.stepping, .fence = (int)how.side};
     strncat(by.backend, t->backend->name, sizeof by.backend - 1);
     strncat(by.variant, t->backend->variant_name(how.variant), sizeof by.variant - 1);
     return by;
@@ -55,10 +60,23 @@ static bool accuse_of_error(const trial *t, const actor *by, const ls_error *err
                             verdict *v) {
     if (error->kind == LS_OUT_OF_MEMORY)
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
-    verdict_set(v, OUTCOME_DIVERGENCE, "it refuses a well-formed graph with %s: %s",
-                ls_status_name(error->kind), error->message);
+    if (error->kind == BACKEND_DECLINED)
+        return verdict_fail(v, OUTCOME_DECLINED, "%s", error->message);
+    fault kind = FAULT_WRONG_REFUSAL;
+    if (error->kind == BACKEND_DIRTY_PADDING)
+        kind = FAULT_DIRTY_PADDING;
+    else if (error->kind == BACKEND_CHANGED_INPUT)
+        kind = FAULT_CHANGED_INPUT;
+    else if (error->kind == BACKEND_WRONG_SHAPE)
+        kind = FAULT_WRONG_SHAPE;
+    if (error->kind < BACKEND_DECLINED)
+        verdict_set(v, OUTCOME_DIVERGENCE, "it refuses a well-formed graph with %s: %s",
+                    ls_status_name(error->kind), error->message);
+    else
+        verdict_set(v, OUTCOME_DIVERGENCE, "%s%s",
+                    error->kind == BACKEND_FAILED ? "it fails: " : "", error->message);
     bool names_node = (uint64_t)error->node < t->built.c->node_count;
-    return accuse(t, by, FAULT_WRONG_REFUSAL, names_node ? error->node : node, v);
+    return accuse(t, by, kind, names_node ? error->node : node, v);
 }
 
 static bool accuse_of_control(const trial *t, const actor *by, int64_t node, verdict *v) {
@@ -94,7 +112,11 @@ bool trial_denote(trial *t, int64_t run, verdict *v) {
     t->values = ls_ref_denote(t->built.graph, t->built.inputs, &error);
     if (!fpmode_leave(scope))
         return accuse_of_control(t, &ref, c->outputs.items[0], v);
-    return t->values || accuse_of_error(t, &ref, &error, c->outputs.items[0], v);
+    if (!t->values)
+        return accuse_of_error(t, &ref, &error, c->outputs.items[0], v);
+    derivation_free(&t->allowed);
+    return !t->liberties || derive(&t->allowed, t->liberties, t->built.graph, t->values) ||
+           verdict_out_of_memory(v);
 }
 
 bool trial_has_route(const trial *t, route way) {
@@ -120,14 +142,16 @@ static bool leave_backend(trial *t, fpmode_scope scope) {
 
 static bool lower(trial *t, const actor *by, verdict *v) {
     ls_list outputs = t->built.c->outputs;
+    if (!is_in_scope(t, v))
+        return false;
     ls_error error;
     fpmode_scope scope = enter_backend(t, by, false);
-    t->program = t->backend->lower(t->built.graph, outputs, &error);
+    t->program = t->backend->lower(t->backend, t->built.c, t->built.graph, &error);
     if (!leave_backend(t, scope))
         return accuse_of_control(t, by, outputs.items[0], v);
     if (!t->program)
         return accuse_of_error(t, by, &error, outputs.items[0], v);
-    for (size_t i = 0; i < outputs.length; i++)
+    for (size_t i = 0; t->backend->output_shape && i < outputs.length; i++)
         if (!check_shape(t, by, outputs.items[i], t->backend->output_shape(t->program, i), v))
             return false;
     return true;
@@ -175,10 +199,11 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
 static bool compare_result(const trial *t, probe how, int64_t node, const ls_tensor *got,
                            verdict *v) {
     const ls_tensor *wanted = t->values[t->built.graph->index_of[node]];
-    if (digest_cells(wanted->cells, wanted->count) == digest_cells(got->cells, got->count))
+    if (digest_cells(wanted->cells, wanted->count) == digest_cells(got->cells, got->count) ||
+        cells_are_allowed(t, node, got->cells, OUTCOME_DIVERGENCE, v))
         return true;
-    *v = (verdict){.outcome = OUTCOME_DIVERGENCE};
-    describe_cells(v, &t->built, t->values, node, wanted->cells, got->cells);
+    if (v->outcome != OUTCOME_DIVERGENCE)
+        return false;
     actor by = trial_actor(t, how);
     return accuse(t, &by, v->fault, node, v);
 }

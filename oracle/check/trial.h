@@ -4,19 +4,38 @@
 
 #include "oracle/backends/call.h"
 #include "oracle/check/progress.h"
+#include "oracle/check/terms.h"
+#include "oracle/contract/derive.h"
 
-typedef struct trial {
+typedef struct trial trial;
+
+typedef struct check_options {
     const backend *backend;
+    double max_memory;  /* bytes */
     progress *progress; /* may be NULL */
+
+    /* If not NULL, is shown a well-formed case once its run 0 has agreed. */
+    void (*observe)(const trial *t);
+
+    const check_terms *terms; /* NULL for strict */
+    bool seeks_excuses; /* for a divergence, which takes several times as long as finding it */
+} check_options;
+
+struct trial {
+    const check_options *options;
+    const backend *backend;
+    progress *progress;        /* may be NULL */
+    const contract *liberties; /* NULL if there are none */
     instance built;
     int64_t only_op; /* the id of the op node if there is exactly one, else -1 */
     void *program;
     int64_t run;
     ls_tensor **values; /* the reference's, for `run` */
-} trial;
+    derivation allowed; /* for `run`, under a contract */
+};
 
 /* Close it either way. */
-bool trial_open(trial *t, const test_case *c, const backend *b, progress *watched, verdict *v);
+bool trial_open(trial *t, const test_case *c, const check_options *options, verdict *v);
 void trial_close(trial *t);
 
 /* The rest are for a well-formed case. */
@@ -34,6 +53,11 @@ bool trial_call(trial *t, probe how, call *made, verdict *v);
 
 /* Calls the backend, and checks everything against the reference's values. */
 bool trial_compare(trial *t, probe how, verdict *v);
+
+/* The first way to call a variant. */
+static inline probe trial_probe(const trial *t, int variant) {
+    return (probe){variant, ROUTE_GRAPH, .side = t->backend->is_fenced ? FENCE_AFTER : FENCE_NONE};
+}
 
 /* Who a probe calls. */
 actor trial_actor(const trial *t, probe how);

@@ -18,6 +18,7 @@ const outcome_info outcome_table[OUTCOME_TOTAL] = {
     [OUTCOME_UNREADABLE] = {"unreadable", STATUS_TROUBLE},
     [OUTCOME_NO_WORKER] = {"no-worker", STATUS_TROUBLE},
     [OUTCOME_UNSUPPORTED] = {"unsupported", STATUS_TROUBLE},
+    [OUTCOME_DECLINED] = {"declined", STATUS_CLEAN},
 };
 
 void verdict_set(verdict *v, outcome result, const char *format, ...) {

@@ -4,6 +4,7 @@
 #include "lib/ref/cell.h"
 #include "oracle/case/error.h"
 #include "oracle/check/fault.h"
+#include "oracle/contract/contract.h"
 #include "oracle/support/status.h"
 
 typedef enum outcome {
@@ -19,6 +20,7 @@ typedef enum outcome {
     OUTCOME_UNREADABLE,
     OUTCOME_NO_WORKER,
     OUTCOME_UNSUPPORTED,
+    OUTCOME_DECLINED, /* by the backend, which is no failure */
     OUTCOME_TOTAL,
 } outcome;
 
@@ -41,12 +43,14 @@ typedef struct actor {
     char variant[NAME_BYTES];
     bool direct;  /* in a direct tensor call, not a graph */
     int stepping; /* as in a probe */
+    int fence;
 } actor;
 
 typedef struct shown_cell {
     ls_ref_coordinates coordinates;
     float operands[2];
     float wanted, got;
+    char allowed[64]; /* under a contract, where that is more than `wanted` */
 } shown_cell;
 
 /* The cells in which two values of one shape differ. */
@@ -78,10 +82,16 @@ typedef struct verdict {
     char together[160]; /* the nodes that show a fault only as a group */
     char wrong_on[NAME_BYTES], right_on[NAME_BYTES]; /* variants */
     cell_table table;
+    contract excuse; /* what else it would take to allow the divergence; strict if nothing would */
+    int64_t judged_cells, unjudged_cells; /* of the outputs, if all agrees */
 } verdict;
 
 static inline int verdict_status(const verdict *v) {
     return outcome_table[v->outcome].status;
+}
+
+static inline bool verdict_passes(const verdict *v) {
+    return verdict_status(v) == STATUS_CLEAN;
 }
 
 /* Starts the verdict afresh. */

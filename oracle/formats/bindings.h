@@ -8,6 +8,7 @@ typedef struct binding {
     const char *name;
     ls_tensor *cells; /* of an --input; NULL for a --dim */
     int64_t extent;
+    bool is_used; /* of a --dim: some model has had that extent */
 } binding;
 
 typedef struct bindings {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <stdarg.h>
@@ -26,7 +27,14 @@ path libexec_path(const char *name) {
     path self = {""};
     if (!realpath("/proc/self/exe", self.text))
         return (path){""};
-    return path_of("%s/libexec/lockstep/%s", dirname(dirname(self.text)), name);
+    // A worker lies in that folder, a fuzz target one below it, and the command in bin.
+    const char *folder = dirname(self.text);
+    path above = path_of("%s", dirname(path_of("%s", folder).text));
+    if (fnmatch("*/libexec/lockstep", folder, 0) == 0)
+        return path_of("%s/%s", folder, name);
+    return path_of(fnmatch("*/libexec/lockstep", above.text, 0) == 0 ? "%s/%s"
+                                                                     : "%s/libexec/lockstep/%s",
+                   above.text, name);
 }
 
 static bool fill_and_close(int descriptor, const char *text, size_t length, bool durable) {

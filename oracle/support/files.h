@@ -13,7 +13,7 @@ typedef struct path {
 /* Empty, and so no file's, if it is too long. */
 path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A file in ../libexec/lockstep, seen from this program. */
+/* A file in the libexec/lockstep that this program belongs to. */
 path libexec_path(const char *name);
 
 /* Puts the text at `where` all at once or not at all. With `durable` it is on the disk first. */

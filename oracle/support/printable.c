@@ -3,6 +3,7 @@
 #include "oracle/support/status.h"
 
 #include <locale.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,18 @@ char *printable(const char *text) {
     if (utf8)
         freelocale(utf8);
     return copy;
+}
+
+void print_line(const char *format, ...) {
+    char *raw;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&raw, format, arguments);
+    va_end(arguments);
+    char *line = printable(required(length < 0 ? NULL : raw));
+    puts(line);
+    free(line);
+    free(raw);
 }
 
 void write_markup_text(FILE *out, const char *text) {

@@ -7,6 +7,9 @@
  * control character but tab and newline. */
 char *printable(const char *text);
 
+/* Prints the printable form of a line on stdout. */
+void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Writes the printable form of the text, as text for XML or HTML. */
 void write_markup_text(FILE *out, const char *text);
 

@@ -27,7 +27,7 @@ void panel_judge(panel *p, unsigned among, const work_order *order, ruling *resu
         outcome so_far = result->verdict.outcome;
         if (so_far != OUTCOME_OK && (so_far != OUTCOME_CRASH || kind != SANITIZER_ADDRESS))
             return;
-        if (!(p->members & among & 1U << kind))
+        if (!(p->members & among & order->workers & 1U << kind))
             continue;
         verdict v;
         worker_run(&p->workers[kind], order, NULL, &v);
@@ -54,14 +54,14 @@ static void write_report(FILE *out, const ruling *r, const char *case_path) {
 
 /* The headline alone if there is no path. */
 char *ruling_report(const ruling *r, const char *case_path) {
-    text_buffer buffer;
+    text_buffer report;
     size_t length;
-    required(text_open(&buffer) ? &buffer : NULL);
+    required(text_open(&report) ? &report : NULL);
     if (case_path)
-        write_report(buffer.out, r, case_path);
+        write_report(report.out, r, case_path);
     else
-        report_headline(buffer.out, &r->verdict);
-    char *raw = required(text_close(&buffer, &length));
+        report_headline(report.out, &r->verdict);
+    char *raw = required(text_close(&report, &length));
     char *text = printable(raw);
     free(raw);
     return text;

@@ -7,14 +7,16 @@
  */
 #pragma once
 
-#include "oracle/backends/backend.h"
+#include "oracle/backends/card.h"
 #include "oracle/check/progress.h"
 #include "oracle/check/tally.h"
+#include "oracle/check/terms.h"
 
 typedef enum command {
     COMMAND_CHECK,
     COMMAND_EVALUATE,
     COMMAND_SWEEP,
+    COMMAND_DESCRIBE, /* has no case, and leaves the backend's card */
 } command;
 
 typedef struct request {
@@ -23,6 +25,8 @@ typedef struct request {
     double max_memory;
     size_t text_length;
     sweep_order sweep;
+    check_terms terms;
+    bool seeks_excuses;
 } request;
 
 enum {
@@ -34,4 +38,5 @@ typedef struct board {
     progress progress;
     verdict verdict;
     sweep_tally tally;
+    backend_card card;
 } board;

@@ -113,6 +113,9 @@ static exchange converse(process *child, const work_order *order, output_list *o
     memset(&asked, 0, sizeof asked); // the padding is sent too
     asked.command = order->command;
     asked.sweep = order->sweep;
+    if (order->terms)
+        asked.terms = *order->terms;
+    asked.seeks_excuses = !order->keeps_worker || order->always_excuses;
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);
@@ -134,7 +137,8 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
     if (!w->child.pid && !worker_start(w, v))
         return;
     process_clear_log(&w->child);
-    *w->shared = (board){0};
+    w->shared->progress = (progress){STAGE_HOUSEKEEPING};
+    w->shared->verdict = (verdict){OUTCOME_OK};
     double deadline = seconds_now() + order->timeout;
     switch (converse(&w->child, order, outputs, deadline)) {
     case EXCHANGE_DONE:

@@ -29,8 +29,15 @@ typedef struct work_order {
     double max_memory, timeout;
     const char *text;
     size_t text_length;
-    bool keeps_worker; /* after a divergence, which is quicker but less sure */
-    sweep_order sweep; /* its tally is left on the worker's board */
+    bool keeps_worker;   /* after a divergence, which is quicker but less sure */
+    bool always_excuses; /* otherwise no excuse is sought with `keeps_worker` */
+    sweep_order sweep;   /* its tally is left on the worker's board */
+
+    const backend_card *card;
+    const check_terms *terms;
+    const char *contract_name;  /* NULL if it is strict */
+    const char *replay_options; /* what `oracle diff` needs beside --backend, quoted for a shell */
+    unsigned workers;           /* a bit for each sanitizer that the backend can run under */
 } work_order;
 
 typedef struct output_list {

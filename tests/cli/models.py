@@ -72,6 +72,16 @@ def oddities():
     weights = [numpy_helper.from_array(np.arange(5, 8, dtype=np.float32), "x"), *bounds]
     onnx.save(model([node("Slice", list("xabcd"), ["y"])], [], weights), "clamped.onnx")
 
+    nodes = [
+        node("Shape", ["x"], ["shape"]),
+        node("Gather", ["shape", "c"], ["batch"]),
+        node("Mul", ["batch", "two"], ["rows"]),
+        node("Concat", ["rows", "d"], ["wanted"], axis=0),
+        node("Reshape", ["x", "wanted"], ["y"]),
+    ]
+    weights = [*bounds[2:], integers("two", [2])]
+    onnx.save(model(nodes, [port("x", ["n", 2, 3])], weights), "view.onnx")
+
     nested = b""
     for _ in range(5000):
         for tag in (b"\x32", b"\x2a", b"\x0a"):  # a graph in an attribute in a node in a graph

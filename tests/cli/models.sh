@@ -29,6 +29,8 @@ test_recorded_outputs() {
   exits 0 oracle diff set/test_data_set_0/
   exits 0 oracle eval set --save results
   py close results/test_data_set_1/___out_put.npy wanted.npy
+  rm set/test_data_set_0/output_0.pb
+  exits 2 oracle diff set/test_data_set_0
 }
 
 test_external_data_stays_inside_the_folder() {
@@ -50,6 +52,10 @@ test_models_that_are_out_of_the_ordinary() {
     (.message | test("opset 11 .*, type float16, Erf, Conv, com.example.Fused$"))'
   exits 0 oracle eval clamped.onnx
   says 'y [1] {5}'
+  exits 0 oracle eval view.onnx --dim n=4
+  says 'y [8,3]'
+  exits 2 oracle diff view.onnx --dim n=4 --dim m=1
+  says 'no input has a symbolic extent'
   exits 2 oracle diff nested.onnx
   says 'nest too deeply'
   head -c 40 clamped.onnx >short.onnx

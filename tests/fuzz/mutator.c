@@ -1,8 +1,8 @@
 /* The mutator, built once with each structured target's profile. */
 #include "tests/support/support.h"
 
+#include "fuzz/engine/this_target.h"
 #include "fuzz/generate/mutate.h"
-#include "fuzz/targets/target.h"
 
 enum {
     ROOM = 8192,

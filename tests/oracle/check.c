@@ -138,7 +138,8 @@ static ls_status apply_nothing(const case_node *node, const backend_request *req
     return LS_OK;
 }
 
-static void *refuse_all(const ls_graph *graph, ls_list outputs, ls_error *error) {
+static void *refuse_all(const backend *self, const test_case *c, const ls_graph *graph,
+                        ls_error *error) {
     ls_error_set(error, LS_TOO_LARGE, "no");
     return NULL;
 }

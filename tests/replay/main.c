@@ -20,13 +20,13 @@ typedef struct replay {
     long passed, failed, starved;
 } replay;
 
-static _Thread_local long allowed = -1; /* allocations before the one that fails */
+static _Thread_local long allowance = -1; /* allocations before the one that fails */
 
 // NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
 #define WRAP(name, parameters, arguments)                                                          \
     void *__real_##name parameters;                                                                \
     void *__wrap_##name parameters {                                                               \
-        return allowed-- == 0 ? NULL : __real_##name arguments;                                    \
+        return allowance-- == 0 ? NULL : __real_##name arguments;                                  \
     }
 WRAP(malloc, (size_t size), (size))
 WRAP(calloc, (size_t count, size_t size), (count, size))
@@ -53,10 +53,10 @@ static verdict check_text(const char *text, size_t length, double max_memory) {
 
 static bool survives_starving(replay *r, const char *where, const char *text, size_t length) {
     for (long successes = 0;; successes++, r->starved++) {
-        allowed = successes;
+        allowance = successes;
         verdict v = check_text(text, length, SMALL_BYTES);
-        bool has_failed = allowed < 0;
-        allowed = -1;
+        bool has_failed = allowance < 0;
+        allowance = -1;
         if (!has_failed || v.outcome != OUTCOME_LIMIT) {
             if (has_failed)
                 printf("%s: allocation %ld fails, and the verdict is %s\n", where, successes + 1,

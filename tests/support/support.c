@@ -22,9 +22,16 @@ test_case *parse(const char *text) {
 }
 
 verdict verdict_of(const char *text, const backend *b) {
+    return verdict_under(text, b, NULL);
+}
+
+verdict verdict_under(const char *text, const backend *b, const check_terms *terms) {
     test_case *c = parse(text);
     verdict v;
-    check_case(c, &(check_options){.backend = b, .max_memory = 0x1p30}, &v);
+    check_case(c,
+               &(check_options){
+                   .backend = b, .max_memory = 0x1p30, .terms = terms, .seeks_excuses = terms},
+               &v);
     case_free(c);
     return v;
 }

@@ -28,6 +28,9 @@ test_case *parse(const char *text);
 /* The verdict of the one check on a case's text. */
 verdict verdict_of(const char *text, const backend *b);
 
+/* The same under other terms than strict ones, with an excuse for any failure. */
+verdict verdict_under(const char *text, const backend *b, const check_terms *terms);
+
 /* A row-major tensor of special and ordinary words. */
 ls_tensor *random_tensor(dice *d, const ls_shape *shape);
 

@@ -16,7 +16,7 @@ static unsigned kinds_on(void *tested, const char *text, size_t length) {
 static char *reduced(const char *name, const char *text) {
     test_case *c = parse(text);
     char *result =
-        reduce(c, &(reduce_job){kinds_on, (void *)backend_named(name), false, 1e9, 1e18});
+        reduce(c, &(reduce_job){kinds_on, (void *)own_backend_named(name), false, 1e9, 1e18});
     case_free(c);
     return result;
 }

@@ -6,12 +6,11 @@
 #include <stdlib.h>
 
 static int reduced_parent_axis(const case_node *node, const ls_shape *parent, int axis) {
-    // With no extent of 1 in it, the shape shows which axes a split keeps.
-    ls_shape twos = {parent->rank, {2, 2, 2, 2, 2, 2, 2, 2}};
-    ls_shape kept = ls_ref_split_of(node->op, &node->attrs, &twos).kept;
-    for (int from = 0; from < parent->rank; from++)
-        if ((kept.extents[from] > 1 || node->attrs.of[LS_KEY_KEEP].integer) && axis-- == 0)
-            return kept.extents[from] > 1 ? from : -1;
+    for (int from = 0; from < parent->rank; from++) {
+        bool is_reduced = ls_ref_reduces(node->op, &node->attrs, from, parent->rank);
+        if ((!is_reduced || node->attrs.of[LS_KEY_KEEP].integer) && axis-- == 0)
+            return is_reduced ? -1 : from;
+    }
     return -1;
 }
 

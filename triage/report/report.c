@@ -139,6 +139,7 @@ static void write_finding(const page *p, const char *name, const json_t *record)
     put_shell_word(p, "<pre class=replay>oracle diff --backend ", text_at(record, "backend"));
     if (strcmp(text_at(record, "sanitizer"), "thread") == 0)
         fputs(" --sanitizer thread", p->out);
+    put(p, "", text_at(record, "replay_options"), "");
     put_shell_word(p, " ", repro.text);
     fputs("</pre>\n", p->out);
     if (text_at(record, "report")[0])

@@ -92,12 +92,8 @@ static void export_reduction(exporter *ex, const ls_node *node, const char *x) {
 
 static void export_transpose(exporter *ex, const ls_node *node, const char *x) {
     int rank = node->shape.rank;
-    int64_t depth = node->attrs.of[LS_KEY_DEPTH].integer;
     int64_t order[LS_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        order[axis] = node->op == LS_OP_SWAP
-                          ? axis + (axis == depth) - (axis == depth + 1)
-                          : ls_ref_axis(node->attrs.of[LS_KEY_AXES].list.items[axis], rank);
+    ls_ref_resolve_order(node->op, &node->attrs, rank, order);
     EXPORT(ex, "Transpose", x);
     if (rank > 0)
         export_list_attribute(ex, "perm", (ls_list){(size_t)rank, order});
@@ -108,9 +104,9 @@ static void export_slice(exporter *ex, const ls_node *node, const ls_shape *from
     const ls_attrs *attrs = &node->attrs;
     int64_t axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, from->rank);
     int64_t count = node->shape.extents[axis];
-    int64_t step = ls_attrs_omit(attrs, LS_KEY_STEP) ? 1 : attrs->of[LS_KEY_STEP].integer;
-    int64_t start = count > 0 ? ls_ref_slice_start(attrs, from->extents[axis], step) : 0;
-    step = count > 1 ? step : 1;
+    int64_t start;
+    int64_t step;
+    ls_ref_resolve_slice(attrs, from, &node->shape, &start, &step);
     int64_t stop = count > 0 ? start + (count - 1) * step + (step > 0 ? 1 : -1) : 0;
     const int64_t values[] = {start, stop < 0 ? INT64_MIN : stop, axis, step};
     const char *inputs[5] = {x};

@@ -27,23 +27,38 @@ static void check_opset(importer *im, const Onnx__ModelProto *model) {
                            version, OLDEST_OPSET, NEWEST_OPSET);
 }
 
-static const op_import *import_for(const Onnx__NodeProto *node) {
-    const op_import *const lists[] = {arithmetic_imports, shape_imports};
-    for (size_t i = 0; is_default_domain(node->domain) && i < sizeof lists / sizeof(op_import *);
+static const op_import *find_import(const op_import *list, const Onnx__NodeProto *node) {
+    while (list->type && strcmp(list->type, onnx_text(node->op_type)) != 0)
+        list++;
+    return list->type && is_default_domain(node->domain) ? list : NULL;
+}
+
+static const op_import *import_for(importer *im, const Onnx__NodeProto *node) {
+    const op_import *found = find_import(integer_imports, node);
+    if (found && has_input(im, 0) &&
+        (found->op == LS_OP_INPUT || input_value(im, 0).kind == VALUE_INTEGERS))
+        return found;
+    found = find_import(arithmetic_imports, node);
+    return found ? found : find_import(shape_imports, node);
+}
+
+/* These became inputs in opset 13 or before, and ignoring one would change the result. */
+static void refuse_old_attributes(importer *im, const op_import *found) {
+    static const char *const old[] = {"axes", "split", "starts", "min", "max"};
+    for (size_t i = 0; ls_ops[found->op].rule != LS_RULE_REDUCE && i < sizeof old / sizeof *old;
          i++)
-        for (const op_import *each = lists[i]; each->type; each++)
-            if (strcmp(each->type, onnx_text(node->op_type)) == 0)
-                return each;
-    return NULL;
+        if (attribute_named(im, old[i]))
+            import_fail(im, CASE_SYNTAX, "`%s` must be an input, and not an attribute", old[i]);
 }
 
 static void import_node(importer *im, const Onnx__NodeProto *node) {
     im->op = node;
     im->subject = node->n_output > 0 ? node->output[0] : "";
     size_t first_new = im->c->node_count;
-    const op_import *found = import_for(node);
+    const op_import *found = import_for(im, node);
     if (found && node->n_input <= found->most_inputs &&
         (node->n_output == 1 || (node->n_output > 1 && found->op == LS_OP_SLICE))) {
+        refuse_old_attributes(im, found);
         import_define(im, im->subject, found->import(im, found->op));
     } else {
         if (found)
@@ -58,7 +73,7 @@ static void import_node(importer *im, const Onnx__NodeProto *node) {
     }
     for (size_t id = first_new; id < im->c->node_count; id++)
         if (!im->c->nodes[id].name)
-            import_name(im, (int64_t)id, im->subject);
+            import_name(im, (int64_t)id, im->subject, false);
 }
 
 static void import_outputs(importer *im, const Onnx__GraphProto *graph) {
@@ -78,10 +93,15 @@ static void import_outputs(importer *im, const Onnx__GraphProto *graph) {
 
 static void import_model(importer *im, const Onnx__ModelProto *model) {
     check_opset(im, model);
+    for (size_t i = 0; i < model->graph->n_output; i++) {
+        const char *name = onnx_text(model->graph->output[i]->name);
+        names_add(&im->output_names, &im->scratch, &(token){.text = name, .length = strlen(name)},
+                  0);
+    }
     import_sources(im, model);
     for (size_t id = 0; id < im->c->node_count; id++)
         if (!im->c->nodes[id].name)
-            import_name(im, (int64_t)id, "");
+            import_name(im, (int64_t)id, "", false);
     for (size_t i = 0; i < model->graph->n_node; i++)
         import_node(im, model->graph->node[i]);
     import_outputs(im, model->graph);
@@ -104,6 +124,7 @@ test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings
 
     names_free(&im.value_names);
     names_free(&im.node_names);
+    names_free(&im.output_names);
     ls_graph_free(im.graph);
     ls_arena_free(&im.scratch);
     if (model && !im.has_failed)

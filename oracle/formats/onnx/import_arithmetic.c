@@ -77,7 +77,11 @@ static onnx_value gemm(importer *im, ls_op op) {
     int64_t product = scaled(im, binary(im, op, left, gemm_factor(im, 1, "transB")), "alpha");
     if (!has_input(im, 2) || word_attribute(im, "beta", 1) == 0)
         return node_value(product);
-    return node_value(binary(im, LS_OP_ADD, product, scaled(im, input_node(im, 2), "beta")));
+    int64_t total = binary(im, LS_OP_ADD, product, scaled(im, input_node(im, 2), "beta"));
+    ls_shape shapes[] = {import_shape(im, product), import_shape(im, total)};
+    if (total >= 0 && !ls_shape_equal(&shapes[0], &shapes[1]))
+        total = import_fail(im, CASE_SYNTAX, "its bias does not broadcast to its product");
+    return node_value(total);
 }
 
 static onnx_value normalise(importer *im, ls_op op) {

@@ -44,6 +44,9 @@ static int64_t extent_of(const intake *in, const Onnx__TensorShapeProto *declare
         name->text[0] = '\0';
         return dim->dim_value;
     }
+    binding *given = (binding *)binding_named(&in->im->around->given, name->text, false);
+    if (given)
+        given->is_used = true;
     return names_find(&in->extents, name->text, strlen(name->text));
 }
 
@@ -160,7 +163,12 @@ static void apply_bindings(intake *in, const Onnx__GraphProto *graph,
                 is_known = fits(in, type->shape, ls_shape_as_list(&each->cells->shape));
         }
         im->subject = NULL;
-        if (!is_known)
+        if (!is_known && names_find(initializers, each->name, strlen(each->name)) >= 0)
+            import_fail(im, CASE_SYNTAX,
+                        "`%s` has an initializer, and so is a const; --input can set it once the "
+                        "model is converted to a case",
+                        each->name);
+        else if (!is_known)
             import_fail(im, CASE_SYNTAX, "--input names `%s`, but the inputs are:%s", each->name,
                         in->names);
     }

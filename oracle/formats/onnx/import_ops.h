@@ -15,3 +15,6 @@ typedef struct op_import {
 
 /* Each list ends with an entry that has no type. */
 extern const op_import arithmetic_imports[], shape_imports[];
+
+/* For a first input that holds integers; and Shape, whose `op` is LS_OP_INPUT, for any. */
+extern const op_import integer_imports[];

@@ -62,7 +62,7 @@ void import_define(importer *im, const char *name, onnx_value meaning) {
     im->values[im->value_count] = meaning;
     add_name(im, &im->value_names, name, (int64_t)im->value_count++);
     if (meaning.kind == VALUE_NODE && !im->c->nodes[meaning.node].name)
-        import_name(im, meaning.node, name);
+        import_name(im, meaning.node, name, true);
 }
 
 onnx_value import_lookup(importer *im, const char *name) {
@@ -72,15 +72,19 @@ onnx_value import_lookup(importer *im, const char *name) {
     return im->values[number];
 }
 
-void import_name(importer *im, int64_t node, const char *name) {
+static bool is_free(const importer *im, const char *name, bool is_owner) {
+    return name[0] && names_find(&im->node_names, name, strlen(name)) < 0 &&
+           (is_owner || names_find(&im->output_names, name, strlen(name)) < 0);
+}
+
+void import_name(importer *im, int64_t node, const char *name, bool is_owner) {
     char text[LONGEST_NAME + 48];
     int length = snprintf(text, sizeof text, "%s%.*s", isdigit((unsigned char)name[0]) ? "_" : "",
                           LONGEST_NAME, name);
     for (char *letter = text; *letter; letter++)
         if (!isascii(*letter) || !isalnum(*letter))
             *letter = '_';
-    for (size_t n = (size_t)node; !text[0] || names_find(&im->node_names, text, strlen(text)) >= 0;
-         n++)
+    for (size_t n = (size_t)node; !is_free(im, text, is_owner && strcmp(text, name) == 0); n++)
         snprintf(text + length, sizeof text - (size_t)length, "_%zu", n);
     im->c->nodes[node].name = case_keep(im->c, text, strlen(text) + 1, 1);
     add_name(im, &im->node_names, im->c->nodes[node].name, node);
@@ -105,7 +109,8 @@ static int64_t add_node(importer *im, case_node node) {
 /* A case starts with its one input, which nothing need read. */
 int64_t import_source(importer *im, ls_op op, const ls_shape *shape, case_data data) {
     if (im->c->node_count == 0 && op == LS_OP_CONST)
-        import_name(im, add_node(im, (case_node){.op = LS_OP_INPUT, .data.kind = DATA_IOTA}), "_");
+        import_name(im, add_node(im, (case_node){.op = LS_OP_INPUT, .data.kind = DATA_IOTA}), "_",
+                    false);
     return add_node(im, (case_node){.op = im->c->node_count == 0 ? LS_OP_INPUT : op,
                                     .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(shape),
                                     .data = data});

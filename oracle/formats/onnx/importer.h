@@ -30,6 +30,7 @@ typedef struct importer {
     test_case *c;
     ls_graph *graph; /* of the nodes so far, for their shapes */
     name_table value_names, node_names;
+    name_table output_names; /* which no other node may take */
     onnx_value *values;
     size_t value_count;
 
@@ -53,8 +54,8 @@ static inline onnx_value node_value(int64_t node) {
     return (onnx_value){node < 0 ? VALUE_MISSING : VALUE_NODE, node};
 }
 
-/* Gives a node a free name that is like `name`. */
-void import_name(importer *im, int64_t node, const char *name);
+/* Gives a node a free name that is like `name`. Only its owner gets an output's name. */
+void import_name(importer *im, int64_t node, const char *name, bool is_owner);
 
 /* The cells of a tensor as a new source, or its integers. */
 onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *proto);

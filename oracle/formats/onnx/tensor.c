@@ -27,8 +27,8 @@ static bool locate(const char *folder, const char *location, path *file, case_er
         (file->text[length] == '/' || length == 1))
         return true;
     return case_fail(error, CASE_UNREADABLE,
-                     "its external data %s is not a relative path inside the model's folder",
-                     location);
+                     "its external data %s is not inside the model's folder%s", location,
+                     is_found ? ", once links are followed" : " by a relative path");
 }
 
 /* `otherwise` if the key is left out, and -1 if its value is no number. */

@@ -1,0 +1,176 @@
+#include "cli/choice.h"
+
+#include "fuzz/faulty/registry.h"
+#include "fuzz/generate/draft.h"
+#include "oracle/backends/plugin/load.h"
+#include "oracle/case/file.h"
+#include "oracle/case/template.h"
+#include "oracle/case/write.h"
+#include "oracle/support/printable.h"
+#include "oracle/worker/panel.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LOADING_SECONDS 60.0
+
+static bool complain_at(const char *file, const case_error *error) {
+    if (error->at.line > 0)
+        return complain_false(0, "%s:%d:%d: %s", file, error->at.line, error->at.column,
+                              error->message);
+    return complain_false(0, "%s: %s", file, error->message);
+}
+
+static path lower_case(const char *name) {
+    path lowered = path_of("%s", name);
+    for (char *letter = lowered.text; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return lowered;
+}
+
+/* A file that comes with Lockstep, or an empty path. */
+static path shipped(const char *folder, const char *name, const char *extension) {
+    path file = libexec_path(path_of("%s/%s%s", folder, lower_case(name).text, extension).text);
+    return !strchr(name, '/') && access(file.text, R_OK) == 0 ? file : (path){""};
+}
+
+static path absolute(const char *file) {
+    path here = {""};
+    if (file[0] == '/' || !getcwd(here.text, sizeof here.text))
+        return path_of("%s", file);
+    return path_of("%s/%s", here.text, file + (strncmp(file, "./", 2) == 0 ? 2 : 0));
+}
+
+static void add_replay_option(choice *chosen, const char *option, const char *value) {
+    char *word = shell_word(value);
+    chosen->replay_options = path_of("%s %s %s", chosen->replay_options.text, option, word);
+    free(word);
+}
+
+bool describe_backend(const char *full_name, double timeout, backend_card *card, verdict *v) {
+    static worker loader;
+    worker_run(&loader,
+               &(work_order){COMMAND_DESCRIBE, full_name, .timeout = fmax(timeout, LOADING_SECONDS),
+                             .text = ""},
+               NULL, v);
+    if (v->outcome == OUTCOME_OK)
+        *card = loader.shared->card;
+    worker_stop(&loader);
+    return v->outcome == OUTCOME_OK;
+}
+
+static void note_builds(choice *chosen, const char *plain) {
+    // ThreadSanitizer would misjudge the threads of code that it has not compiled.
+    chosen->workers =
+        plugin_has_build(plain, sanitizer_names[SANITIZER_THREAD]) ? PANEL_ALL : PANEL_USUAL;
+    const char *address = sanitizer_names[SANITIZER_ADDRESS];
+    if (access(plugin_build_path(plain, address).text, F_OK) == 0 &&
+        !plugin_has_build(plain, address))
+        complain(0,
+                 "the instrumented builds beside %s are older than it, and are not used; `oracle "
+                 "plugin build` makes them anew",
+                 plain);
+}
+
+static bool resolve_backend(choice *chosen, double timeout) {
+    const char *name = chosen->backend;
+    const backend *own = own_backend_named(name);
+    chosen->workers = PANEL_ALL;
+    if (own) {
+        chosen->card = card_of(own);
+        chosen->full_name = path_of("%s", own->name);
+        return true;
+    }
+    path file = names_a_plugin(name) ? absolute(name) : shipped("plugins", name, ".so");
+    if (!file.text[0])
+        return complain_false(0, "there is no backend `%s`; `oracle backends` lists them", name);
+    if (access(file.text, R_OK) != 0)
+        return complain_false(errno, "%s", name);
+    chosen->full_name = names_a_plugin(name) ? file : lower_case(name);
+    if (strlen(chosen->full_name.text) >= BACKEND_NAME_BYTES)
+        return complain_false(0, "the backend's path is over %d bytes", BACKEND_NAME_BYTES - 1);
+    note_builds(chosen, file.text);
+    verdict v;
+    return describe_backend(chosen->full_name.text, timeout, &chosen->card, &v) ||
+           complain_false(0, "cannot load %s: %s", name, v.message);
+}
+
+static bool take_away(contract *terms, const char *list) {
+    path names = path_of("%s", list);
+    for (char *rest, *name = strtok_r(names.text, ", \t", &rest); name;
+         name = strtok_r(NULL, ", \t", &rest)) {
+        char all[160] = "";
+        liberty which = 0;
+        for (; which < LIBERTY_TOTAL && strcasecmp(name, liberty_names[which]) != 0; which++)
+            append_name(all, sizeof all, liberty_names[which]);
+        if (which == LIBERTY_TOTAL)
+            return complain_false(0, "there is no liberty `%s`; choose from: %s", name, all);
+        terms->ops[which] = 0;
+    }
+    return true;
+}
+
+static bool resolve_contract(choice *chosen) {
+    const char *name = chosen->contract_name ? chosen->contract_name : chosen->card.contract_name;
+    path file = shipped("contracts", name, ".contract");
+    chosen->contract_title = file.text[0] ? lower_case(name) : absolute(name);
+    if (!file.text[0] && access(name, F_OK) != 0)
+        return complain_false(
+            0, "the contract `%s` is no file, and none of those that `oracle backends` lists",
+            name);
+    file = file.text[0] ? file : path_of("%s", name);
+    case_error error;
+    size_t length;
+    char *text = case_file_load(file.text, &length, &error);
+    bool is_read = text && contract_read(&chosen->terms.liberties, text, length, &error);
+    free(text);
+    if (!is_read)
+        return complain_at(file.text, &error);
+    if (chosen->contract_name)
+        add_replay_option(chosen, "--contract", chosen->contract_title.text);
+    if (!chosen->without)
+        return true;
+    add_replay_option(chosen, "--without", chosen->without);
+    chosen->contract_title = path_of("%s without %s", chosen->contract_title.text, chosen->without);
+    return take_away(&chosen->terms.liberties, chosen->without);
+}
+
+/* Only its graph is kept: data and pins may be long. */
+static bool resolve_template(choice *chosen) {
+    char *kept = chosen->terms.template_text;
+    const char *file = chosen->template_path;
+    if (!file) {
+        memcpy(kept, chosen->card.supports.template_text, TEMPLATE_BYTES);
+        return true;
+    }
+    case_error error;
+    size_t length;
+    char *text = case_file_load(file, &length, &error);
+    test_case *c = text ? template_read(text, length, &error) : NULL;
+    free(text);
+    if (!c)
+        return complain_at(file, &error);
+    c->expectation_count = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        if (ls_op_is_bound(c->nodes[id].op))
+            c->nodes[id].data = (case_data){DATA_IOTA};
+    text = required(case_write(c, (write_style){0}, &length));
+    bool fits = length < TEMPLATE_BYTES && c->node_count <= DRAFT_MOST_NODES;
+    if (fits)
+        memcpy(kept, text, length);
+    free(text);
+    case_free(c);
+    add_replay_option(chosen, "--template", absolute(file).text);
+    return fits ||
+           complain_false(
+               0, "%s: a template has at most %d nodes, and %d bytes without its inputs' data",
+               file, DRAFT_MOST_NODES, TEMPLATE_BYTES - 1);
+}
+
+bool choice_resolve(choice *chosen, double timeout) {
+    return resolve_backend(chosen, timeout) && resolve_contract(chosen) && resolve_template(chosen);
+}

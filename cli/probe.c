@@ -1,0 +1,98 @@
+/* oracle probe */
+#include "fuzz/probe/probe.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "oracle/support/printable.h"
+#include "oracle/support/text_buffer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPTION_TIME = 0x200,
+    DEFAULT_SECONDS = 60,
+};
+
+typedef struct probe_state {
+    run_options options;
+    const char *out;
+    double seconds;
+} probe_state;
+
+static const char help[] =
+    "Measure which liberties a backend takes, and print a draft of its contract.\v"
+    "The draft holds what a few thousand cases needed, so read it, and keep only what the backend "
+    "is "
+    "meant to do. Its bounds come from samples; `oracle sweep` tries every word. A failure that no "
+    "liberty excuses is noted and not allowed, and makes the exit status 1.\n\n"
+    "Example:\n"
+    "  oracle probe --backend ./mine.so --out mine.contract";
+
+static const struct argp_option option_list[] = {
+    {"out", 'o', "FILE", 0, "Write the draft to FILE, which must be new, and not to stdout", 0},
+    {"time", OPTION_TIME, "TIME", 0, "Take at most about this long (default: 1m)", 0},
+    {0},
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state) {
+    probe_state *probing = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &probing->options;
+    else if (key == OPTION_TIME)
+        probing->seconds = parse_time("--time", argument, state);
+    else if (key != 'o')
+        return ARGP_ERR_UNKNOWN;
+    else if (access(probing->out = argument, F_OK) == 0)
+        argp_failure(state, STATUS_TROUBLE, 0, "%s exists, and a draft does not replace it",
+                     argument);
+    return 0;
+}
+
+static char *write_draft(const backend_card *card, const probe_result *result, size_t *length) {
+    text_buffer draft;
+    required(text_open(&draft) ? &draft : NULL);
+    char *version = printable(card->version);
+    fprintf(
+        draft.out,
+        "contract %d\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
+        CONTRACT_FORMAT, card->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version,
+        result->judged, result->declined);
+    free(version);
+    contract_write(draft.out, &result->taken, "\n");
+    fputs(contract_is_strict(&result->taken) ? "# It took none.\n" : "\n", draft.out);
+    if (result->unexcused > 0)
+        fprintf(draft.out,
+                "\n# No liberty excuses %zu of the cases; `oracle fuzz` will reduce them.\n",
+                result->unexcused);
+    for (size_t i = 0; i < result->note_count; i++)
+        fprintf(draft.out, "#   %s\n", result->notes[i]);
+    return required(text_close(&draft, length));
+}
+
+int probe_main(int argc, char **argv) {
+    static const struct argp parser = {option_list, parse, NULL, help,
+                                       .children = run_option_children};
+    probe_state probing = {default_run_options("fast"), .seconds = DEFAULT_SECONDS};
+    argp_parse(&parser, argc, argv, 0, NULL, &probing);
+    probe_result result;
+    if (!probe_backend(order_for(&probing.options, COMMAND_CHECK, NULL, 0), probing.seconds,
+                       &result))
+        return STATUS_TROUBLE;
+    if (result.judged == 0) {
+        complain(0, "every case was declined, so nothing was judged");
+        return STATUS_TROUBLE;
+    }
+    size_t length;
+    char *draft = write_draft(&probing.options.chosen.card, &result, &length);
+    int status = result.unexcused > 0 ? STATUS_FINDING : STATUS_CLEAN;
+    if (probing.out && !file_save(probing.out, draft, length, true)) {
+        complain(errno, "cannot write %s, so the draft goes to stdout", probing.out);
+        status = STATUS_TROUBLE;
+    }
+    if (!probing.out || status == STATUS_TROUBLE)
+        fputs(draft, stdout);
+    free(draft);
+    return status;
+}

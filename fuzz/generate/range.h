@@ -1,0 +1,8 @@
+/* Keeping a case's data within the values that a backend takes. */
+#pragma once
+
+#include "fuzz/generate/draft.h"
+
+/* Replaces each word that the profile's backend does not take, in all sources but a template's
+ * consts. */
+void keep_in_range(draft *d);

@@ -1,0 +1,8 @@
+/* A plugin's declaration, made into a backend. */
+#pragma once
+
+#include "oracle/backends/backend.h"
+#include "oracle/case/error.h"
+
+/* NULL if the declaration is faulty. The backend lasts as long as the process. */
+backend *plugin_backend_for(const ls_plugin *plugin, case_error *error);

@@ -1,0 +1,89 @@
+#include "oracle/backends/support.h"
+
+#include "lib/ref/terms.h"
+
+#include <math.h>
+
+support support_start(void) {
+    return (support){.alignment = 1, .least = -INFINITY, .most = INFINITY};
+}
+
+/* A bit for each axis that the op works on, counted from the last. */
+static unsigned axes_of(ls_op op, const ls_attrs *attrs, int rank) {
+    if (ls_op_takes(op, LS_KEY_AXIS))
+        return 1U << (rank - 1 - ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, rank));
+    if (op == LS_OP_SWAP)
+        return 3U << (rank - 2 - attrs->of[LS_KEY_DEPTH].integer);
+    unsigned axes = 0;
+    for (int axis = 0; ls_op_takes(op, LS_KEY_AXES) && axis < rank; axis++) {
+        bool is_used = op == LS_OP_PERMUTE
+                           ? ls_ref_axis(attrs->of[LS_KEY_AXES].list.items[axis], rank) != axis
+                           : ls_ref_reduces(op, attrs, axis, rank);
+        axes |= (unsigned)is_used << (rank - 1 - axis);
+    }
+    return axes;
+}
+
+static bool broadcasts(ls_op op, const ls_shape *parent, const ls_shape *other) {
+    ls_shape a = *parent;
+    ls_shape b = *other;
+    if (op == LS_OP_MATMUL) {
+        a.rank = a.rank > 2 ? a.rank - 2 : 0;
+        b.rank = b.rank > 2 ? b.rank - 2 : 0;
+    }
+    return (op == LS_OP_MATMUL || ls_op_is_elementwise(op)) && !ls_shape_equal(&a, &b);
+}
+
+static const char *lacks_for_parent(op_support of, const ls_shape *shape) {
+    if (of.ranks && !(of.ranks >> shape->rank & 1))
+        return "that rank";
+    return ls_shape_count(shape) > 0 || of.takes & LS_TAKES_EMPTY ? NULL : "an empty tensor";
+}
+
+const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, const ls_shape *result,
+                          size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
+                          const void *context) {
+    if (!(s->ops >> op & 1))
+        return "that op";
+    op_support of = s->of[op];
+    const ls_shape *first = shape_of(context, 0);
+    const char *lack = lacks_for_parent((op_support){of.takes}, result);
+    for (size_t i = 0; !lack && i < parent_count; i++) {
+        lack = lacks_for_parent(of, shape_of(context, i));
+        if (!(of.takes & LS_TAKES_BROADCAST) && broadcasts(op, shape_of(context, i), first))
+            lack = "a broadcast";
+    }
+    if (of.ranks && result->rank > first->rank && !(of.ranks >> result->rank))
+        return "that rank";
+    // A kernel for some axes expects to be given one.
+    unsigned axes = axes_of(op, attrs, first->rank);
+    if (of.axes && (axes & ~of.axes || (!axes && ls_ops[op].rule == LS_RULE_REDUCE)))
+        return "those axes";
+    return lack;
+}
+
+bool supports_source(const support *s, const ls_shape *shape) {
+    for (int op = 0; op < LS_OP_TOTAL; op++)
+        if (s->ops >> op & 1 && !lacks_for_parent(s->of[op], shape))
+            return true;
+    return false;
+}
+
+bool supports_every_word(const support *s) {
+    return !s->excludes && s->least == -INFINITY && s->most == INFINITY;
+}
+
+bool supports_word(const support *s, float word) {
+    if (isnan(word))
+        return !(s->excludes & LS_NO_NANS) && s->least == -INFINITY && s->most == INFINITY;
+    return word >= s->least && word <= s->most &&
+           !(s->excludes & LS_NO_INFINITIES && isinf(word)) &&
+           !(s->excludes & LS_NO_SUBNORMALS && fpclassify(word) == FP_SUBNORMAL);
+}
+
+bool supports_words(const support *s, const float *words, int64_t count) {
+    for (int64_t i = supports_every_word(s) ? count : 0; i < count; i++)
+        if (!supports_word(s, words[i]))
+            return false;
+    return true;
+}

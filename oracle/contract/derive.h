@@ -1,0 +1,21 @@
+/* The allowed words of every cell, through a whole graph. They follow from the sources and the
+ * contract alone, so no node has to be exposed. */
+#pragma once
+
+#include "lib/ir/graph.h"
+#include "lib/tensor/tensor.h"
+#include "oracle/contract/allowed.h"
+
+/* Zeroed, it holds nothing. */
+typedef struct derivation {
+    ls_arena arena;
+    allowed **sets; /* by index */
+} derivation;
+
+/* For a well-formed graph; `values` are the reference's, of which only the sources are read. The
+ * floating-point environment must be the default one. Fails when out of memory; free it either way.
+ */
+bool derive(derivation *made, const contract *terms, const ls_graph *graph,
+            ls_tensor *const *values);
+
+void derivation_free(derivation *made);

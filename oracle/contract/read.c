@@ -1,0 +1,102 @@
+/* The reader of contract files, which share their tokens with cases. */
+#include "oracle/contract/contract.h"
+
+#include "oracle/case/parser.h"
+#include "oracle/case/word_text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_ULP (INT64_C(1) << 24)
+
+/* Any number of ops, up to the end of the line or a KEY=. */
+static bool read_ops(parser *p, uint64_t *ops) {
+    for (*ops = 0; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
+        ls_op op;
+        if (!parse_op(p, &op))
+            return false;
+        *ops |= UINT64_C(1) << op;
+    }
+    return true;
+}
+
+static bool read_liberty(parser *p, contract *terms) {
+    char wanted[160] = "one of";
+    for (liberty which = 0; which < LIBERTY_TOTAL; which++) {
+        uint64_t ops;
+        size_t used = strlen(wanted);
+        snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[which]);
+        if (!token_is(&p->now, liberty_names[which]))
+            continue;
+        parser_advance(p);
+        if (!read_ops(p, &ops))
+            return false;
+        terms->ops[which] |= ops ? ops : EVERY_OP;
+        return true;
+    }
+    return parser_unexpected(p, wanted);
+}
+
+static bool read_bound_key(parser *p, error_bound *bound) {
+    bool is_ulp = token_is(&p->now, "ulp");
+    if (!is_ulp && !token_is(&p->now, "absolute"))
+        return parser_unexpected(p, "`ulp=N` or `absolute=X`");
+    token key = parser_advance(p);
+    if (is_ulp ? bound->ulp > 0 : bound->absolute > 0)
+        return parser_fail(p, key.at, "`%.*s` is given twice", TOKEN_TEXT(key));
+    float absolute = 0;
+    if (!parse_punctuation(p, '=', "`=`") ||
+        !(is_ulp ? parse_integer(p, &bound->ulp) : parse_word(p, &absolute)))
+        return false;
+    if (bound->ulp < 0 || bound->ulp > MOST_ULP)
+        return parser_fail(p, key.at, "`ulp` is from 0 to 2^24");
+    if (!isfinite(absolute) || absolute < 0)
+        return parser_fail(p, key.at, "`absolute` is a finite number from 0 up");
+    bound->absolute += absolute;
+    return true;
+}
+
+static bool read_bound(parser *p, contract *terms) {
+    position at = p->now.at;
+    uint64_t ops;
+    error_bound bound = {0};
+    if (!read_ops(p, &ops))
+        return false;
+    if (!ops)
+        return parser_unexpected(p, "an op, as in `bound exp ulp=2`");
+    do {
+        if (!read_bound_key(p, &bound))
+            return false;
+    } while (p->now.kind == TOKEN_ATOM);
+    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
+        if (!(ops >> op & 1))
+            continue;
+        if (!ls_op_is_elementwise(op) && !ls_op_folds(op))
+            return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
+                               ls_ops[op].name);
+        if (is_bounded(terms->bounds[op]))
+            return parser_fail(p, at, "%s has a bound already", ls_ops[op].name);
+        terms->bounds[op] = bound;
+    }
+    return true;
+}
+
+static bool read_statement(parser *p, contract *terms) {
+    bool is_liberty = token_is(&p->now, "allow");
+    if (!is_liberty && !token_is(&p->now, "bound"))
+        return parser_unexpected(p, "`allow` or `bound`");
+    parser_advance(p);
+    return is_liberty ? read_liberty(p, terms) : read_bound(p, terms);
+}
+
+bool contract_read(contract *terms, const char *text, size_t length, case_error *error) {
+    *terms = (contract){0};
+    word_scope scope;
+    word_scope_enter(&scope);
+    parser p = parser_start(text, length, NULL, error);
+    bool is_read = parse_version(&p, "contract", CONTRACT_FORMAT);
+    while (is_read && p.now.kind != TOKEN_END)
+        is_read = read_statement(&p, terms) && parse_line_end(&p);
+    word_scope_leave(&scope);
+    return is_read;
+}

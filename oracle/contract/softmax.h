@@ -1,0 +1,7 @@
+/* The allowed results of softmax and log_softmax. */
+#pragma once
+
+#include "oracle/contract/allowed.h"
+
+/* Replaces a line of `count` > 0 terms with its results. `scratch` has room for as many. */
+void allow_softmax(const leave *l, allowed *line, int64_t count, allowed *scratch);

@@ -1,0 +1,253 @@
+/* ggml's CPU backend, as a plugin that runs whole graphs. ggml counts axes from the last, and has
+ * four.
+ *
+ * Its sources and results lie in Lockstep's own buffers, so that a stray access faults. Views are
+ * kept as long as the next op is documented or asserted to take them. */
+#include <ggml-cpu.h>
+#include <lockstep/plugin.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct ggml_tensor *tensor;
+
+enum {
+    AXES = GGML_MAX_DIMS,
+    TENSORS_FOR_A_NODE = 8, /* and for each parent, at most */
+};
+
+typedef struct builder {
+    struct ggml_context *context;
+    const ls_plugin_graph *graph;
+    tensor *values;
+} builder;
+
+typedef struct extents {
+    int64_t ne[AXES];
+} extents;
+
+static extents extents_of(const DLTensor *shape) {
+    extents e = {{1, 1, 1, 1}};
+    for (int axis = 0; axis < shape->ndim; axis++)
+        e.ne[axis] = shape->shape[shape->ndim - 1 - axis];
+    return e;
+}
+
+static tensor dense(builder *b, tensor t) {
+    return ggml_is_contiguous(t) ? t : ggml_cont(b->context, t);
+}
+
+/* Most kernels step between rows by their strides, but not along them. */
+static tensor in_rows(builder *b, tensor t) {
+    return t->nb[0] == sizeof(float) ? t : ggml_cont(b->context, t);
+}
+
+static tensor shaped(builder *b, tensor t, extents e) {
+    return ggml_reshape_4d(b->context, dense(b, t), e.ne[0], e.ne[1], e.ne[2], e.ne[3]);
+}
+
+static tensor stretched(builder *b, tensor t, extents e) {
+    if (memcmp(t->ne, e.ne, sizeof e.ne) == 0)
+        return t;
+    return ggml_repeat_4d(b->context, in_rows(b, t), e.ne[0], e.ne[1], e.ne[2], e.ne[3]);
+}
+
+static tensor permuted(builder *b, tensor t, const ls_plugin_node *node) {
+    int to[AXES] = {0, 1, 2, 3};
+    for (int axis = 0; axis < node->axis_count; axis++)
+        to[node->axis_count - 1 - node->axes[axis]] = node->axis_count - 1 - axis;
+    return ggml_permute(b->context, t, to[0], to[1], to[2], to[3]);
+}
+
+/* NULL if it goes backwards, or in steps along a row, which no view can. */
+static tensor sliced(builder *b, tensor t, const ls_plugin_node *node) {
+    int axis = node->result.ndim - 1 - node->axis;
+    if (node->step < 0 || (axis == 0 && node->step > 1))
+        return NULL;
+    t = dense(b, t);
+    extents e = extents_of(&node->result);
+    size_t nb[AXES];
+    memcpy(nb, t->nb, sizeof nb);
+    nb[axis] *= (size_t)node->step;
+    return ggml_view_4d(b->context, t, e.ne[0], e.ne[1], e.ne[2], e.ne[3], nb[1], nb[2], nb[3],
+                        (size_t)node->start * t->nb[axis]);
+}
+
+/* mul_mat(a, b) is b times the transpose of a, and broadcasts only a. */
+static tensor multiplied(builder *b, tensor left, tensor right, const ls_plugin_node *node) {
+    extents e = extents_of(&node->result);
+    left = stretched(b, left, (extents){{left->ne[0], left->ne[1], e.ne[2], e.ne[3]}});
+    return ggml_mul_mat(b->context, ggml_cont(b->context, ggml_transpose(b->context, right)),
+                        in_rows(b, left));
+}
+
+static tensor joined(builder *b, const ls_plugin_node *node) {
+    tensor whole = b->values[node->parents[0]];
+    for (size_t i = 1; i < node->parent_count; i++)
+        whole = ggml_concat(b->context, whole, b->values[node->parents[i]],
+                            node->result.ndim - 1 - node->axis);
+    return whole;
+}
+
+static tensor build_op(builder *b, const ls_plugin_node *node) {
+    static tensor (*const unary[])(struct ggml_context *, tensor) = {
+        [LS_OP_NEG] = ggml_neg,          [LS_OP_RELU] = ggml_relu,
+        [LS_OP_EXP] = ggml_exp,          [LS_OP_LOG] = ggml_log,
+        [LS_OP_ABS] = ggml_abs,          [LS_OP_SQRT] = ggml_sqrt,
+        [LS_OP_TANH] = ggml_tanh,        [LS_OP_SIGMOID] = ggml_sigmoid,
+        [LS_OP_SUM] = ggml_sum,          [LS_OP_REDUCE_SUM] = ggml_sum_rows,
+        [LS_OP_REDUCE_MEAN] = ggml_mean,
+    };
+    static tensor (*const binary[])(struct ggml_context *, tensor, tensor) = {
+        [LS_OP_ADD] = ggml_add,
+        [LS_OP_SUB] = ggml_sub,
+        [LS_OP_MUL] = ggml_mul,
+        [LS_OP_DIV] = ggml_div,
+    };
+    tensor first = b->values[node->parents[0]];
+    tensor last = b->values[node->parents[node->parent_count - 1]];
+    extents e = extents_of(&node->result);
+    switch (node->op) {
+    case LS_OP_DETACH:
+        return ggml_dup(b->context, first);
+    case LS_OP_ADD:
+    case LS_OP_SUB:
+    case LS_OP_MUL:
+    case LS_OP_DIV:
+        return binary[node->op](b->context, in_rows(b, stretched(b, first, e)), last);
+    case LS_OP_RESHAPE:
+    case LS_OP_FLATTEN:
+        return shaped(b, first, e);
+    case LS_OP_BROADCAST_TO:
+        return stretched(b, first, e);
+    case LS_OP_SWAP:
+    case LS_OP_PERMUTE:
+        return permuted(b, first, node);
+    case LS_OP_SLICE:
+        return sliced(b, first, node);
+    case LS_OP_CONCAT:
+        return joined(b, node);
+    case LS_OP_MATMUL:
+        return multiplied(b, first, last, node);
+    case LS_OP_SOFTMAX:
+        return ggml_soft_max(b->context, dense(b, first));
+    default:
+        return shaped(b, unary[node->op](b->context, in_rows(b, first)), e);
+    }
+}
+
+static tensor over(builder *b, const DLTensor *cells) {
+    ggml_set_no_alloc(b->context, true);
+    tensor t = ggml_new_tensor(b->context, GGML_TYPE_F32, AXES, extents_of(cells).ne);
+    ggml_set_no_alloc(b->context, false);
+    t->data = cells->data;
+    return t;
+}
+
+static bool build(builder *b, const DLTensor *inputs) {
+    for (size_t id = 0; id < b->graph->node_count; id++) {
+        const ls_plugin_node *node = b->graph->nodes[id];
+        if (node->parent_count > 0)
+            b->values[id] = build_op(b, node);
+        else
+            b->values[id] = over(b, node->op == LS_OP_CONST ? &node->result : inputs++);
+        if (!b->values[id])
+            return false;
+    }
+    return true;
+}
+
+/* Generous: each node may copy and stretch each parent. Pages that are not touched cost nothing. */
+static size_t bytes_for(const ls_plugin_graph *graph, size_t *tensors) {
+    size_t cells = 0;
+    *tensors = graph->output_count * TENSORS_FOR_A_NODE;
+    for (size_t id = 0; id < graph->node_count; id++) {
+        const ls_plugin_node *node = graph->nodes[id];
+        size_t own = (size_t)ls_plugin_count(&node->result);
+        *tensors += (node->parent_count + 1) * TENSORS_FOR_A_NODE;
+        cells += own * (node->parent_count + 3);
+        for (size_t i = 0; i < node->parent_count; i++) {
+            size_t parent = (size_t)ls_plugin_count(&graph->nodes[node->parents[i]]->result);
+            extents e = extents_of(&node->result);
+            cells += 2 * parent * (node->op == LS_OP_MATMUL ? (size_t)(e.ne[2] * e.ne[3]) : 1);
+        }
+    }
+    return cells * sizeof(float) + *tensors * (ggml_tensor_overhead() + GGML_MEM_ALIGN) +
+           ggml_graph_overhead_custom(*tensors, false);
+}
+
+static ls_plugin_status compute(builder *b, ls_plugin_call *call, size_t tensors) {
+    if (!build(b, call->inputs)) {
+        call->reason = "a view cannot go backwards, or in steps along a row";
+        return LS_PLUGIN_DECLINED;
+    }
+    struct ggml_cgraph *work = ggml_new_graph_custom(b->context, tensors, false);
+    for (size_t i = 0; i < call->output_count; i++)
+        ggml_build_forward_expand(work, ggml_cpy(b->context, b->values[b->graph->outputs[i]],
+                                                 over(b, &call->outputs[i])));
+    struct ggml_cplan plan = ggml_graph_plan(work, call->threads, NULL);
+    plan.work_data = malloc(plan.work_size + 1);
+    enum ggml_status status =
+        plan.work_data ? ggml_graph_compute(work, &plan) : GGML_STATUS_ALLOC_FAILED;
+    free(plan.work_data);
+    call->reason = ggml_status_to_string(status);
+    return status == GGML_STATUS_SUCCESS ? LS_PLUGIN_DONE : LS_PLUGIN_FAILED;
+}
+
+static ls_plugin_status run(ls_plugin_call *call) {
+    size_t tensors;
+    size_t bytes = bytes_for(call->graph, &tensors);
+    builder b = {ggml_init((struct ggml_init_params){bytes, NULL, false}), call->graph,
+                 calloc(call->graph->node_count + 1, sizeof(tensor))};
+    call->reason = "out of memory";
+    ls_plugin_status status =
+        b.context && b.values ? compute(&b, call, tensors) : LS_PLUGIN_DECLINED;
+    free(b.values);
+    ggml_free(b.context);
+    return status;
+}
+
+#define TAKES (LS_TAKES_BROADCAST | LS_TAKES_THREADS)
+#define ANY_AXIS(op)                                                                               \
+    { op, NULL, TAKES, 0x1f }
+#define LAST_AXIS(op)                                                                              \
+    { op, NULL, TAKES, 0x1f, 1 }
+
+static const ls_plugin_op ops[] = {
+    ANY_AXIS(LS_OP_DETACH),
+    ANY_AXIS(LS_OP_NEG),
+    ANY_AXIS(LS_OP_RELU),
+    ANY_AXIS(LS_OP_EXP),
+    ANY_AXIS(LS_OP_LOG),
+    ANY_AXIS(LS_OP_ABS),
+    ANY_AXIS(LS_OP_SQRT),
+    ANY_AXIS(LS_OP_TANH),
+    ANY_AXIS(LS_OP_SIGMOID),
+    ANY_AXIS(LS_OP_ADD),
+    ANY_AXIS(LS_OP_SUB),
+    ANY_AXIS(LS_OP_MUL),
+    ANY_AXIS(LS_OP_DIV),
+    ANY_AXIS(LS_OP_RESHAPE),
+    ANY_AXIS(LS_OP_FLATTEN),
+    ANY_AXIS(LS_OP_BROADCAST_TO),
+    ANY_AXIS(LS_OP_SWAP),
+    ANY_AXIS(LS_OP_PERMUTE),
+    ANY_AXIS(LS_OP_SLICE),
+    ANY_AXIS(LS_OP_CONCAT),
+    ANY_AXIS(LS_OP_SUM),
+    LAST_AXIS(LS_OP_REDUCE_SUM),
+    LAST_AXIS(LS_OP_REDUCE_MEAN),
+    LAST_AXIS(LS_OP_SOFTMAX),
+    {LS_OP_MATMUL, NULL, TAKES, 0x1c},
+};
+
+/* ggml prints a backtrace by starting a debugger, which would take seconds for each failed
+ * assertion. */
+const ls_plugin *lockstep_plugin_v1(void) {
+    static ls_plugin plugin = {"ggml", .ops = ops, .op_count = sizeof ops / sizeof *ops,
+                               .run = run};
+    setenv("GGML_NO_BACKTRACE", "1", 0);
+    ggml_cpu_init();
+    plugin.version = ggml_version();
+    return &plugin;
+}

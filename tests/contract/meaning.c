@@ -1,0 +1,128 @@
+/* What each statement of a contract allows, and no more. A pinned word is judged as a backend's is.
+ */
+#include "tests/support/support.h"
+
+#include "oracle/support/files.h"
+
+static check_terms terms_of(const char *statements) {
+    check_terms terms = {0};
+    case_error error;
+    path text = path_of("contract 1\n%s", statements);
+    if (!contract_read(&terms.liberties, text.text, strlen(text.text), &error))
+        fail_msg("%s", error.message);
+    return terms;
+}
+
+static verdict verdict_on(const char *statements, const char *graph, const char *word) {
+    check_terms terms = terms_of(statements);
+    return verdict_under(path_of("lockstep 1\n%s\nexpect y [] {%s}", graph, word).text,
+                         &ref_backend, &terms);
+}
+
+#define OF(word) "x = input [] {" word "}\n"
+#define WITH(word) "b = param [] {" word "}\n"
+#define SUM(shape, data) "x = input " shape " " data "\ny = reduce_sum x"
+#define FIRST_OF(op, data)                                                                         \
+    "x = input [2] " data "\np = " op " x axis=0\ns = slice p axis=0 stop=1\ny = reshape s "       \
+    "shape=[]"
+
+static void each_liberty_has_its_edge(void **state) {
+    static const struct {
+        const char *contract, *graph, *inside, *outside;
+    } samples[] = {
+        {"allow any-nan", OF("-1") "y = log x", "0xffa00001", "-inf"},
+        {"allow any-nan", OF("-1") "y = log x", "-nan", "0x7fa0dead"},
+        {"allow zero-sign max", OF("0") WITH("-0") "y = max x b", "-0", "-1e-45"},
+        {"allow zero-sign max", OF("0") WITH("-0") "m = max x b\nc = const [] {1}\ny = div c m",
+         "-inf", "nan"},
+        {"allow flush-subnormals", OF("1e-45") "y = log x", "-inf", "-103"},
+        {"allow flush-subnormals", OF("-1e-20") WITH("1e-20") "y = mul x b", "-0", "0"},
+        {"allow fma", OF("0x1.001p0") WITH("-0x1.002p0") "m = mul x x\ny = add m b", "0x1p-24",
+         "0x1.000002p-24"},
+        {"allow fma", OF("1e30") WITH("-inf") "m = mul x x\ny = add m b", "-inf", "inf"},
+        {"allow reciprocal", OF("5") WITH("3") "y = div x b", "1.6666667", "1.6666665"},
+        {"allow any-order", SUM("[3]", "{16777216, 1, 1}"), "16777216", "16777212"},
+        {"allow any-order", SUM("[3]", "{3e38, 3e38, -3e38}"), "inf", "nan"},
+        {"allow any-order", SUM("[2]", "{-0, -0}"), "-0", "1e-45"},
+        // Every order is exact, so a dropped term shows however many there are.
+        {"allow any-order", SUM("[65536]", "cycle {3, -1, 2, 4}"), "131072", "131071.99"},
+        {"bound exp ulp=2", OF("1") "y = exp x", "0x402df856", "0x402df857"},
+        {"bound exp ulp=2", OF("-200") "y = exp x", "3e-45", "-0"},
+        {"bound exp ulp=4", OF("100") "y = exp x", "inf", "3.4028235e38"},
+        {"bound tanh absolute=1e-7", OF("1e-9") "y = tanh x", "-9e-8", "1.1e-7"},
+        {"bound softmax ulp=2", FIRST_OF("softmax", "{1, 1}"), "0.5000004", "0.500002"},
+        {"bound softmax ulp=2", FIRST_OF("softmax", "{-inf, 1}"), "0", "nan"},
+        {"bound log_softmax ulp=2", FIRST_OF("log_softmax", "{-200, 0}"), "-200.00002", "-inf"},
+        {"allow real-algebra", OF("1") WITH("1e8") "s = add x b\ny = sub s b", "1", "100"},
+        {"allow real-algebra", OF("3") "e = exp x\ny = log e", "3.0000002", "3.00001"},
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        if (verdict_on(samples[i].contract, samples[i].graph, samples[i].inside).outcome !=
+            OUTCOME_OK)
+            fail_msg("%s refuses %s", samples[i].contract, samples[i].inside);
+        if (verdict_on(samples[i].contract, samples[i].graph, samples[i].outside).outcome !=
+            OUTCOME_FAILED_EXPECT)
+            fail_msg("%s allows %s", samples[i].contract, samples[i].outside);
+    }
+}
+
+static void an_overflow_in_a_rewritten_chain_is_unjudged(void **state) {
+    verdict v = verdict_on("allow real-algebra", OF("1e30") "m = mul x x\ny = sqrt m", "1e30");
+    assert_int_equal(v.outcome, OUTCOME_OK);
+    assert_int_equal(v.unjudged_cells, 1);
+    assert_int_equal(verdict_on("allow real-algebra", OF("1e30") "y = mul x x", "1e30").outcome,
+                     OUTCOME_FAILED_EXPECT);
+}
+
+static void a_finding_says_what_would_excuse_it(void **state) {
+    static const char *const samples[][3] = {
+        {OF("0") WITH("-0") "y = max x b", "-0", "allow zero-sign max"},
+        {OF("1e-45") "y = log x", "-inf", "allow flush-subnormals"},
+        {OF("1") "y = exp x", "0x402df857", "bound exp ulp=3"},
+        {OF("100") "e = exp x\ny = log e", "100", "allow real-algebra"},
+        {OF("nan") "y = relu x", "0", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        verdict v = verdict_on("", samples[i][0], samples[i][1]);
+        check_terms wanted = terms_of(samples[i][2]);
+        assert_int_equal(v.outcome, OUTCOME_FAILED_EXPECT);
+        assert_memory_equal(&v.excuse, &wanted.liberties, sizeof v.excuse);
+    }
+}
+
+static void a_file_reads_as_people_type_it(void **state) {
+    static const char typed[] = "\xef\xbb\xbf# mine\r\n\r\nCONTRACT 1\r\n\tAllow Zero-Sign MAX, "
+                                "min # why\r\nbound exp ULP = 2";
+    contract terms;
+    case_error error;
+    check_terms clean = terms_of("allow zero-sign min max\nbound exp ulp=2\n");
+    assert_true(contract_read(&terms, typed, strlen(typed), &error));
+    assert_memory_equal(&terms, &clean.liberties, sizeof terms);
+
+    static const char *const mistakes[][2] = {
+        {"allow fma", "`contract 1`"},
+        {"contract 2", "newer"},
+        {"contract 1\nallow fast-math", "one of `any-nan`"},
+        {"contract 1\nallow fma conv", "unknown op"},
+        {"contract 1\nbound exp", "ulp=N"},
+        {"contract 1\nbound ulp=1", "an op"},
+        {"contract 1\nbound exp ulp=-1", "from 0"},
+        {"contract 1\nbound exp absolute=inf", "finite"},
+        {"contract 1\nbound slice ulp=1", "computes nothing"},
+        {"contract 1\nbound exp ulp=1\nbound exp ulp=2", "already"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        assert_false(contract_read(&terms, mistakes[i][0], strlen(mistakes[i][0]), &error));
+        assert_contains(error.message, mistakes[i][1]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_liberty_has_its_edge),
+        cmocka_unit_test(an_overflow_in_a_rewritten_chain_is_unjudged),
+        cmocka_unit_test(a_finding_says_what_would_excuse_it),
+        cmocka_unit_test(a_file_reads_as_people_type_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,109 @@
+/* No false alarm and no blind spot: a backend that takes every liberty is never accused, and one
+ * that goes beyond any of them is. */
+#include "tests/support/support.h"
+
+#include "fuzz/faulty/liberal.h"
+#include "fuzz/generate/mutate.h"
+#include "fuzz/targets/target.h"
+#include "oracle/case/file.h"
+
+#include <stdlib.h>
+
+enum {
+    ROOM = 8192,
+    PATIENCE = 200000,
+};
+
+static check_terms loose;
+
+static int read_loose(void **state) {
+    case_error error;
+    size_t length;
+    char *text =
+        present(case_file_load(LOCKSTEP_SOURCE "/contracts/loose.contract", &length, &error));
+    assert_true(contract_read(&loose.liberties, text, length, &error));
+    free(text);
+    return 0;
+}
+
+/* The seed of the first generated case that fails, or `count`. */
+static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t ops,
+                            uint64_t count) {
+    const fuzz_target *const targets[] = {&bits_target, &folds_target, &graph_target};
+    for (uint64_t seed = 0; seed < count; seed++) {
+        char text[ROOM + 1];
+        profile wanted = *targets[seed % COUNT_OF(targets)]->cases;
+        wanted.excluded = ~ops;
+        if (!target_suits(targets[seed % COUNT_OF(targets)], ~ops))
+            continue;
+        text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
+        if (verdict_under(text, b, terms).outcome != OUTCOME_OK)
+            return seed;
+    }
+    return count;
+}
+
+static void every_liberty_raises_no_alarm(void **state) {
+    check_terms algebra = loose;
+    algebra.liberties.ops[LIBERTY_ALGEBRA] = EVERY_OP;
+    assert_int_equal(first_alarm(liberal_backend(""), &loose, EVERY_OP, 2000), 2000);
+    assert_int_equal(first_alarm(liberal_backend(""), &algebra, EVERY_OP, 600), 600);
+}
+
+static void each_liberty_is_needed(void **state) {
+    for (liberty which = 0; which < LIBERTY_ALGEBRA; which++) {
+        check_terms less = loose;
+        less.liberties.ops[which] = 0;
+        assert_true(first_alarm(liberal_backend(""), &less, EVERY_OP, PATIENCE) < PATIENCE);
+    }
+}
+
+static void just_beyond_each_liberty_is_caught(void **state) {
+    for (const excess_info *each = excesses; each->name; each++) {
+        // Only so that the long sums come sooner.
+        uint64_t ops = strcmp(each->name, "any-order") == 0 ? UINT64_C(1) << LS_OP_SUM : EVERY_OP;
+        if (first_alarm(liberal_backend(each->name), &loose, ops, PATIENCE) == PATIENCE)
+            fail_msg("liberal:%s is not caught", each->name);
+    }
+}
+
+/* Under any part of a contract, the reference's own word must be among those allowed. */
+static void the_reference_is_always_allowed(void **state) {
+    FOR_SEEDS(d, 1500) {
+        contract terms = loose.liberties;
+        for (liberty which = 0; which < LIBERTY_TOTAL; which++)
+            terms.ops[which] = chance(&d, 50) ? EVERY_OP : 0;
+        if (chance(&d, 50))
+            memset(terms.bounds, 0, sizeof terms.bounds);
+        char text[ROOM + 1];
+        profile wanted = *(d.seed % 2 ? &graph_target : &folds_target)->cases;
+        wanted.spoiled_percent = 0;
+        text[mutate(&wanted, d.seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
+        test_case *c = parse(text);
+        trial t;
+        verdict v;
+        derivation made;
+        assert_true(trial_open(&t, c, &(check_options){&ref_backend}, &v) &&
+                    trial_denote(&t, 0, &v));
+        assert_true(derive(&made, &terms, t.built.graph, t.values));
+        for (size_t index = 0; index < t.built.graph->node_count; index++)
+            for (int64_t i = 0; t.values[index] && i < t.values[index]->count; i++)
+                if (!allows(made.sets[index][i], t.values[index]->cells[i]))
+                    fail_msg("[%a, %a] lacks cell %d of node %d in\n%s", made.sets[index][i].low,
+                             made.sets[index][i].high, (int)i, (int)t.built.graph->nodes[index].id,
+                             text);
+        derivation_free(&made);
+        trial_close(&t);
+        case_free(c);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_liberty_raises_no_alarm),
+        cmocka_unit_test(each_liberty_is_needed),
+        cmocka_unit_test(just_beyond_each_liberty_is_caught),
+        cmocka_unit_test(the_reference_is_always_allowed),
+    };
+    return cmocka_run_group_tests(tests, read_loose, NULL);
+}
