@@ -1,4 +1,6 @@
 if(LOCKSTEP_SANITIZER STREQUAL "none")
   add_executable(bench-add add.c)
   target_link_libraries(bench-add PRIVATE lockstep OpenMP::OpenMP_C)
+  add_executable(bench-adapter adapter.c)
+  target_link_libraries(bench-adapter PRIVATE fuzz_targets fuzz_faulty oracle_all)
 endif()

@@ -16,6 +16,15 @@ static const char help[] =
     "  oracle backends\n"
     "  oracle fuzz --backend faulty:tail-13+fma --time 10s --out demo";
 
+enum {
+    OPTION_PYTHON = 0x200,
+};
+
+static const struct argp_option option_list[] = {
+    {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
+    {0},
+};
+
 static void list_ggml(void) {
     backend_card card;
     verdict v;
@@ -29,6 +38,35 @@ static void list_ggml(void) {
         print_line("%-27s not usable: %s", "ggml", v.message);
 }
 
+static void list_adapters(void) {
+    static const char *const adapters[][2] = {
+        {"numpy", "numpy"},
+        {"torch", "pytorch-cpu"},
+        {"torch-compile", "pytorch-cpu"},
+        {"onnxruntime", "onnxruntime"},
+        {"jax", "jax"},
+    };
+    for (size_t i = 0; i < sizeof adapters / sizeof *adapters; i++) {
+        const char *name = adapters[i][0];
+        backend_card card;
+        verdict v;
+        if (describe_backend(name, 0, &card, &v))
+            print_line("%-27s version %s", name, card.version);
+        else
+            print_line("%-27s not usable: %s\n%-27s conda-forge has it as %s", name, v.message, "",
+                       adapters[i][1]);
+        fflush(stdout);
+    }
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state) {
+    (void)state;
+    if (key != OPTION_PYTHON)
+        return ARGP_ERR_UNKNOWN;
+    choose_python(argument);
+    return 0;
+}
+
 static void list_contracts(void) {
     listing list = folder_list(libexec_path("contracts").text);
     fputs("\ncontracts:", stdout);
@@ -39,12 +77,13 @@ static void list_contracts(void) {
 }
 
 int backends_main(int argc, char **argv) {
-    argp_parse(&(struct argp){.doc = help}, argc, argv, 0, NULL, NULL);
+    argp_parse(&(struct argp){option_list, parse, .doc = help}, argc, argv, 0, NULL, NULL);
     printf("%-27s the reference: a cell at a time\n", ref_backend.name);
     printf("%-27s the library's runtime, on", fast_backend.name);
     for (int i = 0; fast_backend.variant_name(i); i++)
         printf("%s %s", i > 0 ? "," : "", fast_backend.variant_name(i));
     putchar('\n');
+    list_adapters();
     list_ggml();
     printf("%-27s takes every liberty of the contract `loose` at random\n", "liberal");
     for (const excess_info *excess = excesses; excess->name; excess++)

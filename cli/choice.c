@@ -3,6 +3,8 @@
 #include "fuzz/faulty/registry.h"
 #include "fuzz/generate/draft.h"
 #include "oracle/backends/plugin/load.h"
+#include "oracle/backends/python/adapter.h"
+#include "oracle/backends/python/host.h"
 #include "oracle/case/file.h"
 #include "oracle/case/template.h"
 #include "oracle/case/write.h"
@@ -16,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LOADING_SECONDS 60.0
+#define LOADING_SECONDS 400.0
 
 static bool complain_at(const char *file, const case_error *error) {
     if (error->at.line > 0)
@@ -85,15 +87,24 @@ static bool resolve_backend(choice *chosen, double timeout) {
         chosen->full_name = path_of("%s", own->name);
         return true;
     }
-    path file = names_a_plugin(name) ? absolute(name) : shipped("plugins", name, ".so");
+    const char *options;
+    path file = adapter_file(name, &options);
+    bool is_adapter = file.text[0];
+    bool is_users = is_adapter ? strstr(name, ".py") != NULL : names_a_plugin(name);
+    if (!is_adapter)
+        file = is_users ? absolute(name) : shipped("plugins", name, ".so");
     if (!file.text[0])
         return complain_false(0, "there is no backend `%s`; `oracle backends` lists them", name);
     if (access(file.text, R_OK) != 0)
-        return complain_false(errno, "%s", name);
-    chosen->full_name = names_a_plugin(name) ? file : lower_case(name);
+        return complain_false(errno, "%s", file.text);
+    chosen->full_name =
+        is_users ? absolute(name) : path_of("%s", is_adapter ? name : lower_case(name).text);
     if (strlen(chosen->full_name.text) >= BACKEND_NAME_BYTES)
         return complain_false(0, "the backend's path is over %d bytes", BACKEND_NAME_BYTES - 1);
-    note_builds(chosen, file.text);
+    if (is_adapter)
+        chosen->workers = 1U << SANITIZER_NONE;
+    else
+        note_builds(chosen, file.text);
     verdict v;
     return describe_backend(chosen->full_name.text, timeout, &chosen->card, &v) ||
            complain_false(0, "cannot load %s: %s", name, v.message);
@@ -171,6 +182,41 @@ static bool resolve_template(choice *chosen) {
                file, DRAFT_MOST_NODES, TEMPLATE_BYTES - 1);
 }
 
+/* The generator makes only what both take. */
+static bool resolve_rival(choice *chosen, double timeout) {
+    static choice rival;
+    rival = (choice){chosen->rival, chosen->contract_name, .without = chosen->without};
+    if (!resolve_backend(&rival, timeout) || !resolve_contract(&rival))
+        return false;
+    if (own_backend_named(chosen->rival) == own_backend_named(chosen->backend) &&
+        own_backend_named(chosen->rival))
+        return complain_false(0, "--against needs another backend than `%.*s`",
+                              (int)strcspn(chosen->rival, ":"), chosen->rival);
+    memcpy(chosen->terms.rival, rival.full_name.text, sizeof chosen->terms.rival);
+    chosen->terms.rival_liberties = rival.terms.liberties;
+    chosen->workers &= rival.workers;
+    support *both = &chosen->card.supports;
+    if (rival.card.is_foreign && !chosen->card.is_foreign)
+        *both = rival.card.supports;
+    if (rival.card.is_foreign) {
+        both->ops &= rival.card.supports.ops;
+        both->is_remote |= rival.card.supports.is_remote;
+        both->is_slow |= rival.card.supports.is_slow;
+        chosen->card.is_foreign = true;
+    }
+    add_replay_option(chosen, "--against", rival.full_name.text);
+    return true;
+}
+
+void choose_python(const char *program) {
+    setenv(PYTHON_VARIABLE, strchr(program, '/') ? absolute(program).text : program, 1);
+}
+
 bool choice_resolve(choice *chosen, double timeout) {
-    return resolve_backend(chosen, timeout) && resolve_contract(chosen) && resolve_template(chosen);
+    if (chosen->python) {
+        choose_python(chosen->python);
+        add_replay_option(chosen, "--python", getenv(PYTHON_VARIABLE));
+    }
+    return resolve_backend(chosen, timeout) && resolve_contract(chosen) &&
+           resolve_template(chosen) && (!chosen->rival || resolve_rival(chosen, timeout));
 }

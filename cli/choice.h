@@ -8,6 +8,7 @@
 typedef struct choice {
     const char *backend, *contract_name, *template_path; /* as given; the last two may be NULL */
     const char *without;                                 /* a list of liberties, or NULL */
+    const char *rival, *python;                          /* or NULL */
 
     path full_name;
     backend_card card;
@@ -19,6 +20,9 @@ typedef struct choice {
 /* Fills in the rest. A foreign backend is loaded by a worker, which may take up to `timeout`. Says
  * on stderr why it fails. */
 bool choice_resolve(choice *chosen, double timeout);
+
+/* Has the workers use this interpreter. */
+void choose_python(const char *program);
 
 /* The card alone, or false with the reason in `v`. */
 bool describe_backend(const char *full_name, double timeout, backend_card *card, verdict *v);

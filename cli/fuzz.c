@@ -42,7 +42,8 @@ static const struct argp_option option_list[] = {
     {"time", OPTION_TIME, "TIME", 0, "How long to fuzz, such as 90, 30m or 8h", 0},
     {"out", 'o', "DIR", 0, "The campaign's folder", 0},
     {"jobs", 'j', "N", 0, "How many cores to use (default: all)", 0},
-    {"engine", OPTION_ENGINE, "NAME", 0, "libfuzzer, afl or both (default)", 0},
+    {"engine", OPTION_ENGINE, "NAME", 0,
+     "libfuzzer, afl or both (default: both, and libfuzzer for a Python adapter)", 0},
     {"target", OPTION_TARGET, "NAME,...", 0,
      "Only these of: bits, broadcast, folds, graph, shapes; and for the parsers npy, onnx, reader",
      0},
@@ -105,13 +106,21 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         // The parsers are Lockstep's own business, and so is fuzzing them unasked.
         bool is_wanted = plan->targets || fuzz_targets[i]->cases ||
                          strcmp(chosen->full_name.text, fast_backend.name) == 0;
-        is_wanted &= !has_template || fuzz_targets[i] == &graph_target;
+        // One graph with many chains serves a slow backend best.
+        is_wanted &= !(has_template || (chosen->card.supports.is_slow && !plan->targets)) ||
+                     fuzz_targets[i] == &graph_target;
         suitable |= (unsigned)(is_wanted && target_suits(fuzz_targets[i], plan->excluded)) << i;
     }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!plan->targets)
         argp_error(state,
                    "no target that is chosen can make cases of only these --ops, for this backend");
+    // With no coverage from the runtime, a second engine would add only its processes.
+    if (!plan->engines)
+        plan->engines =
+            chosen->card.supports.is_remote ? 1U << ENGINE_LIBFUZZER : (1U << ENGINE_TOTAL) - 1;
+    if (!fuzz->options.has_timeout && !chosen->card.supports.is_remote)
+        fuzz->options.timeout = CASE_SECONDS;
     if (!plan->has_seed)
         plan->seed = splitmix64((uint64_t)time(NULL), (uint64_t)getpid()) >> 33;
     plan->order = order_for(&fuzz->options, COMMAND_CHECK, NULL, 0);
@@ -166,9 +175,7 @@ int fuzz_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "--time TIME --out DIR", help,
                                        .children = run_option_children};
     fuzz_state fuzz = {.options = default_run_options("fast"),
-                       .plan = {.engines = (1U << ENGINE_TOTAL) - 1,
-                                .seeds = required(calloc((size_t)argc, sizeof(char *)))}};
-    fuzz.options.timeout = CASE_SECONDS;
+                       .plan = {.seeds = required(calloc((size_t)argc, sizeof(char *)))}};
     argp_parse(&parser, argc, argv, 0, NULL, &fuzz);
     int status = campaign_run(&fuzz.plan);
     free(fuzz.plan.seeds);

@@ -87,6 +87,7 @@ static void add_details(json_t *object, const case_result *result) {
         json_object_set_new(object, "direct_call", json_true());
     if (v->outcome == OUTCOME_DIVERGENCE)
         set_integer(object, "run", v->run);
+    set_text(object, "against", v->rival_note);
     set_contract(object, "excuse", &v->excuse);
     set_names(object, "together", v->together);
     set_names(object, "wrong_on", v->wrong_on);

@@ -13,10 +13,13 @@ enum {
     OPTION_CONTRACT,
     OPTION_WITHOUT,
     OPTION_TEMPLATE,
+    OPTION_AGAINST,
+    OPTION_PYTHON,
     OPTION_SANITIZER,
     OPTION_TIMEOUT,
     OPTION_MAX_MEMORY,
     DEFAULT_TIMEOUT = 60,
+    COMPILING_TIMEOUT = 600,
 };
 
 typedef struct unit {
@@ -111,6 +114,12 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     case OPTION_CONTRACT:
         options->chosen.contract_name = argument;
         return 0;
+    case OPTION_AGAINST:
+        options->chosen.rival = argument;
+        return 0;
+    case OPTION_PYTHON:
+        options->chosen.python = argument;
+        return 0;
     case OPTION_WITHOUT:
         options->chosen.without = argument;
         return 0;
@@ -121,6 +130,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         parse_sanitizer(options, argument, state);
         return 0;
     case OPTION_TIMEOUT:
+        options->has_timeout = true;
         options->timeout = parse_time("--timeout", argument, state);
         return 0;
     case OPTION_MAX_MEMORY:
@@ -136,10 +146,14 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 
 static const struct argp_option option_list[] = {
     {"backend", OPTION_BACKEND, "NAME", 0,
-     "The runtime to run: a plugin's .so, or one that `oracle backends` lists", 0},
+     "The runtime to run: a plugin's .so, an adapter's .py, or one that `oracle backends` lists",
+     0},
     {"contract", OPTION_CONTRACT, "NAME|FILE", 0,
      "The liberties that it may take, such as strict or ieee (default: the backend's own)", 0},
     {"without", OPTION_WITHOUT, "LIBERTY,...", 0, "Take these out of the contract", 0},
+    {"against", OPTION_AGAINST, "NAME", 0,
+     "Report only where this second backend and the first differ, and which of them is wrong", 0},
+    {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
     {"template", OPTION_TEMPLATE, "CASE", 0,
      "Run only this case's graph, with any extents and data", 0},
     {"timeout", OPTION_TIMEOUT, "TIME", 0,
@@ -163,6 +177,8 @@ static error_t parse_and_resolve(int key, char *argument, struct argp_state *sta
         return parse(key, argument, state);
     if (!choice_resolve(&options->chosen, options->timeout))
         exit(STATUS_TROUBLE);
+    if (options->chosen.card.supports.is_slow && !options->has_timeout)
+        options->timeout = COMPILING_TIMEOUT;
     if (!(options->chosen.workers >> options->sanitizer & 1))
         argp_failure(state, STATUS_TROUBLE, 0, "%s has no build for --sanitizer %s",
                      options->chosen.card.name, sanitizer_names[options->sanitizer]);

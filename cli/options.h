@@ -11,7 +11,7 @@ enum {
 
 typedef struct run_options {
     choice chosen; /* complete once the arguments are parsed */
-    bool has_sanitizer;
+    bool has_sanitizer, has_timeout;
     sanitizer sanitizer;
     double timeout;    /* seconds */
     double max_memory; /* bytes */

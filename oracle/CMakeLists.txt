@@ -2,6 +2,7 @@
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(oracle_support STATIC ${sources})
+target_link_libraries(oracle_support PRIVATE m)
 
 find_file(ONNX_PROTO onnx/onnx.proto)
 find_program(PROTOC_C protoc-c)
@@ -29,7 +30,7 @@ lockstep_add_case_library(oracle_case)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.c contract/*.c check/*.c worker/*.c)
 list(FILTER sources EXCLUDE REGEX "/sanitizers\\.c$")
 add_library(oracle_check STATIC ${sources})
-target_link_libraries(oracle_check PRIVATE oracle_support OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+target_link_libraries(oracle_check PRIVATE oracle_support PkgConfig::JANSSON OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 target_sources(oracle_check INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/check/sanitizers.c)
 
 add_library(oracle_all INTERFACE)

@@ -1,4 +1,4 @@
-# What `oracle` needs at run time to build plugins and to judge them.
+# What `oracle` needs at run time to build plugins, to run adapters and to judge them.
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/include/lockstep/*.h)
 file(GLOB contracts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/contracts/*.contract)
 function(lockstep_ship folder)
@@ -10,6 +10,10 @@ endfunction()
 lockstep_ship(include/lockstep ${headers})
 lockstep_ship(contracts ${contracts})
 lockstep_ship(plugins counters.c)
+file(GLOB adapters CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/*.py)
+file(GLOB package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/lockstep/*.py)
+lockstep_ship(adapters ${adapters})
+lockstep_ship(adapters/lockstep ${package})
 lockstep_ship(. LockstepPlugin.cmake)
 
 # Only ggml is taken from its prefix, which may be a whole conda environment.

@@ -44,6 +44,9 @@ crash_cause crash_cause_of(const char *summary, const char *log) {
         if (sscanf(text, " #%*d 0x%*x in %63s", function) != 1 &&
             sscanf(text, " #%*d %63s", function) != 1)
             break;
+        // What called a plugin is Lockstep's business, and may change.
+        if (found > 0 && strstr(text, "oracle/backends/plugin/"))
+            break;
         if (!is_plumbing(function) && strncmp(function, "0x", 2) != 0)
             snprintf(cause.frames[found++], NAME_BYTES, "%s", function);
         line = line[length] ? line + length + 1 : NULL;

@@ -33,6 +33,7 @@ static json_t *describe(const witness *w, const signature *cause, int failures, 
     json_t *record = required(json_pack("{si}", "format", FINDING_FORMAT));
     set_printable(record, "signature", cause->text);
     set_printable(record, "title", cause->title);
+    set_printable(record, "kind", cause->kind);
     set_printable(record, "status", FINDING_NEW);
     json_object_set_new(record, "hits", json_integer(1));
     json_object_set_new(record, "reproduced",

@@ -36,6 +36,7 @@ static void make_name(char *name, size_t size, const char *text) {
 /* A backend's options, after its colon, are no part of the cause. */
 static signature assemble(const parts *p) {
     signature s;
+    snprintf(s.kind, sizeof s.kind, "%s", p->kind);
     int family = (int)strcspn(p->backend_name, ":");
     int start = snprintf(s.text, sizeof s.text, "%.*s: ", family, p->backend_name);
     snprintf(s.text + start, sizeof s.text - (size_t)start, "%s: %s%s%s", p->subject, p->kind,
@@ -62,8 +63,13 @@ static void describe_case(parts *p, const test_case *c) {
 signature signature_of(const witness *w, const char *reduced) {
     const verdict *v = &w->seen.verdict;
     kind_text phrase = verdict_kind(v);
-    parts p = {w->order.card->name, .kind = outcome_table[v->outcome].name, .phrase = phrase.text};
-    if (v->outcome == OUTCOME_DIVERGENCE)
+    parts p = {v->is_of_rival ? v->by.backend : w->order.card->name,
+               .kind = outcome_table[v->outcome].name, .phrase = phrase.text};
+    if (v->outcome == OUTCOME_DIVERGENCE && v->excuse.ops[LIBERTY_ALGEBRA] &&
+        w->order.card->is_foreign) {
+        p.kind = "rewrite";
+        p.phrase = "rewritten by real-number algebra";
+    } else if (v->outcome == OUTCOME_DIVERGENCE)
         p.kind = fault_table[v->fault].name;
     else if (v->outcome == OUTCOME_CRASH)
         p.kind = p.phrase = w->cause.kind;

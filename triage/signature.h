@@ -4,9 +4,10 @@
 #include "triage/witness.h"
 
 typedef struct signature {
-    char text[400];  /* "fast: max: nan-lost: long" */
-    char name[96];   /* "max-nan-lost-long", fit to be a file's name */
-    char title[440]; /* "max: NaN lost; needs an extent of 5 or more" */
+    char text[400];        /* "fast: max: nan-lost: long" */
+    char kind[NAME_BYTES]; /* "nan-lost" */
+    char name[96];         /* "max-nan-lost-long", fit to be a file's name */
+    char title[440];       /* "max: NaN lost; needs an extent of 5 or more" */
 } signature;
 
 /* Of the failure that `w` saw in `reduced`. */

@@ -37,15 +37,31 @@ static filing file(const triager *t, const signature *cause, json_t *record, con
     return how;
 }
 
+static void add_reproducer(const witness *w, const char *reduced, const char *folder) {
+    work_order order = w->order;
+    order.command = COMMAND_REPRODUCE;
+    order.text = reduced;
+    order.text_length = strlen(reduced);
+    order.failure = &w->seen.verdict;
+    order.folder = folder;
+    verdict v;
+    worker_run(&w->judges->workers[SANITIZER_NONE], &order, NULL, &v);
+    if (v.outcome != OUTCOME_OK)
+        complain(0, "%s has no stand-alone reproducer: %s", folder, v.message);
+}
+
 /* The slow steps, confirming a hang and measuring a rate, are for a new signature only. */
 static filing file_failure(const triager *t, witness *w, const char *text, size_t length,
                            path *name) {
-    char *reduced = witness_reduce(w, text, length, REDUCE_SECONDS);
+    char *reduced =
+        witness_reduce(w, text, length, REDUCE_SECONDS * (w->order.card->supports.is_slow ? 4 : 1));
     signature cause = signature_of(w, reduced);
     filing how = file(t, &cause, NULL, reduced, text, length, name);
     if (how == FILED_NOTHING && witness_confirm(w, reduced)) {
         cause = signature_of(w, reduced);
         how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
+        if (how == FILED_NEW && w->order.card->supports.is_remote)
+            add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
     }
     free(reduced);
     return how;

@@ -33,7 +33,7 @@ static ruling judge(witness *w, unsigned among, const char *text, size_t length,
 
 /* A case that is merely slow gets the whole timeout after all. */
 static ruling judge_briskly(witness *w, unsigned among, const char *text, size_t length) {
-    if (w->suspects_hang) {
+    if (w->suspects_hang && !w->order.card->supports.is_remote) {
         ruling result = judge(w, among, text, length, fmin(SHORT_WAIT, w->order.timeout));
         if (result.verdict.outcome != OUTCOME_LIMIT)
             return result;
@@ -56,7 +56,7 @@ static bool is_failure(const witness *w, const verdict *v) {
 static unsigned kinds_alike(const witness *w, const ruling *result) {
     const verdict *old = &w->seen.verdict;
     const verdict *v = &result->verdict;
-    if (v->outcome != old->outcome)
+    if (v->outcome != old->outcome || v->is_of_rival != old->is_of_rival)
         return 0;
     if (v->outcome == OUTCOME_CRASH) {
         crash_cause cause = crash_cause_of(v->message, result->judge->child.log);
@@ -102,7 +102,9 @@ static unsigned test(void *context, const char *text, size_t length) {
 
 /* Whether the text fails alike in a fresh worker. If so, that becomes the failure seen. */
 static bool see_again(witness *w, const char *text, size_t length) {
-    worker_stop(&w->judges->workers[w->seen.judge->sanitizer]);
+    // Starting a runtime in Python takes seconds.
+    if (!w->order.card->supports.is_remote)
+        worker_stop(&w->judges->workers[w->seen.judge->sanitizer]);
     for (int try = 0; try < (w->tries > 1 ? 3 * w->tries : STEADY_RUNS); try++) {
         ruling result = judge_briskly(w, seen_by(w), text, length);
         if (kinds_alike(w, &result)) {
@@ -133,14 +135,20 @@ static int tries_needed(witness *w, const char *text, size_t length) {
 
 char *witness_reduce(witness *w, const char *text, size_t length, double seconds) {
     double deadline = seconds_now() + seconds;
+    char suspect[NAME_BYTES];
+    memcpy(suspect, w->seen.verdict.node, sizeof suspect);
     outcome how = w->seen.verdict.outcome;
-    w->order.keeps_worker = w->seen.verdict.table.kinds != 0;
+    w->order.keeps_worker = w->seen.verdict.table.kinds != 0 || w->order.card->supports.is_remote;
     w->tries = tries_needed(w, text, length);
     w->is_reducible = is_reducible(w);
     case_error error;
     test_case *c = w->is_reducible ? case_decode(text, length, &error) : NULL;
-    reduce_job job = {test, w, how == OUTCOME_FAILED_EXPECT || how == OUTCOME_REFUSED,
-                      w->order.max_memory, deadline};
+    reduce_job job = {test,
+                      w,
+                      how == OUTCOME_FAILED_EXPECT || how == OUTCOME_REFUSED,
+                      w->order.max_memory,
+                      deadline,
+                      w->order.card->supports.is_remote ? suspect : NULL};
     char *reduced = c ? reduce(c, &job) : NULL;
     case_free(c);
     w->is_unfinished = !reduce_has_time(&job);

@@ -1,10 +1,13 @@
 /* The worker: it runs cases for the `oracle` command, which outlives its crashes. */
 #include "fuzz/faulty/registry.h"
 #include "lib/tensor/poison.h"
+#include "oracle/check/reproducer.h"
 #include "oracle/check/sweep.h"
 #include "oracle/formats/decode.h"
+#include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,11 +49,20 @@ static void send_output(const ls_tensor *output) {
         fwrite(output->cells, sizeof(float), (size_t)output->count, replies);
 }
 
-static void run_case(const request *asked, const backend *b, const test_case *c, board *shared) {
-    check_options options = {b,    asked->max_memory, &shared->progress,
-                             NULL, &asked->terms,     asked->seeks_excuses};
+static void run_case(const request *asked, const backend *b, const backend *rival,
+                     const test_case *c, board *shared) {
+    check_options options = {b,
+                             asked->max_memory,
+                             &shared->progress,
+                             NULL,
+                             &asked->terms,
+                             asked->seeks_excuses,
+                             asked->skips_locating,
+                             rival};
     if (asked->command == COMMAND_CHECK)
         check_case(c, &options, &shared->verdict);
+    else if (asked->command == COMMAND_REPRODUCE)
+        write_reproducer(c, &options, &shared->failure, shared->folder.text, &shared->verdict);
     else if (asked->command == COMMAND_SWEEP)
         sweep_case(c, &options, &asked->sweep, &shared->tally, &shared->verdict);
     else
@@ -71,6 +83,10 @@ static bool serve(FILE *requests, board *shared) {
 
     case_error error;
     const backend *b = backend_named(asked.backend, LOCKSTEP_SANITIZER, &error);
+    const backend *rival = b && asked.terms.rival[0]
+                               ? backend_named(asked.terms.rival, LOCKSTEP_SANITIZER, &error)
+                               : NULL;
+    b = rival || !asked.terms.rival[0] ? b : NULL;
     progress_enter(&shared->progress, STAGE_ORACLE, NULL);
     test_case *c = b && asked.command != COMMAND_DESCRIBE
                        ? case_decode(text, asked.text_length, &error)
@@ -81,7 +97,7 @@ static bool serve(FILE *requests, board *shared) {
     else if (asked.command == COMMAND_DESCRIBE)
         shared->card = card_of(b);
     else if (c)
-        run_case(&asked, b, c, shared);
+        run_case(&asked, b, rival, c, shared);
     else
         verdict_from_case_error(&shared->verdict, &error);
     case_free(c);
@@ -94,21 +110,23 @@ static bool serve(FILE *requests, board *shared) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
+    if (argc != 2 || strcmp(argv[1], WORKER_ARGUMENT) != 0) {
         fputs("This is the worker that `oracle` starts. Run `oracle --help`.\n", stderr);
         return STATUS_TROUBLE;
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL); // a hung backend must not outlive the command
-    int channel = (int)strtol(argv[1], NULL, 10);
-    int board_file = (int)strtol(argv[2], NULL, 10);
+    int channel = PROCESS_CHANNEL;
+    int board_file = PROCESS_SHARED;
     struct stat status;
     if (fstat(board_file, &status) != 0 || status.st_size != sizeof(board)) {
         fputs("this worker and `oracle` come from different builds\n", stderr);
         return STATUS_TROUBLE;
     }
     board *shared = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, board_file, 0);
+    // No child of a backend's may hold the channel open after this process has died.
+    fcntl(channel, F_SETFD, FD_CLOEXEC);
     FILE *requests = fdopen(channel, "r");
-    replies = fdopen(dup(channel), "w");
+    replies = fdopen(fcntl(channel, F_DUPFD_CLOEXEC, 0), "w");
     if (shared == MAP_FAILED || !requests || !replies) {
         perror("worker");
         return STATUS_TROUBLE;

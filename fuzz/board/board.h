@@ -17,6 +17,7 @@ enum {
     EDGE_SLOTS = 1 << 15,
     SAMPLE_KEYS = 1 << 17,
     MOST_LANES = 1040,
+    FAILURES_TO_SHUN = 30,
 
     /* The columns of `reach`: three slots, nine pairs of them, and the classes of operand. */
     REACH_SLOTS = 0,
@@ -59,7 +60,8 @@ typedef struct campaign_board {
     path inbox;          /* failing inputs, until they are triaged */
     _Atomic int waiting; /* about how many are in it */
     double timeout, max_memory;
-    bool knows_hang; /* so that another is not worth a long wait */
+    bool knows_hang;                /* so that another is not worth a long wait */
+    uint32_t failures[LS_OP_TOTAL]; /* that were traced to each op */
     uint32_t samples[SAMPLE_KEYS];
 
     uint8_t features[FEATURE_SLOTS];
@@ -76,7 +78,7 @@ static inline profile profile_within(const profile *cases, const backend_card *c
     wanted.excluded = excluded;
     wanted.supports = card->is_foreign ? &card->supports : NULL;
     wanted.template_text = terms->template_text[0] ? terms->template_text : NULL;
-    if (wanted.template_text)
+    if (wanted.template_text || is_for_slow_backend(&wanted))
         wanted.most_ops = DRAFT_MOST_NODES;
     return wanted;
 }

@@ -66,6 +66,8 @@ void sample_failure(campaign_board *shared, const char *text, size_t length, con
                     const verdict *v) {
     uint64_t kind = (uint64_t)v->outcome * FAULT_TOTAL + v->fault;
     const char *op = op_at_fault(c, v);
+    for (int each = 0; each < LS_OP_TOTAL; each++)
+        shared->failures[each] += op == ls_ops[each].name;
     survey s = {shared, false, NOT_WANTED};
     uint32_t repeats = ++*counter(&s, kind, NONE - 1, XXH3_64bits(op, strlen(op)));
     if ((repeats & (repeats - 1)) == 0 || repeats % 4096 == 0)

@@ -60,7 +60,8 @@ static bool open_board(campaign *c) {
     c->shared->excluded = c->plan.excluded;
     c->shared->max_memory = c->plan.order.max_memory;
     c->shared->inbox = c->folder.inbox;
-    c->shared->timeout = c->plan.order.timeout;
+    c->shared->terms.patience = c->plan.order.timeout;
+    c->shared->timeout = time_for_a_case(&c->plan.order);
     return true;
 }
 
@@ -125,7 +126,9 @@ static bool is_due(const campaign *c, double *next, double least, double most) {
 
 static bool is_over(const campaign *c) {
     double overtime = campaign_seconds(c) - c->plan.seconds;
-    return overtime >= 0 && (lanes_have_run(c) || overtime > GRACE_SECONDS);
+    return overtime >= 0 &&
+           (lanes_have_run(c) ||
+            overtime > GRACE_SECONDS * (c->plan.order.card->supports.is_remote ? 6 : 1));
 }
 
 static void fuzz(campaign *c) {

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 typedef struct mutator {
-    profile wanted;
     dice dice;
     unsigned char text[MOST_INPUT_BYTES];
 } mutator;
@@ -15,7 +14,7 @@ LS_API void *afl_custom_init(const void *afl, unsigned seed) {
     (void)afl;
     mutator *state = calloc(1, sizeof *state);
     if (state)
-        *state = (mutator){this_profile(), .dice.seed = seed};
+        *state = (mutator){.dice.seed = seed};
     return state;
 }
 
@@ -23,14 +22,15 @@ LS_API size_t afl_custom_fuzz(void *data, const unsigned char *text, size_t leng
                               unsigned char **out, const unsigned char *other, size_t other_length,
                               size_t room) {
     mutator *state = data;
+    profile wanted = this_profile();
     bytes donor = {other, other && chance(&state->dice, 6) ? other_length : 0};
     room = room < MOST_INPUT_BYTES ? room : MOST_INPUT_BYTES;
     *out = state->text;
-    length = mutate(&state->wanted, random_bits(&state->dice), (bytes){text, length}, donor,
-                    state->text, room);
+    length =
+        mutate(&wanted, random_bits(&state->dice), (bytes){text, length}, donor, state->text, room);
     // libFuzzer stacks mutations by itself.
     while (length > 0 && chance(&state->dice, 40))
-        length = mutate(&state->wanted, random_bits(&state->dice), (bytes){state->text, length},
+        length = mutate(&wanted, random_bits(&state->dice), (bytes){state->text, length},
                         (bytes){0}, state->text, room);
     return length;
 }

@@ -26,7 +26,7 @@
 
 static campaign_board *shared;
 static lane_board *lane;
-static const backend *tested = &fast_backend;
+static const backend *tested = &fast_backend, *rival;
 static bool in_campaign, is_guarded, is_structured;
 
 /* `oracle diff` has the full quarantine and the allocation stacks, which are slow to keep. A leak
@@ -43,9 +43,11 @@ static void die_with_parent(void) {
 
 static void load_backend(void) {
     case_error failure;
-    tested =
-        backend_named(shared->backend, this_engine == ENGINE_AFL ? "afl" : "libfuzzer", &failure);
-    if (!tested)
+    const char *build = this_engine == ENGINE_AFL ? "afl" : "libfuzzer";
+    // The one that is loaded last gives the coverage.
+    if ((shared->terms.rival[0] &&
+         !(rival = backend_named(shared->terms.rival, build, &failure))) ||
+        !(tested = backend_named(shared->backend, build, &failure)))
         error(STATUS_TROUBLE, 0, "%s", failure.message);
     void *const *bounds = plugin_symbol("lockstep_plugin_counters");
     if (bounds)
@@ -118,13 +120,16 @@ static __attribute__((no_sanitize("address", "undefined"))) void count_edges(voi
 
 static void fuzz_case(bytes text, const test_case *c, progress *watched) {
     // With no memory to spend, a case that would be slow is still written, read and validated.
-    bool slow = c->settings[SETTING_RUNS] > DRAFT_MOST_RUNS ||
+    bool slow = c->settings[SETTING_RUNS] >
+                    (shared->card.supports.is_slow ? DRAFT_SLOW_RUNS : DRAFT_MOST_RUNS) ||
                 c->settings[SETTING_THREADS] > DRAFT_MOST_THREADS;
     double memory = is_structured ? STRUCTURED_BYTES : RAW_BYTES;
     if (in_campaign && shared->max_memory < memory)
         memory = shared->max_memory;
     verdict v;
-    check_case(c, &(check_options){tested, slow ? -1 : memory, watched, observe, &shared->terms},
+    check_case(c,
+               &(check_options){tested, slow ? -1 : memory, watched, observe, &shared->terms,
+                                .rival = rival},
                &v);
     lane->counts.declined += v.outcome == OUTCOME_DECLINED;
     if (v.outcome != OUTCOME_LIMIT && v.outcome != OUTCOME_DECLINED) {
@@ -139,6 +144,8 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
         fail(text, c, &v);
     else if (this_target->cases)
         count_edges();
+    if (v.outcome == OUTCOME_NO_WORKER)
+        error(STATUS_TROUBLE, 0, "%s", v.message);
 }
 
 static void fuzz_text(bytes text, progress *watched) {

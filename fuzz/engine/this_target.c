@@ -25,5 +25,12 @@ campaign_board *this_board(void) {
 
 profile this_profile(void) {
     const campaign_board *shared = this_board();
-    return profile_within(this_target->cases, &shared->card, &shared->terms, shared->excluded);
+    profile wanted =
+        profile_within(this_target->cases, &shared->card, &shared->terms, shared->excluded);
+    for (int op = 0; shared->card.supports.is_remote && op < LS_OP_TOTAL; op++)
+        wanted.shunned |=
+            (uint64_t)(shared->failures[op] >=
+                       (shared->card.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN))
+            << op;
+    return wanted;
 }

@@ -3,6 +3,7 @@
 #include "fuzz/faulty/faulty.h"
 #include "fuzz/faulty/liberal.h"
 #include "oracle/backends/plugin/load.h"
+#include "oracle/backends/python/adapter.h"
 #include "oracle/support/status.h"
 
 #include <stdlib.h>
@@ -32,6 +33,8 @@ typedef struct loaded {
 } loaded;
 
 static backend *load(const char *name, const char *build, case_error *error) {
+    if (adapter_file(name, &(const char *){NULL}).text[0])
+        return adapter_load(name, error);
     if (names_a_plugin(name))
         return plugin_load(name, build, error);
     path shipped = libexec_path(path_of("plugins/%s.so", name).text);

@@ -79,7 +79,8 @@ int64_t draft_add(draft *d, const case_node *node) {
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
     int64_t total = draft_cells(d) + cells;
-    if (cells > d->tensor_cells || total > d->tensor_cells * TENSORS_OF_FULL_SIZE ||
+    if (cells > d->tensor_cells ||
+        (total > d->tensor_cells * TENSORS_OF_FULL_SIZE && !is_for_slow_backend(d->profile)) ||
         total > DRAFT_MOST_CELLS)
         return -1;
     if (node->op == LS_OP_MATMUL) {

@@ -10,6 +10,7 @@ enum {
     DRAFT_MOST_NODES = 40,
     DRAFT_MOST_CELLS = 1 << 19, /* in all nodes together, at the largest budget */
     DRAFT_MOST_RUNS = 3,
+    DRAFT_SLOW_RUNS = 12, /* for a backend that is slow to lower a graph */
     DRAFT_MOST_THREADS = 9,
 };
 
@@ -29,7 +30,12 @@ typedef struct profile {
 
     const support *supports;   /* of a foreign backend, or NULL */
     const char *template_text; /* of the one graph to make, or NULL */
+    uint64_t shunned; /* a bit for each op that has failed so often that it would hide the others */
 } profile;
+
+static inline bool is_for_slow_backend(const profile *wanted) {
+    return wanted->supports && wanted->supports->is_slow;
+}
 
 static inline bool profile_allows(const profile *wanted, ls_op op) {
     return wanted->allows(op) && !(wanted->excluded >> op & 1);

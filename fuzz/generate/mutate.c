@@ -22,6 +22,7 @@ enum {
     MIDDLING_CELLS = 2000,
     EDITS = 4, /* that are tried before fresh cases are */
     TRIES = 100,
+    SLOW_CHAINS = 9,
 };
 
 test_case *read_bytes(bytes text) {
@@ -80,8 +81,23 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
+/* Short chains that share nothing but one compilation. */
+static void start_many(draft *d) {
+    for (int chain = 0; chain < SLOW_CHAINS; chain++) {
+        ls_shape shape = random_shape(d->dice, d->tensor_cells / 2);
+        int64_t last = add_random_source(d, &shape);
+        for (int64_t ops = random_between(d->dice, 1, 4); last >= 0 && ops > 0; ops--) {
+            int64_t added = add_op(d, random_op(d), last);
+            last = added < 0 ? last : added;
+        }
+    }
+}
+
 static void start_case(draft *d) {
-    if (d->tensor_cells > CHEAP_CELLS || !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d))
+    if (is_for_slow_backend(d->profile))
+        start_many(d);
+    else if (d->tensor_cells > CHEAP_CELLS || !chance(d->dice, FOLDABLE_PERCENT) ||
+             !start_foldable(d))
         d->profile->start(d);
     for (size_t id = 0; id < d->c->node_count; id++)
         d->is_output[id] = chance(d->dice, 5);
@@ -138,7 +154,9 @@ static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
 size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, void *out,
               size_t room) {
     dice d = {.seed = seed};
-    test_case *old = chance(&d, FRESH_PERCENT) ? NULL : read_bytes(text);
+    // One edit is too little news for a whole compilation.
+    test_case *old =
+        chance(&d, is_for_slow_backend(wanted) ? 90 : FRESH_PERCENT) ? NULL : read_bytes(text);
     test_case *other = old ? read_bytes(donor) : NULL;
     size_t written = 0;
     for (int try = 0; written == 0 && try < TRIES; try++) {

@@ -16,7 +16,8 @@ ls_op random_op(draft *d) {
         ls_op op = (ls_op)random_index(d->dice, LS_OP_TOTAL);
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
-            (!ls_op_is_elementwise(op) || chance(d->dice, 50)))
+            (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
+            (!(d->profile->shunned >> op & 1) || chance(d->dice, 10)))
             return op;
     }
 }

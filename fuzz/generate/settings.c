@@ -38,7 +38,9 @@ void draw_setting(draft *d, setting key) {
                    d->c->settings[SETTING_THREADS] > 1 && d->tensor_cells < 1 << 15 ? 100 : 45))
             *value = random_grain(d);
     } else if (key == SETTING_RUNS) {
-        if (chance(d->dice, d->profile->setup_percent / 3))
+        if (is_for_slow_backend(d->profile))
+            *value = DRAFT_SLOW_RUNS;
+        else if (chance(d->dice, d->profile->setup_percent / 3))
             *value = random_between(d->dice, 2, DRAFT_MOST_RUNS);
     } else if (chance(d->dice, d->profile->setup_percent)) {
         *value = random_between(d->dice, info->least + 1, info->most);
@@ -52,7 +54,8 @@ void inherit_setting(draft *d, setting key, int64_t value) {
     else if (key == SETTING_GRAIN)
         slow = value > 0 && value < least_grain(d);
     else if (key == SETTING_RUNS)
-        slow = value > DRAFT_MOST_RUNS || (value > 1 && chance(d->dice, 50));
+        slow = is_for_slow_backend(d->profile) || value > DRAFT_MOST_RUNS ||
+               (value > 1 && chance(d->dice, 50));
     if (slow)
         draw_setting(d, key);
     else

@@ -17,6 +17,9 @@ enum {
 #define BACKEND_DIRTY_PADDING ((ls_status)102)
 #define BACKEND_CHANGED_INPUT ((ls_status)103)
 #define BACKEND_WRONG_SHAPE ((ls_status)104)
+#define BACKEND_CRASHED ((ls_status)105) /* in a process of its own */
+#define BACKEND_HUNG ((ls_status)106)
+#define BACKEND_UNUSABLE ((ls_status)107) /* that process cannot be started again */
 
 /* One call. The tensors are already placed in memory as the case's `setup` asks. */
 typedef struct backend_request {
@@ -26,7 +29,8 @@ typedef struct backend_request {
     size_t input_count;
     ls_tensor **outputs;
     size_t output_count;
-    placing where; /* the inputs were placed */
+    placing where;   /* the inputs were placed */
+    double patience; /* seconds, for a backend that has its own process */
 } backend_request;
 
 typedef struct backend {
@@ -53,6 +57,12 @@ typedef struct backend {
     /* One op with no graph, or NULL if there are no such calls. The inputs are the node's parents.
      * A backend that has this also allocates each output that is NULL, here and in `run`. */
     ls_status (*apply)(const case_node *node, const backend_request *request, ls_error *error);
+
+    /* Writes files in the runtime's own terms that show a failure, or is NULL. The request's
+     * outputs are four tensors for each of the case's: the reference's value, the least and the
+     * greatest allowed, and 1 where any NaN is. */
+    ls_status (*write_reproducer)(const void *program, const backend_request *request,
+                                  const char *folder, ls_error *error);
 } backend;
 
 /* The case's value for a setting, as far as this backend goes. */

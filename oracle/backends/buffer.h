@@ -8,6 +8,9 @@
 /* A signalling NaN that arithmetic never yields. Every cell of a new buffer holds it. */
 #define UNWRITTEN_WORD 0x7fa0deadU
 
+/* What a Python runtime's new memory holds, by glibc's MALLOC_PERTURB_. */
+#define FRESH_MEMORY_WORD 0x5a5a5a5aU
+
 /* A zeroed buffer is closed. */
 typedef struct buffer {
     ls_tensor *tensor;

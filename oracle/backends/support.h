@@ -22,6 +22,9 @@ typedef struct support {
     int alignment;     /* in cells */
     float least, most;
     unsigned excludes;
+    bool is_remote; /* it runs in a process of its own, which is slow to start and gives no coverage
+                     */
+    bool is_slow;   /* to lower a graph */
     bool has_kernels;                   /* so that Lockstep runs the nodes that it cannot take */
     char template_text[TEMPLATE_BYTES]; /* of the one graph that it runs, or empty */
 } support;

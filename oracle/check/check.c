@@ -10,6 +10,7 @@
 #include "oracle/check/round_trip.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Whether there is anything to run. If not, the verdict is final. */
 static bool admit(trial *t, const test_case *c, const check_options *options, verdict *v) {
@@ -138,15 +139,56 @@ static void check_inner_pins(const test_case *c, const check_options *options, v
     free(inner);
 }
 
-void check_case(const test_case *c, const check_options *options, verdict *v) {
+static void check_backend(const test_case *c, const check_options *options, verdict *v) {
     *v = (verdict){.outcome = OUTCOME_OK};
-    if (!survives_round_trip(c, v))
-        return;
     trial t;
     bool agrees = admit(&t, c, options, v) && compare_runs(&t, options, v);
     trial_close(&t);
     if (agrees && c->expectation_count > 0)
         check_inner_pins(c, options, v);
+}
+
+static bool fail_alike(const verdict *a, const verdict *b) {
+    return a->outcome == OUTCOME_DIVERGENCE && b->outcome == OUTCOME_DIVERGENCE &&
+           a->fault == b->fault && strcmp(a->node, b->node) == 0 &&
+           a->table.got_hash == b->table.got_hash;
+}
+
+/* What both get wrong in the same way is no difference between them. */
+static void check_rival(const test_case *c, const check_options *options, verdict *v) {
+    check_terms terms = *options->terms;
+    terms.liberties = terms.rival_liberties;
+    check_options turned = *options;
+    turned.backend = options->rival;
+    turned.terms = &terms;
+    turned.observe = NULL;
+    verdict other;
+    check_backend(c, &turned, &other);
+    if (fail_alike(v, &other)) {
+        *v = (verdict){.outcome = OUTCOME_OK};
+        return;
+    }
+    bool is_first = verdict_status(v) >= verdict_status(&other) && v->outcome != OUTCOME_OK;
+    const verdict *innocent = is_first ? &other : v;
+    const char *fate =
+        innocent->outcome == OUTCOME_DECLINED ? "declines the case" : "is within its contract";
+    fate = verdict_passes(innocent) ? fate : "fails too, in another way";
+    if (!is_first && other.outcome != OUTCOME_OK)
+        *v = other;
+    if (verdict_status(v) == STATUS_FINDING) {
+        v->is_of_rival = !is_first;
+        snprintf(v->rival_note, sizeof v->rival_note, "%.63s %s",
+                 (is_first ? options->rival : options->backend)->name, fate);
+    }
+}
+
+void check_case(const test_case *c, const check_options *options, verdict *v) {
+    *v = (verdict){.outcome = OUTCOME_OK};
+    if (!survives_round_trip(c, v))
+        return;
+    check_backend(c, options, v);
+    if (options->rival && verdict_status(v) != STATUS_TROUBLE)
+        check_rival(c, options, v);
 }
 
 void evaluate_case(const test_case *c, const check_options *options,

@@ -29,7 +29,7 @@ const fault_info fault_table[FAULT_TOTAL] = {
 fault fault_between(float wanted, float got) {
     uint32_t a = ls_word_of(wanted);
     uint32_t b = ls_word_of(got);
-    if (b == UNWRITTEN_WORD)
+    if (b == UNWRITTEN_WORD || b == FRESH_MEMORY_WORD)
         return FAULT_UNWRITTEN;
     if (isnan(wanted))
         return isnan(got) ? FAULT_NAN_PAYLOAD : FAULT_NAN_LOST;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/check/verdict.h"
+#include "oracle/support/clock.h"
 
 typedef enum stage {
     STAGE_HOUSEKEEPING, /* dying here says nothing about the case */
@@ -14,9 +15,6 @@ typedef struct progress {
     double since;
     actor by; /* in STAGE_BACKEND */
 } progress;
-
-/* Seconds on a clock that all processes share. */
-double seconds_now(void);
 
 /* Does nothing if `watched` is NULL. `by` may be NULL. */
 void progress_enter(progress *watched, stage next, const actor *by);

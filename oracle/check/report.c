@@ -137,6 +137,8 @@ void report_verdict(FILE *out, const char *path, const verdict *v) {
     if (v->outcome == OUTCOME_DIVERGENCE || v->outcome == OUTCOME_FAILED_EXPECT ||
         v->outcome == OUTCOME_ROUND_TRIP || v->outcome == OUTCOME_REFUSED)
         print_difference(out, v);
+    if (v->rival_note[0])
+        fprintf(out, "  %s\n", v->rival_note);
     if (v->outcome == OUTCOME_CRASH && v->by.fence)
         fprintf(out, "  each buffer %s an inaccessible page\n",
                 v->by.fence == FENCE_AFTER ? "ended at" : "started after");

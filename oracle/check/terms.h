@@ -1,11 +1,16 @@
 /* What a backend is held to. It holds no pointers, so that it can cross between processes. */
 #pragma once
 
-#include "oracle/backends/support.h"
+#include "oracle/backends/backend.h"
 #include "oracle/contract/contract.h"
 
 /* Zeroed, they are strict. */
 typedef struct check_terms {
     contract liberties;
     char template_text[TEMPLATE_BYTES]; /* if not empty, only its instances are run */
+    double patience; /* seconds for one call of a backend that has a process of its own */
+
+    /* With --against: a second backend, and its own contract. */
+    char rival[BACKEND_NAME_BYTES];
+    contract rival_liberties;
 } check_terms;

@@ -62,6 +62,14 @@ static bool accuse_of_error(const trial *t, const actor *by, const ls_error *err
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
     if (error->kind == BACKEND_DECLINED)
         return verdict_fail(v, OUTCOME_DECLINED, "%s", error->message);
+    if (error->kind == BACKEND_UNUSABLE)
+        return verdict_fail(v, OUTCOME_NO_WORKER, "%s", error->message);
+    if (error->kind == BACKEND_CRASHED || error->kind == BACKEND_HUNG) {
+        verdict_set(v, error->kind == BACKEND_HUNG ? OUTCOME_HANG : OUTCOME_CRASH, "%s",
+                    error->message);
+        v->by = *by;
+        return false;
+    }
     fault kind = FAULT_WRONG_REFUSAL;
     if (error->kind == BACKEND_DIRTY_PADDING)
         kind = FAULT_DIRTY_PADDING;
@@ -180,6 +188,7 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
     ls_list results = by.direct ? (ls_list){1, &t->only_op} : c->outputs;
     if (!call_open(made, t->backend, &t->built, how, results))
         return verdict_out_of_memory(v);
+    made->request.patience = t->options->terms ? t->options->terms->patience : 0;
     if (!by.direct && !t->program && !lower(t, &by, v))
         return false;
 

@@ -19,6 +19,8 @@ typedef struct check_options {
 
     const check_terms *terms; /* NULL for strict */
     bool seeks_excuses; /* for a divergence, which takes several times as long as finding it */
+    bool skips_locating;
+    const backend *rival; /* that `terms` names, or NULL */
 } check_options;
 
 struct trial {

@@ -81,6 +81,8 @@ typedef struct verdict {
     char message[MESSAGE_BYTES];
     char together[160]; /* the nodes that show a fault only as a group */
     char wrong_on[NAME_BYTES], right_on[NAME_BYTES]; /* variants */
+    bool is_of_rival;                                /* with --against, whose failure it is */
+    char rival_note[2 * NAME_BYTES];                 /* and what the other does */
     cell_table table;
     contract excuse; /* what else it would take to allow the divergence; strict if nothing would */
     int64_t judged_cells, unjudged_cells; /* of the outputs, if all agrees */

@@ -99,6 +99,8 @@ typedef struct leave {
     ls_op op;
     bool is_chained; /* to another node that computes, so that an optimiser has something to rewrite
                       */
+    double terms_before; /* in the longest sum that feeds it, into which a rewrite may move an
+                            addition */
 } leave;
 
 static inline bool may(const leave *l, liberty which) {

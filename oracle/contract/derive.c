@@ -161,21 +161,37 @@ static void find_chains(const ls_graph *graph, uint8_t *marks) {
     }
 }
 
+/* The terms of the longest sum that the node is, or that comes just before it. */
+static double count_terms(const ls_graph *graph, const ls_node *node, const double *terms) {
+    double most = 0;
+    for (size_t i = 0; i < node->parents.length; i++)
+        most = fmax(most, terms[node->parents.items[i]]);
+    if (!ls_op_folds(node->op))
+        return computes(node->op) && ls_ops[node->op].arity == 1 && node->op != LS_OP_NEG ? 0
+                                                                                          : most;
+    const ls_shape *first = &graph->nodes[node->parents.items[0]].shape;
+    if (node->op == LS_OP_MATMUL)
+        return (double)first->extents[first->rank - 1];
+    return (double)ls_shape_count(first) / fmax((double)ls_shape_count(&node->shape), 1);
+}
+
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,
             ls_tensor *const *values) {
     *made = (derivation){0};
     made->sets = ls_arena_new(&made->arena, graph->node_count, sizeof(allowed *));
     uint8_t *marks = ls_arena_new(&made->arena, graph->node_count, 1);
-    if (!made->sets || !marks)
+    double *summed = ls_arena_new(&made->arena, graph->node_count, sizeof *summed);
+    if (!made->sets || !marks || !summed)
         return false;
     find_chains(graph, marks);
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
         int64_t count = ls_shape_count(&node->shape);
+        summed[index] = count_terms(graph, node, summed);
         if (node->implicit || count == 0)
             continue;
         made->sets[index] = ls_arena_new(&made->arena, (size_t)count, sizeof(allowed));
-        task t = {{terms, node->op, marks[index] & CHAINED},
+        task t = {{terms, node->op, marks[index] & CHAINED, summed[index]},
                   graph,
                   node,
                   made->sets,

@@ -120,11 +120,12 @@ static bool is_extreme(allowed set) {
 
 /* A rewritten chain rounds other partial results. Their errors are of the size of this step's
  * operands, or of its result times its condition number. */
-static allowed rewritten(ls_op op, allowed result, allowed left, allowed right) {
+static allowed rewritten(const leave *l, ls_op op, allowed result, allowed left, allowed right) {
     double absolute = 0;
     double relative = 2 * ROUNDOFF;
     if (adds(op) && has_numbers(left) && has_numbers(right))
-        absolute = relative * (largest_finite(left) + largest_finite(right));
+        absolute = (relative + l->terms_before * ROUNDOFF) *
+                   (largest_finite(left) + largest_finite(right));
     else if (op == LS_OP_LOG)
         absolute = relative;
     else if (op == LS_OP_EXP || op == LS_OP_SIGMOID)
@@ -195,7 +196,7 @@ allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
         include_unflushed(&result, right);
     }
     if (may_rewrite(l))
-        result = rewritten(op, result, left, right);
+        result = rewritten(l, op, result, left, right);
     return loosened(l, widened(result, l->terms->bounds[op]));
 }
 

@@ -1,7 +1,7 @@
 /* What a worker's death says about the case that it was running. */
 #pragma once
 
-#include "oracle/worker/process.h"
+#include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
 
 /* `child` has stopped with wait status `status`, leaving `last` on its board. A crash or a hang is

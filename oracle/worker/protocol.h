@@ -1,6 +1,6 @@
 /* What passes between the `oracle` command and a worker from the same build.
  *
- * A worker is started with two descriptors as its arguments: a stream socket, and a file that both
+ * A worker is started with two descriptors: a stream socket, and a file that both
  * sides map as a `board`. Once it is ready it puts its compiler in the verdict's message and sends
  * REPLY_DONE. Then for each `request`, which the
  * case's text follows, it sends any outputs, leaves its verdict on the board and sends REPLY_DONE.
@@ -11,12 +11,16 @@
 #include "oracle/check/progress.h"
 #include "oracle/check/tally.h"
 #include "oracle/check/terms.h"
+#include "oracle/support/files.h"
+
+#define WORKER_ARGUMENT "--serve"
 
 typedef enum command {
     COMMAND_CHECK,
     COMMAND_EVALUATE,
     COMMAND_SWEEP,
-    COMMAND_DESCRIBE, /* has no case, and leaves the backend's card */
+    COMMAND_REPRODUCE, /* finds the failure on the board, and the folder there too */
+    COMMAND_DESCRIBE,  /* has no case, and leaves the backend's card */
 } command;
 
 typedef struct request {
@@ -26,7 +30,7 @@ typedef struct request {
     size_t text_length;
     sweep_order sweep;
     check_terms terms;
-    bool seeks_excuses;
+    bool seeks_excuses, skips_locating;
 } request;
 
 enum {
@@ -39,4 +43,6 @@ typedef struct board {
     verdict verdict;
     sweep_tally tally;
     backend_card card;
+    verdict failure;
+    path folder;
 } board;

@@ -14,6 +14,8 @@
 
 enum {
     START_SECONDS = 30,
+    LOADING_SECONDS = 300,
+    CALLS_FOR_A_CASE = 50,
 };
 
 const char *const sanitizer_names[SANITIZER_TOTAL] = {"none", "address", "thread"};
@@ -59,7 +61,9 @@ bool worker_start(worker *w, verdict *v) {
     path program = program_for(w->sanitizer);
     int failure = w->shared ? 0 : map_board(w);
     if (!failure)
-        failure = process_start(&w->child, program.text, w->board_file);
+        failure = process_start(
+            &w->child,
+            &(launch){(const char *[]){program.text, WORKER_ARGUMENT, NULL}, w->board_file});
     if (failure)
         return verdict_fail(v, OUTCOME_NO_WORKER, "cannot start %s: %s", program.text,
                             strerror(failure));
@@ -107,6 +111,14 @@ static exchange receive_output(process *child, output_list *outputs, double dead
                : EXCHANGE_BROKEN;
 }
 
+static bool is_remote(const work_order *order) {
+    return order->card && order->card->supports.is_remote;
+}
+
+double time_for_a_case(const work_order *order) {
+    return is_remote(order) ? order->timeout * CALLS_FOR_A_CASE + LOADING_SECONDS : order->timeout;
+}
+
 static exchange converse(process *child, const work_order *order, output_list *outputs,
                          double deadline) {
     request asked;
@@ -115,7 +127,9 @@ static exchange converse(process *child, const work_order *order, output_list *o
     asked.sweep = order->sweep;
     if (order->terms)
         asked.terms = *order->terms;
+    asked.terms.patience = order->timeout;
     asked.seeks_excuses = !order->keeps_worker || order->always_excuses;
+    asked.skips_locating = !asked.seeks_excuses && is_remote(order);
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);
@@ -139,12 +153,16 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
     process_clear_log(&w->child);
     w->shared->progress = (progress){STAGE_HOUSEKEEPING};
     w->shared->verdict = (verdict){OUTCOME_OK};
-    double deadline = seconds_now() + order->timeout;
+    if (order->command == COMMAND_REPRODUCE) {
+        w->shared->failure = *order->failure;
+        w->shared->folder = path_of("%s", order->folder);
+    }
+    double deadline = seconds_now() + time_for_a_case(order);
     switch (converse(&w->child, order, outputs, deadline)) {
     case EXCHANGE_DONE:
         *v = w->shared->verdict;
         // A backend that misbehaved may have damaged the process, and so the next case.
-        if (v->outcome == OUTCOME_DIVERGENCE && !order->keeps_worker)
+        if (v->outcome == OUTCOME_DIVERGENCE && !order->keeps_worker && !is_remote(order))
             process_stop(&w->child, 0);
         break;
     case EXCHANGE_NO_MEMORY:

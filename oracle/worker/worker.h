@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/tensor/tensor.h"
-#include "oracle/worker/process.h"
+#include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
 
 typedef enum sanitizer {
@@ -29,9 +29,11 @@ typedef struct work_order {
     double max_memory, timeout;
     const char *text;
     size_t text_length;
-    bool keeps_worker;   /* after a divergence, which is quicker but less sure */
-    bool always_excuses; /* otherwise no excuse is sought with `keeps_worker` */
-    sweep_order sweep;   /* its tally is left on the worker's board */
+    bool keeps_worker;      /* after a divergence, which is quicker but less sure */
+    bool always_excuses;    /* otherwise no excuse is sought with `keeps_worker` */
+    sweep_order sweep;      /* its tally is left on the worker's board */
+    const verdict *failure; /* for COMMAND_REPRODUCE, with the folder to write in */
+    const char *folder;
 
     const backend_card *card;
     const check_terms *terms;
@@ -44,6 +46,9 @@ typedef struct output_list {
     ls_tensor **items;
     size_t count;
 } output_list;
+
+/* The order's timeout, unless the backend times each call itself: locating a fault takes many. */
+double time_for_a_case(const work_order *order);
 
 /* Whether that build of the worker lies beside this program, in ../libexec/lockstep. */
 bool worker_is_built(sanitizer kind);

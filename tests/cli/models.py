@@ -31,7 +31,9 @@ def network():
         node("Gemm", ["input.1", "fc/weight"], ["7"], transB=1),
         node("Relu", ["7"], ["../out put"]),
     ]
-    made = model(nodes, [port("input.1", ["batch", 3])], [numpy_helper.from_array(weight, "fc/weight")])
+    made = model(
+        nodes, [port("input.1", ["batch", 3])], [numpy_helper.from_array(weight, "fc/weight")]
+    )
     onnx.save(made, "net.onnx")
     np.save("x.npy", x)
     np.save("wanted.npy", np.maximum(x @ weight.T, 0))
@@ -42,7 +44,9 @@ def network():
     for number, error in enumerate([1.0009, 1.0012]):
         recorded = np.maximum(x @ weight.T, 0) * np.float32(error)
         onnx.save_tensor(numpy_helper.from_array(x), f"set/test_data_set_{number}/input_0.pb")
-        onnx.save_tensor(numpy_helper.from_array(recorded), f"set/test_data_set_{number}/output_0.pb")
+        onnx.save_tensor(
+            numpy_helper.from_array(recorded), f"set/test_data_set_{number}/output_0.pb"
+        )
 
     Path("inner").mkdir()
     for path in ["weights", "inner/weights"]:

@@ -76,6 +76,25 @@ static bool freeze(reducer *r, size_t start, size_t end, bool with_values) {
     return propose(r, c, SAME_KIND);
 }
 
+void isolate_suspect(reducer *r) {
+    size_t id = 0;
+    while (r->job->suspect && id < r->sound &&
+           strcmp(r->best->nodes[id].name, r->job->suspect) != 0)
+        id++;
+    if (!r->job->suspect || id == r->sound || !best_value(r, id))
+        return;
+    test_case *c = case_copy(r->best);
+    c->outputs = (ls_list){1, (int64_t[]){(int64_t)id}};
+    for (size_t i = 0; i < c->nodes[id].parents.length; i++) {
+        size_t parent = (size_t)c->nodes[id].parents.items[i];
+        if (!ls_op_is_source(c->nodes[parent].op))
+            case_set_source(c, parent, best_shape(r, parent),
+                            (case_data){.words = words_of(best_value(r, parent))});
+    }
+    if (!propose(r, c, ANY_KIND))
+        try_output(r, id);
+}
+
 static void freeze_nodes(reducer *r) {
     for (size_t stretch = (r->sound + 1) / 2; is_coarse_enough(r, stretch); stretch /= 2) {
         for (size_t start = 0; start < r->sound && reducer_has_time(r); start += stretch) {

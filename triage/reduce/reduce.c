@@ -21,6 +21,7 @@ static void shrink_structure(reducer *r) {
 }
 
 static void reduce_freely(reducer *r) {
+    isolate_suspect(r);
     for (r->parts = 4; r->parts < 8 * r->best->node_count; r->parts *= 8)
         exhaust(r, (pass *[]){reduce_outputs, reduce_graph, NULL});
     r->parts = SIZE_MAX;

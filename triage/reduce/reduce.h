@@ -11,8 +11,9 @@ typedef struct reduce_job {
 
     /* The failure is about what the case expects, so that only dropping parts can keep it. */
     bool keeps_expectations;
-    double max_memory; /* for the values that get frozen */
-    double deadline;   /* by seconds_now(); the best so far is returned then */
+    double max_memory;   /* for the values that get frozen */
+    double deadline;     /* by seconds_now(); the best so far is returned then */
+    const char *suspect; /* a node to try alone first, where each test is slow; or NULL */
 } reduce_job;
 
 /* From now on, SIGINT and SIGTERM end a reduction as its deadline would. */

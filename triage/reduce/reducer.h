@@ -48,6 +48,7 @@ const ls_tensor *best_value(reducer *r, size_t id);
 /* Distinct ordinary words in every source, which show any bug that is not about the data. */
 void make_generic(test_case *c, uint64_t variation);
 
+void isolate_suspect(reducer *r);
 void reduce_outputs(reducer *r);
 void reduce_graph(reducer *r);
 void reduce_settings(reducer *r);

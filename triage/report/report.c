@@ -142,21 +142,49 @@ static void write_finding(const page *p, const char *name, const json_t *record)
     put(p, "", text_at(record, "replay_options"), "");
     put_shell_word(p, " ", repro.text);
     fputs("</pre>\n", p->out);
+    path script = finding_path(p->dir, name, "repro.py");
+    if (access(script.text, F_OK) == 0) {
+        put_shell_word(p, "<pre class=replay>python ", script.text);
+        fputs("</pre>\n", p->out);
+    }
     if (text_at(record, "report")[0])
         put(p, "<pre>", text_at(record, "report"), "</pre>\n");
     draw_cells(p->out, json_object_get(record, "picture"));
     fputs("</article>\n", p->out);
 }
 
-/* The new ones first, and the fixed ones last. */
+enum {
+    GRAVITIES = 6,
+};
+
+/* What a maintainer would want to hear of first is lowest. */
+static int gravity_of(const json_t *record) {
+    static const char *const kinds[GRAVITIES] = {
+        "",
+        " unwritten dirty-padding changed-input ",
+        " wrong-value wrong-shape nan-lost nan-made ",
+        " wrong-refusal ",
+        " flushed-subnormal rounding zero-sign nan-payload ",
+        " rewrite ",
+    };
+    const char *how = text_at(record, "outcome");
+    if (strcmp(how, "crash") == 0 || strcmp(how, "hang") == 0)
+        return 0;
+    for (int gravity = 1; gravity < GRAVITIES; gravity++)
+        if (strstr(kinds[gravity], path_of(" %s ", text_at(record, "kind")).text))
+            return gravity;
+    return GRAVITIES / 2;
+}
+
+/* The gravest first, and of those the new ones; but all the fixed ones last. */
 static void each_finding(const page *p, void (*write)(const page *, const char *, const json_t *)) {
-    for (int turn = 0; turn < 3; turn++) {
+    for (int turn = 0; turn <= 2 * GRAVITIES; turn++) {
         const char *name;
         json_t *record;
         json_object_foreach(p->findings, name, record) {
             const char *status = text_at(record, "status");
-            if (turn ==
-                1 - (strcmp(status, FINDING_NEW) == 0) + (strcmp(status, FINDING_FIXED) == 0))
+            int place = 2 * gravity_of(record) + (strcmp(status, FINDING_NEW) != 0);
+            if (turn == (strcmp(status, FINDING_FIXED) == 0 ? 2 * GRAVITIES : place))
                 write(p, name, record);
         }
     }

@@ -17,14 +17,28 @@ typedef struct process {
     char log[PROCESS_LOG_BYTES]; /* the start of its stdout and stderr, with a NUL after it */
 } process;
 
-/* Runs `path CHANNEL SHARED`, with the numbers of those two descriptors. Returns 0 or an errno. */
-int process_start(process *child, const char *path, int shared);
+/* The descriptors that the child finds open. */
+enum {
+    PROCESS_CHANNEL = 3,
+    PROCESS_SHARED = 4,
+};
+
+typedef struct launch {
+    const char *const *arguments; /* ending with NULL; the first is looked for on PATH */
+    int shared;                   /* a descriptor to pass on, or -1 */
+} launch;
+
+/* Returns 0 or an errno. */
+int process_start(process *child, const launch *how);
 
 /* Both fail if the child has gone, or with `timed_out` once seconds_now() passes the deadline. */
 bool process_send(process *child, const void *bytes, size_t count, double deadline);
 bool process_receive(process *child, void *bytes, size_t count, double deadline);
 
 void process_clear_log(process *child);
+
+/* Reads what the child has printed so far. */
+void process_catch_up(process *child);
 
 /* Gives the child until the deadline to exit, then kills it, with `timed_out`. Returns its wait
  * status. */

@@ -1,6 +1,6 @@
-#include "oracle/worker/process.h"
+#include "oracle/support/process.h"
 
-#include "oracle/check/progress.h"
+#include "oracle/support/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,36 +8,44 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int spawn(pid_t *pid, const char *path, int channel, int shared, int log) {
-    char numbers[2][16];
-    snprintf(numbers[0], sizeof numbers[0], "%d", channel);
-    snprintf(numbers[1], sizeof numbers[1], "%d", shared);
-    char *arguments[] = {(char *)path, numbers[0], numbers[1], NULL};
+/* The descriptors are moved up first, in case one of them has the number that another is to get. */
+static int spawn(pid_t *pid, const launch *how, int channel, int log) {
+    enum {
+        SPARE = 100
+    };
+    const int given[] = {log, log, channel, how->shared};
+    int count = how->shared >= 0 ? 4 : 3;
+    int spare = SPARE;
+    for (int i = 0; i < count; i++)
+        spare = given[i] >= spare ? given[i] + 1 : spare;
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, channel, channel); // keeps it open across exec
-    posix_spawn_file_actions_adddup2(&actions, shared, shared);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    int failure = posix_spawn(pid, path, &actions, NULL, arguments, environ);
+    for (int i = 0; i < count; i++)
+        posix_spawn_file_actions_adddup2(&actions, given[i], spare + i);
+    for (int i = 0; i < count; i++) {
+        posix_spawn_file_actions_adddup2(&actions, spare + i, STDOUT_FILENO + i);
+        posix_spawn_file_actions_addclose(&actions, spare + i);
+    }
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int failure = posix_spawnp(pid, how->arguments[0], &actions, NULL,
+                               (char *const *)how->arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
-int process_start(process *child, const char *path, int shared) {
+int process_start(process *child, const launch *how) {
     int sockets[2] = {-1, -1};
     int pipe_ends[2] = {-1, -1};
     pid_t pid = 0;
     int failure = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
                           pipe2(pipe_ends, O_CLOEXEC) != 0
                       ? errno
-                      : spawn(&pid, path, sockets[1], shared, pipe_ends[1]);
+                      : spawn(&pid, how, sockets[1], pipe_ends[1]);
     close(sockets[1]);
     close(pipe_ends[1]);
     if (failure) {
@@ -67,6 +75,11 @@ static bool read_log(process *child) {
         child->log[child->log_length] = '\0';
     }
     return count > 0;
+}
+
+void process_catch_up(process *child) {
+    while (child->log_length < sizeof child->log - 1 && read_log(child)) {
+    }
 }
 
 /* Waits for the channel to be ready or closed, and keeps the log meanwhile. */
@@ -121,8 +134,7 @@ int process_stop(process *child, double deadline) {
         if (!read_log(child))
             poll(NULL, 0, 1);
     }
-    while (child->log_length < sizeof child->log - 1 && read_log(child)) {
-    }
+    process_catch_up(child);
     close(child->channel);
     close(child->log_pipe);
     child->pid = 0;

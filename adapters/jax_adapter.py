@@ -1,0 +1,47 @@
+"""JAX, jitted, and so XLA."""
+
+from __future__ import annotations
+
+import os
+from typing import ClassVar
+
+import jax
+
+from lockstep import Graph, Options
+from lockstep.source import Writer, numpy_forms
+
+NAME = CONTRACT = "jax"
+VERSION = jax.__version__
+OPTIONS = {"device": "cpu"}
+SLOW = True
+
+_RUN = """
+
+compiled = jax.jit(graph)
+
+
+def run(*inputs):
+    return compiled(*jax.device_put(inputs, jax.devices({device!r})[0]))
+"""
+
+
+class Jax(Writer):
+    const_form = "jnp.asarray({})"
+    forms: ClassVar[dict[str, str]] = {
+        **numpy_forms("jnp"),
+        "detach": "jax.lax.stop_gradient({0})",
+        "relu": "jax.nn.relu({0})",
+        "sigmoid": "jax.nn.sigmoid({0})",
+        "softmax": "jax.nn.softmax({0}, axis={axis})",
+        "log_softmax": "jax.nn.log_softmax({0}, axis={axis})",
+    }
+
+
+def start(options: Options) -> None:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax.devices(options["device"])
+
+
+def source(graph: Graph, options: Options) -> str:
+    imports = "import jax\nimport jax.numpy as jnp\n\n"
+    return imports + Jax(graph).write() + _RUN.format(device=options["device"])

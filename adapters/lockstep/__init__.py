@@ -1,0 +1,49 @@
+"""What a Python adapter is given. docs/adapters.md says what it defines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+__all__ = ["Array", "Declined", "Graph", "Node", "Options", "Runner"]
+
+Array = npt.NDArray[np.float32]
+Options = dict[str, str]
+Runner = Callable[..., Sequence[Any]]
+
+
+class Declined(Exception):
+    """The runtime is not meant to take this case, so it is not judged."""
+
+
+@dataclass
+class Node:
+    """One statement of a case."""
+
+    name: str
+    op: str
+    shape: tuple[int, ...]
+    parents: list[Node]
+    attrs: dict[str, Any]
+    """As written: integers, tuples of them, and words as np.float32. One left out is missing."""
+    value: Array | None = None
+    """The cells of a const."""
+
+
+@dataclass
+class Graph:
+    """A well-formed graph, parents first. Broadcasts are left to the runtime."""
+
+    nodes: list[Node]
+    inputs: list[Node]
+    """The input and the params, in the order that a runner gets them."""
+    outputs: list[Node]
+    threads: int
+    inplace: bool
+    """Whether the case asks for in-place ops, where the runtime has them."""
+    onnx: bytes
+    """The same graph as a model, if the adapter sets ONNX."""

@@ -1,0 +1,159 @@
+"""The process in which an adapter runs. Its arguments are the adapter's file and its options."""
+
+from __future__ import annotations
+
+import ctypes
+import faulthandler
+import importlib.util
+import json
+import signal
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from lockstep import Declined, Graph, Options, Runner
+from lockstep.layout import placer, placing
+from lockstep.reproducer import write_reproducer
+from lockstep.wire import Channel, Payload, Status, read_graph
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Mishap(Exception):
+    """A result that is wrong in something other than its values."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def load(file: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location("lockstep_adapter", file)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{file} is no Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(file.parent))
+    spec.loader.exec_module(module)
+    if not hasattr(module, "prepare") and not hasattr(module, "source"):
+        raise ImportError("it defines neither prepare(graph, options) nor source(graph, options)")
+    return module
+
+
+def parse_options(text: str, known: dict[str, str] | None) -> Options:
+    options = dict(known or {})
+    for item in filter(None, (item.strip() for item in text.split(","))):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals or (known is not None and key.lower() not in known):
+            choices = "KEY=VALUE" if known is None else ", ".join(f"{k}=" for k in known)
+            raise ValueError(f"it has no option `{item}`; it takes: {choices or 'none'}")
+        options[key if known is None else key.lower()] = value
+    return options
+
+
+class Host:
+    def __init__(self, file: Path, options: str) -> None:
+        self.file = file
+        self.adapter = load(file)
+        self.options = parse_options(options, getattr(self.adapter, "OPTIONS", None))
+        if hasattr(self.adapter, "start"):
+            self.adapter.start(self.options)
+        self.graph = Graph([], [], [], 1, False, b"")
+        self.runner: Runner | None = None
+
+    def describe(self) -> bytes:
+        declared = vars(self.adapter)
+        card = {
+            "name": str(declared.get("NAME", self.file.stem)),
+            "version": str(declared.get("VERSION", "")),
+            "contract": str(declared.get("CONTRACT", "ieee")),
+            "ops": list(declared["OPS"]) if "OPS" in declared else None,
+            "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
+            "onnx": bool(declared.get("ONNX", False)),
+            "slow": bool(declared.get("SLOW", False)),
+        }
+        return json.dumps(card).encode()
+
+    def prepare(self) -> Runner:
+        runner: Runner
+        if hasattr(self.adapter, "prepare"):
+            runner = self.adapter.prepare(self.graph, self.options)
+        else:
+            scope: dict[str, Any] = {"np": np, "MODEL": self.graph.onnx, "__name__": "case"}
+            exec(self.adapter.source(self.graph, self.options), scope)
+            runner = scope["run"]
+        return runner
+
+    def run(self, request: dict[str, Any], payload: Payload) -> bytes:
+        written = [payload.array(node.shape) for node in self.graph.inputs]
+        inputs = list(map(placer(*request["placing"]), written))
+        self.runner = self.runner or self.prepare()
+        results = self.runner(*inputs)
+        if isinstance(results, np.ndarray) or len(results) != len(self.graph.outputs):
+            raise TypeError(f"it must return a list of {len(self.graph.outputs)} arrays")
+        cells = []
+        for node, result in zip(self.graph.outputs, map(np.asarray, results)):
+            if result.dtype != np.float32:
+                raise TypeError(f"`{node.name}` is of type {result.dtype}, not float32")
+            if result.shape != node.shape:
+                shapes = f"{list(result.shape)}, but should be {list(node.shape)}"
+                raise Mishap(Status.WRONG_SHAPE, f"the shape of `{node.name}` is {shapes}")
+            cells.append(result.tobytes())
+        for node, before, after in zip(self.graph.inputs, written, inputs):
+            if before.tobytes() != after.tobytes():
+                raise Mishap(Status.CHANGED_INPUT, f"the call changed the cells of `{node.name}`")
+        return b"".join(cells)
+
+    def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
+        folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))
+        if self.graph.onnx:
+            (folder / "model.onnx").write_bytes(self.graph.onnx)
+        if hasattr(self.adapter, "source"):
+            source = self.adapter.source(self.graph, self.options)
+            write_reproducer(folder, self.graph, source, placing(*request["placing"]), payload)
+        return b""
+
+    def answer(self, request: dict[str, Any], payload: Payload) -> tuple[Status, bytes]:
+        try:
+            if "graph" in request:
+                self.runner = None
+                self.graph = read_graph(request["graph"], payload)
+            return Status.DONE, (self.reproduce if "folder" in request else self.run)(
+                request, payload
+            )
+        except Declined as reason:
+            return Status.DECLINED, summary(reason, named=False)
+        except Mishap as mishap:
+            return mishap.status, summary(mishap, named=False)
+        except Exception as error:
+            traceback.print_exc(limit=-6)
+            return Status.FAILED, summary(error)
+
+
+def summary(error: BaseException, named: bool = True) -> bytes:
+    first_line = str(error).strip().partition("\n")[0]
+    text = f"{type(error).__name__}: {first_line}" if named else first_line
+    return text.encode(errors="replace")
+
+
+def main() -> None:
+    channel = Channel()
+    # A runtime that hangs must not outlive the process that waits for it.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    faulthandler.enable()
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    try:
+        host = Host(Path(sys.argv[1]), sys.argv[2])
+    except Exception as error:
+        channel.send(Status.FAILED, summary(error))
+        return
+    channel.send(Status.DONE, host.describe())
+    while (message := channel.receive()) is not None:
+        reply = host.answer(*message)
+        sys.stdout.flush()
+        channel.send(*reply)

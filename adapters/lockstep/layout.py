@@ -1,0 +1,34 @@
+"""How an input lies in memory, as Python source, so that a reproducer can say the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from lockstep import Array
+
+# By the number of the arrangement, as in oracle/backends/buffer.h.
+_ARRANGEMENTS = (
+    "x.copy()",
+    'x.copy(order="F")',
+    "np.repeat(x, 2, axis=-1)[..., ::2]",
+    "np.flip(np.flip(x).copy())",
+    "np.pad(x, [(0, 1)] * x.ndim)[(slice(-1),) * x.ndim]",
+)
+
+
+def placing(arrangement: int, offset: int) -> str:
+    """An expression for a copy of the array `x`."""
+    if arrangement > 0:
+        return f"{_ARRANGEMENTS[arrangement]} if x.ndim else x.copy()"
+    if offset > 0:
+        return f"np.append(np.zeros({offset}, np.float32), x)[{offset}:].reshape(x.shape)"
+    return _ARRANGEMENTS[0]
+
+
+@cache
+def placer(arrangement: int, offset: int) -> Callable[[Array], Array]:
+    place: Callable[[Array], Array] = eval(f"lambda x: {placing(arrangement, offset)}", {"np": np})
+    return place

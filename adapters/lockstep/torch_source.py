@@ -1,0 +1,104 @@
+"""A graph as PyTorch source, eager or compiled."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from lockstep import Declined, Graph, Node, Options
+from lockstep.source import Writer, is_spare, slice_text
+
+_IN_PLACE = frozenset(
+    {"add", "sub", "mul", "div", "neg", "abs", "exp", "log", "sqrt", "tanh", "sigmoid", "relu"}
+)
+_REDUCERS = {"reduce_sum": "sum", "reduce_mean": "mean", "reduce_max": "amax", "reduce_min": "amin"}
+
+_RUN = """
+
+def run(*inputs):
+    torch.set_num_threads({threads})
+    results = {call}(*(torch.from_numpy(x){to} for x in inputs))
+    return [result{back}.numpy() for result in results]
+"""
+
+
+class Torch(Writer):
+    word_form = "{}"
+    forms: ClassVar[dict[str, str]] = {
+        "detach": "{0}.detach()",
+        "add": "{0} + {1}",
+        "sub": "{0} - {1}",
+        "mul": "{0} * {1}",
+        "div": "{0} / {1}",
+        "max": "torch.maximum({0}, {1})",
+        "min": "torch.minimum({0}, {1})",
+        "keep_left": "torch.broadcast_tensors({0}, {1})[0]",
+        "relu_backward": "torch.ops.aten.threshold_backward({1}, {0}, 0)",
+        "matches": "({0}.view(torch.int32) == {1}.view(torch.int32)).float()",
+        "pick_negated": "torch.where({1} == 1, -{0}, 0.0)",
+        "mse_grad": "{scale} * {1} * {0}",
+        "one_hot_grad": "torch.where({1} == 1, -({0} / {count}), 0.0)",
+        "softmax_grad": "-(torch.exp({1}) * (-({0} / {count}){plus_zero}))",
+        "descend": "torch.sub({0}, {1}, alpha={lr})",
+        "reshape": "{0}.reshape({shape})",
+        "flatten": "{0}.flatten()",
+        "broadcast_to": "{0}.expand({shape})",
+        "sum": "{0}.sum()",
+        "swap": "{0}.transpose({depth}, {next})",
+        "permute": "{0}.permute({axes})",
+        "concat": "torch.cat([{all}], {axis})",
+        "matmul": "{0} @ {1}",
+        "softmax": "torch.softmax({0}, {axis})",
+        "log_softmax": "torch.log_softmax({0}, {axis})",
+        **{op: f"torch.{op}({{0}})" for op in _IN_PLACE - {"add", "sub", "mul", "div"}},
+    }
+
+    def reduction(self, node: Node, operand: str) -> str:
+        shape = node.parents[0].shape
+        axes = node.attrs.get("axes", tuple(range(len(shape))))
+        if not axes and shape:
+            raise Declined("to PyTorch, no axes mean all of them")
+        if node.op in ("reduce_max", "reduce_min") and any(shape[axis] == 0 for axis in axes):
+            raise Declined("PyTorch has no maximum of nothing")
+        return f"{operand}.{_REDUCERS[node.op]}({axes}, keepdim={bool(node.attrs.get('keep'))})"
+
+    def sliced(self, node: Node, operand: str) -> str:
+        """PyTorch has no negative step, and multiplies a stride by any other."""
+        axis = node.attrs["axis"]
+        start, stop, step = (node.attrs.get(key) for key in ("start", "stop", "step"))
+        extent = node.parents[0].shape[axis]
+        taken = range(extent)[start:stop:step]
+        if all(abs(bound or 0) < 1 << 31 for bound in (start, stop, step)) and taken.step > 0:
+            return f"{operand}[{slice_text(node, start, stop, step)}]"
+        rising = taken[:: 1 if taken.step > 0 else -1] or range(0)
+        step = rising.step if len(rising) > 1 else 1
+        part = (
+            f"{operand}[{slice_text(node, rising.start, rising.start + len(rising) * step, step)}]"
+        )
+        return part if taken.step > 0 else f"{part}.flip({axis})"
+
+    def expression(self, node: Node, operands: list[str]) -> str:
+        if node.op in _REDUCERS:
+            return self.reduction(node, operands[0])
+        if node.op == "slice":
+            return self.sliced(node, operands[0])
+        if node.op in _IN_PLACE and is_spare(self.graph, node):
+            return f"{operands[0]}.{node.op}_({', '.join(operands[1:])})"
+        return super().expression(node, operands)
+
+
+def torch_source(graph: Graph, options: Options, call: str) -> str:
+    """`call` is an expression for what runs the function `graph`."""
+    to = "" if options["device"] == "cpu" else f".to({options['device']!r})"
+    writer = Torch(graph)
+    writer.const_form = "torch.from_numpy({})" + to
+    threads = int(options["threads"] or graph.threads)
+    run = _RUN.format(threads=threads, call=call, to=to, back=".cpu()" if to else "")
+    return "import torch\n\n" + writer.write() + run
+
+
+def check_options(options: Options) -> None:
+    import torch
+
+    if options["threads"]:
+        torch.set_num_threads(int(options["threads"]))
+    torch.zeros(1, device=options["device"])

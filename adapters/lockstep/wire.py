@@ -1,0 +1,83 @@
+"""The messages between the host and oracle/backends/python/, which comes from the same build."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import struct
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from lockstep import Array, Graph, Node
+
+_HEADER = struct.Struct("=QQ")
+_WORD_KEYS = ("scale", "count", "lr")
+
+
+class Status(IntEnum):
+    DONE = 0
+    DECLINED = 1
+    FAILED = 2
+    WRONG_SHAPE = 3
+    CHANGED_INPUT = 4
+
+
+class Payload:
+    """The bytes that follow a request's JSON, taken in order."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._taken = 0
+
+    def take(self, size: int) -> bytes:
+        self._taken += size
+        return self._data[self._taken - size : self._taken]
+
+    def array(self, shape: tuple[int, ...]) -> Array:
+        count = math.prod(shape)
+        self._taken += 4 * count
+        cells = np.frombuffer(self._data, np.float32, count, self._taken - 4 * count)
+        return cells.reshape(shape)
+
+
+class Channel:
+    """A socket of its own, so nothing that a runtime prints can get into it."""
+
+    def __init__(self, descriptor: int = 3) -> None:
+        os.set_inheritable(descriptor, False)
+        self._reader = os.fdopen(descriptor, "rb")
+        self._writer = os.fdopen(os.dup(descriptor), "wb")
+
+    def receive(self) -> tuple[dict[str, Any], Payload] | None:
+        header = self._reader.read(_HEADER.size)
+        if len(header) < _HEADER.size:
+            return None
+        text_size, payload_size = _HEADER.unpack(header)
+        return json.loads(self._reader.read(text_size)), Payload(self._reader.read(payload_size))
+
+    def send(self, status: Status, data: bytes) -> None:
+        self._writer.write(_HEADER.pack(status, len(data)) + data)
+        self._writer.flush()
+
+
+def _attribute(key: str, value: Any) -> Any:
+    if key in _WORD_KEYS:
+        return np.uint32(value).view(np.float32)
+    return tuple(value) if isinstance(value, list) else value
+
+
+def read_graph(sent: dict[str, Any], payload: Payload) -> Graph:
+    nodes: list[Node] = []
+    for name, op, shape, parents, attrs in sent["nodes"]:
+        attrs = {key: _attribute(key, value) for key, value in attrs.items()}
+        node = Node(name, op, tuple(shape), [nodes[parent] for parent in parents], attrs)
+        if op == "const":
+            node.value = payload.array(node.shape).copy()
+        nodes.append(node)
+    inputs = [node for node in nodes if node.op in ("input", "param")]
+    outputs = [nodes[output] for output in sent["outputs"]]
+    model = payload.take(sent["onnx"])
+    return Graph(nodes, inputs, outputs, sent["threads"], bool(sent["inplace"]), model)

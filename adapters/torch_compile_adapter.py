@@ -1,0 +1,30 @@
+"""PyTorch through torch.compile, which needs a C++ compiler on the CPU."""
+
+from __future__ import annotations
+
+import os
+
+import torch
+
+from lockstep import Graph, Options
+from lockstep.torch_source import check_options, torch_source
+
+NAME = CONTRACT = "torch-compile"
+VERSION = torch.__version__
+OPTIONS = {"threads": "1", "device": "cpu", "backend": "inductor"}
+TAKES = ("broadcast", "empty", "in_place")
+SLOW = True
+
+
+def start(options: Options) -> None:
+    check_options(options)
+    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+
+
+def source(graph: Graph, options: Options) -> str:
+    """Without the reset, Dynamo would soon give up on a function that keeps changing."""
+    compiled = (
+        f"torch.compile(graph, backend={options['backend']!r}, fullgraph=True, dynamic=False)"
+    )
+    setup = f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
+    return torch_source(graph, options, "compiled") + setup

@@ -1,0 +1,72 @@
+/* How many generated cases a second a backend gets through, under its own contract and with
+ * everything that a fuzz target does but the engine and the sanitizers. Usage: bench-adapter
+ * BACKEND [SECONDS] */
+#include "fuzz/board/board.h"
+#include "fuzz/faulty/registry.h"
+#include "fuzz/generate/mutate.h"
+#include "fuzz/targets/target.h"
+#include "oracle/case/file.h"
+#include "oracle/check/check.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_OPS = 4,
+    MOST_OPS = 6,
+};
+
+static size_t count_ops(const test_case *c) {
+    size_t ops = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        ops += !ls_op_is_source(c->nodes[id].op);
+    return ops;
+}
+
+static int run(const backend *b, const backend_card *card, const check_terms *terms,
+               double seconds) {
+    profile wanted =
+        profile_within(graph_target.cases, card, terms, card->is_foreign ? ~card->supports.ops : 0);
+    size_t counts[OUTCOME_TOTAL] = {0};
+    size_t cases = 0;
+    size_t ops = 0;
+    double started = seconds_now();
+    for (uint64_t seed = 0; seconds_now() - started < seconds; seed++) {
+        char text[MOST_INPUT_BYTES];
+        test_case *c = read_bytes(
+            (bytes){text, mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text)});
+        if (c &&
+            (card->supports.is_slow || (count_ops(c) >= LEAST_OPS && count_ops(c) <= MOST_OPS))) {
+            verdict v;
+            check_case(c, &(check_options){b, 0x1p30, .terms = terms, .skips_locating = true}, &v);
+            counts[v.outcome]++;
+            cases += v.outcome != OUTCOME_DECLINED;
+            ops += v.outcome != OUTCOME_DECLINED ? count_ops(c) : 0;
+        }
+        case_free(c);
+    }
+    printf("%s %s: %zu cases, %.1f a second, of %.1f ops; %zu of them failed, and %zu more were "
+           "declined\n",
+           card->name, card->version, cases, (double)cases / (seconds_now() - started),
+           (double)ops / (double)cases, cases - counts[OUTCOME_OK], counts[OUTCOME_DECLINED]);
+    return cases == 0;
+}
+
+int main(int argc, char **argv) {
+    case_error error = {.message = "Usage: bench-adapter BACKEND [SECONDS]"};
+    const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
+    static check_terms terms = {.patience = 600};
+    backend_card card = b ? card_of(b) : (backend_card){0};
+    size_t length;
+    char *text =
+        b ? case_file_load(
+                libexec_path(path_of("contracts/%s.contract", card.contract_name).text).text,
+                &length, &error)
+          : NULL;
+    bool is_read = text && contract_read(&terms.liberties, text, length, &error);
+    free(text);
+    if (!is_read) {
+        fprintf(stderr, "%s\n", error.message);
+        return 2;
+    }
+    return run(b, &card, &terms, argc > 2 ? strtod(argv[2], NULL) : 10);
+}

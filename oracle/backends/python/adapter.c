@@ -1,0 +1,223 @@
+#include "oracle/backends/python/adapter.h"
+
+#include "lib/tensor/error.h"
+#include "oracle/backends/python/request.h"
+#include "oracle/formats/onnx/export.h"
+#include "oracle/support/status.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* For the other extents of an empty tensor, which runtimes multiply out. */
+#define MOST_EMPTY_CELLS 0x1p24
+
+typedef struct adapter {
+    backend base;
+    support declared;
+    python_host *host;
+    json_t *card; /* its description */
+    bool wants_onnx, goes_backwards;
+    char name[BACKEND_NAME_BYTES];
+} adapter;
+
+typedef struct adapter_program {
+    const adapter *owner;
+    const test_case *c;
+    const ls_graph *graph;
+    message model;
+} adapter_program;
+
+path adapter_file(const char *name, const char **options) {
+    const char *suffix = strstr(name, ".py:");
+    size_t length = suffix ? (size_t)(suffix - name) + strlen(".py") : strlen(name);
+    bool is_file = length > 3 && strncmp(name + length - 3, ".py", 3) == 0;
+    length = is_file ? length : strcspn(name, ":");
+    *options = name + length + (name[length] == ':');
+    path file = path_of("%.*s", (int)length, name);
+    if (is_file)
+        return file;
+    for (char *letter = file.text; *letter; letter++)
+        *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '_');
+    file = libexec_path(path_of("adapters/%s_adapter.py", file.text).text);
+    return access(file.text, R_OK) == 0 ? file : (path){""};
+}
+
+static bool has_enormous_extents(const ls_graph *graph) {
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+        double cells = 1;
+        for (int axis = 0; axis < node->shape.rank; axis++)
+            cells *= fmax((double)node->shape.extents[axis], 1);
+        if (cells > MOST_EMPTY_CELLS && ls_shape_count(&node->shape) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The graph is sent with the first run, which saves a round trip. */
+static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
+                   ls_error *error) {
+    adapter_program program = {(const adapter *)self, c, graph};
+    case_error why = {.message = "an empty tensor has enormous extents"};
+    if (has_enormous_extents(graph) ||
+        (program.owner->wants_onnx &&
+         !(program.model.bytes = onnx_export(c, false, &program.model.length, &why)))) {
+        ls_error_set(error, BACKEND_DECLINED, "%.250s", why.message);
+        return NULL;
+    }
+    return memcpy(required(malloc(sizeof program)), &program, sizeof program);
+}
+
+static void release(void *lowered) {
+    adapter_program *program = lowered;
+    if (program->owner->host->program == program)
+        program->owner->host->program = NULL;
+    free(program->model.bytes);
+    free(program);
+}
+
+static ls_status ask(const adapter_program *program, const backend_request *call,
+                     const char *folder, message *reply, ls_error *error) {
+    python_host *host = program->owner->host;
+    message text;
+    message payload;
+    write_request(&(python_request){program->c, host->program == program ? NULL : program->graph,
+                                    program->model, call, folder},
+                  &text, &payload);
+    host->program = program;
+    ls_status status = host_ask(host, text, payload, call->patience, reply, error);
+    free(text.bytes);
+    free(payload.bytes);
+    return status;
+}
+
+static ls_status run(const void *lowered, const backend_request *request, ls_error *error) {
+    const adapter_program *program = lowered;
+    if (request->where.arrangement == PLACED_BACKWARDS && !program->owner->goes_backwards)
+        return ls_fail(error, BACKEND_DECLINED, "it does not take negative strides");
+    message reply;
+    ls_status status = ask(program, request, NULL, &reply, error);
+    const char *next = reply.bytes;
+    for (size_t i = 0; status == LS_OK && i < request->output_count; i++) {
+        size_t bytes = (size_t)request->outputs[i]->count * sizeof(float);
+        if (bytes > 0)
+            memcpy(request->outputs[i]->cells, next, bytes);
+        next += bytes;
+    }
+    free(reply.bytes);
+    return status;
+}
+
+static ls_status write_reproducer(const void *program, const backend_request *request,
+                                  const char *folder, ls_error *error) {
+    message reply;
+    ls_status status = ask(program, request, folder, &reply, error);
+    free(reply.bytes);
+    return status;
+}
+
+static const char *text_of(const json_t *value) {
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static bool declare_takes(adapter *made, const json_t *list, unsigned *takes, case_error *error) {
+    static const struct {
+        const char *name;
+        unsigned flag, settings;
+    } all[] = {
+        {"broadcast", LS_TAKES_BROADCAST, 0},
+        {"empty", LS_TAKES_EMPTY, 0},
+        {"strides", LS_TAKES_STRIDES, 1U << SETTING_LAYOUT | 1U << SETTING_OFFSET},
+        {"forward_strides", 0, 1U << SETTING_LAYOUT | 1U << SETTING_OFFSET},
+        {"in_place", 0, 1U << SETTING_INPLACE},
+        {"threads", 0, 1U << SETTING_THREADS},
+    };
+    made->declared.settings = 1U << SETTING_RUNS;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        size_t found = 0;
+        while (found < sizeof all / sizeof *all &&
+               strcmp(all[found].name, text_of(json_array_get(list, i))) != 0)
+            found++;
+        if (found == sizeof all / sizeof *all)
+            return case_fail(error, CASE_SYNTAX, "its TAKES has the unknown `%s`",
+                             text_of(json_array_get(list, i)));
+        *takes |= all[found].flag;
+        made->declared.settings |= all[found].settings;
+    }
+    made->goes_backwards = *takes & LS_TAKES_STRIDES;
+    return true;
+}
+
+static bool declare_ops(adapter *made, const json_t *list, unsigned takes, case_error *error) {
+    uint64_t listed = json_is_array(list) ? 0 : ~UINT64_C(0);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        int op = 0;
+        while (op < LS_OP_TOTAL &&
+               strcasecmp(ls_ops[op].name, text_of(json_array_get(list, i))) != 0)
+            op++;
+        if (op == LS_OP_TOTAL)
+            return case_fail(error, CASE_SYNTAX, "its OPS has the unknown `%s`",
+                             text_of(json_array_get(list, i)));
+        listed |= UINT64_C(1) << op;
+    }
+    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
+        if (listed >> op & 1 && !ls_op_is_source(op) && (!made->wants_onnx || onnx_can_export(op)))
+            made->declared.ops |= UINT64_C(1) << op;
+        made->declared.of[op].takes = takes;
+    }
+    return made->declared.ops || case_fail(error, CASE_SYNTAX, "it declares no op");
+}
+
+/* The backend borrows from `card`. */
+static bool declare(adapter *made, const json_t *card, case_error *error) {
+    const char *options = made->host->options.text;
+    unsigned takes = 0;
+    made->wants_onnx = json_is_true(json_object_get(card, "onnx"));
+    made->declared.is_remote = true;
+    made->declared.is_slow = json_is_true(json_object_get(card, "slow"));
+    snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(card, "name")),
+             options[0] ? ":" : "", options);
+    if (!declare_takes(made, json_object_get(card, "takes"), &takes, error) ||
+        !declare_ops(made, json_object_get(card, "ops"), takes, error))
+        return false;
+    made->base = (backend){
+        .name = made->name,
+        // The other settings go to the host as they are, and are no business of this process's.
+        .settings = made->declared.settings & ~(1U << SETTING_INPLACE | 1U << SETTING_THREADS),
+        .contract_name = text_of(json_object_get(card, "contract")),
+        .version = text_of(json_object_get(card, "version")),
+        .supports = &made->declared,
+        .variant_name = sole_variant,
+        .lower = lower,
+        .run = run,
+        .release = release,
+        .write_reproducer = write_reproducer,
+    };
+    return true;
+}
+
+backend *adapter_load(const char *name, case_error *error) {
+    adapter *made = required(malloc(sizeof *made));
+    *made = (adapter){.declared = support_start(), .host = required(calloc(1, sizeof *made->host))};
+    const char *options;
+    made->host->adapter = adapter_file(name, &options);
+    made->host->options = path_of("%s", options);
+    message reply;
+    ls_error failure;
+    bool is_started = host_start(made->host, &reply, &failure) == LS_OK;
+    made->card = is_started ? json_loads(reply.bytes, 0, NULL) : NULL;
+    free(reply.bytes);
+    if (is_started && declare(made, made->card, error))
+        return &made->base;
+    if (is_started)
+        process_stop(&made->host->child, 0);
+    else
+        case_error_set(error, CASE_UNREADABLE, "%s", failure.message);
+    json_decref(made->card);
+    free(made->host);
+    free(made);
+    return NULL;
+}

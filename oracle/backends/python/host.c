@@ -1,0 +1,115 @@
+#include "oracle/backends/python/host.h"
+
+#include "lib/tensor/error.h"
+#include "oracle/support/clock.h"
+#include "oracle/support/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define STARTING_SECONDS 300.0
+#define DYING_SECONDS 5.0
+
+/* The package goes last on the path, and the current folder not at all, so that neither hides a
+ * module. */
+#define BOOTSTRAP                                                                                  \
+    "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv.pop(1)]; import lockstep.host; " \
+    "lockstep.host.main()"
+
+/* By the number that the host sends. */
+static const ls_status statuses[] = {LS_OK, BACKEND_DECLINED, BACKEND_FAILED, BACKEND_WRONG_SHAPE,
+                                     BACKEND_CHANGED_INPUT};
+
+static const char *last_line(char *log) {
+    size_t length = strlen(log);
+    while (length > 0 && log[length - 1] == '\n')
+        log[--length] = '\0';
+    const char *start = strrchr(log, '\n');
+    return start ? start + 1 : log;
+}
+
+static ls_status bury(python_host *host, double patience, ls_error *error) {
+    bool has_hung = host->child.timed_out;
+    int status = process_stop(&host->child, has_hung ? 0 : seconds_now() + DYING_SECONDS);
+    host->program = NULL;
+    if (has_hung)
+        return ls_fail(error, BACKEND_HUNG, "no result after %g s (--timeout)", patience);
+    if (!WIFSIGNALED(status))
+        return ls_fail(error, BACKEND_CRASHED, "it exited with status %d", WEXITSTATUS(status));
+    int number = WTERMSIG(status);
+    if (number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP)
+        return ls_fail(error, LS_OUT_OF_MEMORY,
+                       "Python was killed (%s), perhaps for lack of memory", strsignal(number));
+    return ls_fail(error, BACKEND_CRASHED, "signal %d (%s)", number, strsignal(number));
+}
+
+static ls_status receive(python_host *host, double deadline, double patience, message *reply,
+                         ls_error *error) {
+    uint64_t header[2];
+    if (!process_receive(&host->child, header, sizeof header, deadline) ||
+        header[0] >= sizeof statuses / sizeof *statuses)
+        return bury(host, patience, error);
+    *reply = (message){required(calloc(header[1] + 1, 1)), header[1]};
+    if (!process_receive(&host->child, reply->bytes, reply->length, deadline))
+        return bury(host, patience, error);
+    return header[0] == 0 ? LS_OK : ls_fail(error, statuses[header[0]], "%s", reply->bytes);
+}
+
+ls_status host_start(python_host *host, message *reply, ls_error *error) {
+    *reply = (message){0};
+    const char *chosen = getenv(PYTHON_VARIABLE);
+    const char *python = chosen && chosen[0] ? chosen : "python3";
+    // New memory then holds FRESH_MEMORY_WORD, which shows a cell that the runtime never wrote.
+    setenv("MALLOC_PERTURB_", "165", 0);
+    int failure = process_start(
+        &host->child,
+        &(launch){(const char *[]){python, "-B", "-c", BOOTSTRAP, libexec_path("adapters").text,
+                                   host->adapter.text, host->options.text, NULL},
+                  -1});
+    if (failure)
+        return ls_fail(error, BACKEND_UNUSABLE, "cannot run %s: %s; --python names another", python,
+                       strerror(failure));
+    ls_status status =
+        receive(host, seconds_now() + STARTING_SECONDS, STARTING_SECONDS, reply, error);
+    if (status == LS_OK)
+        return LS_OK;
+    if (host->child.pid)
+        process_stop(&host->child, 0);
+    ls_error why = *error;
+    return ls_fail(error, BACKEND_UNUSABLE, "%s (in %s; --python names another)",
+                   status == BACKEND_CRASHED && host->child.log[0] ? last_line(host->child.log)
+                                                                   : why.message,
+                   python);
+}
+
+ls_status host_ask(python_host *host, message request, message payload, double patience,
+                   message *reply, ls_error *error) {
+    *reply = (message){0};
+    if (!host->child.pid) {
+        ls_status status = host_start(host, reply, error);
+        free(reply->bytes);
+        *reply = (message){0};
+        if (status != LS_OK)
+            return status;
+    }
+    process_clear_log(&host->child);
+    double deadline = seconds_now() + patience;
+    // In one piece, so that the host is woken once.
+    const uint64_t header[] = {request.length, payload.length};
+    size_t length = sizeof header + request.length + payload.length;
+    char *whole = required(malloc(length));
+    memcpy(mempcpy(mempcpy(whole, header, sizeof header), request.bytes, request.length),
+           payload.bytes, payload.length);
+    bool is_sent = process_send(&host->child, whole, length, deadline);
+    free(whole);
+    ls_status status =
+        is_sent ? receive(host, deadline, patience, reply, error) : bury(host, patience, error);
+    if (status == LS_OK || status == BACKEND_DECLINED)
+        return status;
+    if (host->child.pid)
+        process_catch_up(&host->child);
+    fputs(host->child.log, stderr);
+    return status;
+}

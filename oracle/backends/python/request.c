@@ -1,0 +1,95 @@
+#include "oracle/backends/python/request.h"
+
+#include "lib/tensor/word.h"
+#include "oracle/support/status.h"
+#include "oracle/support/text_buffer.h"
+
+#include <inttypes.h>
+
+/* Not through Jansson, which would take as long as the runtime does. Nothing here needs quoting:
+ * names are C identifiers, and words go as their bits. */
+static void write_list(FILE *out, ls_list list) {
+    fputc('[', out);
+    for (size_t i = 0; i < list.length; i++)
+        fprintf(out, i > 0 ? ",%" PRId64 : "%" PRId64, list.items[i]);
+    fputc(']', out);
+}
+
+static void write_node(FILE *out, const case_node *node, const ls_shape *shape) {
+    fprintf(out, "[\"%s\",\"%s\",", node->name, ls_ops[node->op].name);
+    write_list(out, ls_shape_as_list(shape));
+    fputc(',', out);
+    write_list(out, node->parents);
+    fputs(",{", out);
+    const char *comma = "";
+    for (ls_key key = 0; (int)key < LS_KEY_TOTAL && !ls_op_is_source(node->op); key++) {
+        const ls_value *value = &node->attrs.of[key];
+        if (!ls_attrs_hold(&node->attrs, node->op, key))
+            continue;
+        fprintf(out, "%s\"%s\":", comma, ls_keys[key].name);
+        if (ls_key_is_list(key))
+            write_list(out, value->list);
+        else
+            fprintf(out, "%" PRId64,
+                    ls_keys[key].type == LS_TYPE_WORD ? (int64_t)ls_word_of(value->word)
+                                                      : value->integer);
+        comma = ",";
+    }
+    fputs("}]", out);
+}
+
+static void write_cells(FILE *out, const float *cells, int64_t count) {
+    if (count > 0)
+        fwrite(cells, sizeof *cells, (size_t)count, out);
+}
+
+static void write_graph(FILE *text, FILE *payload, const python_request *asked) {
+    const test_case *c = asked->c;
+    fputs("\"graph\":{\"nodes\":[", text);
+    for (size_t id = 0; id < c->node_count; id++) {
+        const ls_node *node = ls_graph_node(asked->graph, (int64_t)id);
+        fputs(id > 0 ? "," : "", text);
+        write_node(text, &c->nodes[id], &node->shape);
+        if (node->op == LS_OP_CONST)
+            write_cells(payload, node->cells, ls_shape_count(&node->shape));
+    }
+    fputs("],\"outputs\":", text);
+    write_list(text, c->outputs);
+    int64_t threads = c->settings[SETTING_THREADS];
+    fprintf(text, ",\"threads\":%" PRId64 ",\"inplace\":%" PRId64 ",\"onnx\":%zu},",
+            threads > 0 ? threads : 1, c->settings[SETTING_INPLACE], asked->model.length);
+    if (asked->model.length > 0)
+        fwrite(asked->model.bytes, 1, asked->model.length, payload);
+}
+
+/* The host arranges the inputs again for itself. */
+static void write_tensor(FILE *out, const ls_tensor *tensor) {
+    ls_tensor *dense = tensor->strided ? required(ls_apply(LS_OP_DETACH, &tensor, 1, NULL, 0, NULL,
+                                                           &(ls_schedule){.threads = 1}, NULL))
+                                       : NULL;
+    write_cells(out, (dense ? dense : tensor)->cells, tensor->count);
+    ls_tensor_free(dense);
+}
+
+void write_request(const python_request *asked, message *text, message *payload) {
+    const backend_request *call = asked->call;
+    text_buffer buffers[2];
+    required(text_open(&buffers[0]) && text_open(&buffers[1]) ? buffers : NULL);
+    FILE *json = buffers[0].out;
+    FILE *cells = buffers[1].out;
+    fputc('{', json);
+    if (asked->graph)
+        write_graph(json, cells, asked);
+    if (asked->folder) {
+        fprintf(json, "\"folder\":%zu,", strlen(asked->folder));
+        fputs(asked->folder, cells);
+    }
+    fprintf(json, "\"placing\":[%d,%" PRId64 "]}", (int)call->where.arrangement,
+            call->where.offset);
+    for (size_t i = 0; i < call->input_count; i++)
+        write_tensor(cells, call->inputs[i]);
+    for (size_t i = 0; asked->folder && i < call->output_count; i++)
+        write_tensor(cells, call->outputs[i]);
+    text->bytes = required(text_close(&buffers[0], &text->length));
+    payload->bytes = required(text_close(&buffers[1], &payload->length));
+}

@@ -1,0 +1,15 @@
+/* What is sent to a Python host: JSON, and the cells that it speaks of. */
+#pragma once
+
+#include "oracle/backends/python/host.h"
+
+typedef struct python_request {
+    const test_case *c;
+    const ls_graph *graph; /* NULL if the host has it already */
+    message model;         /* to go with the graph, if the adapter wants ONNX */
+    const backend_request *call;
+    const char *folder; /* for a reproducer, whose tensors are the call's outputs; otherwise NULL */
+} python_request;
+
+/* For the caller to free. */
+void write_request(const python_request *asked, message *text, message *payload);

@@ -1,0 +1,9 @@
+/* A failure in a foreign runtime's own terms, for its maintainers. */
+#pragma once
+
+#include "oracle/check/trial.h"
+
+/* Writes files into `folder`, if the backend can, for the run and the layout in which `failure` was
+ * seen. */
+void write_reproducer(const test_case *c, const check_options *options, const verdict *failure,
+                      const char *folder, verdict *v);
