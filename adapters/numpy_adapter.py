@@ -16,6 +16,7 @@ TAKES = ("broadcast", "empty", "strides", "in_place")
 
 _UFUNCS = {"add": "add", "sub": "subtract", "mul": "multiply", "div": "divide", "max": "maximum"}
 _SHIFTED = "{0} - np.max({0}, axis={axis}, keepdims=True, initial=-np.inf)"
+_ALONG = "axis={axis}, keepdims=True"
 
 
 class NumPy(Writer):
@@ -23,10 +24,8 @@ class NumPy(Writer):
     forms: ClassVar[dict[str, str]] = {
         **numpy_forms("np"),
         "sigmoid": "(1 / (1 + np.exp(-{0}.astype(np.float64)))).astype(np.float32)",
-        "softmax": "(e := np.exp(" + _SHIFTED + ")) / np.sum(e, axis={axis}, keepdims=True)",
-        "log_softmax": "(s := "
-        + _SHIFTED
-        + ") - np.log(np.sum(np.exp(s), axis={axis}, keepdims=True))",
+        "softmax": f"(e := np.exp({_SHIFTED})) / np.sum(e, {_ALONG})",
+        "log_softmax": f"(s := {_SHIFTED}) - np.log(np.sum(np.exp(s), {_ALONG}))",
     }
 
     def expression(self, node: Node, operands: list[str]) -> str:

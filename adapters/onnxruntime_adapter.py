@@ -26,6 +26,7 @@ options = onnxruntime.SessionOptions()
 options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_{level}
 options.intra_op_num_threads = {threads}
 options.log_severity_level = 4
+options.add_session_config_entry("session.intra_op.allow_spinning", "0")
 session = onnxruntime.InferenceSession(MODEL, options, providers=["{provider}"])
 
 

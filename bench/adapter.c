@@ -5,6 +5,7 @@
 #include "fuzz/faulty/registry.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
+#include "oracle/backends/openmp.h"
 #include "oracle/case/file.h"
 #include "oracle/check/check.h"
 
@@ -52,6 +53,7 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
 }
 
 int main(int argc, char **argv) {
+    openmp_sleep_when_idle();
     case_error error = {.message = "Usage: bench-adapter BACKEND [SECONDS]"};
     const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
     static check_terms terms = {.patience = 600};

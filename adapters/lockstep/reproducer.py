@@ -47,7 +47,7 @@ class Literals:
 def write_reproducer(
     folder: Path, graph: Graph, source: str, placing: str, payload: Payload
 ) -> None:
-    """The payload has the inputs; then for each output its value, its bounds and where NaN will do."""
+    """The payload has the inputs, then each output's value, bounds and where a NaN will do."""
     literals = Literals()
     body = [f"place = lambda x: {placing}", "inputs = ["]
     body += [f"    {literals.of(payload.array(node.shape))}," for node in graph.inputs]

@@ -38,7 +38,7 @@ def array_literal(array: Array) -> str:
 
 def slice_text(node: Node, start: object, stop: object, step: object) -> str:
     bounds = ":".join("" if part is None else str(part) for part in (start, stop, step))
-    return ":, " * (node.attrs["axis"] % len(node.shape)) + bounds
+    return ":, " * (int(node.attrs["axis"]) % len(node.shape)) + bounds
 
 
 def is_spare(graph: Graph, node: Node) -> bool:

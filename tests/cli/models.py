@@ -1,4 +1,4 @@
-"""Makes the models and arrays for models.sh, and judges what `oracle` writes, with ONNX and NumPy."""
+"""Makes the models and arrays for models.sh, and judges what `oracle` writes."""
 
 import sys
 from pathlib import Path

@@ -35,6 +35,15 @@ static bool simplify_axes(reducer *r, size_t id, int rank) {
     return false;
 }
 
+/* For a failure that needs the axes as they are written: each alone. */
+static bool isolate_axis(reducer *r, size_t id) {
+    ls_list old = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
+    for (size_t i = 0; old.length > 1 && i < old.length; i++)
+        if (try_value(r, id, LS_KEY_AXES, (ls_value){.list = {1, &old.items[i]}}))
+            return true;
+    return false;
+}
+
 /* Nearer to zero, and positive before negative. */
 static bool simplify_index(reducer *r, size_t id, ls_key key) {
     int64_t old = r->best->nodes[id].attrs.of[key].integer;
@@ -55,7 +64,7 @@ static bool simplify(reducer *r, size_t id, ls_key key) {
     if (key == LS_KEY_AXIS)
         return old < 0 && try_value(r, id, key, (ls_value){.integer = old + rank});
     if (key == LS_KEY_AXES && ls_ops[op].rule == LS_RULE_REDUCE)
-        return simplify_axes(r, id, rank);
+        return simplify_axes(r, id, rank) || isolate_axis(r, id);
     return ls_keys[key].type == LS_TYPE_INDEX && simplify_index(r, id, key);
 }
 

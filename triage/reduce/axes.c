@@ -171,10 +171,12 @@ static case_data resized_data(reducer *r, test_case *c, size_t id, const window 
     return data;
 }
 
-/* The number of an axis once those in `dropped` are gone. */
+/* The number of an axis once those in `dropped` are gone, counted from the same end. */
 static int64_t renumbered(int64_t axis, int rank, unsigned dropped) {
     int front = ls_ref_axis(axis, rank);
-    return front - __builtin_popcount(dropped & ((1U << front) - 1));
+    int behind = axis < 0 ? rank - __builtin_popcount(dropped) : 0;
+    int64_t number = front - __builtin_popcount(dropped & ((1U << front) - 1));
+    return number < behind ? number - behind : number;
 }
 
 static void drop_from_attributes(test_case *c, case_node *node, int rank, unsigned dropped) {

@@ -70,24 +70,29 @@ static void export_formula(exporter *ex, const ls_node *node, const char *l, con
     }
 }
 
-/* To ONNX no axes mean all, so a reduction of each cell alone is written as what it comes to. */
-static void export_reduction(exporter *ex, const ls_node *node, const char *x) {
+/* To ONNX no axes mean all, so a reduction of each cell alone is written as what it comes to. So is
+ * a mean of nothing, which ONNX leaves undefined. */
+static void export_reduction(exporter *ex, const ls_node *node, const ls_shape *from,
+                             const char *x) {
     ls_list axes = node->attrs.of[LS_KEY_AXES].list;
-    bool is_sum = node->op == LS_OP_REDUCE_SUM;
+    bool is_mean = node->op == LS_OP_REDUCE_MEAN;
     if (axes.length == 0 && !ls_attrs_omit(&node->attrs, LS_KEY_AXES)) {
-        if (is_sum || node->op == LS_OP_REDUCE_MEAN)
+        if (is_mean || node->op == LS_OP_REDUCE_SUM)
             EXPORT(ex, "Add", x, export_word(ex, 0));
         else
             EXPORT(ex, "Max", x, x);
         return;
     }
-    if (is_sum && axes.length > 0)
-        EXPORT(ex, types[node->op], x, export_integers(ex, axes));
-    else
-        EXPORT(ex, types[node->op], x);
-    if (!is_sum && axes.length > 0)
+    bool has_no_terms = is_mean && ls_shape_count(from) == 0 && ls_shape_count(&node->shape) > 0;
+    ls_op op = has_no_terms ? LS_OP_REDUCE_SUM : node->op;
+    const char *result = op == LS_OP_REDUCE_SUM && axes.length > 0
+                             ? EXPORT(ex, types[op], x, export_integers(ex, axes))
+                             : EXPORT(ex, types[op], x);
+    if (op != LS_OP_REDUCE_SUM && axes.length > 0)
         export_list_attribute(ex, "axes", axes);
     export_integer_attribute(ex, "keepdims", node->attrs.of[LS_KEY_KEEP].integer);
+    if (has_no_terms)
+        EXPORT(ex, "Div", result, export_word(ex, 0));
 }
 
 static void export_transpose(exporter *ex, const ls_node *node, const char *x) {
@@ -120,7 +125,7 @@ void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
     ls_rule rule = ls_ops[node->op].rule;
     ls_list extents = ls_shape_as_list(&node->shape);
     if (rule == LS_RULE_REDUCE) {
-        export_reduction(ex, node, parents[0]);
+        export_reduction(ex, node, first, parents[0]);
     } else if (types[node->op]) {
         export_node(ex, types[node->op], parents, node->parents.length);
         if (ls_op_takes(node->op, LS_KEY_AXIS))
