@@ -84,6 +84,7 @@ list(FILTER scripts EXCLUDE REGEX "/harness\\.sh$")
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME cli.${name} COMMAND ${script} $<TARGET_FILE:oracle>)
+  set_property(TEST cli.${name} PROPERTY SKIP_RETURN_CODE 77)
 endforeach()
 
 foreach(engine libfuzzer afl)

@@ -5,22 +5,6 @@ source "$(dirname "$0")/harness.sh"
 small=(--out dir --jobs 1 --target bits --seed 1)
 finding=dir/findings/neg-unwritten-long/finding.json
 
-start() {
-  "$oracle" fuzz "$@" >log 2>&1 &
-  campaign=$!
-  trap 'kill -9 "$campaign" 2>/dev/null || true' EXIT
-}
-
-await() {
-  local i
-  for ((i = 0; i < 2400; i++)); do
-    ! "$@" &>/dev/null || return 0
-    sleep 0.05
-  done
-  fail "never came true: $* $(cat log)"
-}
-
-found() { compgen -G "dir/findings/$1/finding.json"; }
 descendants() { pgrep -P "$1" | while read -r pid; do echo "$pid" && descendants "$pid"; done || true; }
 are_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
 
@@ -29,8 +13,7 @@ test_a_night_a_known_finding_and_a_fix() {
   await test -f "$finding"
   exits 2 oracle fuzz "${small[@]}" --time 1
   says 'another campaign'
-  kill "$campaign"
-  exits 1 wait "$campaign"
+  stop 1
   says 'the same command resumes' log
   holds '.status == "new" and .seed == "1" and .cells == 13' "$finding"
 

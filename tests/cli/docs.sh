@@ -3,11 +3,15 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-first_block() { awk '/^```/ { fences++; next } fences == 1' "$root/docs/$1"; }
-
 test_the_case() {
-  first_block cases.md >a.case
+  doc_block cases.md >a.case
   exits 0 oracle diff a.case
+}
+
+test_the_contract() {
+  doc_block contracts.md >a.contract
+  make_case a.case 'x = input [9] iota' 'y = exp x'
+  exits 0 oracle diff a.case --contract a.contract
 }
 
 test_the_training_step_under_any_schedule() {
@@ -19,7 +23,7 @@ test_the_training_step_under_any_schedule() {
 }
 
 test_the_program() {
-  first_block library.md >example.c
+  doc_block library.md >example.c
   cc example.c -I"$root/lib/include" "${oracle%/*}/../lib/liblockstep.a" -fopenmp -lm
   [[ $(./a.out) == 30 ]] || fail 'it prints something else'
 }

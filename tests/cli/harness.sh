@@ -33,6 +33,32 @@ make_case() {
   printf '%s\n' 'lockstep 1' "$@" >"$file"
 }
 
+# A campaign in the background, which a test watches until something is true of its folder `dir`.
+start() {
+  "$oracle" fuzz "$@" >log 2>&1 &
+  campaign=$!
+  trap 'kill -9 "$campaign" 2>/dev/null || true' EXIT
+}
+
+await() {
+  local i
+  for ((i = 0; i < 2400; i++)); do
+    ! "$@" &>/dev/null || return 0
+    sleep 0.05
+  done
+  fail "never came true: $* $(cat log)"
+}
+
+found() { compgen -G "dir/findings/$1/finding.json"; }
+
+stop() {
+  kill "$campaign"
+  exits "$1" wait "$campaign"
+}
+
+# The lines between a pair of fences in a page of the docs: the first pair, or the one given.
+doc_block() { awk -v n="${2:-1}" '/^```/ { fences++; next } fences == 2 * n - 1' "$root/docs/$1"; }
+
 run_tests() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
