@@ -133,8 +133,8 @@ static int tries_needed(witness *w, const char *text, size_t length) {
     return 1;
 }
 
-char *witness_reduce(witness *w, const char *text, size_t length, double seconds) {
-    double deadline = seconds_now() + seconds;
+/* NULL unless the result fails as the text did. */
+static char *try_to_reduce(witness *w, const char *text, size_t length, double deadline) {
     char suspect[NAME_BYTES];
     memcpy(suspect, w->seen.verdict.node, sizeof suspect);
     outcome how = w->seen.verdict.outcome;
@@ -156,6 +156,21 @@ char *witness_reduce(witness *w, const char *text, size_t length, double seconds
     if (reduced && see_again(w, reduced, strlen(reduced)))
         return reduced;
     free(reduced);
+    return NULL;
+}
+
+char *witness_reduce(witness *w, const char *text, size_t length, double seconds) {
+    double deadline = seconds_now() + seconds;
+    char *reduced = try_to_reduce(w, text, length, deadline);
+    // To save calls, a remote backend's faults were not traced to their nodes. But a node may fail
+    // in another way than the whole, as when a wrong shape makes a later op refuse.
+    if (!reduced && w->order.card->supports.is_remote && !w->order.always_excuses) {
+        w->order.always_excuses = true;
+        reduced = try_to_reduce(w, text, length, deadline);
+        w->order.always_excuses = false;
+    }
+    if (reduced)
+        return reduced;
     see_again(w, text, length);
     return required(strndup(text, length));
 }

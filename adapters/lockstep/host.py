@@ -83,9 +83,11 @@ class Host:
         if hasattr(self.adapter, "prepare"):
             runner = self.adapter.prepare(self.graph, self.options)
         else:
-            scope: dict[str, Any] = {"np": np, "MODEL": self.graph.onnx, "__name__": "case"}
-            exec(self.adapter.source(self.graph, self.options), scope)
-            runner = scope["run"]
+            # A real module, since a tracing compiler looks a function's globals up by name.
+            module = sys.modules["lockstep_case"] = ModuleType("lockstep_case")
+            vars(module).update(np=np, MODEL=self.graph.onnx)
+            exec(self.adapter.source(self.graph, self.options), vars(module))
+            runner = module.run
         return runner
 
     def run(self, request: dict[str, Any], payload: Payload) -> bytes:
