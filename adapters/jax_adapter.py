@@ -7,8 +7,10 @@ from typing import ClassVar
 
 import jax
 
-from lockstep import Graph, Options
+from lockstep import Array, Graph, Options
+from lockstep.scope import load_source
 from lockstep.source import Writer, numpy_forms
+from lockstep.timing import Timed
 
 NAME = CONTRACT = "jax"
 VERSION = jax.__version__
@@ -45,3 +47,9 @@ def start(options: Options) -> None:
 def source(graph: Graph, options: Options) -> str:
     imports = "import jax\nimport jax.numpy as jnp\n\n"
     return imports + Jax(graph).write() + _RUN.format(device=options["device"])
+
+
+def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
+    compiled = load_source(source(graph, options), graph)["compiled"]
+    placed = jax.device_put(inputs, jax.devices(options["device"])[0])
+    return lambda: [result.block_until_ready() for result in compiled(*placed)]

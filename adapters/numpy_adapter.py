@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from lockstep import Graph, Node, Options
+from lockstep import Array, Graph, Node, Options
+from lockstep.scope import load_source
 from lockstep.source import Writer, is_spare, numpy_forms
+from lockstep.timing import Timed
 
 NAME = CONTRACT = "numpy"
 VERSION = np.__version__
 OPTIONS: Options = {}
 TAKES = ("broadcast", "empty", "strides", "in_place")
 
-_UFUNCS = {"add": "add", "sub": "subtract", "mul": "multiply", "div": "divide", "max": "maximum"}
+_UFUNCS = {
+    "add": "add",
+    "sub": "subtract",
+    "mul": "multiply",
+    "div": "divide",
+    "max": "maximum",
+    "min": "minimum",
+    "neg": "negative",
+}
+_SAME_NAME = ("abs", "exp", "log", "sqrt", "tanh", "matmul")
 _SHIFTED = "{0} - np.max({0}, axis={axis}, keepdims=True, initial=-np.inf)"
 _ALONG = "axis={axis}, keepdims=True"
 
@@ -27,6 +39,14 @@ class NumPy(Writer):
         "softmax": f"(e := np.exp({_SHIFTED})) / np.sum(e, {_ALONG})",
         "log_softmax": f"(s := {_SHIFTED}) - np.log(np.sum(np.exp(s), {_ALONG}))",
     }
+    into_forms: ClassVar[dict[str, str]] = {
+        "detach": "np.copyto({out}, {0}) or {out}",
+        "relu": "np.maximum({0}, np.float32(0), out={out})",
+        "concat": "np.concatenate([{all}], axis={axis}, out={out})",
+        "reduce_sum": "np.sum({0}, axis={axes}, keepdims={keep}, out={out})",
+        **{op: f"np.{name}({{all}}, out={{out}})" for op, name in _UFUNCS.items()},
+        **{op: f"np.{op}({{all}}, out={{out}})" for op in _SAME_NAME},
+    }
 
     def expression(self, node: Node, operands: list[str]) -> str:
         if node.op in _UFUNCS and node.shape and is_spare(self.graph, node):
@@ -36,3 +56,7 @@ class NumPy(Writer):
 
 def source(graph: Graph, options: Options) -> str:
     return NumPy(graph).write() + "\n\nrun = graph\n"
+
+
+def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
+    return partial(load_source(NumPy(graph).write(preallocates=True), graph)["graph"], *inputs)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import numpy as np
 import onnxruntime
 
-from lockstep import Graph, Options
+from lockstep import Array, Graph, Options
+from lockstep.scope import load_source
+from lockstep.timing import Timed
 
 NAME = CONTRACT = "onnxruntime"
 VERSION = onnxruntime.__version__
@@ -26,7 +29,7 @@ options = onnxruntime.SessionOptions()
 options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_{level}
 options.intra_op_num_threads = {threads}
 options.log_severity_level = 4
-options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+options.add_session_config_entry("session.intra_op.allow_spinning", "{spins:d}")
 session = onnxruntime.InferenceSession(MODEL, options, providers=["{provider}"])
 
 
@@ -45,10 +48,22 @@ def start(options: Options) -> None:
     onnxruntime.disable_telemetry_events()
 
 
-def source(graph: Graph, options: Options) -> str:
+def source(graph: Graph, options: Options, spins: bool = False) -> str:
     return _SOURCE.format(
+        spins=spins,
         level=_LEVELS[options["opt"].lower()],
         threads=int(options["threads"] or graph.threads),
         provider=_PROVIDERS[options["device"].lower()],
         names=[node.name for node in graph.inputs],
     )
+
+
+def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
+    session = load_source(source(graph, options, spins=True), graph)["session"]
+    outputs = [np.empty(node.shape, np.float32) for node in graph.outputs]
+    binding = session.io_binding()
+    for node, array in zip(graph.inputs, inputs):
+        binding.bind_ortvalue_input(node.name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
+    for port, array in zip(session.get_outputs(), outputs):
+        binding.bind_ortvalue_output(port.name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
+    return lambda: session.run_with_iobinding(binding) or outputs

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import torch
 
-from lockstep import Graph, Options
-from lockstep.torch_source import check_options, torch_source
+from lockstep import Array, Graph, Options
+from lockstep.scope import load_source
+from lockstep.timing import Timed
+from lockstep.torch_source import Torch, check_options, torch_source, torch_timed
 
 NAME = CONTRACT = "torch"
 VERSION = torch.__version__
@@ -17,3 +19,9 @@ start = check_options
 
 def source(graph: Graph, options: Options) -> str:
     return torch_source(graph, options, "graph")
+
+
+def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
+    writer = Torch(graph, options)
+    scope = load_source("import torch\n" + writer.write(preallocates=True), graph)
+    return torch_timed(writer, scope["graph"], inputs)

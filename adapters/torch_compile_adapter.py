@@ -6,12 +6,14 @@ import os
 
 import torch
 
-from lockstep import Graph, Options
-from lockstep.torch_source import check_options, torch_source
+from lockstep import Array, Graph, Options
+from lockstep.scope import load_source
+from lockstep.timing import Timed
+from lockstep.torch_source import Torch, check_options, torch_source, torch_timed
 
 NAME = CONTRACT = "torch-compile"
 VERSION = torch.__version__
-OPTIONS = {"threads": "1", "device": "cpu", "backend": "inductor"}
+OPTIONS = {"threads": "", "device": "cpu", "backend": "inductor"}
 TAKES = ("broadcast", "empty", "in_place")
 SLOW = True
 
@@ -28,3 +30,10 @@ def source(graph: Graph, options: Options) -> str:
     )
     setup = f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
     return torch_source(graph, options, "compiled") + setup
+
+
+def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
+    compiled = load_source(source(graph, options), graph)["compiled"]
+    return torch_timed(
+        Torch(graph, options), lambda *x: [y.contiguous() for y in compiled(*x)], inputs
+    )

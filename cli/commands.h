@@ -13,4 +13,5 @@ int promote_main(int argc, char **argv);
 int minimize_main(int argc, char **argv);
 int plugin_main(int argc, char **argv);
 int probe_main(int argc, char **argv);
+int bench_main(int argc, char **argv);
 int backends_main(int argc, char **argv);

@@ -28,6 +28,7 @@ static const subcommand subcommands[] = {
     {"minimise", "oracle minimise", minimize_main},
     {"plugin", "oracle plugin", plugin_main},
     {"probe", "oracle probe", probe_main},
+    {"bench", "oracle bench", bench_main},
     {"backends", "oracle backends", backends_main},
 };
 
@@ -45,6 +46,7 @@ static const char help[] =
     "  minimize   Drop the cases that add no coverage to a corpus\n"
     "  plugin     Build your own kernels into a backend\n"
     "  probe      Measure a backend's liberties, and draft its contract\n"
+    "  bench      Time cases on several backends, side by side\n"
     "  backends   List what --backend can name\v"
     "Example:\n"
     "  oracle diff corpus\n\n"

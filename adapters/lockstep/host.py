@@ -7,6 +7,7 @@ import faulthandler
 import importlib.util
 import json
 import signal
+import struct
 import sys
 import traceback
 import warnings
@@ -16,9 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from lockstep import Declined, Graph, Options, Runner
+from lockstep import Array, Declined, Graph, Options, Runner
 from lockstep.layout import placer, placing
 from lockstep.reproducer import write_reproducer
+from lockstep.scope import load_source
+from lockstep.timing import Timed, median_seconds, ready_to_time
 from lockstep.wire import Channel, Payload, Status, read_graph
 
 _PR_SET_PDEATHSIG = 1
@@ -64,6 +67,8 @@ class Host:
             self.adapter.start(self.options)
         self.graph = Graph([], [], [], 1, False, b"")
         self.runner: Runner | None = None
+        self.written: list[Array] = []
+        self.timed: Timed | None = None
 
     def describe(self) -> bytes:
         declared = vars(self.adapter)
@@ -83,15 +88,19 @@ class Host:
         if hasattr(self.adapter, "prepare"):
             runner = self.adapter.prepare(self.graph, self.options)
         else:
-            # A real module, since a tracing compiler looks a function's globals up by name.
-            module = sys.modules["lockstep_case"] = ModuleType("lockstep_case")
-            vars(module).update(np=np, MODEL=self.graph.onnx)
-            exec(self.adapter.source(self.graph, self.options), vars(module))
-            runner = module.run
+            runner = load_source(self.adapter.source(self.graph, self.options), self.graph)["run"]
         return runner
 
+    def time(self, request: dict[str, Any], payload: Payload) -> bytes:
+        """On the inputs of the last run."""
+        if self.timed is None:
+            inputs = [written.copy() for written in self.written]
+            runner = self.runner or self.prepare()
+            self.timed = ready_to_time(self.adapter, self.graph, self.options, runner, inputs)
+        return struct.pack("=d", median_seconds(self.timed, request["time_us"] / 1e6))
+
     def run(self, request: dict[str, Any], payload: Payload) -> bytes:
-        written = [payload.array(node.shape) for node in self.graph.inputs]
+        written = self.written = [payload.array(node.shape) for node in self.graph.inputs]
         inputs = list(map(placer(*request["placing"]), written))
         self.runner = self.runner or self.prepare()
         results = self.runner(*inputs)
@@ -122,11 +131,12 @@ class Host:
     def answer(self, request: dict[str, Any], payload: Payload) -> tuple[Status, bytes]:
         try:
             if "graph" in request:
-                self.runner = None
+                self.runner = self.timed = None
                 self.graph = read_graph(request["graph"], payload)
-            return Status.DONE, (self.reproduce if "folder" in request else self.run)(
-                request, payload
-            )
+            if "time_us" in request:
+                return Status.DONE, self.time(request, payload)
+            work = self.reproduce if "folder" in request else self.run
+            return Status.DONE, work(request, payload)
         except Declined as reason:
             return Status.DECLINED, summary(reason, named=False)
         except Mishap as mishap:

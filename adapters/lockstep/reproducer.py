@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lockstep import Array, Graph
+from lockstep.scope import SEAM
 from lockstep.source import array_literal
 from lockstep.wire import Payload
 
@@ -71,4 +72,5 @@ def write_reproducer(
     if literals.large:
         np.savez_compressed(folder / "data.npz", **literals.large)  # type: ignore[arg-type]
         head.append('DATA = np.load(Path(__file__).with_name("data.npz"))')
+    source = source.replace(SEAM, "\n")
     (folder / "repro.py").write_text("\n".join([*head, source, _JUDGE, "", *body, ""]))

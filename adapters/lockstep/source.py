@@ -11,6 +11,7 @@ from lockstep import Array, Graph, Node
 
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
 _FRESH = _SCALAR_TAKERS | {"neg", "abs", "exp", "log", "sqrt", "tanh", "max", "min", "matmul"}
+_VIEWS = {"detach", "keep_left", "reshape", "flatten", "broadcast_to", "swap", "permute", "slice"}
 
 
 def number(word: np.float32) -> str:
@@ -60,6 +61,9 @@ class Writer:
     forms: ClassVar[dict[str, str]] = {}
     word_form = "np.float32({})"
     const_form = "{}"
+    into_forms: ClassVar[dict[str, str]] = {}
+    """The forms that write their result into {out}. That of `detach` is a plain copy."""
+    empty_form = "np.empty({}, np.float32)"
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -91,12 +95,26 @@ class Writer:
     def expression(self, node: Node, operands: list[str]) -> str:
         return self.forms[node.op].format(*operands, all=", ".join(operands), **self.fields(node))
 
-    def write(self) -> str:
+    def step_into(self, node: Node) -> str | None:
+        """With the result in a buffer `o...`, unless the runtime allocates it or needs none."""
+        operands = [self.names[parent.name] for parent in node.parents]
+        out = "o" + self.names[node.name]
+        if node.op in self.into_forms and node.op != "detach":
+            fields = {**self.fields(node), "all": ", ".join(operands), "out": out}
+            return self.into_forms[node.op].format(*operands, **fields)
+        if node.op in _VIEWS and any(output is node for output in self.graph.outputs):
+            return self.into_forms["detach"].format(self.expression(node, operands), out=out)
+        return None
+
+    def write(self, preallocates: bool = False) -> str:
         consts, steps = [], []
         for node in self.graph.nodes:
             name = self.names[node.name]
             if node.value is not None:
                 consts.append(f"{name} = {self.const_form.format(array_literal(node.value))}")
+            elif node.parents and preallocates and (step := self.step_into(node)):
+                consts.append(f"o{name} = {self.empty_form.format(node.shape)}")
+                steps.append(f"    {name} = {step}")
             elif node.parents:
                 steps.append(f"    {name} = {self.expression(node, self.operands(node))}")
         inputs = ", ".join(self.names[node.name] for node in self.graph.inputs)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import ClassVar
 
-from lockstep import Declined, Graph, Node, Options
+from lockstep import Array, Declined, Graph, Node, Options, Runner
+from lockstep.scope import SEAM
 from lockstep.source import Writer, is_spare, slice_text
+from lockstep.timing import Timed
 
 _IN_PLACE = frozenset(
     {"add", "sub", "mul", "div", "neg", "abs", "exp", "log", "sqrt", "tanh", "sigmoid", "relu"}
@@ -51,6 +54,26 @@ class Torch(Writer):
         "log_softmax": "torch.log_softmax({0}, {axis})",
         **{op: f"torch.{op}({{0}})" for op in _IN_PLACE - {"add", "sub", "mul", "div"}},
     }
+    into_forms: ClassVar[dict[str, str]] = {
+        "detach": "{out}.copy_({0})",
+        "max": "torch.maximum({all}, out={out})",
+        "min": "torch.minimum({all}, out={out})",
+        "relu": "torch.clamp_min({0}, 0, out={out})",
+        "descend": "torch.sub({all}, alpha={lr}, out={out})",
+        "concat": "torch.cat([{all}], {axis}, out={out})",
+        "reduce_sum": "torch.sum({0}, {axes}, keepdim={keep}, out={out})",
+        "softmax": "torch.softmax({0}, {axis}, out={out})",
+        "log_softmax": "torch.log_softmax({0}, {axis}, out={out})",
+        **{op: f"torch.{op}({{all}}, out={{out}})" for op in _IN_PLACE - {"relu"} | {"matmul"}},
+    }
+
+    def __init__(self, graph: Graph, options: Options) -> None:
+        super().__init__(graph)
+        self.device = options["device"]
+        self.to = "" if self.device == "cpu" else f".to({self.device!r})"
+        self.const_form = "torch.from_numpy({})" + self.to
+        self.empty_form = "torch.empty({})" + self.to
+        self.threads = int(options["threads"] or graph.threads)
 
     def reduction(self, node: Node, operand: str) -> str:
         shape = node.parents[0].shape
@@ -88,12 +111,19 @@ class Torch(Writer):
 
 def torch_source(graph: Graph, options: Options, call: str) -> str:
     """`call` is an expression for what runs the function `graph`."""
-    to = "" if options["device"] == "cpu" else f".to({options['device']!r})"
-    writer = Torch(graph)
-    writer.const_form = "torch.from_numpy({})" + to
-    threads = int(options["threads"] or graph.threads)
-    run = _RUN.format(threads=threads, call=call, to=to, back=".cpu()" if to else "")
-    return "import torch\n\n" + writer.write() + run
+    writer = Torch(graph, options)
+    back = ".cpu()" if writer.to else ""
+    run = _RUN.format(threads=writer.threads, call=call, to=writer.to, back=back)
+    return SEAM.join(["import torch", writer.write(), run])
+
+
+def torch_timed(writer: Torch, function: Runner, inputs: list[Array]) -> Timed:
+    """On tensors of PyTorch's own, which are aligned as it likes them."""
+    import torch
+
+    torch.set_num_threads(writer.threads)
+    call = partial(function, *(torch.from_numpy(x).to(writer.device, copy=True) for x in inputs))
+    return (lambda: (call(), torch.accelerator.synchronize())[0]) if writer.to else call
 
 
 def check_options(options: Options) -> None:

@@ -3,6 +3,7 @@
 #include "lib/tensor/poison.h"
 #include "oracle/check/reproducer.h"
 #include "oracle/check/sweep.h"
+#include "oracle/check/timing.h"
 #include "oracle/formats/decode.h"
 #include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
@@ -49,24 +50,26 @@ static void send_output(const ls_tensor *output) {
         fwrite(output->cells, sizeof(float), (size_t)output->count, replies);
 }
 
-static void run_case(const request *asked, const backend *b, const backend *rival,
-                     const test_case *c, board *shared) {
-    check_options options = {b,
-                             asked->max_memory,
-                             &shared->progress,
-                             NULL,
-                             &asked->terms,
-                             asked->seeks_excuses,
-                             asked->skips_locating,
-                             rival};
-    if (asked->command == COMMAND_CHECK)
-        check_case(c, &options, &shared->verdict);
+static void run_case(const request *asked, const check_options *options, const char *text,
+                     board *shared) {
+    verdict *v = &shared->verdict;
+    if (asked->command == COMMAND_TIME) {
+        shared->median_seconds = time_case(text, asked->text_length, options, asked->timing, v);
+        return;
+    }
+    case_error error;
+    test_case *c = case_decode(text, asked->text_length, &error);
+    if (!c)
+        verdict_from_case_error(v, &error);
+    else if (asked->command == COMMAND_CHECK)
+        check_case(c, options, v);
     else if (asked->command == COMMAND_REPRODUCE)
-        write_reproducer(c, &options, &shared->failure, shared->folder.text, &shared->verdict);
+        write_reproducer(c, options, &shared->failure, shared->folder.text, v);
     else if (asked->command == COMMAND_SWEEP)
-        sweep_case(c, &options, &asked->sweep, &shared->tally, &shared->verdict);
+        sweep_case(c, options, &asked->sweep, &shared->tally, v);
     else
-        evaluate_case(c, &options, send_output, &shared->verdict);
+        evaluate_case(c, options, send_output, v);
+    case_free(c);
 }
 
 static bool serve(FILE *requests, board *shared) {
@@ -88,19 +91,21 @@ static bool serve(FILE *requests, board *shared) {
                                : NULL;
     b = rival || !asked.terms.rival[0] ? b : NULL;
     progress_enter(&shared->progress, STAGE_ORACLE, NULL);
-    test_case *c = b && asked.command != COMMAND_DESCRIBE
-                       ? case_decode(text, asked.text_length, &error)
-                       : NULL;
-    free(text);
+    check_options options = {b,
+                             asked.max_memory,
+                             &shared->progress,
+                             NULL,
+                             &asked.terms,
+                             asked.seeks_excuses,
+                             asked.skips_locating,
+                             rival};
     if (!b)
         verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "%s", error.message);
     else if (asked.command == COMMAND_DESCRIBE)
         shared->card = card_of(b);
-    else if (c)
-        run_case(&asked, b, rival, c, shared);
     else
-        verdict_from_case_error(&shared->verdict, &error);
-    case_free(c);
+        run_case(&asked, &options, text, shared);
+    free(text);
 
     progress_enter(&shared->progress, STAGE_HOUSEKEEPING, NULL);
     if (!has_leaked())

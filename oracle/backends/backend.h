@@ -21,6 +21,12 @@ enum {
 #define BACKEND_HUNG ((ls_status)106)
 #define BACKEND_UNUSABLE ((ls_status)107) /* that process cannot be started again */
 
+/* For a call that is made to be timed. */
+typedef struct stopwatch {
+    double budget;  /* seconds, for a backend that would rather repeat the call by itself */
+    double seconds; /* left at 0 by one whose call holds nothing but the work */
+} stopwatch;
+
 /* One call. The tensors are already placed in memory as the case's `setup` asks. */
 typedef struct backend_request {
     const test_case *c;
@@ -29,8 +35,9 @@ typedef struct backend_request {
     size_t input_count;
     ls_tensor **outputs;
     size_t output_count;
-    placing where;   /* the inputs were placed */
-    double patience; /* seconds, for a backend that has its own process */
+    placing where;    /* the inputs were placed */
+    double patience;  /* seconds, for a backend that has its own process */
+    stopwatch *watch; /* or NULL; with one, it repeats the last call, and need write no output */
 } backend_request;
 
 typedef struct backend {

@@ -14,3 +14,8 @@ typedef struct check_terms {
     char rival[BACKEND_NAME_BYTES];
     contract rival_liberties;
 } check_terms;
+
+typedef struct timing_order {
+    double budget; /* seconds */
+    int threads;
+} timing_order;

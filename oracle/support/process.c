@@ -114,7 +114,14 @@ static bool transfer(process *child, short direction, char *bytes, size_t count,
     return true;
 }
 
+void process_pause(process *child) {
+    child->is_paused = child->pid && kill(child->pid, SIGSTOP) == 0;
+}
+
 bool process_send(process *child, const void *bytes, size_t count, double deadline) {
+    if (child->is_paused)
+        kill(child->pid, SIGCONT);
+    child->is_paused = false;
     return transfer(child, POLLOUT, (char *)bytes, count, deadline);
 }
 

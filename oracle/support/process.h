@@ -12,7 +12,7 @@ enum {
 typedef struct process {
     pid_t pid;
     int channel, log_pipe;
-    bool timed_out;
+    bool timed_out, is_paused;
     size_t log_length;
     char log[PROCESS_LOG_BYTES]; /* the start of its stdout and stderr, with a NUL after it */
 } process;
@@ -34,6 +34,9 @@ int process_start(process *child, const launch *how);
 /* Both fail if the child has gone, or with `timed_out` once seconds_now() passes the deadline. */
 bool process_send(process *child, const void *bytes, size_t count, double deadline);
 bool process_receive(process *child, void *bytes, size_t count, double deadline);
+
+/* Stops all its threads, also those that spin, until something is next sent to it. */
+void process_pause(process *child);
 
 void process_clear_log(process *child);
 

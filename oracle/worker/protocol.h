@@ -19,6 +19,7 @@ typedef enum command {
     COMMAND_CHECK,
     COMMAND_EVALUATE,
     COMMAND_SWEEP,
+    COMMAND_TIME,
     COMMAND_REPRODUCE, /* finds the failure on the board, and the folder there too */
     COMMAND_DESCRIBE,  /* has no case, and leaves the backend's card */
 } command;
@@ -29,6 +30,7 @@ typedef struct request {
     double max_memory;
     size_t text_length;
     sweep_order sweep;
+    timing_order timing;
     check_terms terms;
     bool seeks_excuses, skips_locating;
 } request;
@@ -42,6 +44,7 @@ typedef struct board {
     progress progress;
     verdict verdict;
     sweep_tally tally;
+    double median_seconds;
     backend_card card;
     verdict failure;
     path folder;

@@ -125,6 +125,7 @@ static exchange converse(process *child, const work_order *order, output_list *o
     memset(&asked, 0, sizeof asked); // the padding is sent too
     asked.command = order->command;
     asked.sweep = order->sweep;
+    asked.timing = order->timing;
     if (order->terms)
         asked.terms = *order->terms;
     asked.terms.patience = order->timeout;

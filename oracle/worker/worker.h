@@ -32,6 +32,7 @@ typedef struct work_order {
     bool keeps_worker;      /* after a divergence, which is quicker but less sure */
     bool always_excuses;    /* otherwise no excuse is sought with `keeps_worker` */
     sweep_order sweep;      /* its tally is left on the worker's board */
+    timing_order timing;    /* so is its median */
     const verdict *failure; /* for COMMAND_REPRODUCE, with the folder to write in */
     const char *folder;
 

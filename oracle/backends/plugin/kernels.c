@@ -4,6 +4,7 @@
 
 #include "lib/tensor/error.h"
 #include "oracle/case/edit.h"
+#include "oracle/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,7 +101,10 @@ static ls_status call_kernel(execution *e, const ls_node *node, const ls_tensor 
                                views + count,
                                1,
                                view_threads(e->program->c, owner->declared.of[node->op].takes)};
+        double started = seconds_now();
         status = view_status(owner->kernels[node->op](&made), &made, e->error);
+        if (e->request->watch)
+            e->request->watch->seconds += seconds_now() - started;
     }
     if (status == LS_OK)
         status = inspect(&bench, e->error);

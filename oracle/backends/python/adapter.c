@@ -94,10 +94,24 @@ static ls_status ask(const adapter_program *program, const backend_request *call
     return status;
 }
 
+static ls_status time_in_host(const adapter_program *program, const backend_request *request,
+                              ls_error *error) {
+    message reply;
+    ls_status status = ask(program, request, NULL, &reply, error);
+    if (status == LS_OK) {
+        memcpy(&request->watch->seconds, reply.bytes, sizeof request->watch->seconds);
+        process_pause(&program->owner->host->child);
+    }
+    free(reply.bytes);
+    return status;
+}
+
 static ls_status run(const void *lowered, const backend_request *request, ls_error *error) {
     const adapter_program *program = lowered;
     if (request->where.arrangement == PLACED_BACKWARDS && !program->owner->goes_backwards)
         return ls_fail(error, BACKEND_DECLINED, "it does not take negative strides");
+    if (request->watch)
+        return time_in_host(program, request, error);
     message reply;
     ls_status status = ask(program, request, NULL, &reply, error);
     const char *next = reply.bytes;

@@ -84,9 +84,11 @@ void write_request(const python_request *asked, message *text, message *payload)
         fprintf(json, "\"folder\":%zu,", strlen(asked->folder));
         fputs(asked->folder, cells);
     }
+    if (call->watch)
+        fprintf(json, "\"time_us\":%" PRId64 ",", (int64_t)(call->watch->budget * 1e6));
     fprintf(json, "\"placing\":[%d,%" PRId64 "]}", (int)call->where.arrangement,
             call->where.offset);
-    for (size_t i = 0; i < call->input_count; i++)
+    for (size_t i = 0; !call->watch && i < call->input_count; i++)
         write_tensor(cells, call->inputs[i]);
     for (size_t i = 0; asked->folder && i < call->output_count; i++)
         write_tensor(cells, call->outputs[i]);

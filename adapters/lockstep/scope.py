@@ -1,0 +1,34 @@
+"""Where the source of a case runs."""
+
+from __future__ import annotations
+
+import sys
+from functools import lru_cache
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from lockstep import Graph
+
+SEAM = "\n# ---\n"
+"""May stand between top-level statements, so that the parts that repeat are compiled once."""
+
+# One real module for all cases, since a tracing compiler looks globals up by their module's name.
+_NAME = "lockstep_case"
+_MODULE = sys.modules[_NAME] = ModuleType(_NAME)
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<case>", "exec", dont_inherit=True)
+
+
+def load_source(source: str, graph: Graph) -> dict[str, Any]:
+    """The names that it defines, which replace those of the last source."""
+    scope = vars(_MODULE)
+    scope.clear()
+    scope.update(__name__=_NAME, np=np, MODEL=graph.onnx)
+    for part in source.split(SEAM):
+        exec(_compiled(part), scope)
+    return scope

@@ -1,0 +1,82 @@
+#include "oracle/check/timing.h"
+
+#include "lib/ir/verify.h"
+#include "oracle/check/memory.h"
+#include "oracle/formats/decode.h"
+#include "oracle/support/clock.h"
+#include "oracle/support/median.h"
+
+#include <xxhash.h>
+
+enum {
+    MOST_SAMPLES = 1 << 14,
+};
+
+typedef struct prepared {
+    uint64_t hash;
+    test_case *c;
+    check_terms terms;
+    check_options options;
+    trial t;
+    call made;
+} prepared;
+
+static void forget(prepared *p) {
+    if (p->c) {
+        call_close(&p->made);
+        trial_close(&p->t);
+        case_free(p->c);
+    }
+    *p = (prepared){0};
+}
+
+/* The first call is an ordinary one, so a refusal or a stray write is reported as ever. */
+static bool prepare(prepared *p, const char *text, size_t length, int threads, verdict *v) {
+    case_error error;
+    if (!(p->c = case_decode(text, length, &error))) {
+        verdict_from_case_error(v, &error);
+        return false;
+    }
+    p->c->settings[SETTING_THREADS] = threads;
+    ls_error refusal;
+    if (!trial_open(&p->t, p->c, &p->options, v))
+        return false;
+    if (ls_verify_graph(p->t.built.graph, &refusal) != LS_OK)
+        return verdict_fail(v, OUTCOME_REFUSED, "%s", refusal.message);
+    return fits_in_memory(&p->t.built, false, p->options.max_memory, v) &&
+           trial_load(&p->t, 0, v) && trial_call(&p->t, (probe){0, ROUTE_GRAPH}, &p->made, v);
+}
+
+static double sample(prepared *p, double budget, verdict *v) {
+    static double samples[MOST_SAMPLES];
+    size_t count = 0;
+    actor by = trial_actor(&p->t, (probe){0, ROUTE_GRAPH});
+    progress_enter(p->t.progress, STAGE_BACKEND, &by);
+    for (double end = seconds_now() + budget, start;
+         count < MOST_SAMPLES && ((start = seconds_now()) < end || count == 0);) {
+        stopwatch watch = {budget};
+        ls_error error;
+        p->made.request.watch = &watch;
+        if (p->t.backend->run(p->t.program, &p->made.request, &error) != LS_OK)
+            return verdict_fail(v, OUTCOME_UNSUPPORTED, "%s", error.message);
+        samples[count++] = watch.seconds > 0 ? watch.seconds : seconds_now() - start;
+    }
+    return count > 1 ? median_of(samples + 1, count - 1) : samples[0];
+}
+
+double time_case(const char *text, size_t length, const check_options *options, timing_order order,
+                 verdict *v) {
+    static prepared last;
+    uint64_t hash = XXH3_64bits(text, length);
+    *v = (verdict){.outcome = OUTCOME_OK};
+    if (!last.c || last.hash != hash) {
+        forget(&last);
+        last = (prepared){hash, .terms = *options->terms, .options = *options};
+        last.options.terms = &last.terms;
+        prepare(&last, text, length, order.threads, v);
+    }
+    double seconds = v->outcome == OUTCOME_OK ? sample(&last, order.budget, v) : 0;
+    if (v->outcome != OUTCOME_OK)
+        forget(&last);
+    return seconds;
+}
