@@ -91,12 +91,13 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     }
 }
 
-/* Each runtime gets its best conditions: threads that stay awake, and freed memory that stays
- * mapped. A user's own settings are kept. */
+/* Each runtime gets its best conditions: threads that stay awake, huge pages, and freed memory that
+ * stays mapped. A user's own settings are kept. */
 static void set_environment(int threads) {
     setenv("OMP_NUM_THREADS", path_of("%d", threads).text, 0);
     setenv("OMP_WAIT_POLICY", "active", 0);
     setenv("KMP_BLOCKTIME", "infinite", 0);
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
     setenv("MALLOC_PERTURB_", "0", 0);
     setenv("MALLOC_MMAP_MAX_", "0", 0);
     setenv("MALLOC_ARENA_MAX", "1", 0);

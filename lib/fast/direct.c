@@ -58,7 +58,7 @@ static void concatenate(const call *c, float *out) {
         ls_view part = ls_view_of(c->parents[i]);
         ls_pass pass =
             ls_pass_concat_part(&c->shape, c->attrs.of[LS_KEY_AXIS].integer, &part, &start);
-        ls_pass_run(&pass, out, c->parents[i]->cells, NULL, &c->machine);
+        ls_pass_run(&pass, out, (const float *[]){c->parents[i]->cells, NULL}, &c->machine);
     }
 }
 
@@ -67,8 +67,8 @@ static void concatenate(const call *c, float *out) {
 static bool clobbers(const call *c, const ls_pass *pass, const ls_tensor *into) {
     ls_region written = ls_region_of(into);
     for (size_t i = 0; i < c->parent_count; i++) {
-        bool in_place = pass && c->parents[i]->cells == into->cells &&
-                        ls_pass_works_in_place(pass, i == 0 ? LS_LEFT : LS_RIGHT);
+        bool in_place =
+            pass && c->parents[i]->cells == into->cells && ls_pass_works_in_place(pass, (int)i);
         if (!in_place && ls_regions_overlap(written, ls_region_of(c->parents[i])))
             return true;
     }
@@ -88,8 +88,10 @@ static ls_tensor *compute(const call *c, ls_tensor *into, ls_error *error) {
         return NULL;
 
     if (single)
-        ls_pass_run(&pass, result->cells, c->parents[0]->cells,
-                    c->parent_count > 1 ? c->parents[1]->cells : NULL, &c->machine);
+        ls_pass_run(&pass, result->cells,
+                    (const float *[]){c->parents[0]->cells,
+                                      c->parent_count > 1 ? c->parents[1]->cells : NULL},
+                    &c->machine);
     else
         concatenate(c, result->cells);
 

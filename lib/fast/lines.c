@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+enum {
+    LEAST_SIDE_BY_SIDE = 64, /* for each thread, or the threads share out the terms */
+    BUNDLE_CELLS = 2048,     /* which stay in the first-level cache through a softmax's steps */
+};
+
 /* The view with extent 1 on each axis that has no bit in `axes`. */
 static ls_view only(const ls_view *view, unsigned axes) {
     ls_view part = *view;
@@ -51,6 +56,7 @@ typedef struct job {
     float *out;
     const float *in;
     ls_machine for_terms;
+    int64_t most_lines; /* in a bundle */
 } job;
 
 static void run_bundles(const void *context, int64_t first, int64_t length) {
@@ -58,7 +64,7 @@ static void run_bundles(const void *context, int64_t first, int64_t length) {
     const ls_plan *starts = &j->lines->starts;
     ls_walk walk = ls_walk_from(starts, first);
     while (length > 0) {
-        int64_t count = ls_walk_stretch(&walk, ls_at_most(length, LS_BUNDLE_LINES));
+        int64_t count = ls_walk_stretch(&walk, ls_at_most(length, j->most_lines));
         j->work(j->op, &(ls_bundle){&j->lines->terms, (int)count, starts->rows[0].strides,
                                     j->out + walk.offsets[LS_OUT], j->in + walk.offsets[LS_LEFT],
                                     &j->for_terms});
@@ -72,14 +78,21 @@ void ls_lines_run(const ls_lines *lines, ls_op op, ls_bundle_work *work, float *
     ls_machine alone = {1, INT64_MAX, machine->kernels};
     int64_t count = lines->starts.count;
     int64_t terms = lines->terms.count > 0 ? lines->terms.count : 1;
-    // Lines that lie side by side share their cache lines, so a bundle of them is not parted.
-    int64_t together = lines->starts.rows[0].strides[LS_LEFT] == 1 ? LS_BUNDLE_LINES : 1;
-    if (count < together * machine->threads && terms > 1) {
-        ls_build(count, &alone, run_bundles, &(job){lines, op, work, out, in, *machine});
+    // Lines that lie side by side share their cache lines, and are read best in long rows.
+    bool are_side_by_side = lines->starts.rows[0].strides[LS_LEFT] == 1;
+    if (count < (are_side_by_side ? LEAST_SIDE_BY_SIDE : 1) * machine->threads && terms > 1) {
+        ls_build(count, &alone, run_bundles,
+                 &(job){lines, op, work, out, in, *machine, LS_BUNDLE_LINES});
         return;
     }
     ls_machine for_lines = ls_machine_weighted(machine, terms);
-    if (terms > 1 && for_lines.grain < count)
-        for_lines.grain = (for_lines.grain + together - 1) / together * together;
-    ls_build(count, &for_lines, run_bundles, &(job){lines, op, work, out, in, alone});
+    int64_t most = ls_at_most((BUNDLE_CELLS - 1) / terms + 1, LS_BUNDLE_LINES);
+    if (are_side_by_side && terms > 1) {
+        int64_t share =
+            (count / machine->threads + LS_MOST_LANES - 1) / LS_MOST_LANES * LS_MOST_LANES;
+        most = ls_at_most(share, LS_BUNDLE_LINES);
+        if (for_lines.grain < count)
+            for_lines.grain = (for_lines.grain + most - 1) / most * most;
+    }
+    ls_build(count, &for_lines, run_bundles, &(job){lines, op, work, out, in, alone, most});
 }

@@ -16,10 +16,6 @@ ls_lines ls_lines_to_reduce(const ls_view *from, const ls_attrs *attrs);
 /* For a view that has cells, and a dense output of its shape. */
 ls_lines ls_lines_along(const ls_view *from, int64_t axis);
 
-enum {
-    LS_BUNDLE_LINES = 64,
-};
-
 /* Up to LS_BUNDLE_LINES lines whose starts are evenly spaced. */
 typedef struct ls_bundle {
     const ls_plan *terms;

@@ -1,6 +1,7 @@
 /* Lowering: a graph becomes passes over buffers. A node's value is a view of a buffer, so a node
  * that only rearranges cells emits nothing and is folded into the slot of whoever reads it. */
-#include "lib/fast/program.h"
+#include "lib/fast/uses.h"
+#include "lib/fast/workspace.h"
 #include "lib/ir/verify.h"
 #include "lib/tensor/error.h"
 #include "lib/tensor/storage.h"
@@ -10,7 +11,6 @@
 #include <string.h>
 
 typedef struct value {
-    bool needed;
     size_t buffer;
     ls_view view;
 } value;
@@ -20,6 +20,7 @@ typedef struct lowering {
     const ls_graph *graph;
     ls_program *program;
     value *values; /* by index */
+    ls_use *uses;
 } lowering;
 
 /* Gives `result` a dense buffer of its own. */
@@ -36,19 +37,23 @@ static bool add_buffer(ls_program *program, ls_role role, const ls_shape *shape,
     return true;
 }
 
-static bool emit(ls_program *program, ls_pass pass, const value *out, const value *left,
-                 const value *right) {
+static bool append(ls_program *program, const ls_instruction *instruction) {
     ls_instruction *instructions = ls_arena_grow(&program->arena, program->instructions,
                                                  program->instruction_count, sizeof *instructions);
     if (!instructions)
         return false;
     program->instructions = instructions;
-    instructions[program->instruction_count++] =
-        (ls_instruction){pass, {out->buffer, left->buffer, right ? right->buffer : LS_NO_BUFFER}};
-    program->buffers[left->buffer].reads_before = program->instruction_count;
-    if (right)
-        program->buffers[right->buffer].reads_before = program->instruction_count;
+    instructions[program->instruction_count++] = *instruction;
+    for (int i = 0; i < instruction->operand_count; i++)
+        program->buffers[instruction->operands[i]].reads_before = program->instruction_count;
     return true;
+}
+
+static bool emit(ls_program *program, ls_pass pass, const value *out, const value *left,
+                 const value *right) {
+    return append(program,
+                  &(ls_instruction){
+                      pass, out->buffer, {left->buffer, right ? right->buffer : 0}, right ? 2 : 1});
 }
 
 /* Copies `from` in row-major order to a new buffer, as a value of `shape`. */
@@ -114,16 +119,50 @@ static bool lower_op(lowering *state, const ls_node *node, value *result) {
     return emit(program, pass, result, left, right);
 }
 
-static bool lower_node(lowering *state, const ls_node *node, value *result) {
+static bool lower_chain(lowering *state, size_t root, value *result) {
+    ls_program *program = state->program;
+    const ls_shape *shape = &state->graph->nodes[root].shape;
+    ls_view out = ls_view_dense(shape);
+    ls_outline outline;
+    ls_outline_chain(&outline, state->graph, state->uses, root);
+    ls_step *steps =
+        ls_arena_copy(&program->arena, outline.steps, (size_t)outline.step_count, sizeof *steps);
+    ls_operand *operands =
+        ls_arena_new(&program->arena, (size_t)outline.operand_count, sizeof *operands);
+    ls_instruction made = {
+        {LS_PASS_CHAIN, .chain = {outline.step_count, outline.operand_count, steps, operands}},
+        .operand_count = outline.operand_count};
+    if (!steps || !operands)
+        return false;
+    for (int i = 0, walked = 0; i < outline.operand_count; i++) {
+        const value *written = &state->values[outline.operands[i]];
+        value read = *written;
+        walked += ls_plan_for(&out, &read.view, NULL).slots[LS_LEFT] == LS_SLOT_WALKED;
+        if (walked > LS_MOST_WALKED && !pack(program, written, shape, &read))
+            return false;
+        walked -= walked > LS_MOST_WALKED;
+        operands[i] = (ls_operand){ls_plan_for(&out, &read.view, NULL), read.view.offset};
+        made.operands[i] = read.buffer;
+    }
+    if (!add_buffer(program, LS_ROLE_SCRATCH, shape, result))
+        return false;
+    made.out = result->buffer;
+    return append(program, &made);
+}
+
+static bool lower_node(lowering *state, size_t index) {
+    const ls_node *node = &state->graph->nodes[index];
+    const ls_use *use = &state->uses[index];
+    value *result = &state->values[index];
     if (ls_op_is_bound(node->op))
         return lower_input(state->program, node, result);
-    if (!result->needed)
+    if (!use->is_needed || use->root != index)
         return true;
     if (ls_shape_count(&node->shape) == 0)
         return add_buffer(state->program, LS_ROLE_SCRATCH, &node->shape, result);
     if (node->op == LS_OP_CONST)
         return lower_const(state->program, node, result);
-    return lower_op(state, node, result);
+    return use->length > 1 ? lower_chain(state, index, result) : lower_op(state, node, result);
 }
 
 /* An output is computed straight into the caller's tensor where its value fills a scratch buffer
@@ -143,32 +182,18 @@ static bool lower_output(lowering *state, int64_t id, ls_port *port) {
     return true;
 }
 
-/* An empty node needs none of its parents. */
-static void mark_needed(lowering *state, const int64_t *outputs, size_t output_count) {
-    const ls_graph *graph = state->graph;
-    for (size_t i = 0; i < output_count; i++)
-        state->values[graph->index_of[outputs[i]]].needed = true;
-    for (size_t index = graph->node_count; index-- > 0;) {
-        const ls_node *node = &graph->nodes[index];
-        if (!state->values[index].needed || ls_shape_count(&node->shape) == 0)
-            continue;
-        for (size_t i = 0; i < node->parents.length; i++)
-            state->values[node->parents.items[i]].needed = true;
-    }
-}
-
 static bool lower_graph(lowering *state, const int64_t *outputs, size_t output_count) {
     ls_program *program = state->program;
-    mark_needed(state, outputs, output_count);
     for (size_t index = 0; index < state->graph->node_count; index++)
-        if (!lower_node(state, &state->graph->nodes[index], &state->values[index]))
+        if (!lower_node(state, index))
             return false;
     program->outputs = ls_arena_new(&program->arena, output_count, sizeof(ls_port));
     program->output_count = output_count;
     for (size_t i = 0; program->outputs && i < output_count; i++)
         if (!lower_output(state, outputs[i], &program->outputs[i]))
             return false;
-    return program->outputs != NULL;
+    program->spare = ls_arena_new(&program->arena, 1, sizeof *program->spare);
+    return program->outputs && program->spare && ls_plan_rooms(program);
 }
 
 /* Verifying checks the id and the shape of every parent, so binding one cannot fail later. */
@@ -189,19 +214,24 @@ ls_program *ls_lower(const ls_graph *graph, const int64_t *outputs, size_t outpu
     if (check_request(graph, outputs, output_count, error) != LS_OK)
         return NULL;
     lowering state = {graph, calloc(1, sizeof(ls_program)),
-                      calloc(graph->node_count, sizeof(value))};
-    if (!state.program || !state.values || !lower_graph(&state, outputs, output_count)) {
+                      calloc(graph->node_count, sizeof(value)),
+                      ls_find_uses(graph, outputs, output_count)};
+    if (!state.program || !state.values || !state.uses ||
+        !lower_graph(&state, outputs, output_count)) {
         ls_out_of_memory(error);
         ls_program_free(state.program);
         state.program = NULL;
     }
     free(state.values);
+    free(state.uses);
     return state.program;
 }
 
 void ls_program_free(ls_program *program) {
     if (!program)
         return;
+    if (program->spare)
+        ls_workspace_leave(program, NULL);
     for (size_t i = 0; i < program->buffer_count; i++)
         free(program->buffers[i].cells);
     ls_arena_free(&program->arena);

@@ -1,87 +1,55 @@
 #include "lib/fast/map.h"
 
 #include "lib/fast/build.h"
-#include "lib/fast/walk.h"
-
-#include <stdalign.h>
+#include "lib/fast/reader.h"
 
 enum {
-    SHORT_ROW = 8,    /* below this, a kernel call for each row costs more than gathering */
-    TILE_CELLS = 256, /* two tiles stay in the first-level cache */
+    STREAMED_CELLS = 256, /* at a time, so that reading and writing overlap */
 };
 
-/* Whether a kernel can read the side's inner row where it lies. */
-LS_INLINE bool is_readable(const ls_plan *plan, ls_side side) {
-    int64_t stride = plan->rows[0].strides[side];
-    return stride == 0 || stride == 1;
-}
+typedef struct job {
+    const ls_map *map;
+    const ls_kernels *kernels;
+    bool streams;
+    ls_source left, right; /* where they are walked */
+} job;
 
-/* Where an own or a first slot reads a position. */
-LS_INLINE const float *slot_cell(ls_slot slot, const float *cells, int64_t position) {
+LS_INLINE const float *take(ls_slot slot, const float *cells, ls_reader *reader, int64_t position,
+                            int64_t count) {
+    if (slot == LS_SLOT_WALKED)
+        return ls_reader_take(reader, count);
     return slot == LS_SLOT_OWN ? cells + position : cells;
 }
 
-LS_INLINE void run_rows(const ls_map *map, int64_t first, int64_t end, ls_slot left,
-                        ls_slot right) {
-    const int64_t *strides = map->plan->rows[0].strides;
-    ls_row row = {.left_repeats = strides[LS_LEFT] == 0,
-                  .right_repeats = strides[LS_RIGHT] == 0,
-                  .attrs = map->attrs};
-    ls_walk walk = ls_walk_from(map->plan, first);
-    for (int64_t position = first; position < end; position += row.length) {
-        row.length = ls_walk_stretch(&walk, end - position);
-        row.out = map->out + position;
-        row.left = left == LS_SLOT_WALKED ? map->left + walk.offsets[LS_LEFT]
-                                          : slot_cell(left, map->left, position);
-        row.right = right == LS_SLOT_WALKED ? map->right + walk.offsets[LS_RIGHT]
-                                            : slot_cell(right, map->right, position);
-        map->kernel(&row);
-        ls_walk_advance(&walk, row.length);
-    }
+LS_INLINE bool start(ls_slot slot, ls_reader *reader, const ls_source *source, int64_t position) {
+    if (slot == LS_SLOT_WALKED)
+        ls_reader_start(reader, source, position);
+    return slot == LS_SLOT_WALKED ? reader->repeats : slot == LS_SLOT_FIRST;
 }
 
-/* Gathers the walked sides of many rows into tiles, and calls the kernel once for them. */
-LS_INLINE void run_tiles(const ls_map *map, int64_t first, int64_t end, ls_slot left,
-                         ls_slot right) {
-    alignas(64) float left_tile[TILE_CELLS];
-    alignas(64) float right_tile[TILE_CELLS];
-    const int64_t *strides = map->plan->rows[0].strides;
-    ls_row row = {.left_repeats = left == LS_SLOT_FIRST,
-                  .right_repeats = right == LS_SLOT_FIRST,
+LS_INLINE void run_leaf(const job *j, int64_t first, int64_t length, ls_slot left, ls_slot right) {
+    alignas(64) float tile[STREAMED_CELLS];
+    ls_reader left_reader;
+    ls_reader right_reader;
+    const ls_map *map = j->map;
+    ls_row row = {.left_repeats = start(left, &left_reader, &j->left, first),
+                  .right_repeats = start(right, &right_reader, &j->right, first),
                   .attrs = map->attrs};
-    ls_walk walk = ls_walk_from(map->plan, first);
-    for (int64_t position = first; position < end; position += row.length) {
-        row.length = end - position < TILE_CELLS ? end - position : TILE_CELLS;
-        for (int64_t filled = 0; filled < row.length;) {
-            int64_t stretch = ls_walk_stretch(&walk, row.length - filled);
-            if (left == LS_SLOT_WALKED)
-                ls_copy_stretch(left_tile + filled, 1, map->left + walk.offsets[LS_LEFT],
-                                strides[LS_LEFT], stretch);
-            if (right == LS_SLOT_WALKED)
-                ls_copy_stretch(right_tile + filled, 1, map->right + walk.offsets[LS_RIGHT],
-                                strides[LS_RIGHT], stretch);
-            ls_walk_advance(&walk, stretch);
-            filled += stretch;
-        }
-        row.out = map->out + position;
-        row.left = left == LS_SLOT_WALKED ? left_tile : slot_cell(left, map->left, position);
-        row.right = right == LS_SLOT_WALKED ? right_tile : slot_cell(right, map->right, position);
+    for (int64_t position = first, end = first + length; position < end; position += row.length) {
+        row.length = ls_at_most(end - position, j->streams ? STREAMED_CELLS : length);
+        if (left == LS_SLOT_WALKED)
+            row.length = ls_reader_ready(&left_reader, row.length);
+        if (right == LS_SLOT_WALKED)
+            row.length = ls_reader_ready(&right_reader, row.length);
+        row.out = j->streams ? tile : map->out + position;
+        row.left = take(left, map->left, &left_reader, position, row.length);
+        row.right = take(right, map->right, &right_reader, position, row.length);
         map->kernel(&row);
+        if (j->streams)
+            j->kernels->stream(map->out + position, tile, row.length);
     }
-}
-
-LS_INLINE void run_leaf(const ls_map *map, int64_t first, int64_t length, ls_slot left,
-                        ls_slot right) {
-    const ls_plan *plan = map->plan;
-    if (left != LS_SLOT_WALKED && right != LS_SLOT_WALKED)
-        map->kernel(&(ls_row){map->out + first, slot_cell(left, map->left, first),
-                              slot_cell(right, map->right, first), length, left == LS_SLOT_FIRST,
-                              right == LS_SLOT_FIRST, map->attrs});
-    else if (plan->rows[0].extent >= SHORT_ROW && is_readable(plan, LS_LEFT) &&
-             is_readable(plan, LS_RIGHT))
-        run_rows(map, first, first + length, left, right);
-    else
-        run_tiles(map, first, first + length, left, right);
+    if (j->streams)
+        j->kernels->end_streaming();
 }
 
 #define EACH_PAIR(PAIR)                                                                            \
@@ -96,8 +64,8 @@ LS_INLINE void run_leaf(const ls_map *map, int64_t first, int64_t length, ls_slo
     PAIR(WALKED, WALKED)
 
 #define DEFINE(left, right)                                                                        \
-    static void leaf_##left##_##right(const void *map, int64_t first, int64_t length) {            \
-        run_leaf(map, first, length, LS_SLOT_##left, LS_SLOT_##right);                             \
+    static void leaf_##left##_##right(const void *j, int64_t first, int64_t length) {              \
+        run_leaf(j, first, length, LS_SLOT_##left, LS_SLOT_##right);                               \
     }
 EACH_PAIR(DEFINE)
 
@@ -106,5 +74,14 @@ static ls_leaf *const leaves[LS_SLOTS][LS_SLOTS] = {EACH_PAIR(LIST)};
 
 void ls_map_run(const ls_map *map, const ls_machine *machine) {
     const ls_slot *slots = map->plan->slots;
-    ls_build(map->plan->count, machine, leaves[slots[LS_LEFT]][slots[LS_RIGHT]], map);
+    job j; // too large to clear
+    j.map = map;
+    j.kernels = machine->kernels;
+    j.streams = ls_machine_streams(machine, map->plan->count) && map->out != map->left &&
+                map->out != map->right;
+    if (slots[LS_LEFT] == LS_SLOT_WALKED)
+        ls_source_open(&j.left, map->left, map->plan, LS_LEFT, machine);
+    if (slots[LS_RIGHT] == LS_SLOT_WALKED)
+        ls_source_open(&j.right, map->right, map->plan, LS_RIGHT, machine);
+    ls_build(map->plan->count, machine, leaves[slots[LS_LEFT]][slots[LS_RIGHT]], &j);
 }

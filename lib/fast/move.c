@@ -2,46 +2,113 @@
 
 #include "lib/fast/build.h"
 #include "lib/fast/control.h"
+#include "lib/fast/map.h"
 #include "lib/fast/walk.h"
 #include "lib/tensor/word.h"
 
 #include <math.h>
 
 enum {
-    SHORT_STRETCH = 16, /* below this, a plain loop beats a call */
+    LEAST_TRANSPOSED = 4, /* each way */
 };
 
 typedef struct copy_job {
     const ls_plan *plan;
     float *to;
     const float *from;
-    ls_kernel *keep_left;
+    const ls_kernels *kernels;
+    ls_plan_row down, along; /* of a transposition, on the side that is read */
 } copy_job;
 
 static void copy_leaf(const void *context, int64_t first, int64_t length) {
-    static const ls_attrs no_attrs;
     const copy_job *job = context;
-    int64_t to_stride = job->plan->rows[0].strides[LS_OUT];
-    int64_t from_stride = job->plan->rows[0].strides[LS_LEFT];
-    bool vectors = to_stride == 1 && (from_stride == 0 || from_stride == 1);
-
+    const ls_plan_row *rows = job->plan->rows;
+    bool are_neighbours = rows[0].strides[LS_OUT] == 1 && rows[0].strides[LS_LEFT] == 1;
     ls_walk walk = ls_walk_from(job->plan, first);
     while (length > 0) {
         int64_t stretch = ls_walk_stretch(&walk, length);
-        float *to = job->to + walk.offsets[LS_OUT];
-        const float *from = job->from + walk.offsets[LS_LEFT];
-        if (vectors && stretch >= SHORT_STRETCH)
-            job->keep_left(&(ls_row){to, from, from, stretch, from_stride == 0, true, &no_attrs});
+        ls_rows some = {job->to + walk.offsets[LS_OUT],
+                        job->from + walk.offsets[LS_LEFT],
+                        rows[1].strides[LS_OUT],
+                        rows[1].strides[LS_LEFT],
+                        1,
+                        stretch};
+        if (are_neighbours && stretch == rows[0].extent && job->plan->row_count > 1) {
+            some.count = ls_at_most(length / stretch, rows[1].extent - walk.coordinates[1]);
+            ls_walk_step(&walk, 1, some.count);
+        } else {
+            ls_walk_advance(&walk, stretch);
+        }
+        if (are_neighbours)
+            job->kernels->copy_rows(&some);
         else
-            ls_copy_stretch(to, to_stride, from, from_stride, stretch);
-        ls_walk_advance(&walk, stretch);
-        length -= stretch;
+            ls_copy_stretch(some.to, rows[0].strides[LS_OUT], some.from, rows[0].strides[LS_LEFT],
+                            stretch);
+        length -= some.count * stretch;
     }
 }
 
+/* The plan's positions are tiles. Its first row goes down, and its second along. */
+static void transpose_leaf(const void *context, int64_t first, int64_t length) {
+    const copy_job *job = context;
+    ls_walk walk = ls_walk_from(job->plan, first);
+    for (; length > 0; length--, ls_walk_advance(&walk, 1))
+        job->kernels->transpose(
+            &(ls_rows){job->to + walk.offsets[LS_OUT], job->from + walk.offsets[LS_LEFT],
+                       job->along.strides[LS_OUT], job->down.strides[LS_LEFT],
+                       ls_at_most(job->down.extent - walk.coordinates[0] * LS_TRANSPOSED_EDGE,
+                                  LS_TRANSPOSED_EDGE),
+                       ls_at_most(job->along.extent - walk.coordinates[1] * LS_TRANSPOSED_EDGE,
+                                  LS_TRANSPOSED_EDGE)});
+}
+
+static ls_plan_row in_tiles(ls_plan_row row) {
+    return (ls_plan_row){
+        (row.extent - 1) / LS_TRANSPOSED_EDGE + 1,
+        {row.strides[LS_OUT] * LS_TRANSPOSED_EDGE, row.strides[LS_LEFT] * LS_TRANSPOSED_EDGE}};
+}
+
+static void transpose(copy_job job, int along, const ls_machine *machine) {
+    ls_plan tiles = *job.plan;
+    job.down = tiles.rows[0];
+    job.along = tiles.rows[along];
+    for (int i = along; i > 1; i--)
+        tiles.rows[i] = tiles.rows[i - 1];
+    tiles.rows[0] = in_tiles(job.down);
+    tiles.rows[1] = in_tiles(job.along);
+    tiles.count = tiles.count / job.down.extent / job.along.extent * tiles.rows[0].extent *
+                  tiles.rows[1].extent;
+    ls_machine for_tiles = ls_machine_weighted(machine, job.plan->count / tiles.count);
+    job.plan = &tiles;
+    ls_build(tiles.count, &for_tiles, transpose_leaf, &job);
+}
+
+/* The row along which the cells are read, if they are written along another; otherwise 0. */
+static int transposed_row(const ls_plan *plan) {
+    const ls_plan_row *rows = plan->rows;
+    if (rows[0].strides[LS_OUT] != 1 || rows[0].strides[LS_LEFT] == 0 ||
+        rows[0].extent < LEAST_TRANSPOSED)
+        return 0;
+    for (int i = 0; i < plan->row_count; i++)
+        if (rows[i].strides[LS_LEFT] == 1 && rows[i].extent >= LEAST_TRANSPOSED)
+            return i;
+    return 0;
+}
+
 void ls_copy_run(const ls_plan *plan, float *to, const float *from, const ls_machine *machine) {
-    copy_job job = {plan, to, from, machine->kernels->of[LS_OP_KEEP_LEFT]};
-    ls_build(plan->count, machine, copy_leaf, &job);
+    static const ls_attrs no_attrs;
+    copy_job job = {plan, to, from, machine->kernels};
+    int along = transposed_row(plan);
+    bool has_rows = plan->row_count > 1 && plan->rows[0].strides[LS_LEFT] == 1 &&
+                    plan->rows[0].extent >= LEAST_TRANSPOSED;
+    if (along > 0)
+        transpose(job, along, machine);
+    else if (plan->slots[LS_OUT] == LS_SLOT_OWN && !has_rows)
+        ls_map_run(
+            &(ls_map){plan, machine->kernels->of[LS_OP_KEEP_LEFT], &no_attrs, to, from, from},
+            machine);
+    else
+        ls_build(plan->count, machine, copy_leaf, &job);
 }
 
 /* Not inlined, so that no addition can be moved across a change of the control register. */

@@ -56,18 +56,24 @@ ls_pass ls_pass_concat_part(const ls_shape *whole, int64_t axis, const ls_view *
     return pass;
 }
 
-bool ls_pass_works_in_place(const ls_pass *pass, ls_side side) {
-    return pass->kind == LS_PASS_MAP && pass->plan.slots[side] == LS_SLOT_OWN &&
-           pass->offsets[side] == 0;
+bool ls_pass_works_in_place(const ls_pass *pass, int operand) {
+    if (pass->kind == LS_PASS_CHAIN)
+        return pass->chain.operands[operand].plan.slots[LS_LEFT] == LS_SLOT_OWN &&
+               pass->chain.operands[operand].offset == 0;
+    return pass->kind == LS_PASS_MAP && pass->plan.slots[LS_LEFT + operand] == LS_SLOT_OWN &&
+           pass->offsets[LS_LEFT + operand] == 0;
 }
 
-void ls_pass_run(const ls_pass *pass, float *out, const float *left, const float *right,
+void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
                  const ls_machine *machine) {
     static const float absent = 0;
     out += pass->offsets[LS_OUT];
-    left = left ? left + pass->offsets[LS_LEFT] : &absent;
-    right = right ? right + pass->offsets[LS_RIGHT] : &absent;
+    const float *left = operands[0] ? operands[0] + pass->offsets[LS_LEFT] : &absent;
+    const float *right = operands[1] ? operands[1] + pass->offsets[LS_RIGHT] : &absent;
     switch (pass->kind) {
+    case LS_PASS_CHAIN:
+        ls_chain_run(&pass->chain, out, operands, machine);
+        break;
     case LS_PASS_MAP:
         ls_map_run(
             &(ls_map){&pass->plan, machine->kernels->of[pass->op], &pass->attrs, out, left, right},

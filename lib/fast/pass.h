@@ -1,11 +1,13 @@
 /* One pass over data: the unit that both lowered programs and direct calls are made of. */
 #pragma once
 
+#include "lib/fast/chain.h"
 #include "lib/fast/lines.h"
 #include "lib/fast/matmul.h"
 
 typedef enum ls_pass_kind {
     LS_PASS_MAP,    /* an elementwise op */
+    LS_PASS_CHAIN,  /* several */
     LS_PASS_COPY,   /* the left side into the output, which alone among outputs need not be dense */
     LS_PASS_SUM,    /* the left side, in order, into one cell */
     LS_PASS_REDUCE, /* each line of the left side into a cell */
@@ -22,6 +24,7 @@ typedef struct ls_pass {
             ls_plan plan;   /* with a count of 0 for the sum of an empty tensor */
             ls_attrs attrs; /* of a map, whose attributes hold no lists */
         };
+        ls_chain chain;
         ls_lines lines;
         ls_product product;
     };
@@ -40,9 +43,11 @@ ls_pass ls_pass_pack(const ls_view *from);
 ls_pass ls_pass_concat_part(const ls_shape *whole, int64_t axis, const ls_view *part,
                             int64_t *start);
 
-/* Whether the output's buffer may be the very one that `side` reads. */
-bool ls_pass_works_in_place(const ls_pass *pass, ls_side side);
+/* Whether the output's buffer may be the very one that an operand reads. The left side is operand
+ * 0, and the right side 1. */
+bool ls_pass_works_in_place(const ls_pass *pass, int operand);
 
-/* A side that the pass does not have, or that has no cells, is NULL. */
-void ls_pass_run(const ls_pass *pass, float *out, const float *left, const float *right,
+/* There are at least two operands. One that the pass does not have, or that has no cells, is NULL.
+ */
+void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
                  const ls_machine *machine);

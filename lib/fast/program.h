@@ -4,10 +4,8 @@
 #include "lib/fast/pass.h"
 #include "lib/tensor/arena.h"
 
-#define LS_NO_BUFFER SIZE_MAX
-
 typedef enum ls_role {
-    LS_ROLE_SCRATCH, /* allocated when first written, freed when last read */
+    LS_ROLE_SCRATCH, /* has a room from when it is first written until it is last read */
     LS_ROLE_INPUT,
     LS_ROLE_CONST,
     LS_ROLE_OUTPUT,
@@ -16,14 +14,16 @@ typedef enum ls_role {
 typedef struct ls_buffer {
     ls_role role;
     int64_t count;
-    float *cells;        /* of a const; the program owns them */
-    size_t first_write;  /* the instruction that starts to fill it */
+    float *cells;       /* of a const; the program owns them */
+    size_t room;        /* of a scratch buffer that has cells, or of an input that must be copied */
+    size_t first_write; /* the instruction that starts to fill it */
     size_t reads_before; /* no instruction from this one on reads it */
 } ls_buffer;
 
 typedef struct ls_instruction {
     ls_pass pass;
-    size_t buffers[LS_SIDES];
+    size_t out, operands[LS_MOST_OPERANDS]; /* buffers */
+    int operand_count;
 } ls_instruction;
 
 /* An input or an output of the program. Each has a buffer to itself. */
@@ -43,4 +43,7 @@ struct ls_program {
     size_t input_count;
     ls_port *outputs;
     size_t output_count;
+    int64_t *rooms; /* the cells that each must hold */
+    size_t room_count;
+    _Atomic(struct ls_workspace *) *spare; /* left by the last run, or NULL */
 };

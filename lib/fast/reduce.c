@@ -13,6 +13,7 @@
 
 enum {
     SHORT_ROW = 16, /* of terms, below which the lanes are better spent on different lines */
+    GATHERED_CELLS = 4096,
 };
 
 /* The terms of a line so far. */
@@ -79,22 +80,24 @@ static void tally_along(ls_fold fold, const ls_bundle *bundle, int line, int64_t
 /* Each lane holds a line. Lines that do not lie side by side are gathered first. */
 static void tally_across(ls_fold fold, const ls_bundle *bundle, int64_t first, int64_t length,
                          tally *tallies) {
-    alignas(64) float tile[LS_ACROSS_TERMS * LS_BUNDLE_LINES];
+    alignas(64) float tile[GATHERED_CELLS];
     ls_part parts[LS_BUNDLE_LINES];
     ls_fold_across *kernel = bundle->machine->kernels->across[fold];
     int64_t stride = bundle->terms->rows[0].strides[LS_LEFT];
     int64_t spacing = bundle->spacing[LS_LEFT];
+    int64_t most =
+        ls_at_most(spacing == 1 ? length : GATHERED_CELLS / bundle->count, LS_ACROSS_TERMS);
     ls_walk walk = ls_walk_from(bundle->terms, first);
     while (length > 0) {
-        int64_t count = ls_walk_stretch(&walk, ls_at_most(length, LS_ACROSS_TERMS));
+        int64_t count = ls_walk_stretch(&walk, ls_at_most(length, most));
         const float *terms = bundle->in + walk.offsets[LS_LEFT];
         if (spacing == 1) {
             kernel(terms, stride, (int)count, bundle->count, parts);
         } else {
             for (int64_t i = 0; i < count; i++)
-                ls_copy_stretch(tile + i * LS_BUNDLE_LINES, 1, terms + i * stride, spacing,
+                ls_copy_stretch(tile + i * bundle->count, 1, terms + i * stride, spacing,
                                 bundle->count);
-            kernel(tile, LS_BUNDLE_LINES, (int)count, bundle->count, parts);
+            kernel(tile, bundle->count, (int)count, bundle->count, parts);
         }
         for (int line = 0; line < bundle->count; line++)
             merge_part(fold, &tallies[line], parts[line]);
@@ -174,6 +177,21 @@ static float finish_sum(job *j, int line) {
     return ls_accumulator_round(&exact);
 }
 
+/* Whether each line is one call of a kernel, with nothing to share out. */
+static bool has_short_rows(const ls_bundle *bundle) {
+    const ls_plan *terms = bundle->terms;
+    return terms->count >= SHORT_ROW && terms->count <= LS_ALONG_TERMS && terms->row_count == 1 &&
+           terms->rows[0].strides[LS_LEFT] == 1 && bundle->machine->grain == INT64_MAX;
+}
+
+static void fold_rows(ls_fold fold, const ls_bundle *bundle, tally *tallies) {
+    for (int line = 0; line < bundle->count; line++) {
+        ls_part part = bundle->machine->kernels->along[fold](
+            bundle->in + line * bundle->spacing[LS_LEFT], (int)bundle->terms->count);
+        tallies[line] = (tally){part.value, 0, part.size, part.finest};
+    }
+}
+
 void ls_reduce_bundle(ls_op op, const ls_bundle *bundle, float *results) {
     static const ls_fold folds[LS_OP_TOTAL] = {
         [LS_OP_REDUCE_MAX] = LS_FOLD_MAX, [LS_OP_REDUCE_MIN] = LS_FOLD_MIN};
@@ -182,7 +200,9 @@ void ls_reduce_bundle(ls_op op, const ls_bundle *bundle, float *results) {
     job j = {folds[op], bundle, &lock, tallies};
     start_tallies(j.fold, tallies, bundle->count);
     ls_machine machine = ls_machine_weighted(bundle->machine, bundle->count);
-    if (bundle->terms->count > 0)
+    if (has_short_rows(bundle))
+        fold_rows(j.fold, bundle, tallies);
+    else if (bundle->terms->count > 0)
         ls_build(bundle->terms->count, &machine, tally_leaf, &j);
 
     for (int line = 0; line < bundle->count; line++) {

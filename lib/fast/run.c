@@ -1,29 +1,15 @@
 /* Running a lowered program on the caller's tensors. */
-#include "lib/fast/program.h"
-#include "lib/fast/region.h"
+#include "lib/fast/workspace.h"
 #include "lib/tensor/error.h"
-#include "lib/tensor/storage.h"
 
 #include <stdlib.h>
-
-/* A buffer during one run. */
-typedef struct binding {
-    float *cells;
-    bool temporary;     /* `cells` is this run's to free */
-    ls_tensor *created; /* an output that the caller asked to have allocated */
-} binding;
-
-/* The memory of an output that the caller gave. */
-typedef struct destination {
-    ls_region region;
-    size_t buffer;
-} destination;
 
 typedef struct run {
     const ls_program *program;
     ls_machine machine;
-    binding *bindings;         /* by buffer */
-    destination *destinations; /* by address, and without the empty ones */
+    ls_workspace *space;
+    ls_binding *bindings;
+    ls_destination *destinations; /* by address, and without the empty ones */
     size_t destination_count;
 } run;
 
@@ -44,15 +30,15 @@ static ls_status check_inputs(const ls_program *program, const ls_tensor *const 
 }
 
 static int by_address(const void *a, const void *b) {
-    uintptr_t first = ((const destination *)a)->region.start;
-    uintptr_t second = ((const destination *)b)->region.start;
+    uintptr_t first = ((const ls_destination *)a)->region.start;
+    uintptr_t second = ((const ls_destination *)b)->region.start;
     return (first > second) - (first < second);
 }
 
 static ls_status bind_outputs(run *r, ls_tensor *const *outputs, ls_error *error) {
     for (size_t i = 0; i < r->program->output_count; i++) {
         const ls_port *port = &r->program->outputs[i];
-        binding *bound = &r->bindings[port->buffer];
+        ls_binding *bound = &r->bindings[port->buffer];
         if (!outputs[i]) {
             bound->created = ls_tensor_allocate(&port->shape, error);
             if (!bound->created)
@@ -66,7 +52,7 @@ static ls_status bind_outputs(run *r, ls_tensor *const *outputs, ls_error *error
         bound->cells = outputs[i]->cells;
         if (outputs[i]->count > 0)
             r->destinations[r->destination_count++] =
-                (destination){ls_region_of(outputs[i]), port->buffer};
+                (ls_destination){ls_region_of(outputs[i]), port->buffer};
     }
     qsort(r->destinations, r->destination_count, sizeof *r->destinations, by_address);
     for (size_t i = 1; i < r->destination_count; i++)
@@ -82,8 +68,8 @@ static bool is_read_in_time(const run *r, size_t input, const float *cells, size
     if (reads_before != write + 1)
         return reads_before <= write;
     const ls_instruction *last = &r->program->instructions[write];
-    for (ls_side side = LS_LEFT; side <= LS_RIGHT; side++)
-        if (last->buffers[side] == input && !ls_pass_works_in_place(&last->pass, side))
+    for (int i = 0; i < last->operand_count; i++)
+        if (last->operands[i] == input && !ls_pass_works_in_place(&last->pass, i))
             return false;
     return cells == r->bindings[output].cells;
 }
@@ -104,12 +90,6 @@ static bool is_endangered(const run *r, size_t buffer, const ls_tensor *input) {
     return false;
 }
 
-static bool allocate(run *r, size_t buffer) {
-    float *cells = ls_storage_new(r->program->buffers[buffer].count);
-    r->bindings[buffer] = (binding){.cells = cells, .temporary = true};
-    return cells != NULL;
-}
-
 /* The passes were planned for a dense input that stays as it is. Any other gets a dense copy. */
 static bool bind_input(run *r, size_t buffer, const ls_tensor *input) {
     if (input->count == 0 || r->program->buffers[buffer].reads_before == 0)
@@ -119,25 +99,17 @@ static bool bind_input(run *r, size_t buffer, const ls_tensor *input) {
         r->bindings[buffer].cells = input->cells;
         return true;
     }
-    if (!allocate(r, buffer))
+    if (!ls_workspace_house(r->space, r->program, buffer))
         return false;
     ls_pass pack = ls_pass_pack(&view);
-    ls_pass_run(&pack, r->bindings[buffer].cells, input->cells, NULL, &r->machine);
+    ls_pass_run(&pack, r->bindings[buffer].cells, (const float *[]){input->cells, NULL},
+                &r->machine);
     return true;
 }
 
 static const float *cells_of(const run *r, size_t buffer) {
-    if (buffer == LS_NO_BUFFER)
-        return NULL;
     const ls_buffer *planned = &r->program->buffers[buffer];
     return planned->role == LS_ROLE_CONST ? planned->cells : r->bindings[buffer].cells;
-}
-
-static void release(binding *bound) {
-    if (bound->temporary) {
-        free(bound->cells);
-        *bound = (binding){0};
-    }
 }
 
 static bool execute(run *r, const ls_tensor *const *inputs) {
@@ -147,32 +119,28 @@ static bool execute(run *r, const ls_tensor *const *inputs) {
             return false;
 
     for (size_t i = 0; i < program->instruction_count; i++) {
-        const size_t *buffers = program->instructions[i].buffers;
-        if (!r->bindings[buffers[LS_OUT]].cells && !allocate(r, buffers[LS_OUT]))
+        const ls_instruction *instruction = &program->instructions[i];
+        const ls_binding *out = &r->bindings[instruction->out];
+        if (!out->cells && !ls_workspace_house(r->space, program, instruction->out))
             return false;
-        ls_pass_run(&program->instructions[i].pass, r->bindings[buffers[LS_OUT]].cells,
-                    cells_of(r, buffers[LS_LEFT]), cells_of(r, buffers[LS_RIGHT]), &r->machine);
-        for (ls_side side = LS_LEFT; side <= LS_RIGHT; side++)
-            if (buffers[side] != LS_NO_BUFFER &&
-                program->buffers[buffers[side]].reads_before == i + 1)
-                release(&r->bindings[buffers[side]]);
+        const float *operands[LS_MOST_OPERANDS] = {0};
+        for (int k = 0; k < instruction->operand_count; k++)
+            operands[k] = cells_of(r, instruction->operands[k]);
+        ls_pass_run(&instruction->pass, out->cells, operands, &r->machine);
     }
     return true;
 }
 
-/* Hands the created outputs over, or frees them if `outputs` is NULL, and frees the rest. */
+/* Hands the created outputs over, or frees them if `outputs` is NULL. */
 static void finish(run *r, ls_tensor **outputs) {
-    for (size_t i = 0; r->bindings && i < r->program->output_count; i++) {
+    for (size_t i = 0; i < r->program->output_count; i++) {
         ls_tensor *created = r->bindings[r->program->outputs[i].buffer].created;
         if (created && outputs)
             outputs[i] = created;
         else
             ls_tensor_free(created);
     }
-    for (size_t i = 0; r->bindings && i < r->program->buffer_count; i++)
-        release(&r->bindings[i]);
-    free(r->bindings);
-    free(r->destinations);
+    ls_workspace_leave(r->program, r->space);
 }
 
 ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs, size_t input_count,
@@ -185,11 +153,12 @@ ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs, size
                        "the program has %zu inputs and %zu outputs, not %zu and %zu",
                        program->input_count, program->output_count, input_count, output_count);
 
-    run r = {.program = program,
-             .bindings = calloc(program->buffer_count, sizeof(binding)),
-             .destinations = calloc(output_count + 1, sizeof(destination))};
-    ls_status status = r.bindings && r.destinations ? check_inputs(program, inputs, error)
-                                                    : ls_out_of_memory(error);
+    ls_workspace *space = ls_workspace_take(program);
+    if (!space)
+        return ls_out_of_memory(error);
+    run r = {program, .space = space, .bindings = space->bindings,
+             .destinations = space->destinations};
+    ls_status status = check_inputs(program, inputs, error);
     if (status == LS_OK)
         status = ls_machine_from(&r.machine, schedule, error);
     if (status == LS_OK)

@@ -36,14 +36,19 @@ static inline void ls_walk_move(ls_walk *walk, int row, int64_t distance) {
         walk->offsets[side] += distance * walk->plan->rows[row].strides[side];
 }
 
-/* Moves on by a stretch, carrying into the outer rows as an odometer does. */
-static inline void ls_walk_advance(ls_walk *walk, int64_t stretch) {
+/* Moves along a row, at most to its end, carrying into the outer rows as an odometer does. */
+static inline void ls_walk_step(ls_walk *walk, int row, int64_t distance) {
     const ls_plan *plan = walk->plan;
-    ls_walk_move(walk, 0, stretch);
-    for (int i = 0; i + 1 < plan->row_count && walk->coordinates[i] == plan->rows[i].extent; i++) {
+    ls_walk_move(walk, row, distance);
+    for (int i = row; i + 1 < plan->row_count && walk->coordinates[i] == plan->rows[i].extent;
+         i++) {
         ls_walk_move(walk, i, -plan->rows[i].extent);
         ls_walk_move(walk, i + 1, 1);
     }
+}
+
+static inline void ls_walk_advance(ls_walk *walk, int64_t stretch) {
+    ls_walk_step(walk, 0, stretch);
 }
 
 /* Copies a stretch between two sides that do not overlap. */

@@ -26,13 +26,17 @@ LS_INLINE running start_fold(ls_fold fold) {
                      .shared = (words)identity_of(fold)};
 }
 
+LS_INLINE void add_in(running *r, floats terms, doubles low, doubles high) {
+    r->low += low;
+    r->high += high;
+    r->size += magnitude(terms);
+    // The word before that of zero is a NaN, which is never less.
+    r->finest = lesser((floats)((words)magnitude(terms) - 1), r->finest);
+}
+
 LS_INLINE void fold_in(ls_fold fold, running *r, floats terms) {
     if (fold == LS_FOLD_SUM) {
-        r->low += widen_low(terms);
-        r->high += widen_high(terms);
-        r->size += magnitude(terms);
-        // The word before that of zero is a NaN, which is never less.
-        r->finest = lesser((floats)((words)magnitude(terms) - 1), r->finest);
+        add_in(r, terms, widen_low(terms), widen_high(terms));
         return;
     }
     r->extreme = fold == LS_FOLD_MAX ? greater(terms, r->extreme) : lesser(terms, r->extreme);
@@ -46,19 +50,39 @@ LS_INLINE floats extremes_of(const running *r) {
     return (floats)((words)magnitude(r->extreme) | sign | r->unordered);
 }
 
-LS_INLINE floats load_terms(ls_fold fold, const float *terms, int count) {
-    if (count >= LANES)
-        return load(terms);
-    return choose(lane_numbers() < count, load_some(terms, count), identity_of(fold));
+/* Widening straight from memory spares a shuffle. */
+LS_INLINE void fold_terms(ls_fold fold, running *r, const float *terms, int count) {
+    if (count < LANES)
+        fold_in(fold, r,
+                choose(lane_numbers() < count, load_some(terms, count), identity_of(fold)));
+    else if (fold == LS_FOLD_SUM)
+        add_in(r, load(terms), load_widened(terms), load_widened(terms + LANES / 2));
+    else
+        fold_in(fold, r, load(terms));
+}
+
+LS_INLINE void join(ls_fold fold, running *r, const running *more) {
+    if (fold != LS_FOLD_SUM) {
+        fold_in(fold, r, extremes_of(more));
+        return;
+    }
+    r->low += more->low;
+    r->high += more->high;
+    r->size += more->size;
+    r->finest = lesser(more->finest, r->finest);
 }
 
 LS_INLINE ls_part fold_along(ls_fold fold, const float *terms, int count) {
     running r = start_fold(fold);
+    running other = r; // so that no addition waits for the last
     int done = 0;
-    for (; done + LANES <= count; done += LANES)
-        fold_in(fold, &r, load(terms + done));
-    if (done < count)
-        fold_in(fold, &r, load_terms(fold, terms + done, count - done));
+    for (; done + 2 * LANES <= count; done += 2 * LANES) {
+        fold_terms(fold, &r, terms + done, LANES);
+        fold_terms(fold, &other, terms + done + LANES, LANES);
+    }
+    for (; done < count; done += LANES)
+        fold_terms(fold, &r, terms + done, count - done);
+    join(fold, &r, &other);
 
     // Each round folds the upper half of the lanes that are left onto the lower.
     doubles sums = r.low + r.high;
@@ -76,17 +100,33 @@ LS_INLINE ls_part fold_along(ls_fold fold, const float *terms, int count) {
     return (ls_part){fold == LS_FOLD_SUM ? sums[0] : extremes_of(&r)[0], r.size[0], r.finest[0]};
 }
 
+/* A few rows at a time, each from end to end, which is how memory likes to be read. */
 LS_INLINE void fold_across(ls_fold fold, const float *terms, int64_t stride, int count, int lines,
                            ls_part *parts) {
+    enum {
+        ROWS = 8
+    };
+    running all[LS_BUNDLE_LINES / LANES];
+    for (int line = 0; line < lines; line += LANES)
+        all[line / LANES] = start_fold(fold);
+    for (int first = 0; first < count; first += ROWS) {
+        const float *rows = terms + first * stride;
+        int line = 0;
+        for (; first + ROWS <= count && line + LANES <= lines; line += LANES)
+#pragma GCC unroll 8
+            for (int row = 0; row < ROWS; row++)
+                fold_terms(fold, &all[line / LANES], rows + row * stride + line, LANES);
+        for (; line < lines; line += LANES)
+            for (int row = 0; row < ROWS && first + row < count; row++)
+                fold_terms(fold, &all[line / LANES], rows + row * stride + line, lines - line);
+    }
     for (int line = 0; line < lines; line += LANES) {
-        running r = start_fold(fold);
-        for (int term = 0; term < count; term++)
-            fold_in(fold, &r, load_terms(fold, terms + term * stride + line, lines - line));
-        floats extremes = extremes_of(&r);
+        const running *r = &all[line / LANES];
+        floats extremes = extremes_of(r);
         for (int lane = 0; lane < LANES && line + lane < lines; lane++) {
-            double sum = (lane < LANES / 2 ? r.low : r.high)[lane % (LANES / 2)];
-            parts[line + lane] =
-                (ls_part){fold == LS_FOLD_SUM ? sum : extremes[lane], r.size[lane], r.finest[lane]};
+            double sum = (lane < LANES / 2 ? r->low : r->high)[lane % (LANES / 2)];
+            parts[line + lane] = (ls_part){fold == LS_FOLD_SUM ? sum : extremes[lane],
+                                           r->size[lane], r->finest[lane]};
         }
     }
 }

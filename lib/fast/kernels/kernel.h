@@ -27,11 +27,31 @@ typedef enum ls_fold {
 } ls_fold;
 
 enum {
+    LS_MOST_LANES = 16,
+    LS_TILE_CELLS = 1024,
+    LS_TRANSPOSED_EDGE = 64,
+    LS_BUNDLE_LINES = 256,
     LS_ALONG_TERMS = 1024, /* the most terms of a line that one call may fold */
-    LS_ACROSS_TERMS = 64,
+    LS_ACROSS_TERMS = 256,
     LS_FOLD_DEPTH = LS_ALONG_TERMS / 4 + 16, /* the most additions that a term then goes through */
     LS_MOST_PANEL_COLUMNS = 64,
 };
+
+/* Where the cells of a tile come from. */
+typedef struct ls_pattern {
+    int count;
+    bool has_windows;
+    int32_t offsets[LS_TILE_CELLS + LS_MOST_LANES]; /* the last repeats for a vector's length */
+    int32_t windows[LS_TILE_CELLS / 4]; /* for each vector, where one that holds its cells starts */
+} ls_pattern;
+
+/* Rows of neighbouring cells, to be copied to where they overlap none of themselves. */
+typedef struct ls_rows {
+    float *to;
+    const float *from;
+    int64_t to_stride, from_stride;
+    int64_t count, length; /* of the rows that are read */
+} ls_rows;
 
 /* Some terms, folded. */
 typedef struct ls_part {
@@ -43,7 +63,7 @@ typedef struct ls_part {
 /* Folds `count` > 0 neighbouring terms. */
 typedef ls_part ls_fold_along(const float *terms, int count);
 
-/* Folds `count` > 0 terms, `stride` apart, of each of `lines` lines whose starts are neighbours. */
+/* Folds `count` > 0 terms, `stride` apart, of up to LS_BUNDLE_LINES lines that lie side by side. */
 typedef void ls_fold_across(const float *terms, int64_t stride, int count, int lines,
                             ls_part *parts);
 
@@ -58,7 +78,16 @@ typedef struct ls_block {
 } ls_block;
 
 typedef struct ls_kernels {
-    ls_kernel *of[LS_OP_TOTAL]; /* NULL for an op that is not elementwise */
+    int lanes;
+    ls_kernel *of[LS_OP_TOTAL];  /* NULL for an op that is not elementwise */
+    ls_kernel *raw[LS_OP_TOTAL]; /* where not NULL: the same, but with any NaN for a NaN */
+
+    void (*gather_windows)(float *tile, const float *from, const ls_pattern *pattern);
+    void (*copy_rows)(const ls_rows *rows);
+    void (*transpose)(const ls_rows *rows); /* of up to LS_TRANSPOSED_EDGE each way */
+    void (*stream)(float *to, const float *from, int64_t count);
+    void (*end_streaming)(void); /* before another thread may read what was streamed */
+
     ls_fold_along *along[LS_FOLDS];
     ls_fold_across *across[LS_FOLDS];
     int panel_columns;

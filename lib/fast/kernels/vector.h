@@ -4,13 +4,25 @@
  *   KERNELS                  the name of its table
  *   load_some, store_some    the first 1 to LANES - 1 lanes, touching no other cell
  *   widen_low, widen_high    half of the lanes as doubles
+ *   load_widened             LANES / 2 cells as doubles
  *   narrow                   two such halves, rounded to floats
  *   multiply_add             a * b + c, fused or not
  *   square_root              correctly rounded
  *   lesser, greater          a < b ? a : b, and a > b ? a : b
  *   exchange_lanes           gives lane i the value of lane i ^ distance, for a power of two
+ *   pick_lanes               gives lane i the value of the lane that lane i of an index names
+ *   load_quads               four cells from each of LANES / 4 places, a stride apart
+ *   zip_low, zip_high        in each four lanes: a0 b0 a1 b1, and a2 b2 a3 b3
+ *   store_past_caches        to an aligned address; fence_stores then orders such stores
+ *   choose                   each lane from one of two vectors, by a comparison's mask
  *   lane_numbers             0, 1, 2 and so on
- *   differ                   whether any lane of two vectors is another word */
+ *   differ                   whether any lane of two vectors is another word
+ *
+ * and, if it defines HAS_FMA:
+ *
+ *   fused                    a * b + c in floats, rounded once
+ *   all_lanes                whether a mask is set in each lane
+ *   look_up                  the entry of a table of eight that each lane's last three bits name */
 #pragma once
 
 #include "lib/fast/kernels/kernel.h"
@@ -63,10 +75,6 @@ LS_INLINE floats splat(float cell) {
 
 LS_INLINE doubles splat_double(double value) {
     return value - (doubles){0};
-}
-
-LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
-    return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
 }
 
 LS_INLINE floats magnitude(floats value) {

@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #define KERNELS ls_kernels_avx2
+#define HAS_FMA
 
 LS_INLINE words lane_numbers(void) {
     return (words){0, 1, 2, 3, 4, 5, 6, 7};
@@ -36,7 +37,7 @@ LS_INLINE doubles multiply_add(doubles a, doubles b, doubles c) {
 }
 
 LS_INLINE bool differ(floats a, floats b) {
-    return _mm256_movemask_ps((floats)((words)a != (words)b)) != 0;
+    return _mm256_movemask_ps((floats)((words)a == (words)b)) != 0xff;
 }
 
 LS_INLINE floats square_root(floats value) {
@@ -51,6 +52,50 @@ LS_INLINE floats greater(floats a, floats b) {
     return _mm256_max_ps(a, b);
 }
 
+LS_INLINE floats pick_lanes(floats value, words index) {
+    return _mm256_permutevar8x32_ps(value, (__m256i)index);
+}
+
 LS_INLINE floats exchange_lanes(floats value, int distance) {
-    return _mm256_permutevar8x32_ps(value, (__m256i)(lane_numbers() ^ distance));
+    return pick_lanes(value, lane_numbers() ^ distance);
+}
+
+LS_INLINE floats look_up(const float table[8], words index) {
+    return pick_lanes(_mm256_loadu_ps(table), index);
+}
+
+LS_INLINE doubles load_widened(const float *cells) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(cells));
+}
+
+LS_INLINE floats load_quads(const float *cells, int64_t stride) {
+    return _mm256_loadu2_m128(cells + stride, cells);
+}
+
+LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
+    return _mm256_blendv_ps(if_clear, if_set, (floats)mask);
+}
+
+LS_INLINE floats zip_low(floats a, floats b) {
+    return _mm256_unpacklo_ps(a, b);
+}
+
+LS_INLINE floats zip_high(floats a, floats b) {
+    return _mm256_unpackhi_ps(a, b);
+}
+
+LS_INLINE void store_past_caches(float *cells, floats value) {
+    _mm256_stream_ps(cells, value);
+}
+
+LS_INLINE void fence_stores(void) {
+    _mm_sfence();
+}
+
+LS_INLINE floats fused(floats a, floats b, floats c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+LS_INLINE bool all_lanes(words mask) {
+    return _mm256_movemask_ps((floats)mask) == 0xff;
 }

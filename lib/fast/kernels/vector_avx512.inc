@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #define KERNELS ls_kernels_avx512
+#define HAS_FMA
 
 LS_INLINE __mmask16 first_lanes(int count) {
     return (__mmask16)((1U << count) - 1);
@@ -52,6 +53,52 @@ LS_INLINE floats greater(floats a, floats b) {
     return _mm512_max_ps(a, b);
 }
 
+LS_INLINE floats pick_lanes(floats value, words index) {
+    return _mm512_permutexvar_ps((__m512i)index, value);
+}
+
 LS_INLINE floats exchange_lanes(floats value, int distance) {
-    return _mm512_permutexvar_ps((__m512i)(lane_numbers() ^ distance), value);
+    return pick_lanes(value, lane_numbers() ^ distance);
+}
+
+LS_INLINE floats look_up(const float table[8], words index) {
+    return pick_lanes(_mm512_broadcast_f32x8(_mm256_loadu_ps(table)), index);
+}
+
+LS_INLINE doubles load_widened(const float *cells) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(cells));
+}
+
+LS_INLINE floats load_quads(const float *cells, int64_t stride) {
+    __m256 low = _mm256_loadu2_m128(cells + stride, cells);
+    __m256 high = _mm256_loadu2_m128(cells + 3 * stride, cells + 2 * stride);
+    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+}
+
+LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
+    return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
+}
+
+LS_INLINE floats zip_low(floats a, floats b) {
+    return _mm512_unpacklo_ps(a, b);
+}
+
+LS_INLINE floats zip_high(floats a, floats b) {
+    return _mm512_unpackhi_ps(a, b);
+}
+
+LS_INLINE void store_past_caches(float *cells, floats value) {
+    _mm512_stream_ps(cells, value);
+}
+
+LS_INLINE void fence_stores(void) {
+    _mm_sfence();
+}
+
+LS_INLINE floats fused(floats a, floats b, floats c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+LS_INLINE bool all_lanes(words mask) {
+    return _mm512_movepi32_mask((__m512i)mask) == 0xffff;
 }

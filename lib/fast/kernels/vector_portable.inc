@@ -57,3 +57,35 @@ LS_INLINE floats greater(floats a, floats b) {
 LS_INLINE floats exchange_lanes(floats value, int distance) {
     return (floats){value[distance], value[1 ^ distance], value[2 ^ distance], value[3 ^ distance]};
 }
+
+LS_INLINE floats pick_lanes(floats value, words index) {
+    return (floats){value[index[0]], value[index[1]], value[index[2]], value[index[3]]};
+}
+
+LS_INLINE doubles load_widened(const float *cells) {
+    return (doubles){cells[0], cells[1]};
+}
+
+LS_INLINE floats load_quads(const float *cells, int64_t stride) {
+    (void)stride;
+    return (floats){cells[0], cells[1], cells[2], cells[3]};
+}
+
+LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
+    return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
+}
+
+LS_INLINE floats zip_low(floats a, floats b) {
+    return (floats){a[0], b[0], a[1], b[1]};
+}
+
+LS_INLINE floats zip_high(floats a, floats b) {
+    return (floats){a[2], b[2], a[3], b[3]};
+}
+
+LS_INLINE void store_past_caches(float *cells, floats value) {
+    __builtin_memcpy(cells, &value, sizeof value);
+}
+
+LS_INLINE void fence_stores(void) {
+}

@@ -1,0 +1,105 @@
+#include "lib/fast/chain.h"
+
+#include "lib/fast/build.h"
+#include "lib/fast/reader.h"
+
+enum {
+    CHAINED_CELLS = 256, /* so that all tiles stay in the first-level cache */
+    PLACES = LS_MOST_OPERANDS + LS_MOST_STEPS,
+};
+
+typedef struct job {
+    const ls_chain *chain;
+    const ls_machine *machine;
+    float *out;
+    bool streams;
+    const float *cells[LS_MOST_OPERANDS];
+    int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED]; /* the operands with those slots */
+    int own_count, walked_count;
+    ls_source sources[LS_MOST_WALKED];
+} job;
+
+/* What one thread has. */
+typedef struct bench {
+    const float *cells[PLACES];
+    bool repeats[PLACES];
+    ls_kernel *kernels[LS_MOST_STEPS];
+    ls_reader readers[LS_MOST_WALKED];
+    alignas(64) float tiles[LS_MOST_STEPS][CHAINED_CELLS];
+} bench;
+
+static void set_up(const job *j, bench *b, int64_t position) {
+    const ls_chain *chain = j->chain;
+    const ls_kernels *kernels = j->machine->kernels;
+    for (int i = 0; i < chain->operand_count; i++) {
+        b->cells[i] = j->cells[i];
+        b->repeats[i] = chain->operands[i].plan.slots[LS_LEFT] == LS_SLOT_FIRST;
+    }
+    for (int i = 0; i < j->walked_count; i++) {
+        ls_reader_start(&b->readers[i], &j->sources[i], position);
+        b->repeats[j->walked[i]] = b->readers[i].repeats;
+    }
+    for (int i = 0; i < chain->step_count; i++) {
+        const ls_step *step = &chain->steps[i];
+        b->kernels[i] =
+            (step->is_raw && kernels->raw[step->op] ? kernels->raw : kernels->of)[step->op];
+        b->cells[LS_MOST_OPERANDS + i] = b->tiles[i];
+        b->repeats[LS_MOST_OPERANDS + i] = false;
+    }
+}
+
+static void run_steps(const job *j, bench *b, int64_t position, int64_t length) {
+    const ls_chain *chain = j->chain;
+    float *out = NULL;
+    for (int i = 0; i < chain->step_count; i++) {
+        const ls_step *step = &chain->steps[i];
+        out = i + 1 < chain->step_count || j->streams ? b->tiles[step->out - LS_MOST_OPERANDS]
+                                                      : j->out + position;
+        b->kernels[i](&(ls_row){out, b->cells[step->left], b->cells[step->right], length,
+                                b->repeats[step->left], b->repeats[step->right], &step->attrs});
+    }
+    if (j->streams)
+        j->machine->kernels->stream(j->out + position, out, length);
+}
+
+static void run_leaf(const void *context, int64_t first, int64_t count) {
+    const job *j = context;
+    bench b;
+    set_up(j, &b, first);
+    for (int64_t position = first, end = first + count, length; position < end;
+         position += length) {
+        length = ls_at_most(end - position, CHAINED_CELLS);
+        for (int i = 0; i < j->walked_count; i++)
+            length = ls_reader_ready(&b.readers[i], length);
+        for (int i = 0; i < j->walked_count; i++)
+            b.cells[j->walked[i]] = ls_reader_take(&b.readers[i], length);
+        for (int i = 0; i < j->own_count; i++)
+            b.cells[j->own[i]] = j->cells[j->own[i]] + position;
+        run_steps(j, &b, position, length);
+    }
+    if (j->streams)
+        j->machine->kernels->end_streaming();
+}
+
+void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers,
+                  const ls_machine *machine) {
+    int64_t count = chain->operands[0].plan.count;
+    job j; // too large to clear
+    j.chain = chain;
+    j.machine = machine;
+    j.out = out;
+    j.streams = ls_machine_streams(machine, count);
+    j.own_count = j.walked_count = 0;
+    for (int i = 0; i < chain->operand_count; i++) {
+        const ls_plan *plan = &chain->operands[i].plan;
+        j.cells[i] = buffers[i] + chain->operands[i].offset;
+        j.streams &= j.cells[i] != out;
+        if (plan->slots[LS_LEFT] == LS_SLOT_OWN)
+            j.own[j.own_count++] = i;
+        if (plan->slots[LS_LEFT] == LS_SLOT_WALKED) {
+            ls_source_open(&j.sources[j.walked_count], j.cells[i], plan, LS_LEFT, machine);
+            j.walked[j.walked_count++] = i;
+        }
+    }
+    ls_build(count, machine, run_leaf, &j);
+}

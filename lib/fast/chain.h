@@ -1,0 +1,34 @@
+/* Several elementwise ops of one shape, run together a tile at a time, so that only the last one's
+ * result goes to memory. */
+#pragma once
+
+#include "lib/fast/machine.h"
+#include "lib/fast/plan.h"
+
+enum {
+    LS_MOST_STEPS = 12,
+    LS_MOST_OPERANDS = LS_MOST_STEPS + 1,
+    LS_MOST_WALKED = 4, /* operands, each of which needs room to be gathered in */
+};
+
+/* A *place* is the number of an operand, or LS_MOST_OPERANDS plus that of a tile. */
+typedef struct ls_step {
+    ls_op op;
+    ls_attrs attrs;       /* with no lists */
+    bool is_raw;          /* nothing can tell one NaN of its result from another */
+    int out, left, right; /* places; the last step's `out` stands for the chain's */
+} ls_step;
+
+typedef struct ls_operand {
+    ls_plan plan; /* with a dense output, and this on the left */
+    int64_t offset;
+} ls_operand;
+
+typedef struct ls_chain {
+    int step_count, operand_count;
+    const ls_step *steps;
+    const ls_operand *operands;
+} ls_chain;
+
+void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers,
+                  const ls_machine *machine);

@@ -1,0 +1,116 @@
+#include "lib/fast/uses.h"
+
+#include <stdlib.h>
+
+/* In `root`, until a node's own turn: its readers are in no one chain. */
+#define NO_CHAIN SIZE_MAX
+
+static bool tells_nans_apart(ls_op op, bool result_shows_them) {
+    switch (op) {
+    case LS_OP_ADD:
+    case LS_OP_SUB:
+    case LS_OP_MUL:
+    case LS_OP_DIV:
+    case LS_OP_MAX:
+    case LS_OP_MIN:
+    case LS_OP_EXP:
+    case LS_OP_LOG:
+    case LS_OP_SQRT:
+    case LS_OP_TANH:
+    case LS_OP_SIGMOID:
+    case LS_OP_MSE_GRAD:
+    case LS_OP_DESCEND:
+        return false;
+    case LS_OP_NEG:
+    case LS_OP_ABS:
+    case LS_OP_RELU:
+        return result_shows_them;
+    default:
+        return true;
+    }
+}
+
+/* Returns the chain that the node's parents may join. A detach by itself is only a view. */
+static size_t place_node(ls_use *uses, size_t index, ls_op op) {
+    ls_use *use = &uses[index];
+    if (!ls_op_is_elementwise(op) || use->root == NO_CHAIN ||
+        uses[use->root].length == LS_MOST_STEPS)
+        use->root = index;
+    ls_use *root = &uses[use->root];
+    use->next = root->first;
+    root->first = index;
+    root->length++;
+    return ls_op_is_elementwise(op) && (op != LS_OP_DETACH || root != use) ? use->root : NO_CHAIN;
+}
+
+ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t output_count) {
+    ls_use *uses = calloc(graph->node_count, sizeof *uses);
+    if (!uses)
+        return NULL;
+    for (size_t i = 0; i < output_count; i++)
+        uses[graph->index_of[outputs[i]]] = (ls_use){true, true, NO_CHAIN};
+    for (size_t index = graph->node_count; index-- > 0;) {
+        const ls_node *node = &graph->nodes[index];
+        if (!uses[index].is_needed)
+            continue;
+        size_t chain = place_node(uses, index, node->op);
+        // An empty node needs none of its parents.
+        for (size_t i = 0; i < node->parents.length && ls_shape_count(&node->shape) > 0; i++) {
+            ls_use *parent = &uses[node->parents.items[i]];
+            parent->root = !parent->is_needed || parent->root == chain ? chain : NO_CHAIN;
+            parent->is_needed = true;
+            parent->shows_nans |= tells_nans_apart(node->op, uses[index].shows_nans);
+        }
+    }
+    return uses;
+}
+
+/* `members` are the nodes of the steps so far. For one of those, it is the step's number past
+ * LS_MOST_OPERANDS, and not yet a tile's. */
+static int place_of(ls_outline *outline, const size_t *members, size_t index) {
+    for (int i = 0; i < outline->step_count; i++)
+        if (members[i] == index)
+            return LS_MOST_OPERANDS + i;
+    int place = 0;
+    while (place < outline->operand_count && outline->operands[place] != index)
+        place++;
+    outline->operands[place] = index;
+    outline->operand_count += place == outline->operand_count;
+    return place;
+}
+
+/* A step may overwrite a tile that it is the last to read. */
+static void share_tiles(ls_outline *outline) {
+    int last_read[LS_MOST_OPERANDS + LS_MOST_STEPS] = {0};
+    int busy_until[LS_MOST_STEPS] = {0};
+    ls_step *steps = outline->steps;
+    for (int i = 0; i < outline->step_count; i++)
+        last_read[steps[i].left] = last_read[steps[i].right] = i;
+    for (int i = 0; i < outline->step_count; i++) {
+        int tile = 0;
+        while (busy_until[tile] > i)
+            tile++;
+        busy_until[tile] = last_read[LS_MOST_OPERANDS + i];
+        steps[i].out = LS_MOST_OPERANDS + tile;
+        if (steps[i].left >= LS_MOST_OPERANDS)
+            steps[i].left = steps[steps[i].left - LS_MOST_OPERANDS].out;
+        if (steps[i].right >= LS_MOST_OPERANDS)
+            steps[i].right = steps[steps[i].right - LS_MOST_OPERANDS].out;
+    }
+}
+
+void ls_outline_chain(ls_outline *outline, const ls_graph *graph, const ls_use *uses, size_t root) {
+    size_t members[LS_MOST_STEPS];
+    outline->step_count = outline->operand_count = 0;
+    for (size_t index = uses[root].first; outline->step_count < uses[root].length;
+         index = uses[index].next) {
+        const ls_node *node = &graph->nodes[index];
+        ls_step step = {node->op, node->attrs, !uses[index].shows_nans};
+        step.left = place_of(outline, members, (size_t)node->parents.items[0]);
+        step.right =
+            place_of(outline, members, (size_t)node->parents.items[node->parents.length - 1]);
+        members[outline->step_count] = index;
+        outline->steps[outline->step_count++] = step;
+    }
+    share_tiles(outline);
+}
