@@ -4,6 +4,7 @@ project(Lockstep VERSION 0.1.0 LANGUAGES C)
 set(LOCKSTEP_SANITIZER none CACHE STRING "Build everything with: none, address or thread")
 option(LOCKSTEP_SANITIZED_BUILDS "Also make the sanitized workers and fuzz targets, with clang" OFF)
 option(LOCKSTEP_TESTS "Build the tests and benchmarks, if cmocka and MPFR are found" ON)
+set(LOCKSTEP_PEERS "" CACHE PATH "An environment from ci/peers, whose runtimes are then tested")
 set(LOCKSTEP_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/lockstep CACHE PATH
     "Where the workers and fuzz targets go")
 

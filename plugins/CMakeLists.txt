@@ -18,12 +18,19 @@ lockstep_ship(. LockstepPlugin.cmake)
 
 # Only ggml is taken from its prefix, which may be a whole conda environment.
 set(LOCKSTEP_GGML "" CACHE PATH "A prefix that holds ggml, if it is not where CMake looks")
-find_path(GGML_INCLUDE ggml-cpu.h HINTS ${LOCKSTEP_GGML} PATH_SUFFIXES include)
-find_library(GGML_BASE ggml-base HINTS ${LOCKSTEP_GGML} PATH_SUFFIXES lib)
-find_library(GGML_CPU ggml-cpu HINTS ${LOCKSTEP_GGML} PATH_SUFFIXES lib)
+find_path(GGML_INCLUDE ggml-cpu.h HINTS ${LOCKSTEP_GGML} ${LOCKSTEP_PEERS} PATH_SUFFIXES include)
+find_library(GGML_BASE ggml-base HINTS ${LOCKSTEP_GGML} ${LOCKSTEP_PEERS} PATH_SUFFIXES lib)
+find_library(GGML_CPU ggml-cpu HINTS ${LOCKSTEP_GGML} ${LOCKSTEP_PEERS} PATH_SUFFIXES lib)
 if(GGML_INCLUDE AND GGML_BASE AND GGML_CPU)
   add_library(ggml MODULE ggml.c)
   target_compile_options(ggml PRIVATE -idirafter ${GGML_INCLUDE})
   target_link_libraries(ggml PRIVATE ${GGML_CPU} ${GGML_BASE})
   set_target_properties(ggml PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIBEXEC}/plugins)
+endif()
+
+# Users compile these. They are built here only so that the compiler and the linter see them.
+if(LOCKSTEP_TESTS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)
+  add_library(users_sources OBJECT counters.c ${examples})
+  target_compile_options(users_sources PRIVATE -mavx2)
 endif()

@@ -48,6 +48,10 @@ foreach(source IN LISTS sources)
   lockstep_add_test(${name} ${source})
 endforeach()
 
+foreach(allocator malloc calloc realloc aligned_alloc)
+  target_link_options(lib.memory PRIVATE LINKER:--wrap=${allocator})
+endforeach()
+
 add_executable(replay replay/main.c replay/misuse.c)
 if(TARGET lockstep_libfuzzer)
   # So that bench/mutants compiles each mutant once.
@@ -86,6 +90,13 @@ foreach(script IN LISTS scripts)
   add_test(NAME cli.${name} COMMAND ${script} $<TARGET_FILE:oracle>)
   set_property(TEST cli.${name} PROPERTY SKIP_RETURN_CODE 77)
 endforeach()
+
+if(LOCKSTEP_PEERS)
+  foreach(peer numpy torch torch-compile onnxruntime jax ggml)
+    add_test(NAME peers.${peer} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/peers/backend.sh
+                                        $<TARGET_FILE:oracle> ${LOCKSTEP_PEERS} ${peer})
+  endforeach()
+endif()
 
 foreach(engine libfuzzer afl)
   foreach(target IN LISTS LOCKSTEP_TARGETS)

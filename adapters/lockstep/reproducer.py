@@ -13,6 +13,8 @@ from lockstep.wire import Payload
 
 _MOST_LISTED = 512
 
+_PERTURB = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc: cells left unwritten show as 1.5e16"
+
 _JUDGE = """
 def is_wrong(name, actual, expected, low, high, may_be_nan):
     actual = np.asarray(actual)
@@ -61,12 +63,9 @@ def write_reproducer(
     body += ['print("wrong" if wrong else "all as expected")', "sys.exit(int(wrong))"]
 
     head = ['"""Exits with 1 while a result is outside `low` to `high`, or with an error."""', ""]
-    head += (
-        ["import sys", "from pathlib import Path"]
-        if graph.onnx or literals.large
-        else ["import sys"]
-    )
-    head += ["", "import numpy as np"]
+    head += ["import ctypes", "import sys"]
+    head += ["from pathlib import Path"] if graph.onnx or literals.large else []
+    head += ["", "import numpy as np", "", _PERTURB]
     if graph.onnx:
         head.append('MODEL = Path(__file__).with_name("model.onnx").read_bytes()')
     if literals.large:

@@ -126,6 +126,14 @@ void add_random_ops(draft *d, int count) {
     }
 }
 
+void add_random_chain(draft *d, int count) {
+    for (int tries = TRIES * TRIES * count; count > 0 && tries > 0; tries--) {
+        ls_op op = random_op(d);
+        if (ls_op_is_elementwise(op))
+            count -= add_op(d, op, (int64_t)d->c->node_count - 1) >= 0;
+    }
+}
+
 static bool is_binary(ls_op op) {
     return ls_op_is_elementwise(op) && ls_ops[op].arity == 2;
 }

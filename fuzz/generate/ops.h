@@ -20,6 +20,9 @@ int64_t add_op(draft *d, ls_op op, int64_t parent);
 /* Adds up to `count` random ops. */
 void add_random_ops(draft *d, int count);
 
+/* The same, but elementwise ones, each on the last, as a runtime would fuse them. */
+void add_random_chain(draft *d, int count);
+
 /* Starts an empty draft with what an optimiser would fold: an op of words of every class and a
  * constant such as 0 or 1. Returns false, and adds nothing, if it draws no op that has two parents.
  */

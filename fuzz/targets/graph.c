@@ -6,7 +6,7 @@
 #include "fuzz/targets/target.h"
 
 enum {
-    MOST_OPS = 12,
+    MOST_OPS = 14,
 };
 
 static bool allows(ls_op op) {
@@ -17,7 +17,11 @@ static bool allows(ls_op op) {
 static void start(draft *d) {
     ls_shape shape = random_shape(d->dice, d->tensor_cells / random_between(d->dice, 1, 4));
     add_random_source(d, &shape);
-    add_random_ops(d, (int)random_between(d->dice, 1, chance(d->dice, 70) ? 6 : MOST_OPS));
+    bool is_chain = chance(d->dice, 10);
+    if (is_chain)
+        add_random_chain(d, (int)random_between(d->dice, 2, MOST_OPS));
+    add_random_ops(d,
+                   (int)random_between(d->dice, 1, is_chain || chance(d->dice, 70) ? 6 : MOST_OPS));
 }
 
 static const profile cases = {

@@ -1,6 +1,6 @@
-/* How many generated cases a second a backend gets through, under its own contract and with
- * everything that a fuzz target does but the engine and the sanitizers. Usage: bench-adapter
- * BACKEND [SECONDS] */
+/* How many cases of the `graph` target a backend gets through in a second, under its own contract:
+ * generating, reading and checking them, but with no engine and no sanitizer. An adapter gets those
+ * of four to six ops. Usage: bench-rate BACKEND [SECONDS] */
 #include "fuzz/board/board.h"
 #include "fuzz/faulty/registry.h"
 #include "fuzz/generate/mutate.h"
@@ -35,8 +35,8 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
         char text[MOST_INPUT_BYTES];
         test_case *c = read_bytes(
             (bytes){text, mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text)});
-        if (c &&
-            (card->supports.is_slow || (count_ops(c) >= LEAST_OPS && count_ops(c) <= MOST_OPS))) {
+        if (c && (card->supports.is_slow || !card->supports.is_remote ||
+                  (count_ops(c) >= LEAST_OPS && count_ops(c) <= MOST_OPS))) {
             verdict v;
             check_case(c, &(check_options){b, 0x1p30, .terms = terms, .skips_locating = true}, &v);
             counts[v.outcome]++;
@@ -54,7 +54,7 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
 
 int main(int argc, char **argv) {
     openmp_sleep_when_idle();
-    case_error error = {.message = "Usage: bench-adapter BACKEND [SECONDS]"};
+    case_error error = {.message = "Usage: bench-rate BACKEND [SECONDS]"};
     const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
     static check_terms terms = {.patience = 600};
     backend_card card = b ? card_of(b) : (backend_card){0};

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Usage: backend.sh ORACLE PREFIX BACKEND
+# One built-in backend against its real library.
+# shellcheck source=tests/cli/harness.sh
+source "$(dirname "$0")/../cli/harness.sh"
+export LOCKSTEP_PYTHON=$2/bin/python
+peer=$3
+
+test_every_op_agrees_on_ordinary_data() {
+  export TORCHINDUCTOR_CACHE_DIR=$PWD/cache
+  local cases=("$root/tests/peers/plain.case")
+  [[ $peer == ggml ]] || cases+=("$root/tests/peers/rest.case")
+  [[ $peer == ggml || $peer == onnxruntime ]] || cases+=("$root/examples/training-step.case")
+  exits 0 oracle diff --backend "$peer" --json "${cases[@]}"
+  holds '.declined == 0 and .judged_cells > 10 * .unjudged_cells'
+  exits 1 oracle diff --backend "$peer" --contract strict "${cases[@]}"
+}
+
+test_it_can_be_timed() {
+  [[ $peer != torch-compile ]] || return 0 # the test above has waited for it long enough
+  exits 0 oracle bench --backend "$peer" --time 10ms --json "$root/tests/peers/plain.case"
+  holds ".backend == \"$peer\" and .median_us > 0"
+}
+
+# A case's name ends with the liberty that excuses it, if one does.
+test_what_was_found_is_there_and_shows_without_lockstep() {
+  local case options scripts
+  shopt -s nullglob
+  for case in "$root/corpus/found/$peer"/*.case; do
+    options=(--backend "$peer")
+    if [[ $case =~ without-(.*)\.case ]]; then
+      exits 0 oracle diff "${options[@]}" "$case"
+      options+=(--without "${BASH_REMATCH[1]}")
+    fi
+    rm -rf dir
+    exits 1 oracle triage "${options[@]}" "$case" --out dir
+    [[ $peer != ggml ]] || continue
+    scripts=(dir/findings/*/repro.py)
+    ((${#scripts[@]} == 1)) || fail "no script for $case"
+    ! "$LOCKSTEP_PYTHON" -I "${scripts[0]}" >out 2>&1 || fail "the script of $case passes"
+    lacks NameError
+    lacks SyntaxError
+  done
+}
+
+if [[ $peer == onnxruntime ]]; then
+  test_the_optimiser_is_blamed_and_the_adapter_of_the_docs_works() {
+    exits 1 oracle diff --backend onnxruntime:opt=none --against onnxruntime --json \
+      "$root/corpus/found/onnxruntime/expand-to-nothing-dropped.case"
+    holds '.cases[0].backend == "onnxruntime"'
+    doc_block adapters.md 3 >evaluator.py
+    exits 0 oracle diff --backend evaluator.py "$root/tests/peers/plain.case"
+  }
+fi
+
+run_tests
