@@ -81,11 +81,33 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
+static int64_t add_stretched_source(draft *d, const ls_shape *shape) {
+    ls_shape own =
+        chance(d->dice, 50) ? (ls_shape){0} : narrowed_shape(d->dice, shape, d->tensor_cells);
+    int64_t source = add_random_source(d, &own);
+    case_node node = {.op = LS_OP_BROADCAST_TO, .parents = draft_list(d, &source, 1)};
+    node.attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape);
+    return source < 0 ? -1 : draft_add(d, &node);
+}
+
+/* Few cases would otherwise have an op whose operands are all smaller than its result. */
+static int64_t start_chain(draft *d, const ls_shape *shape) {
+    ls_op op = random_op(d);
+    if (!ls_op_is_elementwise(op) || !profile_allows(d->profile, LS_OP_BROADCAST_TO) ||
+        chance(d->dice, 60))
+        return add_random_source(d, shape);
+    int64_t parents[2];
+    for (int i = 0; i < ls_ops[op].arity; i++)
+        if ((parents[i] = add_stretched_source(d, shape)) < 0)
+            return -1;
+    return add_op_on(d, op, parents, (size_t)ls_ops[op].arity);
+}
+
 /* Short chains that share nothing but one compilation. */
 static void start_many(draft *d) {
     for (int chain = 0; chain < SLOW_CHAINS; chain++) {
         ls_shape shape = random_shape(d->dice, d->tensor_cells / 2);
-        int64_t last = add_random_source(d, &shape);
+        int64_t last = start_chain(d, &shape);
         for (int64_t ops = random_between(d->dice, 1, 4); last >= 0 && ops > 0; ops--) {
             int64_t added = add_op(d, random_op(d), last);
             last = added < 0 ? last : added;

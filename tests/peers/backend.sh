@@ -22,6 +22,8 @@ test_it_can_be_timed() {
   holds ".backend == \"$peer\" and .median_us > 0"
 }
 
+passes() { "$LOCKSTEP_PYTHON" -I "$1" >out 2>&1; }
+
 # A case's name ends with the liberty that excuses it, if one does.
 test_what_was_found_is_there_and_shows_without_lockstep() {
   local case options scripts
@@ -37,7 +39,8 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
     [[ $peer != ggml ]] || continue
     scripts=(dir/findings/*/repro.py)
     ((${#scripts[@]} == 1)) || fail "no script for $case"
-    ! "$LOCKSTEP_PYTHON" -I "${scripts[0]}" >out 2>&1 || fail "the script of $case passes"
+    # What an unwritten cell holds may be right by chance.
+    ! { passes "${scripts[0]}" && passes "${scripts[0]}"; } || fail "the script of $case passes"
     lacks NameError
     lacks SyntaxError
   done

@@ -203,7 +203,8 @@ LS_API void ls_program_free(ls_program *program);
 /* Runs a program; several threads may run the same one. `inputs` holds the input and then each
  * param, in the order they were added. Each entry of `outputs` is either a row-major tensor of
  * that output's shape, or NULL to have a new one put there for the caller to free. An output may
- * share memory with inputs, but not with another output.
+ * share memory with inputs, but not with another output. The program keeps the run's scratch memory
+ * for the next run.
  *
  * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY can leave the others half
  * written. */
