@@ -11,6 +11,7 @@ int reduce_main(int argc, char **argv);
 int triage_main(int argc, char **argv);
 int promote_main(int argc, char **argv);
 int minimize_main(int argc, char **argv);
+int merge_main(int argc, char **argv);
 int plugin_main(int argc, char **argv);
 int probe_main(int argc, char **argv);
 int bench_main(int argc, char **argv);

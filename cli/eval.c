@@ -36,8 +36,7 @@ typedef struct eval_state {
 
 static const char help[] =
     "Run a case or an ONNX model on one backend (default: ref) and print its outputs. Pinned "
-    "values are not judged; "
-    "`oracle diff` does that.\v"
+    "values are not judged; `oracle diff` does that.\v"
     "--pin lists an output of up to 64 cells and hashes a larger one. It rewrites an output's pins "
     "that no longer hold, and leaves the rest of the file as it is.\n\n"
     "Examples:\n"

@@ -1,7 +1,9 @@
 /* oracle fuzz */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/slurm_options.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/cluster/spread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,16 +26,15 @@ typedef struct fuzz_state {
     campaign_plan plan;
     size_t seed_count;
     uint64_t ops;
+    slurm_job job;
 } fuzz_state;
 
 static const char help[] =
     "Fuzz a backend (default: fast) with libFuzzer and AFL++, and keep one small case for each bug "
     "in DIR/findings. DIR/report.html shows them.\v"
     "The same command resumes a campaign that was stopped. After one that finished, it rechecks "
-    "the "
-    "findings and fuzzes for --time again. The exit status is 0 when clean, 1 with findings that "
-    "are "
-    "not fixed or known, and 2 for trouble.\n\n"
+    "the findings and fuzzes for --time again. The exit status is 0 when clean, 1 with findings "
+    "that are not fixed or known, and 2 for trouble.\n\n"
     "Examples:\n"
     "  oracle fuzz --time 8h --out nightly\n"
     "  oracle fuzz --time 10s --out demo --backend faulty:max-nan-tail --ops max,min";
@@ -132,6 +133,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &fuzz->options;
+        state->child_inputs[1] = &fuzz->job;
         return 0;
     case OPTION_TIME:
         plan->seconds = parse_time("--time", argument, state);
@@ -172,12 +174,15 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 int fuzz_main(int argc, char **argv) {
-    static const struct argp parser = {option_list, parse, "--time TIME --out DIR", help,
-                                       .children = run_option_children};
+    const struct argp_child children[] = {run_option_children[0], {.argp = &slurm_options}, {0}};
+    const struct argp parser = {option_list, parse, "--time TIME --out DIR", help, children};
     fuzz_state fuzz = {.options = default_run_options("fast"),
-                       .plan = {.seeds = required(calloc((size_t)argc, sizeof(char *)))}};
+                       .plan = {.seeds = required(calloc((size_t)argc, sizeof(char *)))},
+                       .job = slurm_job_of("fuzz", argc, argv)};
     argp_parse(&parser, argc, argv, 0, NULL, &fuzz);
-    int status = campaign_run(&fuzz.plan);
+    int status =
+        fuzz.job.tasks > 0 ? spread_campaign(&fuzz.plan, &fuzz.job) : campaign_run(&fuzz.plan);
     free(fuzz.plan.seeds);
+    slurm_job_free(&fuzz.job);
     return status;
 }

@@ -26,6 +26,7 @@ static const subcommand subcommands[] = {
     {"promote", "oracle promote", promote_main},
     {"minimize", "oracle minimize", minimize_main},
     {"minimise", "oracle minimise", minimize_main},
+    {"merge", "oracle merge", merge_main},
     {"plugin", "oracle plugin", plugin_main},
     {"probe", "oracle probe", probe_main},
     {"bench", "oracle bench", bench_main},
@@ -44,6 +45,7 @@ static const char help[] =
     "  triage     Turn crash files from anywhere into findings\n"
     "  promote    Add a finding to a regression corpus\n"
     "  minimize   Drop the cases that add no coverage to a corpus\n"
+    "  merge      Join campaigns into one\n"
     "  plugin     Build your own kernels into a backend\n"
     "  probe      Measure a backend's liberties, and draft its contract\n"
     "  bench      Time cases on several backends, side by side\n"

@@ -52,9 +52,8 @@ enum {
 
 static const char help[] =
     "Compile a plugin from C or C++ sources: NAME.so with $CC or cc, and beside it, with clang, a "
-    "build "
-    "for each sanitizer and each engine. Name the first with --backend, and each command picks its "
-    "own.\v"
+    "build for each sanitizer and each engine. Name the first with --backend, and each command "
+    "picks its own.\v"
     "FLAGS go to every compiler call, after -O2 -g. They may name libraries too.\n\n"
     "Example:\n"
     "  oracle plugin build plugin.c kernels.c -o mine.so -- -mavx2 -Iinclude";

@@ -24,9 +24,8 @@ typedef struct probe_state {
 static const char help[] =
     "Measure which liberties a backend takes, and print a draft of its contract.\v"
     "The draft holds what a few thousand cases needed, so read it, and keep only what the backend "
-    "is "
-    "meant to do. Its bounds come from samples; `oracle sweep` tries every word. A failure that no "
-    "liberty excuses is noted and not allowed, and makes the exit status 1.\n\n"
+    "is meant to do. Its bounds come from samples; `oracle sweep` tries every word. A failure that "
+    "no liberty excuses is noted and not allowed, and makes the exit status 1.\n\n"
     "Example:\n"
     "  oracle probe --backend ./mine.so --out mine.contract";
 

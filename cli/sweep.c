@@ -2,7 +2,9 @@
 #include "fuzz/sweep/sweep.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/slurm_options.h"
 #include "fuzz/campaign/spawn.h"
+#include "fuzz/cluster/spread.h"
 #include "oracle/case/word_text.h"
 
 #include <stdlib.h>
@@ -21,20 +23,17 @@ typedef struct sweep_state {
     run_options options;
     sweep_plan plan;
     uint64_t shard, shards;
+    slurm_job job;
 } sweep_state;
 
 static const char help[] =
     "Run an elementwise op on a backend (default: fast) over all 2^32 words, under every "
-    "instruction "
-    "set, and report its errors against the reference. A two-parent op gets every word on each "
-    "side "
-    "of each partner.\v"
+    "instruction set, and report its errors against the reference. A two-parent op gets every word "
+    "on each side of each partner.\v"
     "The worst inputs are saved as a case in DIR. So is the progress: the same command resumes a "
-    "sweep "
-    "that was stopped. The exit status is 0 if every word is within the contract, 1 if one is not, "
-    "and 2 for trouble "
-    "or a "
-    "sweep that was stopped. The default partners are " USUAL_PARTNERS ".\n\n"
+    "sweep that was stopped. The exit status is 0 if every word is within the contract, 1 if one "
+    "is not, and 2 for trouble or a sweep that was stopped. The default partners "
+    "are " USUAL_PARTNERS ".\n\n"
     "Examples:\n"
     "  oracle sweep exp\n"
     "  oracle sweep tanh --range -1:1 --shard 2/8\n"
@@ -137,9 +136,7 @@ static void complete_plan(sweep_state *sweep, struct argp_state *state) {
         argp_error(state, "%s has one parent, and so no --partners", ls_ops[plan->op].name);
     if (ls_ops[plan->op].arity == 2 && plan->partner_count == 0)
         parse_partners(plan, (char[]){USUAL_PARTNERS}, state);
-    uint64_t before = plan->words.count * (sweep->shard - 1) / sweep->shards;
-    plan->words.first += before;
-    plan->words.count = plan->words.count * sweep->shard / sweep->shards - before;
+    plan->words = sweep_shard(plan->words, sweep->shard, sweep->shards);
     if (plan->words.count == 0)
         argp_error(state, "the range has fewer words than there are shards, and none for this one");
     const backend_card *card = &sweep->options.chosen.card;
@@ -158,6 +155,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = state->child_inputs[1] = &sweep->options;
+        state->child_inputs[2] = &sweep->job;
         return 0;
     case OPTION_RANGE:
         plan->words = parse_range(argument, state);
@@ -189,8 +187,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 int sweep_main(int argc, char **argv) {
-    static const struct argp parser = {option_list, parse, "OP [KEY=VALUE...]", help,
-                                       .children = worker_option_children};
+    const struct argp_child children[] = {
+        worker_option_children[0], worker_option_children[1], {.argp = &slurm_options}, {0}};
+    const struct argp parser = {option_list, parse, "OP [KEY=VALUE...]", help, children};
     sweep_state sweep = {
         default_run_options("fast"),
         {.words.count = UINT64_C(1) << 32,
@@ -198,8 +197,14 @@ int sweep_main(int argc, char **argv) {
          .attrs
              .of = {[LS_KEY_SCALE].word = 0.1F, [LS_KEY_COUNT].word = 3, [LS_KEY_LR].word = 0.1F}},
         1,
-        1};
+        1,
+        slurm_job_of("sweep", argc, argv)};
     argp_parse(&parser, argc, argv, 0, NULL, &sweep);
-    sweep.plan.jobs = keep_to_cores(sweep.plan.jobs);
-    return sweep_run(&sweep.plan, &sweep.options.chosen.card);
+    const backend_card *card = &sweep.options.chosen.card;
+    if (sweep.job.tasks == 0)
+        sweep.plan.jobs = keep_to_cores(sweep.plan.jobs);
+    int status = sweep.job.tasks > 0 ? spread_sweep(&sweep.plan, card, &sweep.job)
+                                     : sweep_run(&sweep.plan, card);
+    slurm_job_free(&sweep.job);
+    return status;
 }

@@ -36,7 +36,7 @@ add_library(fuzz_board STATIC board/sampler.c)
 target_link_libraries(fuzz_board PRIVATE triage)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c sweep/*.c probe/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c sweep/*.c cluster/*.c probe/*.c)
   add_library(fuzz_campaign STATIC ${sources})
   target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_board triage OpenMP::OpenMP_C)
 endif()

@@ -114,3 +114,12 @@ void forget_rumours(const char *inbox) {
     }
     listing_free(&list);
 }
+
+int count_samples(const char *inbox) {
+    listing list = folder_list(inbox);
+    int count = 0;
+    for (int i = 0; i < list.count; i++)
+        count += !sample_only_took_long(list.entries[i]->d_name);
+    listing_free(&list);
+    return count;
+}

@@ -21,3 +21,6 @@ bool sample_is_urgent(const char *name);
 void forget_rumours(const char *inbox);
 
 bool sample_only_took_long(const char *name);
+
+/* Without those that merely took long. */
+int count_samples(const char *inbox);

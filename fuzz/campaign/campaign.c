@@ -184,7 +184,7 @@ static int conclude(campaign *c) {
 }
 
 int campaign_run(const campaign_plan *plan) {
-    campaign c = {.plan = *plan};
+    campaign c = {.plan = *plan, .interrupted = &interrupted};
     int status = STATUS_TROUBLE;
     signal(SIGXFSZ, SIG_IGN);
     if (prepare(&c)) {

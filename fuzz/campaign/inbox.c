@@ -183,10 +183,5 @@ void inbox_abandon(campaign *c) {
 }
 
 int inbox_count(const campaign *c) {
-    listing list = folder_list(c->folder.inbox.text);
-    int count = 0;
-    for (int i = 0; i < list.count; i++)
-        count += !sample_only_took_long(list.entries[i]->d_name);
-    listing_free(&list);
-    return count;
+    return count_samples(c->folder.inbox.text);
 }

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum {
+    SIGNAL_SECONDS = 3,
     MOST_DEATHS = 3,
     MOST_MIB = 2048, /* for a lane, which is restarted past it */
     MOST_LOG_BYTES = 1 << 20,
@@ -162,6 +163,15 @@ static bool take_crash_files(campaign *c, lane *l) {
     return found;
 }
 
+/* A scheduler that stops a job signals each of its processes, and the engines may get theirs first.
+ */
+static bool is_being_stopped(const campaign *c) {
+    for (double deadline = seconds_now() + SIGNAL_SECONDS;
+         !*c->interrupted && seconds_now() < deadline;)
+        usleep(2000);
+    return *c->interrupted;
+}
+
 static void handle_death(campaign *c, lane *l, int status) {
     l->pid = 0;
     share_finds(c, l);
@@ -172,6 +182,8 @@ static void handle_death(campaign *c, lane *l, int status) {
         take_fatal_input(c, l, l->board->text, l->board->length, OUTCOME_CRASH);
         return;
     }
+    if (is_being_stopped(c))
+        return;
     report_trouble(c, "%s died with %s %d", title_of_lane(l).text,
                    WIFEXITED(status) ? "status" : "signal",
                    WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
@@ -201,6 +213,8 @@ static void handle_stall(campaign *c, lane *l) {
 void lanes_watch(campaign *c) {
     bool any_left = false;
     for (lane *l = c->lanes; l < c->lanes + c->lane_count && !c->must_stop; l++) {
+        if (*c->interrupted)
+            return;
         int status;
         if (l->pid && waitpid(l->pid, &status, WNOHANG) > 0)
             handle_death(c, l, status);

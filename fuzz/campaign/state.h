@@ -5,6 +5,7 @@
 #include "fuzz/campaign/plan.h"
 #include "triage/findings.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 typedef struct lane {
@@ -44,6 +45,7 @@ typedef struct campaign {
     bool has_status_line;
     bool in_trouble; /* so the result cannot be clean */
     bool must_stop;
+    const volatile sig_atomic_t *interrupted;
 } campaign;
 
 static inline double campaign_seconds(const campaign *c) {

@@ -75,6 +75,7 @@ bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
         (int)tally->wrong_on, "histogram", classes, "worst", worst, "worst_block", block));
     json_object_set_new(record, "declined", json_integer((json_int_t)tally->declined));
     json_object_set_new(record, "outside", json_integer((json_int_t)tally->outside));
+    json_object_set_new(record, "failed", json_boolean(done->has_failed));
     bool saved = json_save(sweep_file(plan, ".json").text, record, JSON_INDENT(1));
     json_decref(record);
     return saved;
@@ -108,7 +109,7 @@ static void read_tally(const json_t *record, sweep_tally *tally) {
                               number_at(block, "side") != 0};
 }
 
-bool sweep_load(const sweep_plan *plan, sweep_progress *done) {
+bool sweep_load(const sweep_plan *plan, bool even_finished, sweep_progress *done) {
     *done = (sweep_progress){0};
     path file = sweep_file(plan, ".json");
     if (access(file.text, F_OK) != 0)
@@ -117,7 +118,7 @@ bool sweep_load(const sweep_plan *plan, sweep_progress *done) {
     if (!record)
         return false;
     double chunks = number_at(record, "chunks");
-    bool was_stopped = chunks > 0 && chunks < (double)sweep_chunks(plan);
+    bool was_stopped = even_finished || (chunks > 0 && chunks < (double)sweep_chunks(plan));
     if (was_stopped && strcmp(text_at(record, "build"),
                               worker_build(plan->sanitizer, plan->order.backend).text) != 0) {
         complain(0,
@@ -125,6 +126,7 @@ bool sweep_load(const sweep_plan *plan, sweep_progress *done) {
     } else if (was_stopped) {
         done->chunks = (uint64_t)chunks;
         done->seconds = number_at(record, "seconds");
+        done->has_failed = json_is_true(json_object_get(record, "failed"));
         read_tally(record, &done->tally);
     }
     json_decref(record);

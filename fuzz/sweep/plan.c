@@ -7,6 +7,12 @@ enum {
     CHUNK_WORDS = 1 << 22, /* in one request to a worker */
 };
 
+word_range sweep_shard(word_range words, uint64_t shard, uint64_t shards) {
+    uint64_t before = words.count * (shard - 1) / shards;
+    return (word_range){words.by_value, words.first + before,
+                        words.count * shard / shards - before};
+}
+
 static uint64_t passes(const sweep_plan *plan) {
     return plan->partner_count > 0 ? 2 * plan->partner_count : 1;
 }

@@ -21,6 +21,9 @@ typedef struct sweep_plan {
     work_order order; /* the backend and the limits */
 } sweep_plan;
 
+/* Part `shard` of `shards`, counted from 1. */
+word_range sweep_shard(word_range words, uint64_t shard, uint64_t shards);
+
 /* Each partner stands on each side in turn. */
 uint64_t sweep_inputs(const sweep_plan *plan);
 uint64_t sweep_chunks(const sweep_plan *plan);

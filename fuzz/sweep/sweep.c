@@ -139,6 +139,7 @@ static bool save_case(sweep *s, const char *where) {
 static int conclude(sweep *s, const backend_card *tested) {
     path case_file = sweep_file(s->plan, ".case");
     sweep_clear_progress();
+    s->done.has_failed = s->failure.judge && verdict_status(&s->failure.verdict) == STATUS_FINDING;
     if (s->cannot_save || !sweep_save(s->plan, &s->done))
         return STATUS_TROUBLE;
     if (s->done.chunks > 0)
@@ -174,7 +175,7 @@ int sweep_run(const sweep_plan *plan, const backend_card *tested) {
         return STATUS_TROUBLE;
     }
     sweep s = {plan, .started = seconds_now()};
-    if (!sweep_load(plan, &s.before))
+    if (!sweep_load(plan, false, &s.before))
         return STATUS_TROUBLE;
     s.done = s.before;
     if (s.done.chunks > 0)
@@ -190,5 +191,12 @@ int sweep_run(const sweep_plan *plan, const backend_card *tested) {
     for (int i = 0; i < plan->jobs; i++)
         worker_stop(&s.workers[i]);
     free(s.workers);
+    return status;
+}
+
+int sweep_conclude(const sweep_plan *plan, const backend_card *tested, const sweep_progress *done) {
+    worker checker = {plan->sanitizer};
+    int status = conclude(&(sweep){plan, &checker, *done}, tested);
+    worker_stop(&checker);
     return status;
 }

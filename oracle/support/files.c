@@ -128,6 +128,34 @@ void listing_free(listing *list) {
     *list = (listing){0};
 }
 
+/* A file that has gone meanwhile counts as copied. */
+static bool copy_file(const char *to, const char *from, size_t length) {
+    FILE *in = fopen(from, "rbe");
+    if (!in)
+        return errno == ENOENT;
+    char *bytes = malloc(length + 1);
+    bool is_copied =
+        bytes && fread(bytes, 1, length, in) == length && file_save(to, bytes, length, false);
+    free(bytes);
+    fclose(in);
+    return is_copied;
+}
+
+int copy_new_files(const char *to, const char *from) {
+    listing list = folder_list(from);
+    int count = folder_make(to) ? 0 : -1;
+    for (int i = 0; count >= 0 && i < list.count; i++) {
+        path source = path_of("%s/%s", from, list.entries[i]->d_name);
+        path copy = path_of("%s/%s", to, list.entries[i]->d_name);
+        struct stat status;
+        if (access(copy.text, F_OK) != 0 && stat(source.text, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            count = copy_file(copy.text, source.text, (size_t)status.st_size) ? count + 1 : -1;
+    }
+    listing_free(&list);
+    return count;
+}
+
 int file_lock(const char *where, double patience) {
     const double pause = 0.01;
     int descriptor = open(where, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);

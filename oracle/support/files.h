@@ -40,6 +40,10 @@ typedef struct listing {
 listing folder_list(const char *where);
 void listing_free(listing *list);
 
+/* Makes the folder `to`, and copies each regular file of `from` whose name it lacks. Returns how
+ * many, or -1. */
+int copy_new_files(const char *to, const char *from);
+
 /* Returns a descriptor that holds the file's lock until it is closed, or -1: with EWOULDBLOCK if
  * somebody else still held the lock after `patience` seconds. */
 int file_lock(const char *where, double patience);

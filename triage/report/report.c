@@ -71,6 +71,26 @@ static size_t count_with_status(const page *p, const char *status) {
     return count;
 }
 
+static void write_sources(const page *p) {
+    json_t *merged = json_object_get(p->campaign, "merged");
+    if (json_object_size(merged) == 0)
+        return;
+    fputs("<div class=wide><table><tr><th>Merged from<th>Backend<th>Cases<th>Seconds<th>End\n",
+          p->out);
+    const char *name;
+    json_t *entry;
+    json_object_foreach(merged, name, entry) {
+        put(p, "<tr><td>", name, "<td>");
+        put(p, "", text_at(entry, "backend"), "");
+        const char *end =
+            json_is_true(json_object_get(entry, "finished")) ? "finished" : "unfinished";
+        fprintf(p->out, "<td>%.0f<td>%.0f<td>%s\n", number_at(entry, "cases"),
+                number_at(entry, "seconds"),
+                json_is_true(json_object_get(entry, "trouble")) ? "<b class=bad>trouble</b>" : end);
+    }
+    fputs("</table></div>\n", p->out);
+}
+
 static void write_summary(const page *p) {
     size_t fresh = count_with_status(p, FINDING_NEW);
     size_t fixed = count_with_status(p, FINDING_FIXED);
@@ -80,7 +100,8 @@ static void write_summary(const page *p) {
     else
         fprintf(p->out, "<p><b class=%s>Findings: %zu new, %zu still failing, %zu fixed.</b>\n",
                 fresh + failing > 0 ? "bad" : "good", fresh, failing, fixed);
-    if (!p->campaign)
+    write_sources(p);
+    if (!json_object_get(p->campaign, "history"))
         return;
     if (json_is_true(json_object_get(p->campaign, "trouble")))
         fputs("<b class=bad>The campaign had trouble, so this is not a clean result; see "
@@ -201,17 +222,20 @@ static void write_page(const page *p) {
         fputs("</table></div>\n", p->out);
         each_finding(p, write_finding);
     }
-    if (!p->campaign)
-        return;
     const json_t *history = json_object_get(p->campaign, "history");
-    fputs("<h2>Coverage and speed over time</h2>\n<div class=charts>\n", p->out);
-    draw_history(p->out, history, "Edges covered", "edges", false);
-    draw_history(p->out, history, "Features covered", "features", false);
-    draw_history(p->out, history, "Cases a second", "cases", true);
-    draw_history(p->out, history, "Corpus files", "corpus", false);
-    draw_history(p->out, history, "Memory in MiB", "memory_mib", false);
-    fputs("</div>\n<h2>What was reached</h2>\n<p>Each op against its operands' slots, and against "
-          "the classes of word in them.\n",
+    if (history) {
+        fputs("<h2>Coverage and speed over time</h2>\n<div class=charts>\n", p->out);
+        draw_history(p->out, history, "Edges covered", "edges", false);
+        draw_history(p->out, history, "Features covered", "features", false);
+        draw_history(p->out, history, "Cases a second", "cases", true);
+        draw_history(p->out, history, "Corpus files", "corpus", false);
+        draw_history(p->out, history, "Memory in MiB", "memory_mib", false);
+        fputs("</div>\n", p->out);
+    }
+    if (!json_object_get(p->campaign, "reach"))
+        return;
+    fputs("<h2>What was reached</h2>\n<p>Each op against its operands' slots, and against the "
+          "classes of word in them.\n",
           p->out);
     draw_reach(p->out, p->campaign);
 }

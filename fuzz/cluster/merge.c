@@ -1,0 +1,166 @@
+#include "fuzz/cluster/merge.h"
+
+#include "fuzz/board/sampler.h"
+#include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/plan.h"
+#include "oracle/case/find.h"
+#include "oracle/support/printable.h"
+#include "triage/findings.h"
+#include "triage/merge.h"
+#include "triage/report/report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LOCK_SECONDS = 600,
+};
+
+/* An empty object for a folder that has none, as one from `oracle triage`. */
+static json_t *load_journal(const char *dir) {
+    path where = path_of("%s/campaign.json", dir);
+    return access(where.text, F_OK) == 0 ? json_load_versioned(where.text, CAMPAIGN_FORMAT)
+                                         : json_object();
+}
+
+static json_t *object_at(json_t *object, const char *key) {
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+static int count_untriaged(const char *dir) {
+    return count_samples(path_of("%s/.lockstep/inbox", dir).text);
+}
+
+/* The greatest count of any, which a second merge cannot change. */
+static void merge_reach(json_t *journal, json_t *other) {
+    const char *op;
+    const char *column;
+    json_t *row;
+    json_t *count;
+    if (json_object_get(other, "reach_columns"))
+        json_object_set(journal, "reach_columns", json_object_get(other, "reach_columns"));
+    json_object_foreach(json_object_get(other, "reach"), op, row) {
+        json_t *own = object_at(object_at(journal, "reach"), op);
+        json_object_foreach(row, column, count) {
+            if (json_number_value(count) >= number_at(own, column))
+                json_object_set(own, column, count);
+        }
+    }
+}
+
+static bool merge_journal(json_t *journal, const char *from) {
+    static const char *const keys[] = {"backend", "cases", "seconds", "finished", "trouble"};
+    json_t *other = load_journal(from);
+    if (!other)
+        return false;
+    json_t *merged = object_at(journal, "merged");
+    json_object_update_missing(merged, object_at(other, "merged"));
+    if (json_object_get(other, "cases")) {
+        json_t *entry = json_pack("{si}", "untriaged", count_untriaged(from));
+        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+            if (json_object_get(other, keys[i]))
+                json_object_set(entry, keys[i], json_object_get(other, keys[i]));
+        char *name = printable(from);
+        json_object_set_new(merged, name, entry);
+        free(name);
+    }
+    merge_reach(journal, other);
+    json_decref(other);
+    return true;
+}
+
+static bool merge_corpus(const campaign_folder *folder, const char *from) {
+    const campaign_folder source = {path_of("%s", from)};
+    for (size_t i = 0; fuzz_targets[i]; i++) {
+        path corpus = corpus_path(&source, fuzz_targets[i]);
+        if (is_folder(corpus.text) &&
+            copy_new_files(corpus_path(folder, fuzz_targets[i]).text, corpus.text) < 0)
+            return complain_false(errno, "cannot copy %s", corpus.text);
+    }
+    return true;
+}
+
+static bool merge_all(const campaign_folder *folder, const char *const *sources, size_t count) {
+    const char *dir = folder->dir.text;
+    json_t *journal = load_journal(dir);
+    bool is_done =
+        journal && json_object_set_new(journal, "format", json_integer(CAMPAIGN_FORMAT)) == 0;
+    for (size_t i = 0; is_done && i < count; i++) {
+        path from;
+        is_done = realpath(sources[i], from.text) || complain_false(errno, "%s", sources[i]);
+        if (is_done && strcmp(from.text, dir) != 0)
+            is_done = findings_merge(dir, from.text) && merge_corpus(folder, from.text) &&
+                      merge_journal(journal, from.text);
+    }
+    is_done = is_done &&
+              json_save(path_of("%s/campaign.json", dir).text, journal, JSON_INDENT(1)) &&
+              report_write(dir);
+    json_decref(journal);
+    return is_done;
+}
+
+/* Merges wait for each other, but not for a campaign. */
+bool campaigns_merge(const char *dir, const char *const *sources, size_t count) {
+    path hidden = path_of("%s/.lockstep", dir);
+    int lock = folder_make(hidden.text)
+                   ? file_lock(path_of("%s/merge", hidden.text).text, LOCK_SECONDS)
+                   : -1;
+    if (lock < 0)
+        return complain_false(errno, "cannot write in %s", dir);
+    campaign_folder folder;
+    bool is_done = folder_open(&folder, dir) && merge_all(&folder, sources, count);
+    folder_close(&folder);
+    close(lock);
+    return is_done;
+}
+
+static size_t list_findings(const char *dir, json_t *findings, json_t *known) {
+    size_t open = 0;
+    const char *name;
+    json_t *record;
+    json_object_foreach(findings, name, record) {
+        bool is_known = findings_match(known, text_at(record, "signature"));
+        open += !is_known && strcmp(text_at(record, "status"), FINDING_FIXED) != 0;
+        print_line("%-13s %s%s\n  %s", text_at(record, "status"), is_known ? "[known] " : "",
+                   text_at(record, "title"), finding_path(dir, name, "repro.case").text);
+    }
+    return open;
+}
+
+int pronounce_merged(const char *dir, json_t *known) {
+    json_t *journal = load_journal(dir);
+    json_t *findings = findings_load(dir);
+    bool in_trouble = !journal || !findings;
+    double cases = number_at(journal, "cases");
+    double untriaged = 0;
+    const char *name;
+    json_t *entry;
+    json_object_foreach(json_object_get(journal, "merged"), name, entry) {
+        bool had_trouble = json_is_true(json_object_get(entry, "trouble"));
+        print_line("%s: %.0f cases%s%s", name, number_at(entry, "cases"),
+                   json_is_true(json_object_get(entry, "finished")) ? "" : ", unfinished",
+                   had_trouble ? ", in trouble; see its campaign.log" : "");
+        in_trouble |= had_trouble;
+        cases += number_at(entry, "cases");
+        untriaged += number_at(entry, "untriaged");
+    }
+    size_t open = list_findings(dir, findings, known);
+    if (untriaged > 0)
+        print_line("%.0f failing inputs are not triaged yet; the campaigns start with them when "
+                   "they next run",
+                   untriaged);
+    int status =
+        open > 0 || (untriaged > 0 && json_object_size(known) == 0) ? STATUS_FINDING : STATUS_CLEAN;
+    status =
+        in_trouble || (cases == 0 && json_object_size(findings) == 0) ? STATUS_TROUBLE : status;
+    print_line("%s: %.0f cases, %zu %sfinding%s; see %s/report.html",
+               (const char *[]){"clean", "FAILED", "TROUBLE"}[status], cases, open,
+               known ? "new " : "", open == 1 ? "" : "s", dir);
+    json_decref(findings);
+    json_decref(journal);
+    return status;
+}

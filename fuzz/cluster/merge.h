@@ -1,0 +1,12 @@
+/* Joining campaigns: their findings, their corpora and their figures. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Doing it again changes nothing. Says on stderr why it fails. */
+bool campaigns_merge(const char *dir, const char *const *sources, size_t count);
+
+/* Lists what a merged folder holds, and returns the exit status. `known` may be NULL. */
+int pronounce_merged(const char *dir, json_t *known);

@@ -1,0 +1,113 @@
+#include "triage/merge.h"
+
+#include "oracle/support/printable.h"
+#include "oracle/support/status.h"
+#include "triage/findings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LEDGER "merged_hits"
+
+static bool is_fixed(const json_t *record) {
+    return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
+}
+
+/* Times in this form sort as text. */
+static const char *last_news(const json_t *record) {
+    const char *seen = text_at(record, "last_seen");
+    const char *checked = text_at(record, "last_checked");
+    return strcmp(seen, checked) > 0 ? seen : checked;
+}
+
+static void take_key(json_t *into, const json_t *from, const char *key) {
+    if (json_object_get(from, key))
+        json_object_set(into, key, json_object_get(from, key));
+}
+
+/* The later word on a finding stands, and of two at once, that it fails. */
+static void absorb(json_t *into, const json_t *from, const char *source) {
+    int lead = strcmp(last_news(from), last_news(into));
+    if (lead > 0 || (lead == 0 && is_fixed(into))) {
+        take_key(into, from, "status");
+        take_key(into, from, "last_checked");
+        take_key(into, from, "last_checked_on");
+    }
+    if (strcmp(text_at(from, "last_seen"), text_at(into, "last_seen")) > 0)
+        take_key(into, from, "last_seen");
+    if (strcmp(text_at(from, "first_seen"), text_at(into, "first_seen")) < 0)
+        take_key(into, from, "first_seen");
+    if (!json_is_object(json_object_get(into, LEDGER)))
+        json_object_set_new(into, LEDGER, json_object());
+    json_t *ledger = json_object_get(into, LEDGER);
+    double hits = number_at(from, "hits");
+    json_object_set_new(
+        into, "hits",
+        json_integer((json_int_t)(number_at(into, "hits") + hits - number_at(ledger, source))));
+    json_object_set_new(ledger, source, json_integer((json_int_t)hits));
+}
+
+static const char *name_for(json_t *findings, const char *signature_text) {
+    const char *name = findings_match(findings, signature_text);
+    json_t *record;
+    if (name)
+        return name;
+    json_object_foreach(findings, name, record) {
+        if (strcmp(text_at(record, "signature"), signature_text) == 0)
+            return name;
+    }
+    return NULL;
+}
+
+/* Whole or not at all. `*name` gets a number if it is taken. */
+static bool copy_finding(const char *dir, path *name, const char *folder, const json_t *record) {
+    static const char unfinished[] = ".unfinished";
+    path stem = *name;
+    path copy = finding_path(dir, unfinished, "");
+    for (int n = 2; access(finding_path(dir, name->text, "").text, F_OK) == 0; n++)
+        *name = path_of("%s-%d", stem.text, n);
+    return ((tree_remove(copy.text) && copy_new_files(copy.text, folder) >= 0) ||
+            complain_false(errno, "cannot copy %s", folder)) &&
+           finding_update(dir, unfinished, record) &&
+           (rename(copy.text, finding_path(dir, name->text, "").text) == 0 ||
+            complain_false(errno, "cannot name the finding %s", name->text));
+}
+
+static bool merge_one(const char *dir, json_t *own, const char *from, const char *name,
+                      json_t *record) {
+    path folder = finding_path(from, name, "");
+    char *source = printable(folder.text);
+    const char *match = name_for(own, text_at(record, "signature"));
+    json_t *old = json_object_get(own, match);
+    json_t *merged = required(json_deep_copy(old ? old : record));
+    if (!old) {
+        json_object_del(merged, LEDGER);
+        json_object_del(merged, "hits");
+    }
+    absorb(merged, record, source);
+    path target = path_of("%s", match ? match : name);
+    bool is_done = old ? json_equal(old, merged) || finding_update(dir, target.text, merged)
+                       : copy_finding(dir, &target, folder.text, merged);
+    json_object_set_new_nocheck(own, target.text, merged);
+    free(source);
+    return is_done;
+}
+
+bool findings_merge(const char *dir, const char *from) {
+    json_t *others = findings_load(from);
+    int lock = others ? findings_lock(dir) : -1;
+    json_t *own = lock >= 0 ? findings_load(dir) : NULL;
+    bool is_done = own != NULL;
+    const char *name;
+    json_t *record;
+    json_object_foreach(others, name, record) {
+        is_done = is_done && merge_one(dir, own, from, name, record);
+    }
+    json_decref(own);
+    json_decref(others);
+    close(lock);
+    return is_done;
+}
