@@ -10,6 +10,7 @@
 #include "oracle/check/check.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     LEAST_OPS = 4,
@@ -53,7 +54,10 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
 }
 
 int main(int argc, char **argv) {
-    openmp_sleep_when_idle();
+    if (!getenv("OMP_WAIT_POLICY")) { // gcc's OpenMP has read its environment by now
+        openmp_sleep_when_idle();
+        execv("/proc/self/exe", argv);
+    }
     case_error error = {.message = "Usage: bench-rate BACKEND [SECONDS]"};
     const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
     static check_terms terms = {.patience = 600};

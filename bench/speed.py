@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import os
 import re
 import statistics
 import subprocess
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / "build/release/bin"
 CASES = ROOT / "bench/cases"
 PEERS = ("numpy", "torch", "onnxruntime", "jax")
+TURNS = 7
 GROUPS = {"memory": "At memory speed", "layout": "Layouts and chains", "exact": "More exact work"}
 
 
@@ -60,6 +62,20 @@ def measure(*arguments: object) -> list[Row]:
         row = rows.setdefault(line["case"], Row(Path(line["case"]), {}))
         row.times[line["backend"]] = line["median_us"]
     return list(rows.values())
+
+
+def fast_time(case: Path, threads: int) -> float:
+    return measure(case, "--threads", threads, "--time", "0.3")[0].times["fast"]
+
+
+def measure_bandwidth() -> tuple[float, float]:
+    """With the largest add's share of it. They take turns, since other machines share the memory."""
+    add, cores = CASES / "memory/add-24.case", len(os.sched_getaffinity(0))
+    turns = [
+        (float(run(BIN / "bench-bandwidth")), 12 * 2**24 / (fast_time(add, cores) * 1e-6))
+        for _ in range(TURNS)
+    ]
+    return statistics.median(b for b, _ in turns), statistics.median(a / b for b, a in turns)
 
 
 def print_table(groups: dict[str, list[Row]], bandwidth: float) -> None:
@@ -120,16 +136,17 @@ def main() -> None:
     given = parser.parse_args()
 
     backends = [f"--backend={name}" for name in ("fast", *PEERS)]
-    bandwidth = float(run(BIN / "bench-bandwidth"))
+    bandwidth, share = measure_bandwidth()
     rows = measure(CASES, *backends, "--python", given.python, "--time", given.time)
     groups = {
         title: [row for row in rows if row.case.parent.name == folder]
         for folder, title in GROUPS.items()
     }
     print_table(groups, bandwidth)
-    one, two = (measure(CASES / "exact/exp.case", "--threads", n)[0].times["fast"] for n in (1, 2))
-    print(f"\nThe bandwidth is {bandwidth / 1e9:.1f} GB/s.")
-    print(f"Two threads are {one / two:.2f} times as fast as one on `exp`.")
+    exp = CASES / "exact/exp.case"
+    gain = statistics.median(fast_time(exp, 1) / fast_time(exp, 2) for _ in range(TURNS))
+    print(f"\nThe bandwidth is {bandwidth / 1e9:.1f} GB/s. In turns with it, add of 2^24 gets {share:.0%}.")
+    print(f"Two threads are {gain:.2f} times as fast as one on `exp`.")
     if given.chart:
         given.chart.write_text(draw_chart(groups))
 

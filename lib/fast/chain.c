@@ -4,7 +4,7 @@
 #include "lib/fast/reader.h"
 
 enum {
-    CHAINED_CELLS = 256, /* so that all tiles stay in the first-level cache */
+    CHAINED_CELLS = 512, /* so that all tiles stay in the first-level cache */
     PLACES = LS_MOST_OPERANDS + LS_MOST_STEPS,
 };
 
@@ -13,6 +13,7 @@ typedef struct job {
     const ls_machine *machine;
     float *out;
     bool streams;
+    int64_t share; /* of a tile, for each step */
     const float *cells[LS_MOST_OPERANDS];
     int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED]; /* the operands with those slots */
     int own_count, walked_count;
@@ -43,6 +44,8 @@ static void set_up(const job *j, bench *b, int64_t position) {
         const ls_step *step = &chain->steps[i];
         b->kernels[i] =
             (step->is_raw && kernels->raw[step->op] ? kernels->raw : kernels->of)[step->op];
+        if (step->then != LS_OP_INPUT)
+            b->kernels[i] = kernels->raw_then[step->op];
         b->cells[LS_MOST_OPERANDS + i] = b->tiles[i];
         b->repeats[LS_MOST_OPERANDS + i] = false;
     }
@@ -55,8 +58,13 @@ static void run_steps(const job *j, bench *b, int64_t position, int64_t length) 
         const ls_step *step = &chain->steps[i];
         out = i + 1 < chain->step_count || j->streams ? b->tiles[step->out - LS_MOST_OPERANDS]
                                                       : j->out + position;
+        // A share with each step, so that memory is busy all the while.
+        for (int k = 0; k < j->own_count && i * j->share < length; k++)
+            ls_prefetch_ahead(b->cells[j->own[k]] + i * j->share,
+                              ls_at_most(j->share, length - i * j->share));
         b->kernels[i](&(ls_row){out, b->cells[step->left], b->cells[step->right], length,
-                                b->repeats[step->left], b->repeats[step->right], &step->attrs});
+                                b->repeats[step->left], b->repeats[step->right], &step->attrs,
+                                step->then});
     }
     if (j->streams)
         j->machine->kernels->stream(j->out + position, out, length);
@@ -89,6 +97,8 @@ void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers
     j.machine = machine;
     j.out = out;
     j.streams = ls_machine_streams(machine, count);
+    j.share = (CHAINED_CELLS / LS_MOST_LANES + chain->step_count - 1) / chain->step_count *
+              (int64_t)LS_MOST_LANES;
     j.own_count = j.walked_count = 0;
     for (int i = 0; i < chain->operand_count; i++) {
         const ls_plan *plan = &chain->operands[i].plan;

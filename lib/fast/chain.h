@@ -15,6 +15,7 @@ enum {
 typedef struct ls_step {
     ls_op op;
     ls_attrs attrs;       /* with no lists */
+    ls_op then;           /* a neg, abs or relu of a raw result, or LS_OP_INPUT for none */
     bool is_raw;          /* nothing can tell one NaN of its result from another */
     int out, left, right; /* places; the last step's `out` stands for the chain's */
 } ls_step;

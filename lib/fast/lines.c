@@ -7,7 +7,7 @@
 
 enum {
     LEAST_SIDE_BY_SIDE = 64, /* for each thread, or the threads share out the terms */
-    BUNDLE_CELLS = 2048,     /* which stay in the first-level cache through a softmax's steps */
+    BUNDLE_CELLS = 4096,     /* which stay in the first-level cache through a softmax's steps */
 };
 
 /* The view with extent 1 on each axis that has no bit in `axes`. */

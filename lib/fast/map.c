@@ -4,7 +4,7 @@
 #include "lib/fast/reader.h"
 
 enum {
-    STREAMED_CELLS = 256, /* at a time, so that reading and writing overlap */
+    STREAMED_CELLS = 128, /* at a time, so that reading and writing overlap */
 };
 
 typedef struct job {
@@ -27,6 +27,27 @@ LS_INLINE bool start(ls_slot slot, ls_reader *reader, const ls_source *source, i
     return slot == LS_SLOT_WALKED ? reader->repeats : slot == LS_SLOT_FIRST;
 }
 
+/* For operands that are both read where they lie. The walk moves once for many rows. */
+static void run_rows(const void *context, int64_t first, int64_t length) {
+    const ls_map *map = ((const job *)context)->map;
+    const ls_plan_row *rows = map->plan->rows;
+    ls_row row = {.left_repeats = rows[0].strides[LS_LEFT] == 0,
+                  .right_repeats = rows[0].strides[LS_RIGHT] == 0,
+                  .attrs = map->attrs};
+    for (ls_walk walk = ls_walk_from(map->plan, first); length > 0;) {
+        row.length = ls_walk_stretch(&walk, length);
+        int64_t count = ls_walk_rows(&walk, length);
+        for (int64_t i = 0; i < count; i++) {
+            row.out = map->out + walk.offsets[LS_OUT] + i * rows[1].strides[LS_OUT];
+            row.left = map->left + walk.offsets[LS_LEFT] + i * rows[1].strides[LS_LEFT];
+            row.right = map->right + walk.offsets[LS_RIGHT] + i * rows[1].strides[LS_RIGHT];
+            map->kernel(&row);
+        }
+        ls_walk_pass(&walk, count, row.length);
+        length -= count * row.length;
+    }
+}
+
 LS_INLINE void run_leaf(const job *j, int64_t first, int64_t length, ls_slot left, ls_slot right) {
     alignas(64) float tile[STREAMED_CELLS];
     ls_reader left_reader;
@@ -44,6 +65,10 @@ LS_INLINE void run_leaf(const job *j, int64_t first, int64_t length, ls_slot lef
         row.out = j->streams ? tile : map->out + position;
         row.left = take(left, map->left, &left_reader, position, row.length);
         row.right = take(right, map->right, &right_reader, position, row.length);
+        if (j->streams && !row.left_repeats)
+            ls_prefetch_ahead(row.left, row.length);
+        if (j->streams && !row.right_repeats)
+            ls_prefetch_ahead(row.right, row.length);
         map->kernel(&row);
         if (j->streams)
             j->kernels->stream(map->out + position, tile, row.length);
@@ -79,9 +104,15 @@ void ls_map_run(const ls_map *map, const ls_machine *machine) {
     j.kernels = machine->kernels;
     j.streams = ls_machine_streams(machine, map->plan->count) && map->out != map->left &&
                 map->out != map->right;
-    if (slots[LS_LEFT] == LS_SLOT_WALKED)
-        ls_source_open(&j.left, map->left, map->plan, LS_LEFT, machine);
-    if (slots[LS_RIGHT] == LS_SLOT_WALKED)
-        ls_source_open(&j.right, map->right, map->plan, LS_RIGHT, machine);
-    ls_build(map->plan->count, machine, leaves[slots[LS_LEFT]][slots[LS_RIGHT]], &j);
+    bool gathers = false;
+    for (ls_side side = LS_LEFT; side <= LS_RIGHT; side++) {
+        ls_source *source = side == LS_LEFT ? &j.left : &j.right;
+        if (slots[side] != LS_SLOT_WALKED)
+            continue;
+        ls_source_open(source, side == LS_LEFT ? map->left : map->right, map->plan, side, machine);
+        gathers |= source->is_gathered;
+    }
+    bool has_plain_rows = map->plan->row_count > 1 && !gathers && !j.streams;
+    ls_build(map->plan->count, machine,
+             has_plain_rows ? run_rows : leaves[slots[LS_LEFT]][slots[LS_RIGHT]], &j);
 }

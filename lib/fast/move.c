@@ -31,14 +31,9 @@ static void copy_leaf(const void *context, int64_t first, int64_t length) {
                         job->from + walk.offsets[LS_LEFT],
                         rows[1].strides[LS_OUT],
                         rows[1].strides[LS_LEFT],
-                        1,
+                        are_neighbours ? ls_walk_rows(&walk, length) : 1,
                         stretch};
-        if (are_neighbours && stretch == rows[0].extent && job->plan->row_count > 1) {
-            some.count = ls_at_most(length / stretch, rows[1].extent - walk.coordinates[1]);
-            ls_walk_step(&walk, 1, some.count);
-        } else {
-            ls_walk_advance(&walk, stretch);
-        }
+        ls_walk_pass(&walk, some.count, stretch);
         if (are_neighbours)
             job->kernels->copy_rows(&some);
         else

@@ -48,6 +48,8 @@ static bool find_windows(ls_pattern *pattern, int64_t span, int lanes) {
         if (least < 0 || most - least >= lanes)
             return false;
         pattern->windows[first / lanes] = least;
+        for (int i = first; i < first + lanes; i++)
+            pattern->lanes[i] = pattern->offsets[i] - least;
     }
     return true;
 }

@@ -62,11 +62,30 @@ static void sum_output(const ls_bundle *bundle, float *totals) {
     ls_reduce_bundle(LS_OP_REDUCE_SUM, &written, totals);
 }
 
+/* Lines that follow each other in the output are one row to exp, which is best at long rows. */
+static void exponentiate(const ls_bundle *bundle, const float *peaks) {
+    const ls_plan_row *row = &bundle->terms->rows[0];
+    ls_kernel *const *kernels = bundle->machine->kernels->of;
+    if (row->strides[LS_OUT] != 1 || row->strides[LS_LEFT] != 1 ||
+        bundle->spacing[LS_OUT] != row->extent || bundle->machine->threads > 1) {
+        run_step((step){bundle, peaks, LS_OP_EXP, peaks});
+        return;
+    }
+    for (int line = 0; line < bundle->count; line++) {
+        const float *in = bundle->in + line * bundle->spacing[LS_LEFT];
+        ls_prefetch_ahead(in, ls_at_most(row->extent, LS_TILE_CELLS));
+        kernels[LS_OP_SUB](&(ls_row){bundle->out + line * row->extent, in, peaks + line,
+                                     row->extent, .right_repeats = true, .attrs = &no_attrs});
+    }
+    kernels[LS_OP_EXP](&(ls_row){bundle->out, bundle->out, bundle->out, bundle->count * row->extent,
+                                 .attrs = &no_attrs});
+}
+
 static void normalise(ls_op op, const ls_bundle *bundle) {
     float peaks[LS_BUNDLE_LINES];
     float totals[LS_BUNDLE_LINES];
     ls_reduce_bundle(LS_OP_REDUCE_MAX, bundle, peaks);
-    run_step((step){bundle, peaks, LS_OP_EXP, peaks});
+    exponentiate(bundle, peaks);
     sum_output(bundle, totals);
     if (op == LS_OP_SOFTMAX) {
         run_step((step){bundle, NULL, LS_OP_DIV, totals});

@@ -48,7 +48,7 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
     if (!uses)
         return NULL;
     for (size_t i = 0; i < output_count; i++)
-        uses[graph->index_of[outputs[i]]] = (ls_use){true, true, NO_CHAIN};
+        uses[graph->index_of[outputs[i]]] = (ls_use){true, true, true, NO_CHAIN};
     for (size_t index = graph->node_count; index-- > 0;) {
         const ls_node *node = &graph->nodes[index];
         if (!uses[index].is_needed)
@@ -58,6 +58,7 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
         for (size_t i = 0; i < node->parents.length && ls_shape_count(&node->shape) > 0; i++) {
             ls_use *parent = &uses[node->parents.items[i]];
             parent->root = !parent->is_needed || parent->root == chain ? chain : NO_CHAIN;
+            parent->is_shared = parent->is_needed;
             parent->is_needed = true;
             parent->shows_nans |= tells_nans_apart(node->op, uses[index].shows_nans);
         }
@@ -99,18 +100,31 @@ static void share_tiles(ls_outline *outline) {
     }
 }
 
+/* Whether the op can ride on the step that it alone reads. */
+static bool can_follow(const ls_step *step, ls_op op) {
+    bool has_raw_form = step->op == LS_OP_ADD || step->op == LS_OP_SUB || step->op == LS_OP_MUL ||
+                        step->op == LS_OP_DIV;
+    return has_raw_form && step->is_raw && step->then == LS_OP_INPUT &&
+           (op == LS_OP_NEG || op == LS_OP_ABS || op == LS_OP_RELU);
+}
+
 void ls_outline_chain(ls_outline *outline, const ls_graph *graph, const ls_use *uses, size_t root) {
     size_t members[LS_MOST_STEPS];
+    size_t index = uses[root].first;
     outline->step_count = outline->operand_count = 0;
-    for (size_t index = uses[root].first; outline->step_count < uses[root].length;
-         index = uses[index].next) {
+    for (int i = 0; i < uses[root].length; i++, index = uses[index].next) {
         const ls_node *node = &graph->nodes[index];
-        ls_step step = {node->op, node->attrs, !uses[index].shows_nans};
-        step.left = place_of(outline, members, (size_t)node->parents.items[0]);
-        step.right =
-            place_of(outline, members, (size_t)node->parents.items[node->parents.length - 1]);
-        members[outline->step_count] = index;
-        outline->steps[outline->step_count++] = step;
+        const int64_t *parents = node->parents.items;
+        ls_step step = {node->op, node->attrs, .is_raw = !uses[index].shows_nans};
+        step.left = place_of(outline, members, (size_t)parents[0]);
+        step.right = place_of(outline, members, (size_t)parents[node->parents.length - 1]);
+        int last = outline->step_count - 1;
+        if (last >= 0 && members[last] == (size_t)parents[0] && !uses[parents[0]].is_shared &&
+            can_follow(&outline->steps[last], node->op))
+            outline->steps[last].then = node->op;
+        else
+            outline->steps[outline->step_count++] = step;
+        members[outline->step_count - 1] = index;
     }
     share_tiles(outline);
 }

@@ -6,6 +6,7 @@
 
 typedef struct ls_use {
     bool is_needed;
+    bool is_shared;  /* it is read more than once */
     bool shows_nans; /* some output can tell one of its NaNs from another */
     size_t root;     /* the last node of its chain, which may be itself alone */
     size_t first;    /* of a root: the first node of its chain */

@@ -51,10 +51,34 @@ static inline void ls_walk_advance(ls_walk *walk, int64_t stretch) {
     ls_walk_step(walk, 0, stretch);
 }
 
+/* How many stretches, each a whole inner row, follow evenly within `limit` cells; or else 1. */
+static inline int64_t ls_walk_rows(const ls_walk *walk, int64_t limit) {
+    const ls_plan_row *rows = walk->plan->rows;
+    if (walk->plan->row_count == 1 || ls_walk_stretch(walk, limit) < rows[0].extent)
+        return 1;
+    return ls_at_most(limit / rows[0].extent, rows[1].extent - walk->coordinates[1]);
+}
+
+/* Moves past that many. */
+static inline void ls_walk_pass(ls_walk *walk, int64_t count, int64_t stretch) {
+    ls_walk_step(walk, count > 1, count > 1 ? count : stretch);
+}
+
 /* Copies a stretch between two sides that do not overlap. */
 static inline void ls_copy_stretch(float *restrict to, int64_t to_stride,
                                    const float *restrict from, int64_t from_stride,
                                    int64_t stretch) {
     for (int64_t i = 0; i < stretch; i++)
         to[i * to_stride] = from[i * from_stride];
+}
+
+/* Asks memory for the cells that lie some way past these, whether or not there are any. */
+static inline void ls_prefetch_ahead(const float *cells, int64_t count) {
+    enum {
+        AHEAD_BYTES = 4096,
+        LINE_CELLS = 16
+    };
+    for (int64_t i = 0; i < count; i += LINE_CELLS)
+        __builtin_prefetch(
+            (void *)((uintptr_t)(cells + i) + AHEAD_BYTES)); // NOLINT(performance-no-int-to-ptr)
 }

@@ -7,7 +7,22 @@
 typedef struct operands {
     floats l, r;
     const ls_attrs *attrs;
+    struct {
+        floats floor;
+        words kept, flipped;
+    } then;
 } operands;
+
+/* neg, abs and relu are all one formula, so a kernel can end with any of them. */
+LS_INLINE void choose_then(operands *in, ls_op op) {
+    in->then.floor = op == LS_OP_RELU ? splat(0.0F) : splat_word(LS_WORD_SIGN | LS_WORD_INFINITY);
+    in->then.kept = (words)splat_word(op == LS_OP_ABS ? ~LS_WORD_SIGN : ~0U);
+    in->then.flipped = (words)splat_word(op == LS_OP_NEG ? LS_WORD_SIGN : 0);
+}
+
+LS_INLINE floats apply_then(operands in, floats value) {
+    return (floats)(((words)greater(in.then.floor, value) & in.then.kept) ^ in.then.flipped);
+}
 
 LS_INLINE floats attribute(operands in, ls_key key) {
     return splat(in.attrs->of[key].word);

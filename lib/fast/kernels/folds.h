@@ -27,8 +27,9 @@ LS_INLINE running start_fold(ls_fold fold) {
 }
 
 LS_INLINE void add_in(running *r, floats terms, doubles low, doubles high) {
-    r->low += low;
-    r->high += high;
+    // Where widening takes the adders, as on AMD, this leaves the sums to the multipliers.
+    r->low = multiply_add(low, splat_double(1), r->low);
+    r->high = multiply_add(high, splat_double(1), r->high);
     r->size += magnitude(terms);
     // The word before that of zero is a NaN, which is never less.
     r->finest = lesser((floats)((words)magnitude(terms) - 1), r->finest);

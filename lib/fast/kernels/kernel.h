@@ -14,6 +14,7 @@ typedef struct ls_row {
     bool left_repeats; /* the operand is one cell, used all along the row */
     bool right_repeats;
     const ls_attrs *attrs;
+    ls_op then; /* for a kernel of `raw_then`: neg, abs or relu */
 } ls_row;
 
 /* Computes one row of an elementwise op. */
@@ -43,6 +44,7 @@ typedef struct ls_pattern {
     bool has_windows;
     int32_t offsets[LS_TILE_CELLS + LS_MOST_LANES]; /* the last repeats for a vector's length */
     int32_t windows[LS_TILE_CELLS / 4]; /* for each vector, where one that holds its cells starts */
+    _Alignas(64) int32_t lanes[LS_TILE_CELLS]; /* of each cell in its window */
 } ls_pattern;
 
 /* Rows of neighbouring cells, to be copied to where they overlap none of themselves. */
@@ -79,8 +81,9 @@ typedef struct ls_block {
 
 typedef struct ls_kernels {
     int lanes;
-    ls_kernel *of[LS_OP_TOTAL];  /* NULL for an op that is not elementwise */
-    ls_kernel *raw[LS_OP_TOTAL]; /* where not NULL: the same, but with any NaN for a NaN */
+    ls_kernel *of[LS_OP_TOTAL];       /* NULL for an op that is not elementwise */
+    ls_kernel *raw[LS_OP_TOTAL];      /* where not NULL: the same, but with any NaN for a NaN */
+    ls_kernel *raw_then[LS_OP_TOTAL]; /* for the same ops: that, and then a second op */
 
     void (*gather_windows)(float *tile, const float *from, const ls_pattern *pattern);
     void (*copy_rows)(const ls_rows *rows);

@@ -5,12 +5,12 @@
 
 #include <stdalign.h>
 
-static void gather_windows(float *tile, const float *from, const ls_pattern *pattern) {
-    for (int done = 0, count = pattern->count; done < count; done += LANES) {
-        int32_t start = pattern->windows[done / LANES];
-        words offsets = (words)load((const float *)pattern->offsets + done);
-        store(tile + done, pick_lanes(load(from + start), offsets - start));
-    }
+static void gather_windows(float *restrict tile, const float *from, const ls_pattern *pattern) {
+    const int32_t *window = pattern->windows;
+    const float *lanes = (const float *)pattern->lanes;
+#pragma GCC unroll 4
+    for (int64_t done = 0, count = pattern->count; done < count; done += LANES)
+        store(tile + done, pick_lanes(load(from + *window++), (words)load(lanes + done)));
 }
 
 /* The last vector of a row overlaps the one before it. */

@@ -55,7 +55,7 @@ LS_INLINE attempt attempt_exp(floats x) {
     unsigned_words scale = (unsigned_words)shifted >> 3 << 23;
     floats under = high + low;
     floats over = high + fused(power, splat(2 * MARGIN), low);
-    words is_in_range = (words)magnitude(x) < (words)splat(87.0F);
+    words is_in_range = magnitude(x) < 87.0F;
     return (attempt){(floats)((unsigned_words)under + scale), (under == over) & is_in_range};
 }
 

@@ -1,7 +1,7 @@
 /* The vectors of the instruction set that is being compiled for, and the few operations that
  * vector extensions cannot spell. An instruction set's header gives:
  *
- *   KERNELS                  the name of its table
+ *   OF_ISA                   its own form of a name
  *   load_some, store_some    the first 1 to LANES - 1 lanes, touching no other cell
  *   widen_low, widen_high    half of the lanes as doubles
  *   load_widened             LANES / 2 cells as doubles

@@ -1,7 +1,7 @@
 /* AVX2's part of vector.h. */
 #include <immintrin.h>
 
-#define KERNELS ls_kernels_avx2
+#define OF_ISA(name) name##_avx2
 #define HAS_FMA
 
 LS_INLINE words lane_numbers(void) {

@@ -1,7 +1,7 @@
 /* AVX-512's part of vector.h. */
 #include <immintrin.h>
 
-#define KERNELS ls_kernels_avx512
+#define OF_ISA(name) name##_avx512
 #define HAS_FMA
 
 LS_INLINE __mmask16 first_lanes(int count) {

@@ -1,6 +1,6 @@
 /* The baseline's part of vector.h: four lanes, which the compiler maps to what every CPU of the
  * target has. */
-#define KERNELS ls_kernels_portable
+#define OF_ISA(name) name##_portable
 
 typedef double four_doubles __attribute__((vector_size(4 * sizeof(double))));
 
