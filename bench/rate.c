@@ -24,6 +24,10 @@ static size_t count_ops(const test_case *c) {
     return ops;
 }
 
+static bool is_wanted(const support *s, size_t ops) {
+    return !s->is_remote || s->is_slow || (ops >= LEAST_OPS && ops <= MOST_OPS);
+}
+
 static int run(const backend *b, const backend_card *card, const check_terms *terms,
                double seconds) {
     profile wanted =
@@ -31,25 +35,26 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
     size_t counts[OUTCOME_TOTAL] = {0};
     size_t cases = 0;
     size_t ops = 0;
-    double started = seconds_now();
-    for (uint64_t seed = 0; seconds_now() - started < seconds; seed++) {
+    double spent = 0;
+    for (uint64_t seed = 0; spent < seconds; seed++) {
         char text[MOST_INPUT_BYTES];
+        double started = seconds_now();
         test_case *c = read_bytes(
             (bytes){text, mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text)});
-        if (c && (card->supports.is_slow || !card->supports.is_remote ||
-                  (count_ops(c) >= LEAST_OPS && count_ops(c) <= MOST_OPS))) {
+        if (c && is_wanted(&card->supports, count_ops(c))) {
             verdict v;
             check_case(c, &(check_options){b, 0x1p30, .terms = terms, .skips_locating = true}, &v);
             counts[v.outcome]++;
             cases += v.outcome != OUTCOME_DECLINED;
             ops += v.outcome != OUTCOME_DECLINED ? count_ops(c) : 0;
+            spent += seconds_now() - started;
         }
         case_free(c);
     }
     printf("%s %s: %zu cases, %.1f a second, of %.1f ops; %zu of them failed, and %zu more were "
            "declined\n",
-           card->name, card->version, cases, (double)cases / (seconds_now() - started),
-           (double)ops / (double)cases, cases - counts[OUTCOME_OK], counts[OUTCOME_DECLINED]);
+           card->name, card->version, cases, (double)cases / spent, (double)ops / (double)cases,
+           cases - counts[OUTCOME_OK], counts[OUTCOME_DECLINED]);
     return cases == 0;
 }
 
