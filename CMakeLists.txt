@@ -2,15 +2,25 @@ cmake_minimum_required(VERSION 3.25)
 project(Lockstep VERSION 0.1.0 LANGUAGES C)
 
 set(LOCKSTEP_SANITIZER none CACHE STRING "Build everything with: none, address or thread")
+option(LOCKSTEP_TOOLS "Build `oracle` and all that it needs, and not the library alone" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_SANITIZED_BUILDS "Also make the sanitized workers and fuzz targets, with clang" OFF)
 option(LOCKSTEP_TESTS "Build the tests and benchmarks, if cmocka and MPFR are found" ON)
+set(LOCKSTEP_FUZZING_ENGINE "" CACHE STRING "Only link the fuzz targets, with this, as OSS-Fuzz asks")
 set(LOCKSTEP_PEERS "" CACHE PATH "An environment from ci/peers, whose runtimes are then tested")
 set(LOCKSTEP_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/lockstep CACHE PATH
     "Where the workers and fuzz targets go")
 
 include(cmake/Flags.cmake)
 
-find_package(OpenMP REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+add_subdirectory(lib)
+if(PROJECT_IS_TOP_LEVEL AND TARGET lockstep_shared)
+  include(cmake/Install.cmake)
+endif()
+if(NOT LOCKSTEP_TOOLS)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(JANSSON IMPORTED_TARGET jansson>=2.11)
@@ -23,8 +33,11 @@ if(NOT DLPACK_HEADER)
   message(FATAL_ERROR "Lockstep needs DLPack's header; ci/setup installs it")
 endif()
 
+if(LOCKSTEP_FUZZING_ENGINE)
+  enable_language(CXX) # the engines are C++
+endif()
+
 enable_testing()
-add_subdirectory(lib)
 add_subdirectory(oracle)
 add_subdirectory(triage)
 add_subdirectory(fuzz)

@@ -65,7 +65,7 @@ def measure(*arguments: object) -> list[Row]:
 
 
 def fast_time(case: Path, threads: int) -> float:
-    return measure(case, "--threads", threads, "--time", "0.3")[0].times["fast"]
+    return measure(case, "--threads", threads, "--time", "1")[0].times["fast"]
 
 
 def measure_bandwidth() -> tuple[float, float]:
@@ -144,7 +144,9 @@ def main() -> None:
     }
     print_table(groups, bandwidth)
     exp = CASES / "exact/exp.case"
-    gain = statistics.median(fast_time(exp, 1) / fast_time(exp, 2) for _ in range(TURNS))
+    # The best of each, since a host may put two virtual cores on one real core for a while.
+    ones, twos = zip(*((fast_time(exp, 1), fast_time(exp, 2)) for _ in range(TURNS)))
+    gain = min(ones) / min(twos)
     print(f"\nThe bandwidth is {bandwidth / 1e9:.1f} GB/s. In turns with it, add of 2^24 gets {share:.0%}.")
     print(f"Two threads are {gain:.2f} times as fast as one on `exp`.")
     if given.chart:

@@ -1,5 +1,6 @@
 /* The `oracle` command: picks the subcommand. */
 #include "cli/commands.h"
+#include "oracle/backends/openmp.h"
 #include "oracle/check/verdict.h"
 
 #include <argp.h>
@@ -76,6 +77,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 int main(int argc, char **argv) {
     static const struct argp parser = {
         .parser = parse, .args_doc = "COMMAND [ARG...]", .doc = help};
+    openmp_unbind();
     argp_err_exit_status = STATUS_TROUBLE;
     int status = STATUS_TROUBLE;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &status);

@@ -9,8 +9,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/include)
 add_compile_definitions(_GNU_SOURCE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-# A contracted multiply-add rounds once where the ops say twice.
-add_compile_options(-ffp-contract=off)
+# These come after the user's flags, and so override them: every step must round as the ops say.
+add_compile_options(-fno-fast-math -ffp-contract=off)
+add_link_options(-fno-fast-math -fno-unsafe-math-optimizations)
+string(TOUPPER "CMAKE_C_FLAGS_${CMAKE_BUILD_TYPE}" flags_of_type)
+foreach(flags CMAKE_C_FLAGS ${flags_of_type})
+  string(REPLACE -Ofast -O3 ${flags} "${${flags}}")
+endforeach()
 
 if(LOCKSTEP_SANITIZER STREQUAL "address")
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)

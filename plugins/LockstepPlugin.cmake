@@ -41,3 +41,18 @@ function(lockstep_add_plugin name)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
+
+# lockstep_add_test(NAME PLUGIN target CORPUS folder... [OPTIONS option...])
+#
+# A ctest that runs `oracle diff` on the cases, with a plugin from lockstep_add_plugin as the backend.
+# Relative paths, also among the OPTIONS, start from the current source folder.
+function(lockstep_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" PLUGIN "CORPUS;OPTIONS")
+  if(NOT test_PLUGIN OR NOT test_CORPUS OR test_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Usage: lockstep_add_test(NAME PLUGIN target CORPUS folder... [OPTIONS option...])")
+  endif()
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../bin/oracle diff
+            --backend $<TARGET_FILE:${test_PLUGIN}> ${test_OPTIONS} -- ${test_CORPUS}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()

@@ -1,7 +1,10 @@
-# cmake -S . -B build -DLOCKSTEP=PREFIX, where PREFIX/bin/oracle is the command.
+# cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX, where Lockstep is installed under PREFIX.
 cmake_minimum_required(VERSION 3.25)
 project(Tutorial C)
+find_package(Lockstep REQUIRED)
 
-include(${LOCKSTEP}/libexec/lockstep/LockstepPlugin.cmake)
 lockstep_add_plugin(tutorial SOURCES plugin.c kernels.c)
 target_compile_options(tutorial PRIVATE -mavx2)
+
+enable_testing()
+lockstep_add_test(regressions PLUGIN tutorial CORPUS regressions)

@@ -5,8 +5,15 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__FAST_MATH__) || FLT_EVAL_METHOD != 0
+/* The CMake build overrides such flags. This is for any other. */
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD != 0 ||                      \
+    (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
 #error "Lockstep needs IEEE 754 arithmetic, rounded at every step: no -ffast-math, no x87"
+#endif
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__FP_FAST_FMAF) && !defined(__STRICT_ANSI__)
+#error "Lockstep needs -std=c11: in its GNU dialects, gcc contracts multiply-adds"
 #endif
 
 #define LS_WORD_SIGN 0x80000000U

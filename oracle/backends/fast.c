@@ -12,7 +12,11 @@ static const instruction_set *find_variant(int variant) {
     static const instruction_set all[] = {
         {LS_ISA_AVX512, "avx512"},
         {LS_ISA_AVX2, "avx2"},
+#ifdef __aarch64__
+        {LS_ISA_PORTABLE, "neon"},
+#else
         {LS_ISA_PORTABLE, "portable"},
+#endif
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (ls_isa_supported(all[i].isa) && variant-- == 0)

@@ -20,6 +20,12 @@ test_a_backend_that_fails_is_named_and_the_rest_go_on() {
   grep -q '^  fast .* us ' out || fail 'fast was not timed'
 }
 
+test_bound_threads_do_not_cost_the_other_cores() {
+  make_case a.case 'x = input [2] iota'
+  OMP_PROC_BIND=true exits 0 oracle bench a.case --time 10ms --json
+  holds ".threads == $(env -u OMP_NUM_THREADS nproc)"
+}
+
 test_trouble() {
   make_case a.case 'x = input [2] iota' 'y = swap x depth=0'
   exits 2 oracle bench a.case --time 10ms

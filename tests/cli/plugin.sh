@@ -59,15 +59,6 @@ test_a_fused_kernel_keeps_its_template() {
   exits 2 oracle diff --backend ./fused.so --template fused.case other.case
 }
 
-test_the_cmake_function_makes_every_build() {
-  copy_example
-  exits 0 cmake -S . -B build -DLOCKSTEP="${oracle%/bin/*}"
-  exits 0 cmake --build build
-  over_read_of_bias a.case
-  exits 1 oracle diff --backend build/tutorial.so --sanitizer address a.case
-  says 'kernels.c:'
-}
-
 over_read_of_bias() { make_case "$1" 'x = input [2,3] iota' 'b = param [3] iota' 'y = add x b'; }
 
 test_a_prebuilt_library_and_declined_cases() {

@@ -48,6 +48,8 @@ typedef uint64_t double_words __attribute__((vector_size(VECTOR_BYTES)));
 #include "lib/fast/kernels/vector_avx512.inc"
 #elif defined(LS_KERNELS_AVX2)
 #include "lib/fast/kernels/vector_avx2.inc"
+#elif defined(__aarch64__)
+#include "lib/fast/kernels/vector_neon.inc"
 #else
 #include "lib/fast/kernels/vector_portable.inc"
 #endif

@@ -145,7 +145,7 @@ typedef struct ls_attr {
 
 typedef enum ls_isa {
     LS_ISA_BEST,
-    LS_ISA_PORTABLE,
+    LS_ISA_PORTABLE, /* what every CPU of the target has: NEON on AArch64 */
     LS_ISA_AVX2,
     LS_ISA_AVX512,
 } ls_isa;
