@@ -13,8 +13,8 @@ enum {
 
 /* Often an end of the range, where a kernel is most likely to be wrong. */
 static float word_in_range(draft *d, const support *s) {
-    double least = fmax(s->least, -FLT_MAX);
-    double most = fmin(s->most, FLT_MAX);
+    double least = fmaxf(s->least, -FLT_MAX);
+    double most = fminf(s->most, FLT_MAX);
     for (int try = 0; try < TRIES; try++) {
         double share = chance(d->dice, 25) ? chance(d->dice, 50)
                                            : (double)(random_bits(d->dice) >> 11) * 0x1p-53;

@@ -41,11 +41,12 @@ static void note(probe_result *result, const char *text, const verdict *v) {
 
 /* One excuse may uncover the need for another, in another output or run. */
 static bool try_case(prober *p, const char *text) {
-    p->order.text = text;
-    p->order.text_length = strlen(text);
+    work_order order = p->order;
+    order.text = text;
+    order.text_length = strlen(text);
     verdict v;
     for (int round = 0; round < LIBERTY_TOTAL; round++) {
-        worker_run(&p->runner, &p->order, NULL, &v);
+        worker_run(&p->runner, &order, NULL, &v);
         if (contract_is_strict(&v.excuse))
             break;
         contract_merge(&p->terms.liberties, &v.excuse);

@@ -38,7 +38,7 @@ sweep_order sweep_chunk(const sweep_plan *plan, uint64_t chunk) {
 
 test_case *sweep_case_of(const sweep_plan *plan, int64_t count, const case_data data[2]) {
     static const int64_t ids[] = {0, 1, 2};
-    size_t arity = (size_t)ls_ops[plan->op].arity;
+    size_t arity = ls_ops[plan->op].arity == 2 ? 2 : 1;
     test_case *c = required(case_new());
     c->settings[SETTING_THREADS] = 1;
     ls_shape shape = {plan->rank, {1, 1, 1, 1, 1, 1, 1, 1}};

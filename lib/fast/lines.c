@@ -80,7 +80,7 @@ void ls_lines_run(const ls_lines *lines, ls_op op, ls_bundle_work *work, float *
     int64_t terms = lines->terms.count > 0 ? lines->terms.count : 1;
     // Lines that lie side by side share their cache lines, and are read best in long rows.
     bool are_side_by_side = lines->starts.rows[0].strides[LS_LEFT] == 1;
-    if (count < (are_side_by_side ? LEAST_SIDE_BY_SIDE : 1) * machine->threads && terms > 1) {
+    if (count / machine->threads < (are_side_by_side ? LEAST_SIDE_BY_SIDE : 1) && terms > 1) {
         ls_build(count, &alone, run_bundles,
                  &(job){lines, op, work, out, in, *machine, LS_BUNDLE_LINES});
         return;

@@ -30,11 +30,6 @@ static inline void ls_attrs_drop(ls_attrs *attrs, ls_key key) {
     attrs->omitted |= 1U << key;
 }
 
-static inline void ls_attrs_set(ls_attrs *attrs, ls_key key, ls_value value) {
-    attrs->of[key] = value;
-    attrs->omitted &= ~(1U << key);
-}
-
 /* Checks the op and the attributes that a caller of the public API gave, and files them by key.
  * Sources are refused: they have entry points of their own. */
 ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_t count,

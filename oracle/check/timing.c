@@ -69,13 +69,14 @@ double time_case(const char *text, size_t length, const check_options *options, 
     static prepared last;
     uint64_t hash = XXH3_64bits(text, length);
     *v = (verdict){.outcome = OUTCOME_OK};
-    if (!last.c || last.hash != hash) {
+    bool is_ready = last.c && last.hash == hash;
+    if (!is_ready) {
         forget(&last);
         last = (prepared){hash, .terms = *options->terms, .options = *options};
         last.options.terms = &last.terms;
-        prepare(&last, text, length, order.threads, v);
+        is_ready = prepare(&last, text, length, order.threads, v);
     }
-    double seconds = v->outcome == OUTCOME_OK ? sample(&last, order.budget, v) : 0;
+    double seconds = is_ready ? sample(&last, order.budget, v) : 0;
     if (v->outcome != OUTCOME_OK)
         forget(&last);
     return seconds;

@@ -93,7 +93,7 @@ static void include_result(const leave *l, ls_op op, allowed *result, float word
     int64_t ulp = l->terms->bounds[op].ulp;
     if (isinf(word) && ulp > 0 && op != LS_OP_LOG && isfinite(a) &&
         fabs(unrounded(op, a, b)) < 0x1p128 + (double)ulp * 0x1p104)
-        include_number(result, copysign(FLT_MAX, word));
+        include_number(result, copysignf(FLT_MAX, word));
     if (may_rewrite(l) && isfinite(a) && isfinite(b)) {
         double exact = unrounded(op, a, b);
         result->is_wild |= !isfinite(word) || (exact != 0 && fabs(exact) < FLT_MIN);

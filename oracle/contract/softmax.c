@@ -26,7 +26,7 @@ typedef struct denominator {
 } denominator;
 
 static double end_of(allowed term, bool is_high) {
-    return fmin((float)(is_high ? term.high : term.low), FLT_MAX);
+    return fminf((float)(is_high ? term.high : term.low), FLT_MAX);
 }
 
 static denominator denominator_of(const allowed *line, int64_t count, bool is_high) {

@@ -9,6 +9,7 @@ test_a_line_for_each_case_and_backend() {
   exits 0 oracle bench cases --backend fast --backend ref --backend numpy --python /usr/bin/python3 \
     --time 10ms --threads 1 --json
   jq -s . out >lines
+  # shellcheck disable=SC2016
   holds 'map([.case, .backend]) == [("cases/a.case", "cases/b.case") as $case |
     ("fast", "ref", "numpy") | [$case, .]] and all(.median_us > 0 and .threads == 1)' lines
 }

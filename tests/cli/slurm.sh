@@ -82,9 +82,7 @@ a_campaign_survives_a_cancelled_and_a_requeued_task() {
   for task in 1 2 3; do await test -f "$dir/tasks/$task/findings/neg-unwritten-long/finding.json"; done
   scancel --signal KILL --full "${job}_2"
   scontrol requeue "${job}_3"
-  await eval "squeue -h -j ${job}_3 -o %T | grep -qx PENDING"
-  scontrol update JobId="${job}_3" StartTime=now
-  await grep -q resuming "$dir/tasks/3.log"
+    await grep -q resuming "$dir/tasks/3.log"
   scancel "$job"
   exits 1 wait "$submitter"
   says 'FAILED' said
@@ -108,7 +106,7 @@ a_sweep_is_whole_after_a_cancelled_task() {
   exits 1 oracle "${sweep[@]}" --out alone
   submit "${sweep[@]}" --slurm 3 --sbatch=--hold --out spread
   scancel "${job}_2"
-  scontrol release "${job}_1" "${job}_3"
+  scontrol release "$job"
   exits 2 wait "$submitter"
   says 'tasks 2 did not finish' said
   exits 1 oracle "${sweep[@]}" --slurm 3 --out spread

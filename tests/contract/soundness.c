@@ -29,12 +29,15 @@ static int read_loose(void **state) {
 /* The seed of the first generated case that fails, or `count`. */
 static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t ops,
                             uint64_t count) {
-    const fuzz_target *const targets[] = {&bits_target, &folds_target, &graph_target};
+    enum {
+        TARGETS = 3
+    };
+    const fuzz_target *const targets[TARGETS] = {&bits_target, &folds_target, &graph_target};
     for (uint64_t seed = 0; seed < count; seed++) {
         char text[ROOM + 1];
-        profile wanted = *targets[seed % COUNT_OF(targets)]->cases;
+        profile wanted = *targets[seed % TARGETS]->cases;
         wanted.excluded = ~ops;
-        if (!target_suits(targets[seed % COUNT_OF(targets)], ~ops))
+        if (!target_suits(targets[seed % TARGETS], ~ops))
             continue;
         text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
         if (verdict_under(text, b, terms).outcome != OUTCOME_OK)

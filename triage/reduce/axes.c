@@ -16,7 +16,7 @@ static int reduced_parent_axis(const case_node *node, const ls_shape *parent, in
 
 static int factor_axis(const ls_shape *shape, const ls_shape *const factors[2], size_t side,
                        int axis) {
-    const ls_shape *parent = factors[side];
+    const ls_shape *parent = factors[side != 0];
     int batch = shape->rank - (factors[0]->rank > 1) - (factors[1]->rank > 1);
     if (axis >= batch) {
         bool is_own = parent->rank > 1 && axis == (side == 0 ? batch : shape->rank - 1);

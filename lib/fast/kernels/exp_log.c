@@ -13,7 +13,7 @@ enum {
 /* The vectors in doubt are done again after each batch, so that no branch is mispredicted in it. */
 LS_INLINE void run_attempts(attempt (*quick)(floats), lanes_function *lanes, const ls_row *row) {
     ls_row rest = *row;
-    while (!rest.left_repeats && rest.length >= ABREAST * LANES) {
+    while (!rest.left_repeats && rest.length / LANES >= ABREAST) {
         floats kept[BATCH]; // `out` may be `left`
         int64_t count = rest.length / LANES < BATCH ? rest.length / LANES : BATCH;
         uint64_t doubts = 0;

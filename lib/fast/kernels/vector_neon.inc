@@ -105,5 +105,4 @@ LS_INLINE void store_past_caches(float *cells, floats value) {
     vst1q_f32(cells, value);
 }
 
-LS_INLINE void fence_stores(void) {
-}
+LS_INLINE void fence_stores(void) {}

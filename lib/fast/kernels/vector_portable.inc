@@ -43,7 +43,8 @@ LS_INLINE words lane_numbers(void) {
 }
 
 LS_INLINE floats square_root(floats value) {
-    return (floats){__builtin_sqrtf(value[0]), __builtin_sqrtf(value[1]), __builtin_sqrtf(value[2]), __builtin_sqrtf(value[3])};
+    return (floats){__builtin_sqrtf(value[0]), __builtin_sqrtf(value[1]), __builtin_sqrtf(value[2]),
+                    __builtin_sqrtf(value[3])};
 }
 
 LS_INLINE floats lesser(floats a, floats b) {
@@ -87,5 +88,4 @@ LS_INLINE void store_past_caches(float *cells, floats value) {
     __builtin_memcpy(cells, &value, sizeof value);
 }
 
-LS_INLINE void fence_stores(void) {
-}
+LS_INLINE void fence_stores(void) {}

@@ -80,7 +80,7 @@ enum {
     LS_TAKES_FP_MODES = 1 << 5, /* a caller that rounds another way, or flushes subnormals */
 };
 
-typedef struct ls_plugin_op {
+typedef struct ls_plugin_op { // NOLINT(clang-analyzer-optin.performance.Padding)
     ls_op op;
     ls_plugin_function *kernel; /* NULL in a plugin that runs whole graphs */
     unsigned takes;

@@ -14,9 +14,8 @@
 
 /* The package goes last on the path, and the current folder not at all, so that neither hides a
  * module. */
-#define BOOTSTRAP                                                                                  \
-    "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv.pop(1)]; import lockstep.host; " \
-    "lockstep.host.main()"
+static const char bootstrap[] = "import sys; sys.path[:] = [*filter(None, sys.path), "
+                                "sys.argv.pop(1)]; import lockstep.host; lockstep.host.main()";
 
 /* By the number that the host sends. */
 static const ls_status statuses[] = {LS_OK, BACKEND_DECLINED, BACKEND_FAILED, BACKEND_WRONG_SHAPE,
@@ -65,7 +64,7 @@ ls_status host_start(python_host *host, message *reply, ls_error *error) {
     setenv("MALLOC_PERTURB_", "165", 0);
     int failure = process_start(
         &host->child,
-        &(launch){(const char *[]){python, "-B", "-c", BOOTSTRAP, libexec_path("adapters").text,
+        &(launch){(const char *[]){python, "-B", "-c", bootstrap, libexec_path("adapters").text,
                                    host->adapter.text, host->options.text, NULL},
                   -1});
     if (failure)

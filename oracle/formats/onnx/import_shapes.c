@@ -186,22 +186,23 @@ static onnx_value split(importer *im, ls_op op) {
     size_t parts = im->op->n_output;
     ls_list sizes = {0};
     int64_t parent = input_node(im, 0);
-    if (has_input(im, 1) && !input_integers(im, 1, &sizes))
+    bool has_sizes = has_input(im, 1);
+    if (has_sizes && !input_integers(im, 1, &sizes))
         parent = -1;
     ls_shape from = import_shape(im, parent);
     int axis = parent < 0 ? -1 : checked_axis(im, integer_attribute(im, "axis", 0), from.rank);
     if (axis >= 0 &&
-        (has_input(im, 1) ? sizes.length
-                          : (size_t)integer_attribute(im, "num_outputs", (int64_t)parts)) != parts)
+        (has_sizes ? sizes.length : (size_t)integer_attribute(im, "num_outputs", (int64_t)parts)) !=
+            parts)
         axis = (int)import_fail(im, CASE_SYNTAX, "its parts are not as many as its outputs");
 
     onnx_value first = node_value(-1);
     int64_t extent = axis < 0 ? 0 : from.extents[axis];
-    int64_t even = (extent + (int64_t)parts - 1) / (int64_t)parts;
+    int64_t even = parts > 0 ? (extent + (int64_t)parts - 1) / (int64_t)parts : 0;
     for (int64_t i = 0, start = 0; i < (int64_t)parts; i++) {
         int64_t rest = extent - start;
         int64_t size = even < rest ? even : rest;
-        size = axis >= 0 && has_input(im, 1) ? sizes.items[i] : size;
+        size = axis >= 0 && has_sizes ? sizes.items[i] : size;
         if (axis >= 0 && (size < 0 || size > rest || (i + 1 == (int64_t)parts && size < rest)))
             axis = (int)import_fail(im, CASE_SYNTAX, "its parts do not add up to %" PRId64, extent);
         onnx_value part =
