@@ -22,6 +22,7 @@ static char *gather(const sweep_plan *plan, const slurm_job *job, sweep_progress
     text_buffer missing;
     required(text_open(&missing) ? &missing : NULL);
     bool is_read = true;
+    int count = 0;
     *total = (sweep_progress){0};
     for (int task = 1; is_read && task <= job->tasks; task++) {
         sweep_plan shard = shard_of(plan, job, task);
@@ -31,7 +32,7 @@ static char *gather(const sweep_plan *plan, const slurm_job *job, sweep_progress
         total->seconds = fmax(total->seconds, done.seconds);
         total->has_failed |= done.has_failed;
         if (done.chunks < sweep_chunks(&shard))
-            fprintf(missing.out, ftell(missing.out) > 0 ? ",%d" : "%d", task);
+            fprintf(missing.out, count++ > 0 ? ",%d" : "%d", task);
     }
     char *list = required(text_close(&missing, &(size_t){0}));
     if (!is_read)

@@ -22,7 +22,7 @@ exits() {
   ((status == wanted)) || fail "exit $status, not $wanted: $*"
 }
 
-says() { grep -qF -- "$1" "${2:-out}" || fail "${2:-the output} lacks: $1"; }
+says() { grep -qF -- "$1" "${2:-out}" || fail "${2:-the output} lacks: $1 ${2:+$(head -c 2000 "$2")}"; }
 lacks() { ! grep -qF -- "$1" "${2:-out}" || fail "${2:-the output} holds: $1"; }
 holds() { jq -e "$1" "${2:-out}" >/dev/null || fail "not true of ${2:-the output}: $1"; }
 
