@@ -112,7 +112,7 @@ a_sweep_is_whole_after_a_cancelled_task() {
   exits 1 oracle "${sweep[@]}" --slurm 3 --out spread
   says 'runs tasks 2,'
   local totals='[.inputs, .differing, .most_ulp, .histogram, .finished]'
-  [[ $(jq -c "$totals" spread/*.json) == $(jq -c "$totals" alone/*.json) ]] || fail 'other totals'
+  [[ $(jq -c "$totals" spread/*.json) == "$(jq -c "$totals" alone/*.json)" ]] || fail 'other totals'
   exits 1 oracle diff --backend faulty:sigmoid-clamp spread/*.case
 }
 
