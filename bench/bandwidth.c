@@ -12,6 +12,7 @@
 
 enum {
     CELLS = 1 << 24,
+    PART_CELLS = 1 << 16,
     ROUNDS = 101,
     HUGE_PAGE = 1 << 21,
 };
@@ -27,11 +28,17 @@ static void plain(float *out, const float *left, const float *right) {
 #ifdef __x86_64__
 #include <immintrin.h>
 
-__attribute__((target("avx"))) static void streamed(float *out, const float *left,
-                                                    const float *right) {
-#pragma omp parallel for
-    for (int i = 0; i < CELLS; i += 8)
+/* Apart, since clang does not pass the attribute on to a parallel loop. */
+__attribute__((target("avx"))) static void stream_part(float *out, const float *left,
+                                                       const float *right) {
+    for (int i = 0; i < PART_CELLS; i += 8)
         _mm256_stream_ps(out + i, _mm256_load_ps(left + i) + _mm256_load_ps(right + i));
+}
+
+static void streamed(float *out, const float *left, const float *right) {
+#pragma omp parallel for
+    for (int i = 0; i < CELLS; i += PART_CELLS)
+        stream_part(out + i, left + i, right + i);
 }
 #define STREAMED (__builtin_cpu_supports("avx") ? streamed : plain)
 #else
