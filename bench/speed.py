@@ -69,7 +69,7 @@ def fast_time(case: Path, threads: int) -> float:
 
 
 def measure_bandwidth() -> tuple[float, float]:
-    """With the largest add's share of it. They take turns, since other machines share the memory."""
+    """With the largest add's share of it. They take turns, since others share the memory."""
     add, cores = CASES / "memory/add-24.case", len(os.sched_getaffinity(0))
     turns = [
         (float(run(BIN / "bench-bandwidth")), 12 * 2**24 / (fast_time(add, cores) * 1e-6))
@@ -147,7 +147,8 @@ def main() -> None:
     # The best of each, since a host may put two virtual cores on one real core for a while.
     ones, twos = zip(*((fast_time(exp, 1), fast_time(exp, 2)) for _ in range(TURNS)))
     gain = min(ones) / min(twos)
-    print(f"\nThe bandwidth is {bandwidth / 1e9:.1f} GB/s. In turns with it, add of 2^24 gets {share:.0%}.")
+    print(f"\nThe bandwidth is {bandwidth / 1e9:.1f} GB/s.")
+    print(f"Timed in turns with it, the add of 2^24 gets {share:.0%}.")
     print(f"Two threads are {gain:.2f} times as fast as one on `exp`.")
     if given.chart:
         given.chart.write_text(draw_chart(groups))
