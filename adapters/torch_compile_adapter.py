@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 
 import torch
 
@@ -20,6 +21,10 @@ SLOW = True
 
 def start(options: Options) -> None:
     check_options(options)
+    # Otherwise each case would fail, and pass for a finding.
+    for program in (os.environ.get("CXX", "g++"), "openssl"):
+        if options["backend"] == "inductor" and not shutil.which(program):
+            raise FileNotFoundError(f"Inductor needs `{program}` on the PATH")
     os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 

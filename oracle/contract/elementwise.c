@@ -96,7 +96,11 @@ static void include_result(const leave *l, ls_op op, allowed *result, float word
         include_number(result, copysignf(FLT_MAX, word));
     if (may_rewrite(l) && isfinite(a) && isfinite(b)) {
         double exact = unrounded(op, a, b);
-        result->is_wild |= !isfinite(word) || (exact != 0 && fabs(exact) < FLT_MIN);
+        result->is_wild |= !isfinite(word);
+        if (exact != 0 && fabs(exact) < FLT_MIN) { // so that the set holds the exact result
+            include_number(result, copysign(0, exact));
+            include_number(result, copysign(FLT_MIN, exact));
+        }
     }
 }
 
@@ -157,6 +161,8 @@ static allowed at_corners(const leave *l, ls_op op, allowed left, allowed right)
                            x, y);
         }
     }
+    // A set that reaches past an underflow is wide enough for it, as is any set around zero.
+    result.is_wild |= may_rewrite(l) && has_numbers(result) && largest_finite(result) == FLT_MIN;
     return result;
 }
 

@@ -74,6 +74,15 @@ static void an_overflow_in_a_rewritten_chain_is_unjudged(void **state) {
                      OUTCOME_FAILED_EXPECT);
 }
 
+static void an_underflow_is_unjudged_but_a_set_around_zero_is_not(void **state) {
+    static const char terms[] = "allow real-algebra";
+    assert_int_equal(
+        verdict_on(terms, OF("1e-30") "m = mul x x\ny = sqrt m", "1e-30").unjudged_cells, 1);
+    assert_int_equal(
+        verdict_on(terms, OF("3") "d = sub x x\nm = mul d x\ny = mul m x", "1").outcome,
+        OUTCOME_FAILED_EXPECT);
+}
+
 static void a_finding_says_what_would_excuse_it(void **state) {
     static const char *const samples[][3] = {
         {OF("0") WITH("-0") "y = max x b", "-0", "allow zero-sign max"},
@@ -121,6 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_liberty_has_its_edge),
         cmocka_unit_test(an_overflow_in_a_rewritten_chain_is_unjudged),
+        cmocka_unit_test(an_underflow_is_unjudged_but_a_set_around_zero_is_not),
         cmocka_unit_test(a_finding_says_what_would_excuse_it),
         cmocka_unit_test(a_file_reads_as_people_type_it),
     };
