@@ -14,7 +14,7 @@ static double product(const ls_shape *shape) {
 }
 
 int64_t cells_in(const ls_shape *shape) {
-    return (int64_t)product(shape);
+    return (int64_t)fmin(product(shape), LIMIT + 1);
 }
 
 static ls_status within_limits(const ls_shape *shape) {

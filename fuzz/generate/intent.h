@@ -5,7 +5,7 @@
 
 #include "oracle/case/case.h"
 
-/* The cells of a shape that is within the limits. */
+/* The cells of a shape, or one more than the limit: part of an empty shape can be enormous. */
 int64_t cells_in(const ls_shape *shape);
 
 /* The shape of written extents, or the limit that they pass. */

@@ -27,7 +27,7 @@ static inline ls_list ls_shape_as_list(const ls_shape *shape) {
 
 ls_status ls_shape_check_limits(const ls_shape *shape, ls_error *error);
 
-/* The number of cells of a shape that is within the limits. */
+/* The number of cells of a shape, or one more than the limit. */
 int64_t ls_shape_count(const ls_shape *shape);
 
 bool ls_shape_equal(const ls_shape *a, const ls_shape *b);

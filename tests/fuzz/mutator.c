@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include "fuzz/engine/this_target.h"
+#include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
 
 enum {
@@ -46,10 +47,18 @@ static void a_seed_decides_the_mutant_and_the_room_is_kept(void **state) {
     }
 }
 
+static void a_count_of_cells_stops_past_the_limit(void **state) {
+    const int64_t limit = INT64_C(1) << 40;
+    assert_int_equal(cells_in(&(ls_shape){2, {limit, 1}}), limit);
+    assert_int_equal(cells_in(&(ls_shape){2, {limit, limit}}), limit + 1);
+    assert_int_equal(cells_in(&(ls_shape){3, {limit, limit, 0}}), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mutants_are_as_intended_and_reach_every_op),
         cmocka_unit_test(a_seed_decides_the_mutant_and_the_room_is_kept),
+        cmocka_unit_test(a_count_of_cells_stops_past_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
