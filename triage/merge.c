@@ -5,6 +5,7 @@
 #include "triage/findings.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +29,32 @@ static void take_key(json_t *into, const json_t *from, const char *key) {
         json_object_set(into, key, json_object_get(from, key));
 }
 
+static void count_hits(json_t *into, const char *source, double hits) {
+    json_t *ledger = json_object_get(into, LEDGER);
+    double news = fmax(hits - number_at(ledger, source), 0);
+    json_object_set_new(into, "hits", json_integer((json_int_t)(number_at(into, "hits") + news)));
+    json_object_set_new(ledger, source,
+                        json_integer((json_int_t)(number_at(ledger, source) + news)));
+}
+
+/* Each hit counts once, under the folder that first had it, by whatever merges it arrives. Those
+ * under `home` are the finding's own, come back. */
+static void absorb_hits(json_t *into, const json_t *from, const char *source, const char *home) {
+    if (!json_is_object(json_object_get(into, LEDGER)))
+        json_object_set_new(into, LEDGER, json_object());
+    double own = number_at(from, "hits");
+    const char *origin;
+    json_t *hits;
+    json_object_foreach(json_object_get(from, LEDGER), origin, hits) {
+        own -= json_number_value(hits);
+        if (strcmp(origin, home) != 0)
+            count_hits(into, origin, json_number_value(hits));
+    }
+    count_hits(into, source, own);
+}
+
 /* The later word on a finding stands, and of two at once, that it fails. */
-static void absorb(json_t *into, const json_t *from, const char *source) {
+static void absorb_news(json_t *into, const json_t *from) {
     int lead = strcmp(last_news(from), last_news(into));
     if (lead > 0 || (lead == 0 && is_fixed(into))) {
         take_key(into, from, "status");
@@ -40,14 +65,6 @@ static void absorb(json_t *into, const json_t *from, const char *source) {
         take_key(into, from, "last_seen");
     if (strcmp(text_at(from, "first_seen"), text_at(into, "first_seen")) < 0)
         take_key(into, from, "first_seen");
-    if (!json_is_object(json_object_get(into, LEDGER)))
-        json_object_set_new(into, LEDGER, json_object());
-    json_t *ledger = json_object_get(into, LEDGER);
-    double hits = number_at(from, "hits");
-    json_object_set_new(
-        into, "hits",
-        json_integer((json_int_t)(number_at(into, "hits") + hits - number_at(ledger, source))));
-    json_object_set_new(ledger, source, json_integer((json_int_t)hits));
 }
 
 static const char *name_for(json_t *findings, const char *signature_text) {
@@ -87,8 +104,11 @@ static bool merge_one(const char *dir, json_t *own, const char *from, const char
         json_object_del(merged, LEDGER);
         json_object_del(merged, "hits");
     }
-    absorb(merged, record, source);
     path target = path_of("%s", match ? match : name);
+    char *home = printable(match ? finding_path(dir, match, "").text : "");
+    absorb_news(merged, record);
+    absorb_hits(merged, record, source, home);
+    free(home);
     bool is_done = old ? json_equal(old, merged) || finding_update(dir, target.text, merged)
                        : copy_finding(dir, &target, folder.text, merged);
     json_object_set_new_nocheck(own, target.text, merged);

@@ -96,6 +96,10 @@ static bool merge_all(const campaign_folder *folder, const char *const *sources,
             is_done = findings_merge(dir, from.text) && merge_corpus(folder, from.text) &&
                       merge_journal(journal, from.text);
     }
+    // Its own figures may have come back through another folder.
+    char *own_name = printable(dir);
+    json_object_del(json_object_get(journal, "merged"), own_name);
+    free(own_name);
     is_done = is_done &&
               json_save(path_of("%s/campaign.json", dir).text, journal, JSON_INDENT(1)) &&
               report_write(dir);

@@ -44,4 +44,19 @@ test_what_is_no_campaign_is_refused() {
   [[ ! -e all ]] || fail 'it made the folder'
 }
 
+test_nothing_counts_twice_by_another_route() {
+  cp -r "$root/tests/formats/campaign-1" a
+  cp -r a b
+  local hits
+  hits=$(jq .hits a/$finding)
+  exits 1 oracle merge a b --out both
+  tail -n 1 out | cut -d ';' -f 1 >total
+  exits 1 oracle merge a both --out again
+  says "$(cat total)"
+  exits 1 oracle merge again --out a
+  says "$(cat total)"
+  exits 1 oracle merge a --out both
+  for folder in both again a; do holds ".hits == 2 * $hits" $folder/$finding; done
+}
+
 run_tests
