@@ -19,12 +19,14 @@ enum {
 };
 
 typedef struct promote_state {
-    const char *finding, *to;
-    path folder; /* the finding's, absolute */
+    char **findings;
+    int finding_count;
+    const char *to;
+    path folder; /* of the finding at hand, absolute */
 } promote_state;
 
 static const char help[] =
-    "Add a finding's reproducer to a regression corpus, under the finding's name and with the "
+    "Add each finding's reproducer to a regression corpus, under the finding's name and with the "
     "reference's results pinned. FINDING is its folder, or a file in it.\v"
     "No case in DIR is overwritten, and promoting the same finding again changes nothing.\n\n"
     "Example:\n"
@@ -39,11 +41,17 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     promote_state *promote = state->input;
     if (key == OPTION_TO) {
         promote->to = argument;
-        return 0;
-    }
-    if (key == ARGP_KEY_END && !promote->to)
+    } else if (key == ARGP_KEY_ARGS) {
+        promote->findings = state->argv + state->next;
+        promote->finding_count = state->argc - state->next;
+    } else if (key != ARGP_KEY_END) {
+        return ARGP_ERR_UNKNOWN;
+    } else if (promote->finding_count == 0) {
+        argp_error(state, "name a finding");
+    } else if (!promote->to) {
         argp_error(state, "give --to, the corpus to add to");
-    return parse_one_path(key, argument, state, &promote->finding, "finding");
+    }
+    return 0;
 }
 
 /* The reproducer with its pins, for the caller to free, or NULL. */
@@ -98,18 +106,13 @@ static bool add_to_corpus(const promote_state *promote, const char *text) {
     return true;
 }
 
-int promote_main(int argc, char **argv) {
-    static const struct argp parser = {option_list, parse, "FINDING --to DIR", .doc = help};
-    promote_state promote = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &promote);
-    if (!realpath(promote.finding, promote.folder.text)) {
-        complain(errno, "%s", promote.finding);
-        return STATUS_TROUBLE;
-    }
-    if (access(path_of("%s/.", promote.folder.text).text, F_OK) != 0)
-        dirname(promote.folder.text);
-    json_t *record = finding_load(promote.folder.text);
-    char *pinned = record ? pinned_reproducer(&promote) : NULL;
+static bool promote_one(promote_state *promote, const char *finding) {
+    if (!realpath(finding, promote->folder.text))
+        return complain_false(errno, "%s", finding);
+    if (access(path_of("%s/.", promote->folder.text).text, F_OK) != 0)
+        dirname(promote->folder.text);
+    json_t *record = finding_load(promote->folder.text);
+    char *pinned = record ? pinned_reproducer(promote) : NULL;
     bool added = false;
     if (pinned) {
         char *title = printable(text_at(record, "title"));
@@ -120,11 +123,21 @@ int promote_main(int argc, char **argv) {
                           pinned + first) > 0
                      ? text
                      : NULL);
-        added = add_to_corpus(&promote, text);
+        added = add_to_corpus(promote, text);
         free(text);
         free(title);
     }
     free(pinned);
     json_decref(record);
-    return added ? STATUS_CLEAN : STATUS_TROUBLE;
+    return added;
+}
+
+int promote_main(int argc, char **argv) {
+    static const struct argp parser = {option_list, parse, "FINDING... --to DIR", .doc = help};
+    promote_state promote = {0};
+    argp_parse(&parser, argc, argv, 0, NULL, &promote);
+    bool are_added = true;
+    for (int i = 0; i < promote.finding_count; i++)
+        are_added &= promote_one(&promote, promote.findings[i]);
+    return are_added ? STATUS_CLEAN : STATUS_TROUBLE;
 }
