@@ -118,6 +118,8 @@ static void take_turn(bench_state *bench, contestant *who, const source *s, int 
     worker_run(&who->runner, &order, NULL, &result.ruling.verdict);
     process_pause(&who->runner.child);
     who->is_out = result.ruling.verdict.outcome != OUTCOME_OK;
+    if (result.ruling.verdict.outcome == OUTCOME_DECLINED)
+        complain(0, "%s is not timed on this case:", who->options.chosen.card.name);
     if (who->is_out)
         report_trouble(bench, &result);
     else
@@ -143,7 +145,10 @@ static void print_figures(const bench_state *bench, contestant *who, const char 
         if (*first == 0)
             print_line("%s", where);
         *first = *first > 0 ? *first : median;
-        print_line("  %-20s %11.1f us %7.2fx", name, median, median / *first);
+        print_line("  %-20s %11.1f us %7.2fx%s", name, median, median / *first,
+                   who->options.chosen.card.supports.has_kernels
+                       ? "  (only the nodes that it has kernels for)"
+                       : "");
     }
     fflush(stdout);
 }

@@ -73,8 +73,8 @@ static void note_builds(choice *chosen, const char *plain) {
     if (access(plugin_build_path(plain, address).text, F_OK) == 0 &&
         !plugin_has_build(plain, address))
         complain(0,
-                 "the instrumented builds beside %s are older than it, and are not used; `oracle "
-                 "plugin build` makes them anew",
+                 "the instrumented builds beside %s were made for another version of it, and are "
+                 "not used; `oracle plugin build` makes them anew",
                  plain);
 }
 
@@ -94,7 +94,10 @@ static bool resolve_backend(choice *chosen, double timeout) {
     if (!is_adapter)
         file = is_users ? absolute(name) : shipped("plugins", name, ".so");
     if (!file.text[0])
-        return complain_false(0, "there is no backend `%s`; `oracle backends` lists them", name);
+        return complain_false(0, "there is no backend `%s`; %s", name,
+                              strpbrk(name, "./")
+                                  ? "name a .py adapter, or a .so from `oracle plugin build`"
+                                  : "`oracle backends` lists them");
     if (access(file.text, R_OK) != 0)
         return complain_false(errno, "%s", file.text);
     chosen->full_name =
@@ -193,6 +196,7 @@ static bool resolve_rival(choice *chosen, double timeout) {
         return complain_false(0, "--against needs another backend than `%.*s`",
                               (int)strcspn(chosen->rival, ":"), chosen->rival);
     memcpy(chosen->terms.rival, rival.full_name.text, sizeof chosen->terms.rival);
+    memcpy(chosen->terms.rival_name, rival.card.name, sizeof chosen->terms.rival_name);
     chosen->terms.rival_liberties = rival.terms.liberties;
     chosen->workers &= rival.workers;
     support *both = &chosen->card.supports;

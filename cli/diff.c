@@ -202,7 +202,8 @@ static void print_summary(const diff_state *diff) {
         printf(", %zu declined", counts->declined);
     if (counts->ignored_files > 0)
         printf("; other files ignored: %zu", counts->ignored_files);
-    printf("\n%s against ref", order.card->name);
+    const char *rival = diff->options.chosen.terms.rival_name;
+    printf("\n%s%s%s against ref", order.card->name, rival[0] ? " and " : "", rival);
     for (int i = 0; order.card->variants[i][0]; i++)
         printf("%s%s", i == 0 ? " on " : ", ", order.card->variants[i]);
     unsigned members = diff->judges.members;

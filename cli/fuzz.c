@@ -2,8 +2,11 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/slurm_options.h"
+#include "fuzz/board/board.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/cluster/spread.h"
+#include "fuzz/generate/mutate.h"
+#include "oracle/case/template.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +21,7 @@ enum {
     OPTION_SEEDS,
     OPTION_SEED,
     OPTION_KNOWN,
+    TRIAL_SEEDS = 200,
     CASE_SECONDS = 5,
 };
 
@@ -88,6 +92,34 @@ static uint64_t parse_names(char *list, const char *what, const char *(*name_of)
     return chosen;
 }
 
+/* A lane whose generator finds nothing within a backend's limits would only spin. */
+static bool can_make_cases(const fuzz_target *target, const choice *chosen, uint64_t excluded) {
+    if (!target_suits(target, excluded))
+        return false;
+    if (!target->cases)
+        return true;
+    profile wanted = profile_within(target->cases, &chosen->card, &chosen->terms, excluded);
+    char text[MOST_INPUT_BYTES];
+    for (uint64_t seed = 0; seed < TRIAL_SEEDS; seed++)
+        if (mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text) > 0)
+            return true;
+    return false;
+}
+
+static void refuse_template(const choice *chosen, struct argp_state *state) {
+    const test_case *pattern = template_of(chosen->terms.template_text);
+    for (size_t id = 0; chosen->card.is_foreign && id < pattern->node_count; id++) {
+        ls_op op = pattern->nodes[id].op;
+        if (!ls_op_is_source(op) && !(chosen->card.supports.ops >> op & 1))
+            argp_error(state, "%s does not take the template's %s", chosen->card.name,
+                       ls_ops[op].name);
+    }
+    argp_error(state,
+               "the template is too large to fuzz, or %s does not take its shapes or axes; `oracle "
+               "diff` on it says which it declines",
+               chosen->card.name);
+}
+
 static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     campaign_plan *plan = &fuzz->plan;
     if (!plan->dir || plan->seconds == 0)
@@ -110,8 +142,11 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         // One graph with many chains serves a slow backend best.
         is_wanted &= !(has_template || (chosen->card.supports.is_slow && !plan->targets)) ||
                      fuzz_targets[i] == &graph_target;
-        suitable |= (unsigned)(is_wanted && target_suits(fuzz_targets[i], plan->excluded)) << i;
+        suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan->excluded))
+                    << i;
     }
+    if (has_template && !suitable)
+        refuse_template(chosen, state);
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!plan->targets)
         argp_error(state,

@@ -136,6 +136,7 @@ static bool finish_build(const plugin_state *plugin, const build *each, pid_t ch
     path fresh = path_of("%s.new", file.text);
     int status = -1;
     bool is_made = child && waitpid(child, &status, 0) > 0 && status == 0 &&
+                   (!each->name || plugin_stamp_build(plugin->out.text, fresh.text)) &&
                    rename(fresh.text, file.text) == 0;
     unlink(fresh.text);
     if (!is_made && each->name)
@@ -148,6 +149,10 @@ static bool finish_build(const plugin_state *plugin, const build *each, pid_t ch
 }
 
 static int build_all(const plugin_state *plugin) {
+    if (plugin->keeps_plain && access(plugin->out.text, R_OK) != 0) {
+        complain(errno, "%s", plugin->out.text);
+        return STATUS_TROUBLE;
+    }
     if (!plugin->keeps_plain && !finish_build(plugin, builds, start_build(plugin, builds)))
         return STATUS_TROUBLE;
     pid_t children[BUILDS] = {0};

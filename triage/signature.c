@@ -46,7 +46,7 @@ static signature assemble(const parts *p) {
     return s;
 }
 
-static void describe_case(parts *p, const test_case *c) {
+static void describe_case(parts *p, const test_case *c, bool is_instance) {
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
         bool is_used = false;
         for (size_t id = 0; id < c->node_count; id++)
@@ -55,9 +55,13 @@ static void describe_case(parts *p, const test_case *c) {
             append_name(p->subject, sizeof p->subject, ls_ops[op].name);
     }
     unsigned traits = traits_of(c);
-    for (trait t = 0; t < TRAIT_TOTAL; t++)
-        if (traits >> t & 1)
+    unsigned telling = traits & ~(is_instance ? TRAITS_OF_A_GRAPH : 0U);
+    for (trait t = 0; t < TRAIT_TOTAL; t++) {
+        if (telling >> t & 1)
             add_need(p, trait_name(t), trait_phrase(t));
+        else if (traits >> t & 1)
+            append_name(p->needs, sizeof p->needs, trait_name(t));
+    }
 }
 
 signature signature_of(const witness *w, const char *reduced) {
@@ -81,7 +85,7 @@ signature signature_of(const witness *w, const char *reduced) {
     case_error error;
     test_case *c = p.subject[0] ? NULL : case_read(reduced, strlen(reduced), &error);
     if (c)
-        describe_case(&p, c);
+        describe_case(&p, c, w->order.terms && w->order.terms->template_text[0]);
     // A pinned value has no cause in common with any other case's.
     if (c && v->outcome == OUTCOME_FAILED_EXPECT && v->fault != FAULT_NONE) {
         char digest[16];

@@ -17,6 +17,11 @@ typedef enum trait {
     TRAIT_TOTAL = TRAIT_SETTINGS + SETTING_TOTAL,
 } trait;
 
+/* Those that a template fixes, which a title leaves out. */
+#define TRAITS_OF_A_GRAPH                                                                          \
+    (1U << TRAIT_RANK_3 | 1U << TRAIT_RANK_4 | 1U << TRAIT_RANK_6 | 1U << TRAIT_BROADCAST |        \
+     1U << TRAIT_CONST)
+
 const char *trait_name(trait t);
 
 /* To follow "needs". */

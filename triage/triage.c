@@ -95,6 +95,21 @@ static int rounds_to_clear(const json_t *record) {
     return rate >= 1 ? 3 : (int)fmin(MOST_RECHECK_ROUNDS, 20 / fmax(rate, 1e-3));
 }
 
+static bool is_blamed(const json_t *record, const char *backend_name) {
+    const char *cause = text_at(record, "signature");
+    size_t family = strcspn(backend_name, ":");
+    return strncmp(cause, backend_name, family) == 0 && cause[family] == ':';
+}
+
+/* One backend says nothing of another's bug, except that a planted one is mended by leaving it out.
+ */
+static bool can_recheck(const work_order *order, const json_t *record) {
+    return is_blamed(record, order->card->name) ||
+           (order->terms && order->terms->rival[0] &&
+            is_blamed(record, order->terms->rival_name)) ||
+           (!order->card->is_foreign && is_blamed(record, "faulty"));
+}
+
 static bool recheck(const triager *t, const char *name, json_t *record, bool keeps_new) {
     path where = finding_path(t->dir, name, "repro.case");
     case_error error;
@@ -110,6 +125,9 @@ static bool recheck(const triager *t, const char *name, json_t *record, bool kee
     bool was_case = text_at(record, "outcome")[0];
     if (!fails && !verdict_passes(v) && (was_case || v->outcome != OUTCOME_SYNTAX))
         return complain_false(0, "%s:%d:%d: %s", where.text, v->at.line, v->at.column, v->message);
+    // A template keeps other graphs from the backend, whether it still fails on them or not.
+    if (v->outcome == OUTCOME_DECLINED && t->order.terms && t->order.terms->template_text[0])
+        return true;
 
     if (!keeps_new || strcmp(text_at(record, "status"), FINDING_NEW) != 0)
         set_printable(record, "status", fails ? FINDING_FAILING : FINDING_FIXED);
@@ -125,7 +143,7 @@ bool triage_recheck(const triager *t, bool keeps_new) {
     const char *name;
     json_t *record;
     json_object_foreach(findings, name, record) {
-        done &= recheck(t, name, record, keeps_new);
+        done &= !can_recheck(&t->order, record) || recheck(t, name, record, keeps_new);
     }
     json_decref(findings);
     close(lock);

@@ -34,6 +34,6 @@ typedef struct triage_result {
 void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
                   triage_result *result);
 
-/* Runs each finding's reproducer again and marks it still failing or fixed. With `keeps_new`, a new
- * one that fails stays new. Returns false after saying what went wrong. */
+/* Runs each reproducer of this backend again and marks it still failing or fixed. With `keeps_new`,
+ * a new one that fails stays new. Returns false after saying what went wrong. */
 bool triage_recheck(const triager *t, bool keeps_new);

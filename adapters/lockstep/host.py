@@ -44,6 +44,9 @@ def load(file: Path) -> ModuleType:
     spec.loader.exec_module(module)
     if not hasattr(module, "prepare") and not hasattr(module, "source"):
         raise ImportError("it defines neither prepare(graph, options) nor source(graph, options)")
+    for name in ("OPS", "TAKES"):
+        if isinstance(getattr(module, name, None), str):
+            raise TypeError(f"its {name} must be a list of names")
     return module
 
 
@@ -72,10 +75,12 @@ class Host:
 
     def describe(self) -> bytes:
         declared = vars(self.adapter)
+        contract = str(declared.get("CONTRACT", "ieee"))
+        beside = self.file.parent / contract
         card = {
             "name": str(declared.get("NAME", self.file.stem)),
             "version": str(declared.get("VERSION", "")),
-            "contract": str(declared.get("CONTRACT", "ieee")),
+            "contract": str(beside) if beside.is_file() else contract,
             "ops": list(declared["OPS"]) if "OPS" in declared else None,
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
@@ -104,8 +109,9 @@ class Host:
         inputs = list(map(placer(*request["placing"]), written))
         self.runner = self.runner or self.prepare()
         results = self.runner(*inputs)
-        if isinstance(results, np.ndarray) or len(results) != len(self.graph.outputs):
-            raise TypeError(f"it must return a list of {len(self.graph.outputs)} arrays")
+        count = len(self.graph.outputs)
+        if results is None or isinstance(results, np.ndarray) or len(results) != count:
+            raise TypeError(f"it must return a list with an array for each output, {count} in all")
         cells = []
         for node, result in zip(self.graph.outputs, map(np.asarray, results)):
             if result.dtype != np.float32:

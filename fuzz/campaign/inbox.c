@@ -74,7 +74,7 @@ static pid_t fork_triager(campaign *c, triager *t) {
 bool recheck_findings(campaign *c) {
     if (json_object_size(c->findings) == 0)
         return true;
-    say(c, "rechecking %zu earlier finding%s on %s", json_object_size(c->findings),
+    say(c, "%zu earlier finding%s; rechecking those of %s", json_object_size(c->findings),
         json_object_size(c->findings) == 1 ? "" : "s", c->plan.order.backend);
     triager t;
     pid_t child = fork_triager(c, &t);

@@ -60,7 +60,8 @@ void sum_up(campaign *c, bool is_finished) {
     sum_up_lanes(c, fmax(seconds - c->earlier_seconds, 0.1), is_finished);
     lane_counts total = lanes_total(c);
     if (c->plan.order.card->is_foreign || total.declined > 0)
-        say(c, "%" PRIu64 " cases were declined", total.declined);
+        say(c, "%" PRIu64 " %s declined", total.declined,
+            total.declined == 1 ? "case was" : "cases were");
     if (c->plan.order.contract_name)
         say(c,
             "under the contract %s, %.3g%% of the outputs' cells could be anything, and were not "

@@ -74,8 +74,11 @@ int64_t draft_add(draft *d, const case_node *node) {
     if (id == DRAFT_MOST_NODES ||
         (is_op &&
          (!profile_allows(d->profile, node->op) || draft_op_count(d) == d->profile->most_ops)) ||
-        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK ||
-        !is_supported(d, node, &d->shapes[id]))
+        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK)
+        return -1;
+    // Lockstep runs those nodes of a template that a plugin has no kernel for.
+    bool is_taken = is_supported(d, node, &d->shapes[id]);
+    if (!is_taken && !(d->profile->template_text && d->profile->supports->has_kernels))
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
     int64_t total = draft_cells(d) + cells;
@@ -88,6 +91,7 @@ int64_t draft_add(draft *d, const case_node *node) {
         if (cells * left->extents[left->rank - 1] > d->tensor_cells * TERMS_FOR_A_CELL)
             return -1;
     }
+    d->has_backend_op |= is_op && is_taken;
     require(case_add_node(d->c, node));
     return (int64_t)id;
 }

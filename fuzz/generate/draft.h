@@ -48,6 +48,7 @@ struct draft {
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
     int64_t tensor_cells; /* the most that one node may have */
+    bool has_backend_op;  /* one that the backend runs itself */
     bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
 };

@@ -11,7 +11,7 @@ enum {
 typedef struct backend_card {
     char name[BACKEND_NAME_BYTES];
     char version[96];
-    char contract_name[32];
+    char contract_name[BACKEND_NAME_BYTES];
     char variants[MOST_VARIANTS + 1][16]; /* those that have names */
     bool is_foreign;
     support supports; /* if it is */

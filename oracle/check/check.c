@@ -177,8 +177,10 @@ static void check_rival(const test_case *c, const check_options *options, verdic
         *v = other;
     if (verdict_status(v) == STATUS_FINDING) {
         v->is_of_rival = !is_first;
-        snprintf(v->rival_note, sizeof v->rival_note, "%.63s %s",
-                 (is_first ? options->rival : options->backend)->name, fate);
+        const char *name = (is_first ? options->rival : options->backend)->name;
+        if (strcmp(options->rival->name, options->backend->name) == 0)
+            name = is_first ? "the one that --against names" : "the one that --backend names";
+        snprintf(v->rival_note, sizeof v->rival_note, "%.63s %s", name, fate);
     }
 }
 

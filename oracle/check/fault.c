@@ -22,7 +22,7 @@ const fault_info fault_table[FAULT_TOTAL] = {
     [FAULT_WRONG_SHAPE] = {"wrong-shape", "wrong shape"},
     [FAULT_WRONG_REFUSAL] = {"wrong-refusal", "wrong refusal"},
     [FAULT_CHANGED_INPUT] = {"changed-input", "input changed"},
-    [FAULT_DIRTY_PADDING] = {"dirty-padding", "dirty padding"},
+    [FAULT_DIRTY_PADDING] = {"dirty-padding", "a write out of bounds"},
     [FAULT_CHANGED_CONTROL] = {"changed-control-register", "control register changed"},
 };
 

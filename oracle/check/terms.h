@@ -11,7 +11,7 @@ typedef struct check_terms {
     double patience; /* seconds for one call of a backend that has a process of its own */
 
     /* With --against: a second backend, and its own contract. */
-    char rival[BACKEND_NAME_BYTES];
+    char rival[BACKEND_NAME_BYTES], rival_name[BACKEND_NAME_BYTES]; /* to load, and to show */
     contract rival_liberties;
 } check_terms;
 

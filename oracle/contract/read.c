@@ -12,6 +12,10 @@
 /* Any number of ops, up to the end of the line or a KEY=. */
 static bool read_ops(parser *p, uint64_t *ops) {
     for (*ops = 0; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
+        for (liberty which = 0; which < LIBERTY_TOTAL; which++)
+            if (token_is(&p->now, liberty_names[which]))
+                return parser_fail(p, p->now.at, "`%s` needs an `allow` line of its own",
+                                   liberty_names[which]);
         ls_op op;
         if (!parse_op(p, &op))
             return false;

@@ -63,6 +63,8 @@ test_against_says_which_of_two_is_wrong() {
   adapter a.py 'y = y + np.float32(options.get("error", 0))'
   negate a.case 3 '{1, 2, 3}'
   exits 0 oracle diff --backend a.py:error=1 --against a.py:error=1 a.case
+  exits 0 oracle diff --backend a.py --against numpy a.case
+  says 'a and numpy against ref'
   exits 1 oracle diff --backend a.py --against a.py:error=1 --json a.case
   holds '.cases[0].backend == "a:error=1"'
   exits 1 oracle diff --backend a.py:error=1 --against numpy --json a.case
@@ -76,10 +78,51 @@ test_trouble_names_its_cause() {
   says no_such_runtime
   exits 2 oracle diff --backend numpy:speed=9 a.case
   says 'no option'
+  lacks --python
+  adapter b.py
+  echo 'OPS = "neg"' >>b.py
+  exits 2 oracle diff --backend b.py a.case
+  says 'OPS must be a list'
   exits 2 oracle diff --backend numpy --python ./nowhere a.case
   says nowhere
   exits 0 oracle backends
   grep -q '^numpy .*version' out || fail 'NumPy is not listed as usable'
+}
+
+test_only_its_own_backend_and_graph_can_mark_a_finding_fixed() {
+  adapter a.py 'y = x'
+  negate a.case '' '{1}'
+  exits 1 oracle triage a.case --backend a.py --out dir
+  local briefly=(--time 1 --jobs 1 --out dir)
+  exits 1 oracle fuzz --backend numpy --ops abs --target bits "${briefly[@]}"
+  holds '.status == "new"' dir/findings/neg-*/finding.json
+  cat >a.py <<'END'
+import numpy as np
+OPS = ["neg", "abs"]
+def prepare(graph, options):
+    return lambda x: [np.abs(x) if graph.outputs[0].op == "abs" else -x]
+END
+  make_case abs.case 'x = input [3] iota' 'y = abs x'
+  exits 1 oracle fuzz --backend a.py --template abs.case "${briefly[@]}"
+  holds '.status == "new"' dir/findings/neg-*/finding.json
+  exits 0 oracle fuzz --backend a.py --template a.case "${briefly[@]}"
+  holds '.status == "fixed"' dir/findings/neg-*/finding.json
+}
+
+test_a_template_that_cannot_run_is_refused_at_once() {
+  adapter a.py
+  make_case a.case 'x = input [3] iota' 'n = neg x' 'y = tanh n'
+  exits 2 oracle fuzz --backend a.py --template a.case --time 1h --out dir
+  says "does not take the template's tanh"
+}
+
+test_a_contract_may_lie_beside_its_adapter() {
+  mkdir runtime
+  adapter runtime/a.py 'y = np.nextafter(y, np.float32(9))'
+  echo 'CONTRACT = "a name of more than thirty-two letters.contract"' >>runtime/a.py
+  printf '%s\n' 'contract 1' 'bound neg ulp=1' >'runtime/a name of more than thirty-two letters.contract'
+  negate a.case 3 '{1, 2, 3}'
+  exits 0 oracle diff --backend runtime/a.py a.case
 }
 
 run_tests

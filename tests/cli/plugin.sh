@@ -55,6 +55,8 @@ test_a_fused_kernel_keeps_its_template() {
   cat dir/findings/*nan-lost*/repro.case >repro
   says '= add' repro
   says '= softmax' repro
+  jq -r .title dir/findings/*nan-lost*/finding.json >titles
+  lacks broadcast titles
   make_case other.case 'x = input [4] iota' 'y = softmax x axis=0'
   exits 2 oracle diff --backend ./fused.so --template fused.case other.case
 }
@@ -122,6 +124,42 @@ test_what_is_no_plugin_is_named() {
   says lockstep_plugin_v1
   exits 2 oracle diff --backend ./missing.so a.case
   says missing.so
+  exits 2 oracle diff --backend ./kernels.cpp a.case
+  says 'plugin build'
+}
+
+test_a_template_may_have_ops_that_a_plugin_has_no_kernel_for() {
+  write_narrow_plugin
+  make_case a.case 'x = input [3] iota' 'n = neg x' 'y = exp n'
+  exits 0 oracle fuzz --backend ./narrow.so --template a.case --time 1 --jobs 1 --out run
+  make_case rank.case 'x = input [3,2] iota' 'y = exp x'
+  exits 2 oracle fuzz --backend ./narrow.so --template rank.case --time 1h --out rank
+  says 'does not take its shapes'
+}
+
+test_builds_belong_to_their_plain_library_whatever_their_times() {
+  write_narrow_plugin
+  make_case a.case 'x = input [3] iota' 'y = exp x'
+  exits 0 oracle plugin build narrow.c
+  touch -d 2001-01-01 narrow.*.so
+  exits 0 oracle diff --backend ./narrow.so a.case
+  lacks 'not used'
+  sed 's/exp(x/log(x/' narrow.c >wrong.c
+  exits 0 oracle plugin build wrong.c -o narrow.so
+  write_narrow_plugin
+  touch -d 2001-01-01 narrow.so
+  exits 0 oracle diff --backend ./narrow.so a.case
+  says 'not used'
+}
+
+test_against_tells_two_builds_of_one_plugin_apart() {
+  write_narrow_plugin
+  sed 's/exp(x/log(x/' narrow.c | cc -shared -fPIC -I"$root/lib/include" -x c - -o wrong.so -lm
+  make_case a.case 'x = input [3] iota' 'y = exp x'
+  exits 1 oracle diff --backend ./narrow.so --against ./wrong.so a.case
+  says 'the one that --backend names is within its contract'
+  exits 1 oracle diff --backend ./wrong.so --against ./narrow.so a.case
+  says 'the one that --against names is within its contract'
 }
 
 run_tests

@@ -112,6 +112,7 @@ static void a_file_reads_as_people_type_it(void **state) {
         {"allow fma", "`contract 1`"},
         {"contract 2", "newer"},
         {"contract 1\nallow fast-math", "one of `any-nan`"},
+        {"contract 1\nallow any-nan fma", "line of its own"},
         {"contract 1\nallow fma conv", "unknown op"},
         {"contract 1\nbound exp", "ulp=N"},
         {"contract 1\nbound ulp=1", "an op"},

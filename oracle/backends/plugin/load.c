@@ -4,13 +4,12 @@
 #include "oracle/case/find.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum {
-    COPYING_SECONDS = 2, /* by which the builds' times may be out of order after a copy */
-};
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 static void *library;
 
@@ -23,11 +22,39 @@ path plugin_build_path(const char *plain, const char *build) {
     return path_of("%.*s.%s.so", (int)stem, plain, build);
 }
 
+static bool digest_file(const char *where, uint64_t *digest) {
+    int file = open(where, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    *digest = XXH3_64bits(bytes, size);
+    munmap(bytes, size);
+    return true;
+}
+
+bool plugin_stamp_build(const char *plain, const char *build_file) {
+    uint64_t digest;
+    int file = digest_file(plain, &digest) ? open(build_file, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    bool is_written = write(file, &digest, sizeof digest) == sizeof digest;
+    return close(file) == 0 && is_written;
+}
+
 bool plugin_has_build(const char *plain, const char *build) {
-    struct stat first;
-    struct stat second;
-    return stat(plain, &first) == 0 && stat(plugin_build_path(plain, build).text, &second) == 0 &&
-           second.st_mtime + COPYING_SECONDS >= first.st_mtime;
+    int file = open(plugin_build_path(plain, build).text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    uint64_t stamp;
+    uint64_t digest;
+    bool is_read = lseek(file, -(off_t)sizeof stamp, SEEK_END) >= 0 &&
+                   read(file, &stamp, sizeof stamp) == sizeof stamp;
+    close(file);
+    return is_read && digest_file(plain, &digest) && digest == stamp;
 }
 
 void *plugin_symbol(const char *name) {

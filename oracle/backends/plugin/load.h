@@ -11,7 +11,11 @@ bool names_a_plugin(const char *name);
 
 path plugin_build_path(const char *plain, const char *build);
 
-/* Whether that build is there, and is not left over from before the plain one was made. */
+/* Appends the plain build's digest to another build, where the loader ignores it. Files' times
+ * would not survive a copy. */
+bool plugin_stamp_build(const char *plain, const char *build_file);
+
+/* Whether that build is there, and bears the stamp of the plain one as it is now. */
 bool plugin_has_build(const char *plain, const char *build);
 
 /* Loads `build`, or the plain one if there is none. */

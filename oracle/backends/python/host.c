@@ -77,6 +77,8 @@ ls_status host_start(python_host *host, message *reply, ls_error *error) {
     if (host->child.pid)
         process_stop(&host->child, 0);
     ls_error why = *error;
+    if (status != BACKEND_CRASHED && !strstr(why.message, "ModuleNotFoundError"))
+        return ls_fail(error, BACKEND_UNUSABLE, "%s", why.message);
     return ls_fail(error, BACKEND_UNUSABLE, "%s (in %s; --python names another)",
                    status == BACKEND_CRASHED && host->child.log[0] ? last_line(host->child.log)
                                                                    : why.message,
