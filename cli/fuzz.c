@@ -128,10 +128,10 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         if (!ls_op_is_source(op) && !(fuzz->ops >> op & 1))
             plan->excluded |= UINT64_C(1) << op;
     const choice *chosen = &fuzz->options.chosen;
-    bool has_template = chosen->terms.template_text[0];
-    if (has_template && fuzz->ops)
+    bool is_templated = has_template(&chosen->terms);
+    if (is_templated && fuzz->ops)
         argp_error(state, "a template fixes the ops, so --ops has no use");
-    for (ls_op op = 0; chosen->card.is_foreign && !has_template && (int)op < LS_OP_TOTAL; op++)
+    for (ls_op op = 0; chosen->card.is_foreign && !is_templated && (int)op < LS_OP_TOTAL; op++)
         if (!ls_op_is_source(op) && !(chosen->card.supports.ops >> op & 1))
             plan->excluded |= UINT64_C(1) << op;
     unsigned suitable = 0;
@@ -140,12 +140,12 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         bool is_wanted = plan->targets || fuzz_targets[i]->cases ||
                          strcmp(chosen->full_name.text, fast_backend.name) == 0;
         // One graph with many chains serves a slow backend best.
-        is_wanted &= !(has_template || (chosen->card.supports.is_slow && !plan->targets)) ||
+        is_wanted &= !(is_templated || (chosen->card.supports.is_slow && !plan->targets)) ||
                      fuzz_targets[i] == &graph_target;
         suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan->excluded))
                     << i;
     }
-    if (has_template && !suitable)
+    if (is_templated && !suitable)
         refuse_template(chosen, state);
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!plan->targets)

@@ -22,7 +22,6 @@ typedef struct promote_state {
     char **findings;
     int finding_count;
     const char *to;
-    path folder; /* of the finding at hand, absolute */
 } promote_state;
 
 static const char help[] =
@@ -55,9 +54,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 /* The reproducer with its pins, for the caller to free, or NULL. */
-static char *pinned_reproducer(const promote_state *promote) {
+static char *pinned_reproducer(const char *folder) {
     static worker runner;
-    path where = path_of("%s/repro.case", promote->folder.text);
+    path where = path_of("%s/repro.case", folder);
     case_result result = {.path = where.text, .ruling.judge = &runner};
     output_list outputs = {0};
     char *pinned = NULL;
@@ -94,25 +93,25 @@ static bool holds(const char *where, const char *text) {
     return same;
 }
 
-static bool add_to_corpus(const promote_state *promote, const char *text) {
-    const char *name = strrchr(promote->folder.text, '/') + 1;
-    path where = path_of("%s/%s.case", promote->to, name);
+static bool add_to_corpus(const char *to, const char *name, const char *text) {
+    path where = path_of("%s/%s.case", to, name);
     for (int n = 2; access(where.text, F_OK) == 0 && !holds(where.text, text); n++)
-        where = path_of("%s/%s-%d.case", promote->to, name, n);
+        where = path_of("%s/%s-%d.case", to, name, n);
     bool is_there = access(where.text, F_OK) == 0;
-    if (!is_there && !(folder_make(promote->to) && file_save(where.text, text, strlen(text), true)))
+    if (!is_there && !(folder_make(to) && file_save(where.text, text, strlen(text), true)))
         return complain_false(errno, "cannot write %s", where.text);
     print_line("%s %s", is_there ? "already there:" : "added", where.text);
     return true;
 }
 
-static bool promote_one(promote_state *promote, const char *finding) {
-    if (!realpath(finding, promote->folder.text))
+static bool promote_one(const char *finding, const char *to) {
+    path folder;
+    if (!realpath(finding, folder.text))
         return complain_false(errno, "%s", finding);
-    if (access(path_of("%s/.", promote->folder.text).text, F_OK) != 0)
-        dirname(promote->folder.text);
-    json_t *record = finding_load(promote->folder.text);
-    char *pinned = record ? pinned_reproducer(promote) : NULL;
+    if (access(path_of("%s/.", folder.text).text, F_OK) != 0)
+        dirname(folder.text);
+    json_t *record = finding_load(folder.text);
+    char *pinned = record ? pinned_reproducer(folder.text) : NULL;
     bool added = false;
     if (pinned) {
         char *title = printable(text_at(record, "title"));
@@ -123,7 +122,7 @@ static bool promote_one(promote_state *promote, const char *finding) {
                           pinned + first) > 0
                      ? text
                      : NULL);
-        added = add_to_corpus(promote, text);
+        added = add_to_corpus(to, strrchr(folder.text, '/') + 1, text);
         free(text);
         free(title);
     }
@@ -138,6 +137,6 @@ int promote_main(int argc, char **argv) {
     argp_parse(&parser, argc, argv, 0, NULL, &promote);
     bool are_added = true;
     for (int i = 0; i < promote.finding_count; i++)
-        are_added &= promote_one(&promote, promote.findings[i]);
+        are_added &= promote_one(promote.findings[i], promote.to);
     return are_added ? STATUS_CLEAN : STATUS_TROUBLE;
 }

@@ -30,18 +30,17 @@ static void take_key(json_t *into, const json_t *from, const char *key) {
 }
 
 static void count_hits(json_t *into, const char *source, double hits) {
-    json_t *ledger = json_object_get(into, LEDGER);
-    double news = fmax(hits - number_at(ledger, source), 0);
-    json_object_set_new(into, "hits", json_integer((json_int_t)(number_at(into, "hits") + news)));
-    json_object_set_new(ledger, source,
-                        json_integer((json_int_t)(number_at(ledger, source) + news)));
+    json_t *ledger = object_at(into, LEDGER);
+    double before = number_at(ledger, source);
+    double after = fmax(hits, before);
+    json_object_set_new(into, "hits",
+                        json_integer((json_int_t)(number_at(into, "hits") + after - before)));
+    json_object_set_new(ledger, source, json_integer((json_int_t)after));
 }
 
 /* Each hit counts once, under the folder that first had it, by whatever merges it arrives. Those
  * under `home` are the finding's own, come back. */
 static void absorb_hits(json_t *into, const json_t *from, const char *source, const char *home) {
-    if (!json_is_object(json_object_get(into, LEDGER)))
-        json_object_set_new(into, LEDGER, json_object());
     double own = number_at(from, "hits");
     const char *origin;
     json_t *hits;

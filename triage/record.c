@@ -19,6 +19,12 @@ double number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
+json_t *object_at(json_t *object, const char *key) {
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
 void set_printable(json_t *object, const char *key, const char *text) {
     char *shown = printable(text);
     json_object_set_new(object, key, json_string(shown));

@@ -10,6 +10,9 @@
 const char *text_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 
+/* The object at a key, which is made if it is missing. */
+json_t *object_at(json_t *object, const char *key);
+
 /* Sets a key to the printable form of any bytes. */
 void set_printable(json_t *object, const char *key, const char *text);
 

@@ -85,7 +85,7 @@ signature signature_of(const witness *w, const char *reduced) {
     case_error error;
     test_case *c = p.subject[0] ? NULL : case_read(reduced, strlen(reduced), &error);
     if (c)
-        describe_case(&p, c, w->order.terms && w->order.terms->template_text[0]);
+        describe_case(&p, c, has_template(w->order.terms));
     // A pinned value has no cause in common with any other case's.
     if (c && v->outcome == OUTCOME_FAILED_EXPECT && v->fault != FAULT_NONE) {
         char digest[16];

@@ -126,7 +126,7 @@ static bool recheck(const triager *t, const char *name, json_t *record, bool kee
     if (!fails && !verdict_passes(v) && (was_case || v->outcome != OUTCOME_SYNTAX))
         return complain_false(0, "%s:%d:%d: %s", where.text, v->at.line, v->at.column, v->message);
     // A template keeps other graphs from the backend, whether it still fails on them or not.
-    if (v->outcome == OUTCOME_DECLINED && t->order.terms && t->order.terms->template_text[0])
+    if (v->outcome == OUTCOME_DECLINED && has_template(t->order.terms))
         return true;
 
     if (!keeps_new || strcmp(text_at(record, "status"), FINDING_NEW) != 0)

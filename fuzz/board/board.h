@@ -77,7 +77,7 @@ static inline profile profile_within(const profile *cases, const backend_card *c
     profile wanted = cases ? *cases : (profile){0};
     wanted.excluded = excluded;
     wanted.supports = card->is_foreign ? &card->supports : NULL;
-    wanted.template_text = terms->template_text[0] ? terms->template_text : NULL;
+    wanted.template_text = has_template(terms) ? terms->template_text : NULL;
     if (wanted.template_text || is_for_slow_backend(&wanted))
         wanted.most_ops = DRAFT_MOST_NODES;
     return wanted;

@@ -25,12 +25,6 @@ static json_t *load_journal(const char *dir) {
                                          : json_object();
 }
 
-static json_t *object_at(json_t *object, const char *key) {
-    if (!json_is_object(json_object_get(object, key)))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
 static int count_untriaged(const char *dir) {
     return count_samples(path_of("%s/.lockstep/inbox", dir).text);
 }

@@ -133,7 +133,7 @@ static bool suits_backend(const draft *d) {
     for (size_t id = 0; s && !s->has_kernels && id < d->c->node_count; id++)
         if (ls_op_is_source(d->c->nodes[id].op) && !supports_source(s, &d->shapes[id]))
             return false;
-    return !s || (d->has_backend_op && draft_op_count(d) > 0);
+    return !s || d->has_backend_op;
 }
 
 static bool make_mutant(draft *d, const test_case *old, const test_case *donor) {

@@ -74,14 +74,14 @@ static bool try_long_rows(prober *p) {
 
 /* Single ops come first, so that a chain is not needed to explain what one op does. */
 static const fuzz_target *target_for(const prober *p, uint64_t number) {
-    if (p->terms.template_text[0] || number >= CASES * 2 / 3)
+    if (has_template(&p->terms) || number >= CASES * 2 / 3)
         return &graph_target;
     return number % 3 ? &bits_target : &folds_target;
 }
 
 static bool try_generated(prober *p, uint64_t number) {
     const backend_card *card = p->order.card;
-    uint64_t excluded = card->is_foreign && !p->terms.template_text[0] ? ~card->supports.ops : 0;
+    uint64_t excluded = card->is_foreign && !has_template(&p->terms) ? ~card->supports.ops : 0;
     const fuzz_target *target = target_for(p, number);
     if (!target_suits(target, excluded))
         target = &graph_target;

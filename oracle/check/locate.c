@@ -90,8 +90,7 @@ static bool find_group(search *s) {
 void locate(const trial *t, probe how, verdict *v) {
     const test_case *c = t->built.c;
     // No part of a template's graph can be run alone.
-    if (t->only_op >= 0 || t->options->skips_locating ||
-        (t->options->terms && t->options->terms->template_text[0]))
+    if (t->only_op >= 0 || t->options->skips_locating || has_template(t->options->terms))
         return;
     search s = {t, how, .group = calloc(c->node_count, sizeof(int64_t)),
                 .candidate = calloc(c->node_count, sizeof(int64_t))};

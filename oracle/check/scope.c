@@ -26,7 +26,7 @@ static const char *lack_for(const support *s, const instance *built, int64_t id)
 bool is_in_scope(const trial *t, verdict *v) {
     const test_case *c = t->built.c;
     const check_terms *terms = t->options->terms;
-    if (terms && terms->template_text[0] && !is_instance_of(c, template_of(terms->template_text)))
+    if (has_template(terms) && !is_instance_of(c, template_of(terms->template_text)))
         return verdict_fail(v, OUTCOME_DECLINED, "it is not the template's graph");
     const support *s = t->backend->supports;
     for (size_t id = 0; s && !s->has_kernels && id < c->node_count; id++) {

@@ -15,6 +15,11 @@ typedef struct check_terms {
     contract rival_liberties;
 } check_terms;
 
+/* `terms` may be NULL. */
+static inline bool has_template(const check_terms *terms) {
+    return terms && terms->template_text[0];
+}
+
 typedef struct timing_order {
     double budget; /* seconds */
     int threads;

@@ -9,13 +9,21 @@
 
 #define MOST_ULP (INT64_C(1) << 24)
 
+/* LIBERTY_TOTAL if the token names none. */
+static liberty liberty_at(const token *word) {
+    liberty which = 0;
+    while (which < LIBERTY_TOTAL && !token_is(word, liberty_names[which]))
+        which++;
+    return which;
+}
+
 /* Any number of ops, up to the end of the line or a KEY=. */
 static bool read_ops(parser *p, uint64_t *ops) {
     for (*ops = 0; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
-        for (liberty which = 0; which < LIBERTY_TOTAL; which++)
-            if (token_is(&p->now, liberty_names[which]))
-                return parser_fail(p, p->now.at, "`%s` needs an `allow` line of its own",
-                                   liberty_names[which]);
+        liberty stray = liberty_at(&p->now);
+        if (stray < LIBERTY_TOTAL)
+            return parser_fail(p, p->now.at, "`%s` needs an `allow` line of its own",
+                               liberty_names[stray]);
         ls_op op;
         if (!parse_op(p, &op))
             return false;
@@ -25,20 +33,21 @@ static bool read_ops(parser *p, uint64_t *ops) {
 }
 
 static bool read_liberty(parser *p, contract *terms) {
-    char wanted[160] = "one of";
-    for (liberty which = 0; which < LIBERTY_TOTAL; which++) {
-        uint64_t ops;
-        size_t used = strlen(wanted);
-        snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[which]);
-        if (!token_is(&p->now, liberty_names[which]))
-            continue;
-        parser_advance(p);
-        if (!read_ops(p, &ops))
-            return false;
-        terms->ops[which] |= ops ? ops : EVERY_OP;
-        return true;
+    liberty which = liberty_at(&p->now);
+    if (which == LIBERTY_TOTAL) {
+        char wanted[160] = "one of";
+        for (liberty each = 0; each < LIBERTY_TOTAL; each++) {
+            size_t used = strlen(wanted);
+            snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[each]);
+        }
+        return parser_unexpected(p, wanted);
     }
-    return parser_unexpected(p, wanted);
+    parser_advance(p);
+    uint64_t ops;
+    if (!read_ops(p, &ops))
+        return false;
+    terms->ops[which] |= ops ? ops : EVERY_OP;
+    return true;
 }
 
 static bool read_bound_key(parser *p, error_bound *bound) {

@@ -111,6 +111,8 @@ test_promote_pins_the_reference() {
   exits 0 oracle promote dir/findings/max-nan-lost-long --to corpus
   says 'log x' corpus/max-nan-lost-long.case
   says 'expect y [17] {' corpus/max-nan-lost-long-2.case
+  exits 0 oracle promote dir/findings/max-nan-lost-long/repro.case --to corpus
+  says 'already there'
   exits 2 oracle promote missing dir/findings/max-nan-lost-long/repro.case --to corpus
   says 'already there'
   exits 0 oracle promote dir/findings/* --to corpus
