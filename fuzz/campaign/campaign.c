@@ -124,10 +124,16 @@ static bool is_due(const campaign *c, double *next, double least, double most) {
     return true;
 }
 
+/* The first inputs of a parser's target need not be cases. */
+static bool has_met_a_case(const campaign *c) {
+    lane_counts total = lanes_total(c);
+    return total.checked + total.failed + total.declined > 0;
+}
+
 static bool is_over(const campaign *c) {
     double overtime = campaign_seconds(c) - c->plan.seconds;
     return overtime >= 0 &&
-           (lanes_have_run(c) ||
+           ((lanes_have_run(c) && (has_met_a_case(c) || c->in_trouble)) ||
             overtime > GRACE_SECONDS * (c->plan.order.card->supports.is_remote ? 6 : 1));
 }
 
