@@ -30,8 +30,7 @@ static bool is_wanted(const support *s, size_t ops) {
 
 static int run(const backend *b, const backend_card *card, const check_terms *terms,
                double seconds) {
-    profile wanted =
-        profile_within(graph_target.cases, card, terms, card->is_foreign ? ~card->supports.ops : 0);
+    profile wanted = profile_within(graph_target.cases, card, terms, ops_lacked_by(card));
     size_t counts[OUTCOME_TOTAL] = {0};
     size_t cases = 0;
     size_t ops = 0;

@@ -108,9 +108,9 @@ static bool can_make_cases(const fuzz_target *target, const choice *chosen, uint
 
 static void refuse_template(const choice *chosen, struct argp_state *state) {
     const test_case *pattern = template_of(chosen->terms.template_text);
-    for (size_t id = 0; chosen->card.is_foreign && id < pattern->node_count; id++) {
+    for (size_t id = 0; id < pattern->node_count; id++) {
         ls_op op = pattern->nodes[id].op;
-        if (!ls_op_is_source(op) && !(chosen->card.supports.ops >> op & 1))
+        if (!ls_op_is_source(op) && ops_lacked_by(&chosen->card) >> op & 1)
             argp_error(state, "%s does not take the template's %s", chosen->card.name,
                        ls_ops[op].name);
     }
@@ -131,8 +131,8 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     bool is_templated = has_template(&chosen->terms);
     if (is_templated && fuzz->ops)
         argp_error(state, "a template fixes the ops, so --ops has no use");
-    for (ls_op op = 0; chosen->card.is_foreign && !is_templated && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && !(chosen->card.supports.ops >> op & 1))
+    for (ls_op op = 0; !is_templated && (int)op < LS_OP_TOTAL; op++)
+        if (!ls_op_is_source(op) && ops_lacked_by(&chosen->card) >> op & 1)
             plan->excluded |= UINT64_C(1) << op;
     unsigned suitable = 0;
     for (size_t i = 0; fuzz_targets[i]; i++) {

@@ -140,7 +140,7 @@ static void complete_plan(sweep_state *sweep, struct argp_state *state) {
     if (plan->words.count == 0)
         argp_error(state, "the range has fewer words than there are shards, and none for this one");
     const backend_card *card = &sweep->options.chosen.card;
-    if (card->is_foreign && !(card->supports.ops >> plan->op & 1))
+    if (ops_lacked_by(card) >> plan->op & 1)
         argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s", card->name,
                      ls_ops[plan->op].name);
     unsigned ranks = card->supports.of[plan->op].ranks & ((2U << LS_MAX_RANK) - 2);

@@ -34,10 +34,19 @@ static void make_name(char *name, size_t size, const char *text) {
 }
 
 /* A backend's options, after its colon, are no part of the cause. */
+static size_t family_length(const char *backend_name) {
+    return strcspn(backend_name, ":");
+}
+
+bool signature_blames(const char *text, const char *backend_name) {
+    size_t family = family_length(backend_name);
+    return strncmp(text, backend_name, family) == 0 && text[family] == ':';
+}
+
 static signature assemble(const parts *p) {
     signature s;
     snprintf(s.kind, sizeof s.kind, "%s", p->kind);
-    int family = (int)strcspn(p->backend_name, ":");
+    int family = (int)family_length(p->backend_name);
     int start = snprintf(s.text, sizeof s.text, "%.*s: ", family, p->backend_name);
     snprintf(s.text + start, sizeof s.text - (size_t)start, "%s: %s%s%s", p->subject, p->kind,
              p->needs[0] ? ": " : "", p->needs);

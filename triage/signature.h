@@ -15,3 +15,6 @@ signature signature_of(const witness *w, const char *reduced);
 
 /* Of a failure that an engine saw and no worker can, from the engine's few words about it. */
 signature signature_of_rumour(const char *backend_name, const char *rumour);
+
+/* Whether a signature's text is of that backend, under any options. */
+bool signature_blames(const char *text, const char *backend_name);

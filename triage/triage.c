@@ -95,19 +95,14 @@ static int rounds_to_clear(const json_t *record) {
     return rate >= 1 ? 3 : (int)fmin(MOST_RECHECK_ROUNDS, 20 / fmax(rate, 1e-3));
 }
 
-static bool is_blamed(const json_t *record, const char *backend_name) {
-    const char *cause = text_at(record, "signature");
-    size_t family = strcspn(backend_name, ":");
-    return strncmp(cause, backend_name, family) == 0 && cause[family] == ':';
-}
-
 /* One backend says nothing of another's bug, except that a planted one is mended by leaving it out.
  */
 static bool can_recheck(const work_order *order, const json_t *record) {
-    return is_blamed(record, order->card->name) ||
+    const char *cause = text_at(record, "signature");
+    return signature_blames(cause, order->card->name) ||
            (order->terms && order->terms->rival[0] &&
-            is_blamed(record, order->terms->rival_name)) ||
-           (!order->card->is_foreign && is_blamed(record, "faulty"));
+            signature_blames(cause, order->terms->rival_name)) ||
+           (!order->card->is_foreign && signature_blames(cause, "faulty"));
 }
 
 static bool recheck(const triager *t, const char *name, json_t *record, bool keeps_new) {

@@ -70,8 +70,7 @@ void sum_up(campaign *c, bool is_finished) {
             100 * (double)total.unjudged_cells /
                 fmax((double)(total.judged_cells + total.unjudged_cells), 1));
     list_findings(c);
-    if (c->earlier_cases + (double)lanes_total(c).checked == 0 && !c->in_trouble &&
-        lanes_total(c).failed == 0)
+    if (c->earlier_cases + (double)total.checked == 0 && !c->in_trouble && total.failed == 0)
         report_trouble(c, "no case was checked");
     else if (total.unjudged_cells > 0 && total.judged_cells == 0)
         report_trouble(c, "no cell was judged");

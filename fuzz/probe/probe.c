@@ -81,7 +81,7 @@ static const fuzz_target *target_for(const prober *p, uint64_t number) {
 
 static bool try_generated(prober *p, uint64_t number) {
     const backend_card *card = p->order.card;
-    uint64_t excluded = card->is_foreign && !has_template(&p->terms) ? ~card->supports.ops : 0;
+    uint64_t excluded = has_template(&p->terms) ? 0 : ops_lacked_by(card);
     const fuzz_target *target = target_for(p, number);
     if (!target_suits(target, excluded))
         target = &graph_target;

@@ -17,4 +17,9 @@ typedef struct backend_card {
     support supports; /* if it is */
 } backend_card;
 
+/* A bit for each op that it does not take. Those of the sources mean nothing. */
+static inline uint64_t ops_lacked_by(const backend_card *card) {
+    return card->is_foreign ? ~card->supports.ops : 0;
+}
+
 backend_card card_of(const backend *b);
