@@ -71,6 +71,10 @@ static pid_t fork_triager(campaign *c, triager *t) {
     return child;
 }
 
+static bool was_stopped(const campaign *c, int status) {
+    return WIFSIGNALED(status) && is_being_stopped(c->interrupted);
+}
+
 bool recheck_findings(campaign *c) {
     if (json_object_size(c->findings) == 0)
         return true;
@@ -83,7 +87,7 @@ bool recheck_findings(campaign *c) {
     int status = -1;
     if (child < 0 || waitpid(child, &status, 0) < 0 || !load_findings(c, false))
         return false;
-    if (status != 0)
+    if (status != 0 && !was_stopped(c, status))
         report_trouble(c, "not every earlier finding could be rechecked");
     const char *name;
     json_t *record;
@@ -120,7 +124,7 @@ bool check_seeds(campaign *c) {
         _exit(STATUS_CLEAN);
     }
     int status = -1;
-    if (child > 0 && (waitpid(child, &status, 0) < 0 || status != 0))
+    if (child > 0 && (waitpid(child, &status, 0) < 0 || status != 0) && !was_stopped(c, status))
         report_trouble(c, "not every seed could be checked");
     return child > 0 && load_findings(c, true);
 }
@@ -139,6 +143,8 @@ static _Noreturn void triage_sample(const campaign *c, const triager *t, const c
 /* An input that kills triage itself is put aside, or it would do so at every turn. */
 static void collect(campaign *c, int status) {
     c->triager = 0;
+    if (was_stopped(c, status))
+        return;
     if (WIFSIGNALED(status)) {
         path kept =
             path_of("%s/untriaged-%s", c->folder.dir.text, strrchr(c->sample.text, '/') + 1);

@@ -18,7 +18,6 @@
 #include <unistd.h>
 
 enum {
-    SIGNAL_SECONDS = 3,
     MOST_DEATHS = 3,
     MOST_MIB = 2048, /* for a lane, which is restarted past it */
     MOST_LOG_BYTES = 1 << 20,
@@ -163,15 +162,6 @@ static bool take_crash_files(campaign *c, lane *l) {
     return found;
 }
 
-/* A scheduler that stops a job signals each of its processes, and the engines may get theirs first.
- */
-static bool is_being_stopped(const campaign *c) {
-    for (double deadline = seconds_now() + SIGNAL_SECONDS;
-         !*c->interrupted && seconds_now() < deadline;)
-        usleep(2000);
-    return *c->interrupted;
-}
-
 static void handle_death(campaign *c, lane *l, int status) {
     l->pid = 0;
     share_finds(c, l);
@@ -182,7 +172,7 @@ static void handle_death(campaign *c, lane *l, int status) {
         take_fatal_input(c, l, l->board->text, l->board->length, OUTCOME_CRASH);
         return;
     }
-    if (is_being_stopped(c))
+    if (is_being_stopped(c->interrupted))
         return;
     report_trouble(c, "%s died with %s %d", title_of_lane(l).text,
                    WIFEXITED(status) ? "status" : "signal",

@@ -31,6 +31,13 @@ pid_t fork_child(const campaign_folder *folder, int last_signal) {
     return 0;
 }
 
+bool is_being_stopped(const volatile sig_atomic_t *interrupted) {
+    const double most_seconds = 3;
+    for (double deadline = seconds_now() + most_seconds; !*interrupted && seconds_now() < deadline;)
+        usleep(2000);
+    return *interrupted;
+}
+
 /* What a user has set for other fuzzing must not change a campaign. */
 static void clear_environment(void) {
     for (char **entry = environ; *entry;) {

@@ -4,9 +4,15 @@
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/plan.h"
 
+#include <signal.h>
+
 /* As fork(). The child is in a process group of its own, so that Ctrl-C reaches only its parent,
  * and gets `last_signal` when that dies. */
 pid_t fork_child(const campaign_folder *folder, int last_signal);
+
+/* After a child's death, waits briefly for the campaign's own signal. A scheduler that stops a job
+ * signals each of its processes, and the children may get theirs first. */
+bool is_being_stopped(const volatile sig_atomic_t *interrupted);
 
 /* In a child: appends all output to `log`, gives the engines their environment and runs the
  * arguments, which end with NULL. */

@@ -58,6 +58,20 @@ test_an_engine_that_dies_or_cannot_start_is_trouble() {
   says 'cannot run afl-fuzz'
 }
 
+test_a_stop_that_reaches_triage_first_is_no_trouble() {
+  local sample=dir/.lockstep/inbox/0-0123456789abcdef triager
+  mkdir -p "${sample%/*}"
+  hang "$sample"
+  start "${small[@]}" --time 1h --engine libfuzzer --backend faulty:hang --timeout 1h
+  await jq -e '.cases > 0' dir/campaign.json
+  triager=$(pgrep -n -P "$campaign" -x oracle)
+  kill "$triager"
+  await test ! -e "/proc/$triager"
+  stop 1
+  lacks trouble log
+  [[ -f $sample ]] || fail 'the input no longer waits for triage'
+}
+
 test_a_failed_write_is_trouble_and_loses_nothing() {
   start "${small[@]}" --time 1h --engine libfuzzer --backend faulty:tail-13
   await test -f "$finding"
