@@ -32,7 +32,8 @@ file(GLOB sources CONFIGURE_DEPENDS faulty/*.c)
 add_library(fuzz_faulty STATIC ${sources} ${PROJECT_SOURCE_DIR}/lib/ref/scalar.c)
 target_compile_definitions(fuzz_faulty PRIVATE ls_ref_scalar=faulty_scalar)
 
-add_library(fuzz_board STATIC board/sampler.c)
+file(GLOB sources CONFIGURE_DEPENDS board/*.c)
+add_library(fuzz_board STATIC ${sources})
 target_link_libraries(fuzz_board PRIVATE triage)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
