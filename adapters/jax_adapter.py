@@ -42,6 +42,8 @@ class Jax(Writer):
 def start(options: Options) -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     jax.devices(options["device"])
+    if jax.config.jax_disable_jit:
+        raise RuntimeError("jax.jit is switched off, as by JAX_DISABLE_JIT")
 
 
 def source(graph: Graph, options: Options) -> str:

@@ -30,7 +30,8 @@ options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_{level
 options.intra_op_num_threads = {threads}
 options.log_severity_level = 4
 options.add_session_config_entry("session.intra_op.allow_spinning", "{spins:d}")
-session = onnxruntime.InferenceSession(MODEL, options, providers=["{provider}"])
+session = onnxruntime.InferenceSession(MODEL, options, ["{provider}"], enable_fallback=0)
+assert session.get_providers()[0] == "{provider}", "it fell back to another device"
 
 
 def run(*inputs):

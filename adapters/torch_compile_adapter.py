@@ -6,6 +6,7 @@ import os
 import shutil
 
 import torch
+import torch._dynamo
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
@@ -26,6 +27,13 @@ def start(options: Options) -> None:
         if options["backend"] == "inductor" and not shutil.which(program):
             raise FileNotFoundError(f"Inductor needs `{program}` on the PATH")
     os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+    # Either would have each case run eagerly, and pass for a compiled one.
+    torch._dynamo.config.suppress_errors = False
+    is_compiling = torch.compile(lambda x: x + torch.compiler.is_compiling(), backend="eager")
+    if not is_compiling(torch.zeros(())):
+        raise RuntimeError(
+            "torch.compile is switched off, as by TORCHDYNAMO_DISABLE or TORCH_COMPILE_DISABLE"
+        )
 
 
 def source(graph: Graph, options: Options) -> str:

@@ -53,7 +53,7 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
     printf("%s %s: %zu cases, %.1f a second, of %.1f ops; %zu of them failed, and %zu more were "
            "declined\n",
            card->name, card->version, cases, (double)cases / spent, (double)ops / (double)cases,
-           cases - counts[OUTCOME_OK], counts[OUTCOME_DECLINED]);
+           cases - counts[OUTCOME_OK] - counts[OUTCOME_UNJUDGED], counts[OUTCOME_DECLINED]);
     return cases == 0;
 }
 

@@ -221,6 +221,8 @@ bool choice_resolve(choice *chosen, double timeout) {
         choose_python(chosen->python);
         add_replay_option(chosen, "--python", getenv(PYTHON_VARIABLE));
     }
+    if (chosen->values)
+        add_replay_option(chosen, "--values", chosen->values);
     return resolve_backend(chosen, timeout) && resolve_contract(chosen) &&
            resolve_template(chosen) && (!chosen->rival || resolve_rival(chosen, timeout));
 }

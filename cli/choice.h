@@ -8,7 +8,7 @@
 typedef struct choice {
     const char *backend, *contract_name, *template_path; /* as given; the last two may be NULL */
     const char *without;                                 /* a list of liberties, or NULL */
-    const char *rival, *python;                          /* or NULL */
+    const char *rival, *python, *values;                 /* or NULL */
 
     path full_name;
     backend_card card;

@@ -4,6 +4,7 @@
 #include "cli/junit.h"
 #include "cli/options.h"
 #include "cli/source.h"
+#include "oracle/check/canary.h"
 #include "oracle/formats/decode.h"
 #include "oracle/formats/onnx/data_set.h"
 #include "oracle/support/printable.h"
@@ -19,6 +20,8 @@ enum {
     OPTION_KNOWN,
 };
 
+#define RECORDED_TOLERANCE 1e-3 /* ONNX's, for the outputs in a test folder */
+
 typedef struct diff_state {
     run_options options;
     bindings given;
@@ -31,7 +34,7 @@ typedef struct diff_state {
     json_t *known;
     junit report;
     tally counts;
-    path first_declined;
+    canaries taken;
     int status;
 } diff_state;
 
@@ -43,7 +46,7 @@ static const char help[] =
     "`lockstep` line, and ONNX test folders, whose recorded outputs are compared too. In a folder "
     "with neither, it stands for the *.onnx models. The exit status is 0 when all agrees, 1 for a "
     "divergence, a failed `expect`, "
-    "a crash or a hang, and 2 for trouble.\n\n"
+    "a crash or a hang, and 2 for trouble, such as a case that could not be judged.\n\n"
     "Examples:\n"
     "  oracle diff corpus --junit report.xml\n"
     "  oracle diff model.onnx --dim batch=8 --input x=x.npy\n"
@@ -129,20 +132,47 @@ static void excuse_if_known(diff_state *diff, const work_order *order, case_resu
     free(rest);
 }
 
+/* Has a backend that declines show that it still takes what it took before. */
+static void watch_for_silence(diff_state *diff, work_order order, const verdict *v) {
+    order.text = canary_after(&diff->taken, order.text, order.text_length, v, 1);
+    if (!order.text || diff->counts.gap[0] || !verdict_is_harmless(v))
+        return;
+    order.text_length = strlen(order.text);
+    verdict again;
+    worker_run(&diff->judges.workers[__builtin_ctz(diff->judges.members)], &order, NULL, &again);
+    if (canary_has_died(&again))
+        snprintf(diff->counts.gap, sizeof diff->counts.gap,
+                 "the backend stopped answering, and declines a case that it took before: %s",
+                 again.declined.reason);
+}
+
+/* A case that the contract cannot judge is still judged by its recorded outputs. */
+static void compare_with_record(diff_state *diff, const source *s, const work_order *order,
+                                ruling *result) {
+    worker *first = &diff->judges.workers[__builtin_ctz(diff->judges.members)];
+    verdict recorded;
+    judge_recorded_outputs(s, first, *order, &recorded);
+    if (recorded.outcome != OUTCOME_OK) {
+        *result = (ruling){recorded, first};
+        return;
+    }
+    result->verdict.outcome = OUTCOME_OK;
+    result->verdict.least_error = fmin(result->verdict.least_error, RECORDED_TOLERANCE);
+}
+
 static void run_file(diff_state *diff, case_result *result) {
     source s;
     verdict *v = &result->ruling.verdict;
     if (source_open(&s, result->path, &diff->given, v)) {
         work_order order = order_for(&diff->options, COMMAND_CHECK, s.text, s.length);
         panel_judge(&diff->judges, PANEL_ALL, &order, &result->ruling);
-        if (diff->known && result_status(result) == STATUS_FINDING) {
+        if (order.card->is_foreign)
+            watch_for_silence(diff, order, v);
+        if (diff->known && result_status(result) == STATUS_FINDING)
             excuse_if_known(diff, &order, result);
-        } else if (v->outcome == OUTCOME_OK && is_data_set(s.path) &&
-                   !binds_any_input(&diff->given)) {
-            worker *first = &diff->judges.workers[__builtin_ctz(diff->judges.members)];
-            result->ruling.judge = first;
-            judge_recorded_outputs(&s, first, order, v);
-        }
+        else if ((v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED) &&
+                 is_data_set(s.path) && !binds_any_input(&diff->given))
+            compare_with_record(diff, &s, &order, &result->ruling);
         source_relocate(&s, v);
     }
     source_close(&s);
@@ -176,16 +206,21 @@ static void visit(void *context, const char *where, const char *trouble) {
     fflush(stdout);
     if (diff->junit_path)
         junit_add(&diff->report, &result);
-    int status = result_status(&result);
-    const verdict *v = &result.ruling.verdict;
-    if (v->outcome == OUTCOME_DECLINED && diff->counts.declined++ == 0)
-        diff->first_declined = path_of("%s: %.200s", where, v->message);
-    if (v->outcome != OUTCOME_DECLINED)
-        ++*(result.known_as ? &diff->counts.known : &diff->counts.by_status[status]);
-    diff->counts.judged_cells += v->judged_cells;
-    diff->counts.unjudged_cells += v->unjudged_cells;
-    if (status > diff->status)
-        diff->status = status;
+    tally_add(&diff->counts, &result);
+    if (result_status(&result) > diff->status)
+        diff->status = result_status(&result);
+}
+
+static void print_resolution(const tally *counts, const char *contract_name) {
+    double share = (double)counts->unjudged_cells /
+                   fmax((double)(counts->judged_cells + counts->unjudged_cells), 1);
+    size_t agreeing = counts->by_status[STATUS_CLEAN];
+    if (agreeing == 0)
+        print_line("contract %s: %.3g%% of the cells were not judged", contract_name, 100 * share);
+    else
+        print_line("contract %s: %s would notice %s; %.3g%% of the cells were not judged",
+                   contract_name, agreeing == 1 ? "the agreeing case" : "each agreeing case",
+                   format_least_error(counts->least_error).text, 100 * share);
 }
 
 static void print_summary(const diff_state *diff) {
@@ -196,6 +231,8 @@ static void print_summary(const diff_state *diff) {
     printf("%zu case%s: %zu agree, %zu failed, %zu in trouble", total, total == 1 ? "" : "s",
            counts->by_status[STATUS_CLEAN], counts->by_status[STATUS_FINDING],
            counts->by_status[STATUS_TROUBLE]);
+    if (counts->unjudged > 0)
+        printf(" (%zu not judged)", counts->unjudged);
     if (diff->known)
         printf(", %zu known", counts->known);
     if (counts->declined > 0)
@@ -213,14 +250,26 @@ static void print_summary(const diff_state *diff) {
     if (!diff->options.has_sanitizer && !worker_is_built(SANITIZER_ADDRESS))
         printf(" (the ASan+UBSan one is not built)");
     putchar('\n');
-    if (order.contract_name)
-        print_line("contract %s: %.3g%% of the agreeing cases' cells could be anything, and were "
-                   "not judged",
-                   order.contract_name,
-                   100 * (double)counts->unjudged_cells /
-                       fmax((double)(counts->judged_cells + counts->unjudged_cells), 1));
-    if (counts->declined > 0)
-        print_line("the first that was declined: %s", diff->first_declined.text);
+    if (order.contract_name && counts->judged_cells + counts->unjudged_cells > 0)
+        print_resolution(counts, order.contract_name);
+    char *declines = declines_report(&counts->declines);
+    fputs(declines, stdout);
+    free(declines);
+}
+
+/* For a run in which no case failed: whether that is because it did not look. */
+static void find_gap(tally *counts) {
+    uint64_t unjudged = counts->declined_ops & ~counts->judged_ops;
+    if (counts->gap[0])
+        return;
+    if (counts->by_status[STATUS_CLEAN] == 0 && counts->known == 0) {
+        snprintf(counts->gap, sizeof counts->gap, "nothing was judged");
+        return;
+    }
+    if (unjudged)
+        snprintf(counts->gap, sizeof counts->gap, "declined by the backend, and never judged:");
+    for (; unjudged; unjudged &= unjudged - 1)
+        append_name(counts->gap, sizeof counts->gap, ls_ops[__builtin_ctzll(unjudged)].name);
 }
 
 static int run_all(diff_state *diff) {
@@ -233,14 +282,13 @@ static int run_all(diff_state *diff) {
         json_begin(&order, &diff->judges);
     for (int i = 0; i < diff->path_count; i++)
         diff->counts.ignored_files += find_sources(diff->paths[i], visit, diff);
-    const tally *counts = &diff->counts;
     if (diff->status != STATUS_TROUBLE && !dims_were_used(&diff->given))
         diff->status = STATUS_TROUBLE;
-    if (diff->status == STATUS_CLEAN && counts->known == 0 &&
-        (counts->by_status[STATUS_CLEAN] == 0 ||
-         (counts->unjudged_cells > 0 && counts->judged_cells == 0))) {
-        complain(0, "nothing was judged");
-        diff->status = STATUS_TROUBLE;
+    if (diff->status == STATUS_CLEAN)
+        find_gap(&diff->counts);
+    if (diff->counts.gap[0]) {
+        complain(0, "%s", diff->counts.gap);
+        diff->status = diff->status == STATUS_CLEAN ? STATUS_TROUBLE : diff->status;
     }
     if (diff->junit_path && !junit_close(&diff->report, &diff->counts))
         diff->status = STATUS_TROUBLE;
@@ -259,6 +307,7 @@ int diff_main(int argc, char **argv) {
     int status = run_all(&diff);
     panel_close(&diff.judges);
     json_decref(diff.known);
+    canaries_free(&diff.taken);
     bindings_free(&diff.given);
     return status;
 }

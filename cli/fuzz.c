@@ -4,10 +4,12 @@
 #include "cli/slurm_options.h"
 #include "fuzz/board/board.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/large.h"
 #include "fuzz/cluster/spread.h"
 #include "fuzz/generate/mutate.h"
 #include "oracle/case/template.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -22,7 +24,8 @@ enum {
     OPTION_SEED,
     OPTION_KNOWN,
     TRIAL_SEEDS = 200,
-    CASE_SECONDS = 5,
+    CALL_SECONDS = 5,
+    CASE_SECONDS = 120, /* for the reference too, which is slow on a large case */
 };
 
 typedef struct fuzz_state {
@@ -38,13 +41,13 @@ static const char help[] =
     "in DIR/findings. DIR/report.html shows them.\v"
     "The same command resumes a campaign that was stopped. After one that finished, it rechecks "
     "the findings and fuzzes for --time again. The exit status is 0 when clean, 1 with findings "
-    "that are not fixed or known, and 2 for trouble.\n\n"
+    "that are not fixed or known, and 2 for trouble or if something was not looked at.\n\n"
     "Examples:\n"
     "  oracle fuzz --time 8h --out nightly\n"
     "  oracle fuzz --time 10s --out demo --backend faulty:max-nan-tail --ops max,min";
 
 static const struct argp_option option_list[] = {
-    {"time", OPTION_TIME, "TIME", 0, "How long to fuzz, such as 90, 30m or 8h", 0},
+    {"time", OPTION_TIME, "TIME", 0, "How long to fuzz, such as 90, 30m or 1h30m", 0},
     {"out", 'o', "DIR", 0, "The campaign's folder", 0},
     {"jobs", 'j', "N", 0, "How many cores to use (default: all)", 0},
     {"engine", OPTION_ENGINE, "NAME", 0,
@@ -145,21 +148,23 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan->excluded))
                     << i;
     }
-    if (is_templated && !suitable)
-        refuse_template(chosen, state);
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
-    if (!plan->targets)
+    if (!fuzz->options.has_timeout && !chosen->card.supports.is_slow)
+        fuzz->options.timeout = CALL_SECONDS;
+    plan->order = order_for(&fuzz->options, COMMAND_CHECK, NULL, 0);
+    plan->order.case_timeout = fmax(time_for_a_case(&plan->order), CASE_SECONDS);
+    plan->has_large_cases = can_make_large_cases(plan);
+    if (is_templated && !suitable && !plan->has_large_cases)
+        refuse_template(chosen, state);
+    if (!plan->targets && (!is_templated || suitable))
         argp_error(state,
                    "no target that is chosen can make cases of only these --ops, for this backend");
     // With no coverage from the runtime, a second engine would add only its processes.
     if (!plan->engines)
         plan->engines =
             chosen->card.supports.is_remote ? 1U << ENGINE_LIBFUZZER : (1U << ENGINE_TOTAL) - 1;
-    if (!fuzz->options.has_timeout && !chosen->card.supports.is_remote)
-        fuzz->options.timeout = CASE_SECONDS;
     if (!plan->has_seed)
         plan->seed = splitmix64((uint64_t)time(NULL), (uint64_t)getpid()) >> 33;
-    plan->order = order_for(&fuzz->options, COMMAND_CHECK, NULL, 0);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {

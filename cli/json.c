@@ -89,6 +89,8 @@ static void add_details(json_t *object, const case_result *result) {
         set_integer(object, "run", v->run);
     set_text(object, "against", v->rival_note);
     set_contract(object, "excuse", &v->excuse);
+    if (v->advice.input_limit > 0)
+        json_object_set_new(object, "agrees_within", json_real(v->advice.input_limit));
     set_names(object, "together", v->together);
     set_names(object, "wrong_on", v->wrong_on);
     if (v->table.shown > 0)
@@ -133,6 +135,10 @@ void json_add(const case_result *result, bool first) {
         set_text(object, "refusal", ls_status_name(v->refusal));
     if (v->unjudged_cells > 0)
         set_integer(object, "unjudged_cells", v->unjudged_cells);
+    if (v->judged_cells + v->unjudged_cells > 0)
+        json_object_set_new(object, "resolution", json_real(v->least_error));
+    if (v->declined.reason[0])
+        set_text(object, "declined_by", v->declined.is_by_backend ? "backend" : "lockstep");
     if (v->outcome != OUTCOME_OK)
         add_details(object, result);
     fputs(first ? "\n" : ",\n", stdout);
@@ -142,6 +148,12 @@ void json_add(const case_result *result, bool first) {
 void json_end(const tally *counts, int status) {
     const size_t *each = counts->by_status;
     fputs("\n], ", stdout);
+    json_t *notes = json_pack("{sI sf}", "unjudged", (json_int_t)counts->unjudged, "resolution",
+                              counts->least_error);
+    set_declines(notes, "declines", &counts->declines);
+    set_text(notes, "gap", counts->gap);
+    print(notes, JSON_EMBED);
+    fputs(", ", stdout);
     print(json_pack("{sI sI sI sI sI sI sI si}", "declined", (json_int_t)counts->declined,
                     "judged_cells", (json_int_t)counts->judged_cells, "unjudged_cells",
                     (json_int_t)counts->unjudged_cells, "passed", (json_int_t)each[STATUS_CLEAN],

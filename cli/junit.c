@@ -33,6 +33,11 @@ void junit_add(junit *report, const case_result *result) {
     fputs("    <testcase classname=\"oracle.diff\" name=\"", out);
     write_markup_text(out, result->path);
     fprintf(out, "\" time=\"%.3f\"", result->seconds);
+    if (v->outcome == OUTCOME_OK && v->least_error > 0) {
+        fprintf(out, ">\n      <system-out>would notice %s</system-out>\n    </testcase>\n",
+                format_least_error(v->least_error).text);
+        return;
+    }
     if (v->outcome == OUTCOME_OK) {
         fputs("/>\n", out);
         return;
@@ -52,7 +57,20 @@ void junit_add(junit *report, const case_result *result) {
     fprintf(out, "</%s>\n    </testcase>\n", element);
 }
 
+/* What is wrong with the run as a whole stands as one more test. */
+static void add_gap(junit *report, const char *gap) {
+    FILE *out = report->cases.out;
+    fputs("    <testcase classname=\"oracle.diff\" name=\"all cases\">\n"
+          "      <error type=\"incomplete\" message=\"",
+          out);
+    write_markup_text(out, gap);
+    fputs("\"/>\n    </testcase>\n", out);
+}
+
 bool junit_close(junit *report, const tally *counts) {
+    size_t gaps = counts->gap[0] != '\0';
+    if (gaps > 0)
+        add_gap(report, counts->gap);
     size_t length;
     char *cases = required(text_close(&report->cases, &length));
     bool written =
@@ -60,8 +78,8 @@ bool junit_close(junit *report, const tally *counts) {
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                 "  <testsuite name=\"oracle diff\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
                 "skipped=\"%zu\" time=\"%.3f\">\n%s  </testsuite>\n</testsuites>\n",
-                tally_cases(counts), counts->by_status[STATUS_FINDING],
-                counts->by_status[STATUS_TROUBLE], counts->known + counts->declined,
+                tally_cases(counts) + gaps, counts->by_status[STATUS_FINDING],
+                counts->by_status[STATUS_TROUBLE] + gaps, counts->known + counts->declined,
                 report->seconds, cases) > 0;
     free(cases);
     if (fclose(report->file) == 0 && written)

@@ -58,6 +58,6 @@ int merge_main(int argc, char **argv) {
         }
     }
     return campaigns_merge(merge.out, merge.sources, merge.count)
-               ? pronounce_merged(merge.out, NULL)
+               ? pronounce_merged(merge.out, NULL, false)
                : STATUS_TROUBLE;
 }

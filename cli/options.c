@@ -1,9 +1,11 @@
 #include "cli/options.h"
 
 #include "cli/source.h"
+#include "oracle/case/word_text.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ enum {
     OPTION_SANITIZER,
     OPTION_TIMEOUT,
     OPTION_MAX_MEMORY,
+    OPTION_VALUES,
     DEFAULT_TIMEOUT = 60,
     COMPILING_TIMEOUT = 600,
 };
@@ -36,15 +39,32 @@ static const unit size_units[] = {
     {"GiB", 0x1p30}, {"T", 0x1p40},  {"TB", 0x1p40},  {"TiB", 0x1p40}, {0},
 };
 
-/* A positive amount, or 0 if the text is not one. */
+static const unit *unit_named(const unit *units, const char *text, size_t length) {
+    while (units->suffix &&
+           (strlen(units->suffix) != length || strncasecmp(text, units->suffix, length) != 0))
+        units++;
+    return units->suffix ? units : NULL;
+}
+
+/* A positive amount, or 0 if the text is not one. It may have several parts, as 1h30m has, if each
+ * has a smaller unit than the last. */
 static double parse_amount(const char *text, const unit *units) {
-    char *suffix;
-    double number = strtod(text, &suffix);
-    suffix += strspn(suffix, " ");
-    for (; units->suffix; units++)
-        if (strcasecmp(suffix, units->suffix) == 0)
-            return number > 0 && number * units->scale < 1e18 ? number * units->scale : 0;
-    return 0;
+    double amount = 0;
+    for (double last_scale = INFINITY; *text;) {
+        char *suffix;
+        double number = strtod(text, &suffix);
+        bool has_number = suffix > text && number >= 0;
+        suffix += strspn(suffix, " ");
+        size_t length = strcspn(suffix, " .0123456789");
+        const unit *found = unit_named(units, suffix, length);
+        if (!has_number || !found || found->scale >= last_scale ||
+            (length == 0 && (*suffix || isfinite(last_scale))))
+            return 0;
+        amount += number * found->scale;
+        last_scale = found->scale;
+        text = suffix + length + strspn(suffix + length, " ");
+    }
+    return amount < 1e18 ? amount : 0;
 }
 
 run_options default_run_options(const char *backend_name) {
@@ -75,8 +95,8 @@ error_t parse_one_path(int key, const char *argument, struct argp_state *state, 
 double parse_time(const char *option, const char *text, struct argp_state *state) {
     double seconds = parse_amount(text, time_units);
     if (seconds == 0)
-        argp_error(state, "%s takes a time above 0, such as 30, 500ms, 2m or 8h, not `%s`", option,
-                   text);
+        argp_error(state, "%s takes a time above 0, such as 30, 500ms, 8h or 1h30m, not `%s`",
+                   option, text);
     return seconds;
 }
 
@@ -105,6 +125,17 @@ static void parse_sanitizer(run_options *options, const char *name, struct argp_
                      sanitizer_names[options->sanitizer]);
 }
 
+static void parse_values(choice *chosen, const char *text, struct argp_state *state) {
+    const char *colon = strchr(text, ':');
+    check_terms *terms = &chosen->terms;
+    if (!colon || colon == text || !colon[1] ||
+        word_read(text, (size_t)(colon - text), &terms->least_value) ||
+        word_read(colon + 1, strlen(colon + 1), &terms->most_value) ||
+        !isless(terms->least_value, terms->most_value))
+        argp_error(state, "--values takes LEAST:MOST, such as -1e4:1e4, not `%s`", text);
+    chosen->values = text;
+}
+
 static error_t parse(int key, char *argument, struct argp_state *state) {
     run_options *options = state->input;
     switch (key) {
@@ -125,6 +156,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_TEMPLATE:
         options->chosen.template_path = argument;
+        return 0;
+    case OPTION_VALUES:
+        parse_values(&options->chosen, argument, state);
         return 0;
     case OPTION_SANITIZER:
         parse_sanitizer(options, argument, state);
@@ -156,9 +190,12 @@ static const struct argp_option option_list[] = {
     {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
     {"template", OPTION_TEMPLATE, "CASE", 0,
      "Run only this case's graph, with any extents and data", 0},
+    {"values", OPTION_VALUES, "LEAST:MOST", 0,
+     "Run only cases whose inputs are numbers in this range, such as -1e4:1e4", 0},
     {"timeout", OPTION_TIMEOUT, "TIME", 0,
-     "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds, and "
-     "5 in a campaign)",
+     "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds; in "
+     "a "
+     "campaign it is for one call of the backend, and 5; for a compiler, 10 minutes)",
      0},
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0,
      "Refuse a case that needs more, such as 512M or 8G (default: half of the RAM)", 0},

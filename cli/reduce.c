@@ -73,9 +73,11 @@ static char *reduce_on_backend(const reduce_state *reduction, const char *text, 
     panel_open(&judges, workers_for(&reduction->options, PANEL_ALL));
     witness w = {&judges, order_for(&reduction->options, COMMAND_CHECK, NULL, 0)};
     char *reduced = NULL;
+    double deadline = seconds_now() + reduction->seconds;
+    w.is_hurried = true;
     if (witness_find(&w, text, length, FIND_ROUNDS)) {
         reduce_until_interrupted();
-        reduced = witness_reduce(&w, text, length, reduction->seconds);
+        reduced = witness_reduce(&w, text, length, deadline - seconds_now());
         if (w.seen.verdict.outcome == OUTCOME_HANG && !witness_confirm(&w, reduced)) {
             complain(0, "what was left is only slow, so the case stays as it is");
             free(reduced);

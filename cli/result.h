@@ -1,6 +1,7 @@
 /* What came of one file, and of all so far. */
 #pragma once
 
+#include "oracle/check/declines.h"
 #include "oracle/worker/panel.h"
 
 #include <stdio.h>
@@ -14,10 +15,15 @@ typedef struct case_result {
 
 typedef struct tally {
     size_t by_status[STATUS_TROUBLE + 1];
-    size_t known, declined, ignored_files;
+    size_t known, declined, unjudged, ignored_files;
     int64_t judged_cells, unjudged_cells;
+    double least_error; /* the resolution of the agreeing case that was judged least sharply */
+    uint64_t judged_ops, declined_ops;
+    decline_table declines;
+    char gap[512]; /* why the run as a whole is no pass, though no case is in trouble; or empty */
 } tally;
 
+void tally_add(tally *counts, const case_result *result);
 size_t tally_cases(const tally *counts);
 
 int result_status(const case_result *result);

@@ -1,6 +1,7 @@
 #include "triage/findings.h"
 
 #include "oracle/support/status.h"
+#include "triage/signature.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,11 +64,15 @@ const char *findings_match(json_t *findings, const char *signature_text) {
     const char *name;
     json_t *record;
     json_object_foreach(findings, name, record) {
-        if (strcmp(text_at(record, "signature"), signature_text) == 0 &&
+        if (strcmp(stored_signature(record).text, signature_text) == 0 &&
             strcmp(text_at(record, "status"), FINDING_FIXED) != 0)
             return name;
     }
     return NULL;
+}
+
+bool finding_is_known(json_t *known, const json_t *record) {
+    return findings_match(known, stored_signature(record).text) != NULL;
 }
 
 int findings_lock(const char *dir) {
@@ -82,6 +87,14 @@ int findings_lock(const char *dir) {
 
 bool finding_update(const char *dir, const char *name, const json_t *record) {
     return json_save(finding_path(dir, name, "finding.json").text, record, JSON_INDENT(2));
+}
+
+bool finding_remove(const char *dir, const char *name) {
+    path hidden = finding_path(dir, ".unfinished", "");
+    return (tree_remove(hidden.text) &&
+            rename(finding_path(dir, name, "").text, hidden.text) == 0 &&
+            tree_remove(hidden.text)) ||
+           complain_false(errno, "cannot remove the finding %s", name);
 }
 
 static bool save_case(const path *where, const char *text, size_t length) {

@@ -26,6 +26,10 @@ json_t *finding_load(const char *folder);
 /* The name of the finding with this signature that is not fixed, or NULL. */
 const char *findings_match(json_t *findings, const char *signature_text);
 
+/* Whether `known`, which may be NULL, has a finding with the record's signature that is not fixed.
+ */
+bool finding_is_known(json_t *known, const json_t *record);
+
 path finding_path(const char *dir, const char *name, const char *file);
 
 /* Makes DIR/findings and waits for the sole right to change it, which lasts until the descriptor
@@ -38,3 +42,4 @@ int findings_lock(const char *dir);
 bool finding_add(const char *dir, path *name, const json_t *record, const char *reduced,
                  const char *original, size_t original_length);
 bool finding_update(const char *dir, const char *name, const json_t *record);
+bool finding_remove(const char *dir, const char *name);

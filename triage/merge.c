@@ -3,6 +3,7 @@
 #include "oracle/support/printable.h"
 #include "oracle/support/status.h"
 #include "triage/findings.h"
+#include "triage/signature.h"
 
 #include <errno.h>
 #include <math.h>
@@ -72,7 +73,7 @@ static const char *name_for(json_t *findings, const char *signature_text) {
     if (name)
         return name;
     json_object_foreach(findings, name, record) {
-        if (strcmp(text_at(record, "signature"), signature_text) == 0)
+        if (strcmp(stored_signature(record).text, signature_text) == 0)
             return name;
     }
     return NULL;
@@ -96,7 +97,7 @@ static bool merge_one(const char *dir, json_t *own, const char *from, const char
                       json_t *record) {
     path folder = finding_path(from, name, "");
     char *source = printable(folder.text);
-    const char *match = name_for(own, text_at(record, "signature"));
+    const char *match = name_for(own, stored_signature(record).text);
     json_t *old = json_object_get(own, match);
     json_t *merged = required(json_deep_copy(old ? old : record));
     if (!old) {

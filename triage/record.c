@@ -41,6 +41,19 @@ void set_contract(json_t *object, const char *key, const contract *terms) {
     free(text);
 }
 
+void set_declines(json_t *object, const char *key, const decline_table *table) {
+    const decline_count *sorted[DECLINE_REASONS];
+    json_t *entries = json_array();
+    for (size_t i = 0, count = declines_sort(table, sorted); i < count; i++) {
+        json_t *entry =
+            json_pack("{ss sI}", "by", sorted[i]->first.is_by_backend ? "backend" : "lockstep",
+                      "cases", (json_int_t)sorted[i]->cases);
+        set_printable(entry, "reason", sorted[i]->first.reason);
+        json_array_append_new(entries, entry);
+    }
+    json_object_set_new(object, key, entries);
+}
+
 void set_now(json_t *object, const char *key) {
     char text[32];
     time_t now = time(NULL);

@@ -1,6 +1,7 @@
 /* JSON that is stored. Each function that fails says why on stderr. */
 #pragma once
 
+#include "oracle/check/declines.h"
 #include "oracle/contract/contract.h"
 
 #include <jansson.h>
@@ -18,6 +19,9 @@ void set_printable(json_t *object, const char *key, const char *text);
 
 /* Sets a key to a contract's statements, with "; " between them, unless it is strict. */
 void set_contract(json_t *object, const char *key, const contract *terms);
+
+/* Sets a key to an array of `by` (backend or lockstep), `reason` and `cases`. */
+void set_declines(json_t *object, const char *key, const decline_table *table);
 
 /* Sets a key to the present time, as in 2030-01-31T23:59:59Z. */
 void set_now(json_t *object, const char *key);

@@ -1,6 +1,8 @@
 #include "triage/signature.h"
 
 #include "oracle/case/read.h"
+#include "oracle/check/gist.h"
+#include "triage/record.h"
 #include "triage/traits.h"
 
 #include <ctype.h>
@@ -13,7 +15,15 @@ typedef struct parts {
     char subject[160]; /* ops, or frames */
     const char *kind, *phrase;
     char needs[128], needs_in_words[200];
+    const char *exception; /* the runtime's message, or NULL */
 } parts;
+
+#define RAISES ": raises "
+
+static void add_exception(signature *s, const char *message) {
+    size_t used = strlen(s->text);
+    snprintf(s->text + used, sizeof s->text - used, RAISES "%s", gist_of(message).text);
+}
 
 static void add_need(parts *p, const char *name, const char *phrase) {
     append_name(p->needs, sizeof p->needs, name);
@@ -51,6 +61,11 @@ static signature assemble(const parts *p) {
     snprintf(s.text + start, sizeof s.text - (size_t)start, "%s: %s%s%s", p->subject, p->kind,
              p->needs[0] ? ": " : "", p->needs);
     snprintf(s.title, sizeof s.title, "%s: %s%s", p->subject, p->phrase, p->needs_in_words);
+    if (p->exception) {
+        add_exception(&s, p->exception);
+        snprintf(s.title, sizeof s.title, "%s: raises %.160s%s", p->subject, p->exception,
+                 p->needs_in_words);
+    }
     make_name(s.name, sizeof s.name, s.text + start);
     return s;
 }
@@ -77,7 +92,8 @@ signature signature_of(const witness *w, const char *reduced) {
     const verdict *v = &w->seen.verdict;
     kind_text phrase = verdict_kind(v);
     parts p = {v->is_of_rival ? v->by.backend : w->order.card->name,
-               .kind = outcome_table[v->outcome].name, .phrase = phrase.text};
+               .kind = outcome_table[v->outcome].name, .phrase = phrase.text,
+               .exception = exception_of(v)};
     if (v->outcome == OUTCOME_DIVERGENCE && v->excuse.ops[LIBERTY_ALGEBRA] &&
         w->order.card->is_foreign) {
         p.kind = "rewrite";
@@ -117,4 +133,14 @@ signature signature_of_rumour(const char *backend_name, const char *rumour) {
     parts p = {backend_name, .kind = "unreproduced", .phrase = "seen by an engine, but not since"};
     append_name(p.subject, sizeof p.subject, rumour);
     return assemble(&p);
+}
+
+signature stored_signature(const json_t *record) {
+    signature s = {0};
+    snprintf(s.text, sizeof s.text, "%s", text_at(record, "signature"));
+    const char *exception = exception_in(text_at(record, "report"));
+    if (exception && !strstr(s.text, RAISES) &&
+        strcmp(text_at(record, "kind"), fault_table[FAULT_WRONG_REFUSAL].name) == 0)
+        add_exception(&s, exception);
+    return s;
 }

@@ -3,11 +3,13 @@
 
 #include "triage/witness.h"
 
+#include <jansson.h>
+
 typedef struct signature {
-    char text[400];        /* "fast: max: nan-lost: long" */
+    char text[560];        /* "fast: max: nan-lost: long" */
     char kind[NAME_BYTES]; /* "nan-lost" */
     char name[96];         /* "max-nan-lost-long", fit to be a file's name */
-    char title[440];       /* "max: NaN lost; needs an extent of 5 or more" */
+    char title[600];       /* "max: NaN lost; needs an extent of 5 or more" */
 } signature;
 
 /* Of the failure that `w` saw in `reduced`. */
@@ -15,6 +17,10 @@ signature signature_of(const witness *w, const char *reduced);
 
 /* Of a failure that an engine saw and no worker can, from the engine's few words about it. */
 signature signature_of_rumour(const char *backend_name, const char *rumour);
+
+/* The signature's text of a stored finding. One from before signatures named the exception gets
+ * that part from its report. */
+signature stored_signature(const json_t *record);
 
 /* Whether a signature's text is of that backend, under any options. */
 bool signature_blames(const char *text, const char *backend_name);

@@ -4,14 +4,22 @@
 
 const char *trait_name(trait t) {
     static const char *const names[TRAIT_SETTINGS] = {"empty",  "long",   "large",     "rank-3",
-                                                      "rank-4", "rank-6", "broadcast", "const"};
+                                                      "rank-4", "rank-6", "broadcast", "const",
+                                                      "order",  "pad"};
     return t < TRAIT_SETTINGS ? names[t] : setting_table[t - TRAIT_SETTINGS].name;
 }
 
 const char *trait_phrase(trait t) {
-    static const char *const phrases[TRAIT_SETTINGS] = {
-        "an empty tensor", "an extent of 5 or more", "1024 cells or more", "rank 3 or more",
-        "rank 4 or more",  "rank 6 or more",         "a broadcast",        "a const"};
+    static const char *const phrases[TRAIT_SETTINGS] = {"an empty tensor",
+                                                        "an extent of 5 or more",
+                                                        "1024 cells or more",
+                                                        "rank 3 or more",
+                                                        "rank 4 or more",
+                                                        "rank 6 or more",
+                                                        "a broadcast",
+                                                        "a const",
+                                                        "one operand's axes in another order",
+                                                        "a padded leading dimension"};
     return t < TRAIT_SETTINGS ? phrases[t] : trait_name(t);
 }
 
@@ -42,6 +50,9 @@ unsigned traits_of(const test_case *c) {
         traits &= ~(1U << TRAIT_RANK_3);
     if (traits & 1U << TRAIT_RANK_6)
         traits &= ~(1U << TRAIT_RANK_4);
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
+        traits |= (unsigned)(node->layout.order_length > 0) << TRAIT_ORDER |
+                  (unsigned)(node->layout.pad > 0) << TRAIT_PAD;
     for (setting key = 0; key < SETTING_TOTAL; key++)
         if (c->settings[key] != setting_table[key].unset &&
             (key != SETTING_THREADS || c->settings[key] > 1))

@@ -13,6 +13,8 @@ typedef enum trait {
     TRAIT_RANK_6,
     TRAIT_BROADCAST,
     TRAIT_CONST,
+    TRAIT_ORDER, /* a source with its own order of axes */
+    TRAIT_PAD,
     TRAIT_SETTINGS, /* and one more for each further setting */
     TRAIT_TOTAL = TRAIT_SETTINGS + SETTING_TOTAL,
 } trait;

@@ -8,9 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    MOST_RECHECK_ROUNDS = 200,
-};
+static bool ends_with(const char *text, const char *end) {
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}
 
 /* Counts a hit if the signature is known. Otherwise adds `record`, unless that is NULL. */
 static filing file(const triager *t, const signature *cause, json_t *record, const char *reduced,
@@ -50,97 +51,107 @@ static void add_reproducer(const witness *w, const char *reduced, const char *fo
         complain(0, "%s has no stand-alone reproducer: %s", folder, v.message);
 }
 
-/* The slow steps, confirming a hang and measuring a rate, are for a new signature only. */
-static filing file_failure(const triager *t, witness *w, const char *text, size_t length,
-                           path *name) {
-    char *reduced =
-        witness_reduce(w, text, length, REDUCE_SECONDS * (w->order.card->supports.is_slow ? 4 : 1));
+static double seconds_to_reduce(const triager *t, const witness *w) {
+    bool is_hang = w->seen.verdict.outcome == OUTCOME_HANG;
+    double seconds = is_hang ? HANG_REDUCE_SECONDS : REDUCE_SECONDS;
+    if (w->order.card->supports.is_slow)
+        seconds = 4 * REDUCE_SECONDS;
+    return is_hang && t->deadline > 0 ? fmin(seconds, t->deadline - seconds_now()) : seconds;
+}
+
+/* The slow steps, confirming a hang and measuring a rate, are for a new signature only. Files
+ * nothing if the case is merely slow. */
+static filing file_reduced(const triager *t, witness *w, const char *reduced, const char *text,
+                           size_t length, path *name) {
     signature cause = signature_of(w, reduced);
     filing how = file(t, &cause, NULL, reduced, text, length, name);
-    if (how == FILED_NOTHING && witness_confirm(w, reduced)) {
-        cause = signature_of(w, reduced);
-        how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
-        if (how == FILED_NEW && w->order.card->supports.is_remote)
-            add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
+    if (how != FILED_NOTHING || !witness_confirm(w, reduced))
+        return how;
+    cause = signature_of(w, reduced);
+    how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
+    if (how == FILED_NEW && w->order.card->supports.is_remote)
+        add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
+    return how;
+}
+
+static filing file_failure(const triager *t, witness *w, const char *text, size_t length,
+                           path *name) {
+    char *reduced = witness_reduce(w, text, length, seconds_to_reduce(t, w));
+    filing how = file_reduced(t, w, reduced, text, length, name);
+    // A hang can shrink to a case that is merely slow.
+    if (how == FILED_NOTHING && strcmp(reduced, text) != 0) {
+        w->is_unfinished = true;
+        how = file_reduced(t, w, text, text, length, name);
     }
     free(reduced);
     return how;
 }
 
-void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
-                  triage_result *result) {
-    bool was_slow = rumour && strstr(rumour, outcome_table[OUTCOME_HANG].name);
-    witness w = {t->judges, t->order, .is_generated = rumour, .suspects_hang = was_slow};
-    if (witness_find(&w, text, length, was_slow ? 2 : FIND_ROUNDS)) {
-        result->how = file_failure(t, &w, text, length, &result->name);
-    } else if (w.seen.verdict.outcome == OUTCOME_NO_WORKER) {
-        complain(0, "%s", w.seen.verdict.message);
-        result->how = FILED_TROUBLE;
-    } else if (rumour && !was_slow) {
-        signature cause = signature_of_rumour(t->order.card->name, rumour);
-        char *copy = required(strndup(text, length));
-        result->how = file(t, &cause, describe_rumour(&w, &cause, FIND_ROUNDS), copy, text, length,
-                           &result->name);
-        free(copy);
-    } else {
-        result->how = verdict_passes(&w.seen.verdict) ? FILED_NOTHING : FILED_UNFIT;
+static filing file_rumour(const triager *t, const witness *w, const char *text, size_t length,
+                          const char *rumour, int runs, path *name) {
+    signature cause = signature_of_rumour(t->order.card->name, rumour);
+    json_t *record = describe_rumour(w, &cause, runs);
+    if (ends_with(rumour, outcome_table[OUTCOME_HANG].name)) {
+        set_printable(record, "outcome", outcome_table[OUTCOME_HANG].name);
+        set_printable(record, "title", "hang: seen by an engine, and not reproduced so far");
     }
-    result->seen = w.seen;
+    char *copy = required(strndup(text, length));
+    filing how = file(t, &cause, record, copy, text, length, name);
+    free(copy);
+    return how;
 }
 
-/* A flaky finding counts as fixed only after runs in which it would all but surely have failed. */
-static int rounds_to_clear(const json_t *record) {
-    const json_t *reproduced = json_object_get(record, "reproduced");
-    double rate = number_at(reproduced, "failures") / fmax(number_at(reproduced, "runs"), 1);
-    return rate >= 1 ? 3 : (int)fmin(MOST_RECHECK_ROUNDS, 20 / fmax(rate, 1e-3));
+filing triage_sighting(const triager *t, const char *text, size_t length, const char *rumour) {
+    path name;
+    return file_rumour(t, &(witness){.order = t->order}, text, length, rumour, 0, &name);
 }
 
-/* One backend says nothing of another's bug, except that a planted one is mended by leaving it out.
- */
-static bool can_recheck(const work_order *order, const json_t *record) {
-    const char *cause = text_at(record, "signature");
-    return signature_blames(cause, order->card->name) ||
-           (order->terms && order->terms->rival[0] &&
-            signature_blames(cause, order->terms->rival_name)) ||
-           (!order->card->is_foreign && signature_blames(cause, "faulty"));
-}
-
-static bool recheck(const triager *t, const char *name, json_t *record, bool keeps_new) {
-    path where = finding_path(t->dir, name, "repro.case");
-    case_error error;
-    size_t length;
-    char *text = case_file_load(where.text, &length, &error);
-    if (!text)
-        return complain_false(0, "%s: %s", where.text, error.message);
-    witness w = {t->judges, t->order, .is_generated = true};
-    bool fails = witness_find(&w, text, length, rounds_to_clear(record));
-    free(text);
-    // An input that only an engine ever saw fail need not be a case at all.
-    const verdict *v = &w.seen.verdict;
-    bool was_case = text_at(record, "outcome")[0];
-    if (!fails && !verdict_passes(v) && (was_case || v->outcome != OUTCOME_SYNTAX))
-        return complain_false(0, "%s:%d:%d: %s", where.text, v->at.line, v->at.column, v->message);
-    // A template keeps other graphs from the backend, whether it still fails on them or not.
-    if (v->outcome == OUTCOME_DECLINED && has_template(t->order.terms))
-        return true;
-
-    if (!keeps_new || strcmp(text_at(record, "status"), FINDING_NEW) != 0)
-        set_printable(record, "status", fails ? FINDING_FAILING : FINDING_FIXED);
-    set_now(record, "last_checked");
-    set_printable(record, "last_checked_on", t->order.backend);
-    return finding_update(t->dir, name, record);
-}
-
-bool triage_recheck(const triager *t, bool keeps_new) {
+/* Whether triage_sighting has filed this very text. With `withdraws`, that finding is removed. */
+static bool was_sighted(const triager *t, const char *text, size_t length, const char *rumour,
+                        bool withdraws) {
     int lock = findings_lock(t->dir);
     json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
-    bool done = findings != NULL;
-    const char *name;
-    json_t *record;
-    json_object_foreach(findings, name, record) {
-        done &= !can_recheck(&t->order, record) || recheck(t, name, record, keeps_new);
-    }
+    const char *name =
+        findings_match(findings, signature_of_rumour(t->order.card->name, rumour).text);
+    case_error error;
+    size_t filed_length = 0;
+    char *filed = name ? case_file_load(finding_path(t->dir, name, "original.case").text,
+                                        &filed_length, &error)
+                       : NULL;
+    bool is_same = filed && filed_length == length && memcmp(filed, text, length) == 0;
+    if (is_same && withdraws && number_at(json_object_get(findings, name), "hits") <= 1)
+        finding_remove(t->dir, name);
+    free(filed);
     json_decref(findings);
     close(lock);
-    return done;
+    return is_same;
+}
+
+void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
+                  triage_result *result) {
+    bool was_slow = rumour && ends_with(rumour, RUMOUR_SLOW);
+    bool has_hung = rumour && ends_with(rumour, outcome_table[OUTCOME_HANG].name);
+    int rounds = was_slow || has_hung ? 2 : FIND_ROUNDS;
+    witness w = {t->judges, t->order, .is_generated = rumour,
+                 .suspects_hang = was_slow || has_hung};
+    bool fails = witness_find(&w, text, length, rounds);
+    result->how = fails ? file_failure(t, &w, text, length, &result->name) : FILED_NOTHING;
+    result->seen = w.seen;
+    outcome seen = w.seen.verdict.outcome;
+    if (result->how != FILED_NOTHING) {
+        if (has_hung && result->how != FILED_TROUBLE)
+            was_sighted(t, text, length, rumour, true);
+    } else if (seen == OUTCOME_NO_WORKER) {
+        complain(0, "%s", w.seen.verdict.message);
+        result->how = FILED_TROUBLE;
+    } else if (has_hung && was_sighted(t, text, length, rumour, false)) {
+        result->how = FILED_AGAIN;
+    } else if (rumour && !was_slow) {
+        result->how = file_rumour(t, &w, text, length, rumour, rounds, &result->name);
+    } else if (seen == OUTCOME_OK && w.seen.verdict.declined_ops) {
+        verdict_set(&result->seen.verdict, OUTCOME_DECLINED, "%s", w.seen.verdict.declined.reason);
+        result->how = FILED_UNFIT;
+    } else if (!fails && seen != OUTCOME_OK) {
+        result->how = FILED_UNFIT;
+    }
 }

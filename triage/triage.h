@@ -6,6 +6,7 @@
 
 enum {
     REDUCE_SECONDS = 60,
+    HANG_REDUCE_SECONDS = 20, /* each step of that waits for a timeout */
 };
 
 typedef struct triager {
@@ -13,13 +14,18 @@ typedef struct triager {
     panel *judges;
     work_order order; /* but for its text */
     json_t *origin;   /* members for each new finding.json, such as the seed; may be NULL */
+    double deadline;  /* by seconds_now(), for the reduction of a hang; or 0 */
 } triager;
+
+/* The end of an engine's words about an input that passed a time limit outside the backend's calls,
+ * or only a short one inside them. */
+#define RUMOUR_SLOW "slow"
 
 typedef enum filing {
     FILED_NEW,
     FILED_AGAIN,   /* as one more hit of a finding */
     FILED_NOTHING, /* it does not fail */
-    FILED_UNFIT,   /* it is no case that can be run; see `seen` */
+    FILED_UNFIT,   /* it could not be run or judged; see `seen` */
     FILED_TROUBLE, /* said on stderr */
 } filing;
 
@@ -34,6 +40,6 @@ typedef struct triage_result {
 void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
                   triage_result *result);
 
-/* Runs each reproducer of this backend again and marks it still failing or fixed. With `keeps_new`,
- * a new one that fails stays new. Returns false after saying what went wrong. */
-bool triage_recheck(const triager *t, bool keeps_new);
+/* Files a hang that an engine saw, without running it. Once triage_input has reduced the same text,
+ * the result takes that finding's place. */
+filing triage_sighting(const triager *t, const char *text, size_t length, const char *rumour);

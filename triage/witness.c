@@ -1,5 +1,6 @@
 #include "triage/witness.h"
 
+#include "oracle/check/gist.h"
 #include "oracle/formats/decode.h"
 #include "triage/reduce/reduce.h"
 
@@ -8,6 +9,7 @@
 #include <string.h>
 
 #define SHORT_WAIT 0.15
+#define SHORT_SHARE 0.1    /* of the timeout, for a backend in a process of its own */
 #define REPEAT_SECONDS 2.0 /* to spend on running one case again and again */
 
 enum {
@@ -26,6 +28,8 @@ static ruling judge(witness *w, unsigned among, const char *text, size_t length,
     order.text = text;
     order.text_length = length;
     order.timeout = timeout;
+    if (w->deadline > 0)
+        order.case_timeout = fmin(time_for_a_case(&order), fmax(w->deadline - seconds_now(), 1e-3));
     ruling result;
     panel_judge(w->judges, among, &order, &result);
     return result;
@@ -33,8 +37,10 @@ static ruling judge(witness *w, unsigned among, const char *text, size_t length,
 
 /* A case that is merely slow gets the whole timeout after all. */
 static ruling judge_briskly(witness *w, unsigned among, const char *text, size_t length) {
-    if (w->suspects_hang && !w->order.card->supports.is_remote) {
-        ruling result = judge(w, among, text, length, fmin(SHORT_WAIT, w->order.timeout));
+    if (w->suspects_hang) {
+        double share = w->order.card->supports.is_remote ? SHORT_SHARE * w->order.timeout : 0;
+        ruling result =
+            judge(w, among, text, length, fmin(fmax(SHORT_WAIT, share), w->order.timeout));
         if (result.verdict.outcome != OUTCOME_LIMIT)
             return result;
     }
@@ -63,18 +69,23 @@ static unsigned kinds_alike(const witness *w, const ruling *result) {
         return strcmp(cause.kind, w->cause.kind) == 0 &&
                strcmp(cause.frames[0], w->cause.frames[0]) == 0;
     }
+    if (exception_of(old))
+        return exception_of(v) &&
+               strcmp(gist_of(exception_of(v)).text, gist_of(exception_of(old)).text) == 0;
     if (old->table.kinds)
         return v->table.kinds;
-    return !v->table.kinds && v->fault == old->fault && v->refusal == old->refusal;
+    return !v->table.kinds && v->fault == old->fault && v->refusal == old->refusal &&
+           !exception_of(v);
 }
 
 bool witness_find(witness *w, const char *text, size_t length, int rounds) {
     ruling result = {.verdict.outcome = OUTCOME_OK};
     double deadline = seconds_now() + REPEAT_SECONDS;
-    for (int round = 0;
-         round < rounds && result.verdict.outcome == OUTCOME_OK && seconds_now() < deadline;
-         round++)
+    for (int round = 0; round < rounds && seconds_now() < deadline; round++) {
         result = judge_briskly(w, PANEL_ALL, text, length);
+        if (result.verdict.outcome != OUTCOME_OK && result.verdict.outcome != OUTCOME_UNJUDGED)
+            break;
+    }
     remember(w, &result);
     w->suspects_hang = result.verdict.outcome == OUTCOME_HANG;
     w->tries = 1;
@@ -139,6 +150,7 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
     memcpy(suspect, w->seen.verdict.node, sizeof suspect);
     outcome how = w->seen.verdict.outcome;
     w->order.keeps_worker = w->seen.verdict.table.kinds != 0 || w->order.card->supports.is_remote;
+    w->deadline = deadline;
     w->tries = tries_needed(w, text, length);
     w->is_reducible = is_reducible(w);
     case_error error;
@@ -153,7 +165,8 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
     case_free(c);
     w->is_unfinished = !reduce_has_time(&job);
     w->order.keeps_worker = false;
-    if (reduced && see_again(w, reduced, strlen(reduced)))
+    w->deadline = 0;
+    if (reduced && ((w->is_unfinished && w->is_hurried) || see_again(w, reduced, strlen(reduced))))
         return reduced;
     free(reduced);
     return NULL;
@@ -164,14 +177,16 @@ char *witness_reduce(witness *w, const char *text, size_t length, double seconds
     char *reduced = try_to_reduce(w, text, length, deadline);
     // To save calls, a remote backend's faults were not traced to their nodes. But a node may fail
     // in another way than the whole, as when a wrong shape makes a later op refuse.
-    if (!reduced && w->order.card->supports.is_remote && !w->order.always_excuses) {
+    if (!reduced && !w->is_unfinished && w->order.card->supports.is_remote &&
+        !w->order.always_excuses) {
         w->order.always_excuses = true;
         reduced = try_to_reduce(w, text, length, deadline);
         w->order.always_excuses = false;
     }
     if (reduced)
         return reduced;
-    see_again(w, text, length);
+    if (!w->is_unfinished || !w->is_hurried)
+        see_again(w, text, length);
     return required(strndup(text, length));
 }
 
@@ -179,6 +194,7 @@ bool witness_confirm(witness *w, const char *text) {
     if (w->seen.verdict.outcome != OUTCOME_HANG)
         return true;
     ruling result = judge(w, seen_by(w), text, strlen(text), w->order.timeout);
-    remember(w, &result);
+    if (is_failure(w, &result.verdict))
+        remember(w, &result);
     return is_failure(w, &result.verdict);
 }

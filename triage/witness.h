@@ -14,6 +14,8 @@ typedef struct witness {
     bool
         is_generated; /* it says what it means, so a refusal that it does not expect is a failure */
     bool suspects_hang; /* so that a short wait is tried first */
+    bool is_hurried;    /* so that a reduction which runs out of time leaves `seen` as it was */
+    double deadline;    /* by seconds_now(), at which a running case is given up; or 0 */
 
     ruling seen; /* the failure, or the trouble */
     crash_cause cause;

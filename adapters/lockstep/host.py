@@ -6,9 +6,11 @@ import ctypes
 import faulthandler
 import importlib.util
 import json
+import os
 import signal
 import struct
 import sys
+import threading
 import traceback
 import warnings
 from pathlib import Path
@@ -106,7 +108,7 @@ class Host:
 
     def run(self, request: dict[str, Any], payload: Payload) -> bytes:
         written = self.written = [payload.array(node.shape) for node in self.graph.inputs]
-        inputs = list(map(placer(*request["placing"]), written))
+        inputs = [placer(placing(*how))(x) for how, x in zip(request["placings"], written)]
         self.runner = self.runner or self.prepare()
         results = self.runner(*inputs)
         count = len(self.graph.outputs)
@@ -131,7 +133,8 @@ class Host:
             (folder / "model.onnx").write_bytes(self.graph.onnx)
         if hasattr(self.adapter, "source"):
             source = self.adapter.source(self.graph, self.options)
-            write_reproducer(folder, self.graph, source, placing(*request["placing"]), payload)
+            placings = [placing(*how) for how in request["placings"]]
+            write_reproducer(folder, self.graph, source, placings, payload)
         return b""
 
     def answer(self, request: dict[str, Any], payload: Payload) -> tuple[Status, bytes]:
@@ -158,10 +161,31 @@ def summary(error: BaseException, named: bool = True) -> bytes:
     return text.encode(errors="replace")
 
 
+def die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def tie_forks_to_host(channel: Channel) -> None:
+    """A forked child must neither outlive the host, nor hide its crash by holding the socket."""
+    forking_thread = [threading.main_thread()]
+
+    def note_thread() -> None:
+        forking_thread[0] = threading.current_thread()
+
+    def in_child() -> None:
+        channel.abandon()
+        # The signal comes when the forking thread ends, which for any other may be far too soon.
+        if forking_thread[0] is main_thread:
+            die_with_parent()
+
+    main_thread = forking_thread[0]
+    os.register_at_fork(before=note_thread, after_in_child=in_child)
+
+
 def main() -> None:
     channel = Channel()
-    # A runtime that hangs must not outlive the process that waits for it.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()  # a runtime that hangs must not outlive the process that waits for it
+    tie_forks_to_host(channel)
     faulthandler.enable()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,8 +19,14 @@ _ARRANGEMENTS = (
 )
 
 
-def placing(arrangement: int, offset: int) -> str:
-    """An expression for a copy of the array `x`."""
+def placing(arrangement: int, offset: int, order: list[int], pad: int) -> str:
+    """An expression for a copy of the array `x`. An order of axes goes before the rest."""
+    if order:
+        stored = f"x.transpose({order}).copy()"
+        if pad > 0:
+            widths = [(0, 0)] * (len(order) - 1) + [(0, pad)]
+            stored = f"np.pad({stored}, {widths})[..., :-{pad}]"
+        return f"{stored}.transpose({[order.index(axis) for axis in range(len(order))]})"
     if arrangement > 0:
         return f"{_ARRANGEMENTS[arrangement]} if x.ndim else x.copy()"
     if offset > 0:
@@ -28,7 +34,7 @@ def placing(arrangement: int, offset: int) -> str:
     return _ARRANGEMENTS[0]
 
 
-@cache
-def placer(arrangement: int, offset: int) -> Callable[[Array], Array]:
-    place: Callable[[Array], Array] = eval(f"lambda x: {placing(arrangement, offset)}", {"np": np})
+@lru_cache(maxsize=1024)
+def placer(expression: str) -> Callable[[Array], Array]:
+    place: Callable[[Array], Array] = eval(f"lambda x: {expression}", {"np": np})
     return place

@@ -48,13 +48,14 @@ class Literals:
 
 
 def write_reproducer(
-    folder: Path, graph: Graph, source: str, placing: str, payload: Payload
+    folder: Path, graph: Graph, source: str, placings: list[str], payload: Payload
 ) -> None:
     """The payload has the inputs, then each output's value, bounds and where a NaN will do."""
     literals = Literals()
-    body = [f"place = lambda x: {placing}", "inputs = ["]
-    body += [f"    {literals.of(payload.array(node.shape))}," for node in graph.inputs]
-    body += ["]", "results = run(*map(place, inputs))", "wrong = False"]
+    body = ["inputs = []"]
+    for node, placing in zip(graph.inputs, placings):
+        body += [f"x = {literals.of(payload.array(node.shape))}", f"inputs.append({placing})"]
+    body += ["results = run(*inputs)", "wrong = False"]
     for number, node in enumerate(graph.outputs):
         body += ["wrong |= is_wrong(", f'    "{node.name}",', f"    results[{number}],"]
         for key in ("expected", "low", "high", "may_be_nan"):

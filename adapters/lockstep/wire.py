@@ -51,6 +51,12 @@ class Channel:
         self._reader = os.fdopen(descriptor, "rb")
         self._writer = os.fdopen(os.dup(descriptor), "wb")
 
+    def abandon(self) -> None:
+        """In a forked child: lets go of the socket, and leaves the descriptors harmless."""
+        with open(os.devnull, "r+b") as nothing:
+            for stream in (self._reader, self._writer):
+                os.dup2(nothing.fileno(), stream.fileno(), inheritable=False)
+
     def receive(self) -> tuple[dict[str, Any], Payload] | None:
         header = self._reader.read(_HEADER.size)
         if len(header) < _HEADER.size:

@@ -1,6 +1,8 @@
 #include "fuzz/board/sampler.h"
 
+#include "oracle/check/gist.h"
 #include "triage/traits.h"
+#include "triage/triage.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,7 +67,10 @@ static const char *op_at_fault(const test_case *c, const verdict *v) {
 void sample_failure(campaign_board *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v) {
     uint64_t kind = (uint64_t)v->outcome * FAULT_TOTAL + v->fault;
+    if (exception_of(v))
+        kind ^= XXH3_64bits(gist_of(exception_of(v)).text, strlen(gist_of(exception_of(v)).text));
     const char *op = op_at_fault(c, v);
+    const char *how = v->fault ? fault_table[v->fault].name : outcome_table[v->outcome].name;
     for (int each = 0; each < LS_OP_TOTAL; each++)
         shared->failures[each] += op == ls_ops[each].name;
     survey s = {shared, false, NOT_WANTED};
@@ -81,8 +86,7 @@ void sample_failure(campaign_board *shared, const char *text, size_t length, con
             return;
         path where =
             path_of("%s/%d-%0*" PRIx64 "-%s-%s", shared->inbox.text, (int)s.best, HASH_DIGITS,
-                    XXH3_64bits(text, length), op,
-                    v->fault ? fault_table[v->fault].name : outcome_table[v->outcome].name);
+                    XXH3_64bits(text, length), op, v->outcome == OUTCOME_LIMIT ? RUMOUR_SLOW : how);
         s.marks = file_save(where.text, text, length, false);
         if (!s.marks)
             return;
@@ -100,7 +104,11 @@ bool sample_is_urgent(const char *name) {
 }
 
 bool sample_only_took_long(const char *name) {
-    return strstr(name, outcome_table[OUTCOME_HANG].name);
+    return strstr(name, "-" RUMOUR_SLOW);
+}
+
+bool sample_has_hung(const char *name) {
+    return strstr(name, "-hang");
 }
 
 void forget_rumours(const char *inbox) {
@@ -108,7 +116,7 @@ void forget_rumours(const char *inbox) {
     for (int i = 0; i < list.count; i++) {
         const char *name = list.entries[i]->d_name;
         const char *rumour = sample_rumour(name);
-        if (rumour && !sample_only_took_long(name))
+        if (rumour)
             rename(path_of("%s/%s", inbox, name).text,
                    path_of("%s/%.*s", inbox, (int)(rumour - name) - 1, name).text);
     }

@@ -6,7 +6,8 @@
 #include "oracle/check/verdict.h"
 
 /* May save the input in the inbox, under a name that sorts by urgency. `c` is NULL if the text is
- * no case. Of a crash or a hang, `v` need only have the outcome. */
+ * no case. Of a crash or a hang, `v` need only have the outcome, which is OUTCOME_LIMIT for
+ * an input that merely took long. */
 void sample_failure(campaign_board *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v);
 
@@ -17,10 +18,11 @@ const char *sample_rumour(const char *name);
 bool sample_is_urgent(const char *name);
 
 /* For the samples that an earlier run left. They may have been fixed since, so they lose their
- * rumour, and count only if they still fail. One that only took long keeps it. */
+ * rumour, and count only if they still fail. */
 void forget_rumours(const char *inbox);
 
 bool sample_only_took_long(const char *name);
+bool sample_has_hung(const char *name);
 
 /* Without those that merely took long. */
 int count_samples(const char *inbox);

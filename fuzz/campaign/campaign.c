@@ -2,11 +2,13 @@
 
 #include "fuzz/board/sampler.h"
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/gaps.h"
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
 #include "fuzz/campaign/lanes.h"
 #include "fuzz/campaign/spawn.h"
 #include "fuzz/campaign/summary.h"
+#include "fuzz/campaign/upkeep.h"
 #include "fuzz/campaign/voice.h"
 #include "triage/report/report.h"
 
@@ -22,7 +24,9 @@
 
 enum {
     TICK_MICROSECONDS = 50000,
-    GRACE_SECONDS = 30, /* past the end, for a slow lane to check its first case */
+    GRACE_SECONDS = 30, /* past the end, for a slow lane to check its first case or its last */
+    MOST_DRAINING_SECONDS = 180,
+    SLOW_BACKEND_FACTOR = 6,
     MOST_LOG_BYTES = 4 << 20,
 };
 
@@ -61,7 +65,8 @@ static bool open_board(campaign *c) {
     c->shared->max_memory = c->plan.order.max_memory;
     c->shared->inbox = c->folder.inbox;
     c->shared->terms.patience = c->plan.order.timeout;
-    c->shared->timeout = time_for_a_case(&c->plan.order);
+    c->shared->timeout = c->plan.order.timeout;
+    c->shared->engines_lock = c->folder.engines_lock;
     return true;
 }
 
@@ -112,6 +117,7 @@ static bool prepare(campaign *c) {
     if (!journal_save(c, false) || !check_seeds(c))
         return false;
     c->started = seconds_now();
+    c->shared->seconds_left = c->plan.seconds - c->earlier_seconds;
     return true;
 }
 
@@ -130,11 +136,29 @@ static bool has_met_a_case(const campaign *c) {
     return total.checked + total.failed + total.declined > 0;
 }
 
+static double grace_seconds(const campaign *c) {
+    return GRACE_SECONDS * (c->plan.order.card->supports.is_remote ? SLOW_BACKEND_FACTOR : 1);
+}
+
+/* A short campaign on a busy machine goes on a little, unless it has failed already. */
 static bool is_over(const campaign *c) {
     double overtime = campaign_seconds(c) - c->plan.seconds;
-    return overtime >= 0 &&
-           ((lanes_have_run(c) && (has_met_a_case(c) || c->in_trouble)) ||
-            overtime > GRACE_SECONDS * (c->plan.order.card->supports.is_remote ? 6 : 1));
+    if (overtime < 0)
+        return false;
+    bool has_looked = lanes_have_run(c) && has_met_a_case(c) && !has_untried_ops(c);
+    return has_looked || c->in_trouble || (has_met_a_case(c) && count_open_findings(c) > 0) ||
+           overtime > grace_seconds(c);
+}
+
+/* Time in which the campaign was suspended is no fuzzing time. */
+static void leave_out_suspension(campaign *c, double *last_tick) {
+    double gap = seconds_now() - *last_tick;
+    *last_tick += gap;
+    if (gap < SUSPENSION_SECONDS)
+        return;
+    c->started += gap;
+    for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
+        l->moved_at += gap;
 }
 
 static void fuzz(campaign *c) {
@@ -142,11 +166,15 @@ static void fuzz(campaign *c) {
     double next_line = 10;
     double next_report = 10;
     double next_status = 0;
-    while (!interrupted && !c->must_stop && !is_over(c)) {
+    double next_count = 0;
+    for (double last_tick = seconds_now(); !interrupted && !c->must_stop && !is_over(c);) {
+        c->shared->seconds_left = c->plan.seconds - campaign_seconds(c);
         lanes_watch(c);
         bool is_triaging = inbox_work(c, false);
+        if (is_due(c, &next_count, 0.5, 0.5))
+            watch_processes(c);
         if (is_due(c, &next_save, 1, 10)) {
-            lanes_tend(c);
+            tend_files(c);
             if (!journal_save(c, false))
                 c->must_stop = c->in_trouble = true;
         }
@@ -156,51 +184,93 @@ static void fuzz(campaign *c) {
             show_progress(c, true);
         else if (is_due(c, &next_status, 0.25, 1))
             show_progress(c, false);
+        c->must_stop |= c->shared->stopped_answering.reason[0] != '\0';
         usleep(is_triaging ? TICK_MICROSECONDS / 10 : TICK_MICROSECONDS);
+        leave_out_suspension(c, &last_tick);
     }
 }
 
-/* Goes on for a little while, and for as long as it takes if the result would otherwise be clean.
- */
+/* A case that is under way may be the one that hangs. */
+static void finish_last_cases(campaign *c) {
+    double most = fmin(c->plan.order.timeout + GRACE_SECONDS, 2.0 * GRACE_SECONDS);
+    if (c->plan.order.card->supports.is_slow)
+        most = grace_seconds(c);
+    c->shared->is_ending = true;
+    for (watchdog dog = watchdog_start(); !interrupted && !c->must_stop;) {
+        usleep(TICK_MICROSECONDS / 10);
+        lanes_watch(c);
+        inbox_work(c, false);
+        const lane *busy = lanes_find_busy(c);
+        if (!busy || count_open_findings(c) > 0)
+            return;
+        show_status(c, "waiting for the last cases", false);
+        if (watchdog_has_expired(&dog, getpid(), most)) {
+            report_gap(c, "%s had no result for its last case %.0f s after the time was up",
+                       title_of_lane(busy).text, most);
+            return;
+        }
+    }
+}
+
+/* A hang that is being reduced has the same deadline, and then needs one more timeout. */
 static void drain_inbox(campaign *c) {
-    double deadline = seconds_now() + fmin(120, fmax(3, c->plan.seconds / 10));
+    const work_order *order = &c->plan.order;
+    double started = seconds_now();
+    double most = fmax(MOST_DRAINING_SECONDS, c->plan.seconds / 10) *
+                  (order->card->supports.is_slow ? SLOW_BACKEND_FACTOR : 1);
     for (bool is_busy = true; is_busy && !interrupted; usleep(TICK_MICROSECONDS / 10)) {
         bool is_failing = count_open_findings(c) > 0;
-        is_busy = inbox_work(c, is_failing) && (!is_failing || seconds_now() < deadline);
+        bool is_overdue = seconds_now() - started > seconds_to_drain(c);
+        double allowed = is_failing ? seconds_to_drain(c) : most;
+        if (c->triager && sample_has_hung(strrchr(c->triaged_input.text, '/')))
+            allowed += fmin(2 * order->timeout + 2, GRACE_SECONDS);
+        if (is_failing && is_overdue && inbox_has_finished(c))
+            return;
+        is_busy = inbox_work(c, is_failing) && seconds_now() - started < allowed;
+        show_status(c, "triaging the last inputs", false);
     }
 }
 
 static int conclude(campaign *c) {
     bool is_finished = !interrupted && !c->must_stop;
+    double stopped = seconds_now();
+    if (is_finished)
+        finish_last_cases(c);
     lanes_stop(c);
+    c->started += seconds_now() - stopped;
     c->in_trouble |= !journal_save(c, false);
     double fuzzed = seconds_now();
     if (is_finished)
         drain_inbox(c);
     inbox_abandon(c);
+    kill_descendants();
     c->started += seconds_now() - fuzzed; // that was no fuzzing time
     is_finished &= !interrupted && !c->must_stop;
     c->in_trouble |= !load_findings(c, true);
     tree_remove(c->folder.work.text);
 
-    sum_up(c, is_finished);
+    sum_up(c);
+    report_gaps(c, is_finished);
     bool saved = journal_save(c, is_finished) && report_write(c->folder.dir.text);
     c->in_trouble |= !saved;
-    return pronounce(c, is_finished, saved);
+    return pronounce(c, saved);
 }
 
 int campaign_run(const campaign_plan *plan) {
-    campaign c = {.plan = *plan, .interrupted = &interrupted};
+    campaign c = {.plan = *plan, .gaps = required(json_array()), .interrupted = &interrupted};
     int status = STATUS_TROUBLE;
     signal(SIGXFSZ, SIG_IGN);
+    adopt_orphans();
     if (prepare(&c)) {
         catch_signals();
         fuzz(&c);
         status = conclude(&c);
     }
+    kill_descendants();
     if (c.log)
         fclose(c.log);
     json_decref(c.record);
+    json_decref(c.gaps);
     json_decref(c.findings);
     json_decref(c.known);
     free(c.lanes);

@@ -6,7 +6,7 @@
 #include "oracle/case/find.h"
 #include "oracle/case/read.h"
 #include "oracle/case/write.h"
-#include "oracle/check/memory.h"
+#include "oracle/check/cost.h"
 #include "oracle/formats/npy.h"
 #include "oracle/formats/onnx/export.h"
 
@@ -41,10 +41,9 @@ static char *encode(const fuzz_target *target, bytes text, size_t *length) {
     test_case *c = read_bytes(text);
     char *encoded = NULL;
     instance built = {0};
-    verdict unused;
     case_error error;
     if (c && case_refusal(c).kind == LS_OK && instance_open(&built, c) &&
-        fits_in_memory(&built, false, SMALL_SEED_BYTES, &unused) && instance_load(&built, 0))
+        memory_for(&built, NULL, false) <= SMALL_SEED_BYTES && instance_load(&built, 0))
         encoded = target->format == FORMAT_ONNX ? onnx_export(c, *length % 4 == 0, length, &error)
                                                 : npy_write(built.sources[0], length);
     instance_close(&built);

@@ -3,7 +3,6 @@
 #include "oracle/support/status.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -22,7 +21,7 @@ bool folder_open(campaign_folder *folder, const char *dir) {
         folder->engines_lock =
             file_lock(path_of("%s/.lockstep/engines", dir).text, ENGINES_SECONDS);
     if (folder->engines_lock >= 0)
-        return fcntl(folder->engines_lock, F_SETFD, 0) == 0;
+        return true;
     if (errno == EWOULDBLOCK)
         return complain_false(0, "another campaign is running in %s", dir);
     return complain_false(errno, "cannot write in %s", dir);

@@ -5,6 +5,7 @@
 #include "fuzz/campaign/voice.h"
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
+#include "triage/recheck.h"
 #include "triage/report/report.h"
 #include "triage/triage.h"
 
@@ -17,6 +18,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    /* Further exit statuses of the triage child. */
+    UNCHECKED = 3, /* it could not judge the input */
+    PASSED,
+};
+
 static bool is_fixed(const json_t *record) {
     return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
 }
@@ -26,9 +33,20 @@ size_t count_open_findings(const campaign *c) {
     const char *name;
     json_t *record;
     json_object_foreach(c->findings, name, record) {
-        count += !is_fixed(record) && !findings_match(c->known, text_at(record, "signature"));
+        count += !is_fixed(record) && !finding_is_known(c->known, record);
     }
     return count;
+}
+
+static bool has_open_hang(json_t *findings) {
+    const char *name;
+    json_t *record;
+    json_object_foreach(findings, name, record) {
+        if (!is_fixed(record) &&
+            strcmp(text_at(record, "outcome"), outcome_table[OUTCOME_HANG].name) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool load_findings(campaign *c, bool announces) {
@@ -39,21 +57,27 @@ bool load_findings(campaign *c, bool announces) {
     const char *name;
     json_t *record;
     json_object_foreach(findings, name, record) {
-        c->shared->knows_hang |= !is_fixed(record) && strcmp(text_at(record, "outcome"),
-                                                             outcome_table[OUTCOME_HANG].name) == 0;
         if (!announces || json_object_get(c->findings, name))
             continue;
         has_news = true;
         say(c, "%s after %s: %s\n  %s",
-            findings_match(c->known, text_at(record, "signature")) ? "known finding" : "finding",
+            finding_is_known(c->known, record) ? "known finding" : "finding",
             format_duration(campaign_seconds(c)).text, text_at(record, "title"),
             finding_path(c->plan.dir, name, "repro.case").text);
     }
     json_decref(c->findings);
     c->findings = findings;
+    c->shared->knows_hang = has_open_hang(findings) || has_open_hang(c->known);
     if (has_news)
         report_write(c->folder.dir.text);
     return true;
+}
+
+/* The caller releases its `origin`. */
+static triager triager_for(const campaign *c, panel *judges) {
+    return (triager){c->folder.dir.text, judges, c->plan.order,
+                     json_pack("{sO sf}", "seed", json_object_get(c->record, "seed"),
+                               "seen_after_seconds", round(campaign_seconds(c) * 100) / 100)};
 }
 
 /* Starts a child with its own workers. Returns in both, as fork() does. */
@@ -64,9 +88,7 @@ static pid_t fork_triager(campaign *c, triager *t) {
         report_trouble(c, "cannot start triage: %s", strerror(errno));
     if (child == 0) {
         panel_open(&judges, PANEL_ALL);
-        *t = (triager){c->folder.dir.text, &judges, c->plan.order,
-                       json_pack("{sO sf}", "seed", json_object_get(c->record, "seed"),
-                                 "seen_after_seconds", round(campaign_seconds(c) * 100) / 100)};
+        *t = triager_for(c, &judges);
     }
     return child;
 }
@@ -110,6 +132,9 @@ static void check_seed(void *context, const char *where, const char *trouble) {
         triage_input(t, text, order.text_length, NULL, &result);
     if (result.how == FILED_TROUBLE)
         _exit(STATUS_TROUBLE);
+    if (verdict_status(&result.seen.verdict) == STATUS_TROUBLE)
+        complain(0, "%s is only a seed, and was not checked as it is: %s", where,
+                 result.seen.verdict.message);
     free(text);
 }
 
@@ -129,46 +154,89 @@ bool check_seeds(campaign *c) {
     return child > 0 && load_findings(c, true);
 }
 
-static _Noreturn void triage_sample(const campaign *c, const triager *t, const char *name) {
+static _Noreturn void triage_sample(const campaign *c, triager *t, const char *name) {
     case_error error;
     size_t length;
-    char *text = case_file_load(c->sample.text, &length, &error);
+    char *text = case_file_load(c->triaged_input.text, &length, &error);
     triage_result result = {.how = FILED_TROUBLE};
+    // A hang that may be a known one must be reduced all the way, to get the same signature.
+    if (count_open_findings(c) > 0)
+        t->deadline = seconds_now() + c->plan.seconds - campaign_seconds(c) + seconds_to_drain(c);
     if (text)
         triage_input(t, text, length, sample_rumour(name), &result);
-    _exit(result.how != FILED_TROUBLE && unlink(c->sample.text) == 0 ? STATUS_CLEAN
-                                                                     : STATUS_TROUBLE);
+    if (result.how == FILED_UNFIT && result.seen.verdict.outcome == OUTCOME_LIMIT) {
+        complain(0, "%s", result.seen.verdict.message);
+        _exit(UNCHECKED);
+    }
+    if (result.how == FILED_TROUBLE || unlink(c->triaged_input.text) != 0)
+        _exit(STATUS_TROUBLE);
+    _exit(result.how == FILED_NOTHING && sample_only_took_long(name) ? PASSED : STATUS_CLEAN);
 }
 
-/* An input that kills triage itself is put aside, or it would do so at every turn. */
+double seconds_to_drain(const campaign *c) {
+    return fmin(120, fmax(3, c->plan.seconds / 10));
+}
+
+/* An input that kills triage itself, or outlasts it, is put aside, or it would do so at every turn.
+ */
 static void collect(campaign *c, int status) {
     c->triager = 0;
     if (was_stopped(c, status))
         return;
-    if (WIFSIGNALED(status)) {
+    if (WIFSIGNALED(status) || WEXITSTATUS(status) == UNCHECKED) {
         path kept =
-            path_of("%s/untriaged-%s", c->folder.dir.text, strrchr(c->sample.text, '/') + 1);
-        c->must_stop |= rename(c->sample.text, kept.text) != 0;
-        report_trouble(c, "triage died with signal %d on %s", WTERMSIG(status), kept.text);
+            path_of("%s/untriaged-%s", c->folder.dir.text, strrchr(c->triaged_input.text, '/') + 1);
+        c->must_stop |= rename(c->triaged_input.text, kept.text) != 0;
+        if (WIFSIGNALED(status))
+            report_trouble(c, "triage died with signal %d on %s", WTERMSIG(status), kept.text);
+        else
+            report_gap(c, "%s could not be checked within the limits", kept.text);
+    } else if (WEXITSTATUS(status) == PASSED) {
+        c->slow_inputs++;
     } else if (status != 0) {
-        report_trouble(c, "cannot triage %s, which is kept", c->sample.text);
+        report_trouble(c, "cannot triage %s, which is kept", c->triaged_input.text);
         c->must_stop = true;
     }
     if (!load_findings(c, true))
         c->must_stop = c->in_trouble = true;
 }
 
-bool inbox_work(campaign *c, bool urgent_only) {
+/* Confirming and reducing a hang takes many timeouts, so the first is filed as it is meanwhile. */
+static void file_first_hang(campaign *c, const listing *waiting) {
+    for (int i = 0; i < waiting->count && !c->shared->knows_hang && !c->must_stop; i++) {
+        const char *name = waiting->entries[i]->d_name;
+        case_error error;
+        size_t length;
+        char *text =
+            sample_has_hung(name)
+                ? case_file_load(path_of("%s/%s", c->folder.inbox.text, name).text, &length, &error)
+                : NULL;
+        if (!text)
+            continue;
+        triager t = triager_for(c, NULL);
+        if (triage_sighting(&t, text, length, sample_rumour(name)) == FILED_TROUBLE ||
+            !load_findings(c, true))
+            c->must_stop = c->in_trouble = true;
+        json_decref(t.origin);
+        free(text);
+    }
+}
+
+bool inbox_has_finished(campaign *c) {
     int status;
     if (c->triager && waitpid(c->triager, &status, WNOHANG) > 0)
         collect(c, status);
-    if (c->triager || c->must_stop)
-        return c->triager;
+    return !c->triager;
+}
+
+bool inbox_work(campaign *c, bool urgent_only) {
+    inbox_has_finished(c);
     listing list = folder_list(c->folder.inbox.text);
     c->shared->waiting = list.count;
+    file_first_hang(c, &list);
     const char *name = list.count > 0 ? list.entries[0]->d_name : NULL;
-    if (name && (!urgent_only || sample_is_urgent(name))) {
-        c->sample = path_of("%s/%s", c->folder.inbox.text, name);
+    if (name && !c->triager && !c->must_stop && (!urgent_only || sample_is_urgent(name))) {
+        c->triaged_input = path_of("%s/%s", c->folder.inbox.text, name);
         triager t;
         pid_t child = fork_triager(c, &t);
         if (child == 0)
@@ -190,4 +258,11 @@ void inbox_abandon(campaign *c) {
 
 int inbox_count(const campaign *c) {
     return count_samples(c->folder.inbox.text);
+}
+
+bool inbox_is_empty(const campaign *c) {
+    listing list = folder_list(c->folder.inbox.text);
+    bool is_empty = list.count == 0;
+    listing_free(&list);
+    return is_empty;
 }

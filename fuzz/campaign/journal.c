@@ -1,6 +1,7 @@
 #include "fuzz/campaign/journal.h"
 
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/gaps.h"
 #include "fuzz/campaign/lanes.h"
 #include "triage/report/report.h"
 
@@ -55,6 +56,44 @@ static void record_reach(campaign *c) {
     json_object_set_new(c->record, "reach", rows);
 }
 
+static void restore_tally(campaign *c) {
+    campaign_tally *tally = &c->shared->tally;
+    for (int op = 0; op < LS_OP_TOTAL; op++) {
+        const json_t *row = json_object_get(json_object_get(c->record, "judged"), ls_ops[op].name);
+        tally->ops[op].judged = (int64_t)number_at(row, "cases");
+        for (size_kind kind = 0; kind < SIZE_KINDS; kind++)
+            tally->ops[op].sizes[kind] = (int64_t)number_at(row, size_kind_names[kind]);
+        for (layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
+            tally->ops[op].layouts[kind] = (int64_t)number_at(row, layout_kind_names[kind]);
+    }
+    size_t index;
+    json_t *entry;
+    json_array_foreach(json_object_get(c->record, "declines"), index, entry) {
+        decline why =
+            decline_for(strcmp(text_at(entry, "by"), "backend") == 0, text_at(entry, "reason"));
+        declines_add(&tally->declines, &why, (uint64_t)number_at(entry, "cases"));
+    }
+}
+
+static void record_tally(campaign *c) {
+    const campaign_tally *tally = &c->shared->tally;
+    json_t *rows = json_object();
+    for (uint64_t ops = planned_ops(&c->plan); ops; ops &= ops - 1) {
+        int op = __builtin_ctzll(ops);
+        json_t *row = json_pack("{sI}", "cases", (json_int_t)tally->ops[op].judged);
+        for (size_kind kind = 0; kind < SIZE_KINDS; kind++)
+            json_object_set_new(row, size_kind_names[kind],
+                                json_integer(tally->ops[op].sizes[kind]));
+        int kinds = ls_ops[op].arity == 1 ? KIND_MIXED : LAYOUT_KINDS;
+        for (int kind = 0; op_takes_layouts(c->plan.order.card, (ls_op)op) && kind < kinds; kind++)
+            json_object_set_new(row, layout_kind_names[kind],
+                                json_integer(tally->ops[op].layouts[kind]));
+        json_object_set_new(rows, ls_ops[op].name, row);
+    }
+    json_object_set_new(c->record, "judged", rows);
+    set_declines(c->record, "declines", &tally->declines);
+}
+
 bool journal_open(campaign *c) {
     path where = path_of("%s/campaign.json", c->folder.dir.text);
     json_t *old = access(where.text, F_OK) == 0 ? json_load_versioned(where.text, CAMPAIGN_FORMAT)
@@ -72,6 +111,7 @@ bool journal_open(campaign *c) {
         if (!c->plan.has_seed)
             c->plan.seed = strtoull(text_at(old, "seed"), NULL, 10);
         restore_reach(c);
+        restore_tally(c);
     } else {
         c->record = required(json_pack("{si sI ss sf}", "format", CAMPAIGN_FORMAT, "round",
                                        (json_int_t)number_at(old, "round") + 1, "backend",
@@ -124,18 +164,19 @@ bool journal_save(campaign *c, bool is_finished) {
     json_object_set_new(c->record, "cases", json_integer(cases));
     json_object_set_new(c->record, "finished", json_boolean(is_finished));
     json_object_set_new(c->record, "trouble", json_boolean(c->in_trouble));
+    json_object_set_new(c->record, "gaps", json_deep_copy(c->gaps));
     lane_counts total = lanes_total(c);
     json_object_set_new(c->record, "declined",
                         json_integer((json_int_t)(c->earlier_declined + (double)total.declined)));
     if (c->plan.order.contract_name) {
         set_printable(c->record, "contract", c->plan.order.contract_name);
-        json_object_set_new(
-            c->record, "unjudged_share",
-            json_real((double)total.unjudged_cells /
-                      fmax((double)(total.judged_cells + total.unjudged_cells), 1)));
+        json_object_set_new(c->record, "unjudged_share", json_real(unjudged_share(c)));
+        json_object_set_new(c->record, "resolution",
+                            json_real(tally_median_resolution(&c->shared->tally)));
     }
     record_history(c, seconds, cases, is_finished);
     record_reach(c);
+    record_tally(c);
     return json_save(path_of("%s/campaign.json", c->folder.dir.text).text, c->record,
                      JSON_INDENT(1));
 }

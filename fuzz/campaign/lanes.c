@@ -2,25 +2,25 @@
 
 #include "fuzz/board/sampler.h"
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/large.h"
 #include "fuzz/campaign/races.h"
 #include "fuzz/campaign/spawn.h"
 #include "fuzz/campaign/voice.h"
 #include "oracle/case/file.h"
+#include "oracle/support/process_tree.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     MOST_DEATHS = 3,
-    MOST_MIB = 2048, /* for a lane, which is restarted past it */
-    MOST_LOG_BYTES = 1 << 20,
     STUCK_SECONDS = 600, /* with no input at all */
     STOP_SECONDS = 5,
     LIBFUZZER_INTERRUPTED = 72,
@@ -29,45 +29,69 @@ enum {
     SIDE_NICENESS = 12,
 };
 
+#define LARGE_SHARE (1 / 3.0) /* of the cores' time */
+#define NICENESS_STEP 1.25    /* by which the kernel's weight of a process falls */
+
 lane_title title_of_lane(const lane *l) {
-    lane_title title = {"TSan replay"};
+    lane_title title =
+        l->kind == LANE_LARGE ? (lane_title){"large cases"} : (lane_title){"TSan replay"};
     if (l->target)
         snprintf(title.text, sizeof title.text, "%s %s", engine_names[l->engine], l->target->name);
     return title;
 }
 
 /* libFuzzer starts alone, since it is the quicker to its first cases. */
-static void add_lane(campaign *c, engine_kind engine, const fuzz_target *target) {
-    bool is_first = target && target->cases &&
-                    (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL);
+static void add_lane(campaign *c, lane_kind kind, engine_kind engine, const fuzz_target *target) {
+    bool is_first =
+        kind == LANE_LARGE || (target && target->cases &&
+                               (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL));
     double left = c->plan.seconds - c->earlier_seconds;
     size_t index = c->lane_count++;
-    c->lanes[index] = (lane){engine, target, &c->shared->lanes[index],
+    c->lanes[index] = (lane){kind,
+                             engine,
+                             target,
+                             &c->shared->lanes[index],
                              path_of("%s/%zu-%s-%s", c->folder.work.text, index,
                                      engine_names[engine], target ? target->name : ""),
                              .start_at = is_first ? 0 : seconds_now() + fmin(left / 4, 5)};
 }
 
-bool lanes_plan(campaign *c, int cores) {
-    c->lanes = required(calloc(MOST_LANES, sizeof *c->lanes));
+/* With cores to spare, the targets that make cases get further lanes. */
+static bool add_engine_lanes(campaign *c, size_t cores) {
     bool has_cases = false;
-    // With cores to spare, the targets that make cases get further lanes.
-    for (int round = 0; round == 0 || c->lane_count < (size_t)cores; round++) {
+    for (int round = 0; round == 0 || (c->plan.targets && c->lane_count < cores); round++) {
         for (engine_kind engine = 0; engine < ENGINE_TOTAL; engine++) {
             for (size_t i = 0; fuzz_targets[i] && c->plan.engines >> engine & 1; i++) {
                 const fuzz_target *target = fuzz_targets[i];
-                if (!(c->plan.targets >> i & 1) || (round > 0 && (c->lane_count >= (size_t)cores ||
-                                                                  (has_cases && !target->cases))))
+                if (!(c->plan.targets >> i & 1) ||
+                    (round > 0 && (c->lane_count >= cores || (has_cases && !target->cases))))
                     continue;
                 if (!target_is_built(engine, target))
                     return false;
                 has_cases |= target->cases != NULL;
-                add_lane(c, engine, target);
+                add_lane(c, LANE_ENGINE, engine, target);
             }
         }
     }
-    if (has_cases && c->plan.order.workers >> SANITIZER_THREAD & 1)
-        add_lane(c, ENGINE_LIBFUZZER, NULL);
+    return true;
+}
+
+bool lanes_plan(campaign *c, int cores) {
+    c->lanes = required(calloc(MOST_LANES, sizeof *c->lanes));
+    double share = c->plan.targets ? LARGE_SHARE : 1;
+    int large = c->plan.has_large_cases ? (int)fmax(floor(cores * share), 1) : 0;
+    if (!add_engine_lanes(c, (size_t)(cores - large)))
+        return false;
+    double rivals = 0;
+    for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
+        rivals += l->target->cases != NULL;
+    // The kernel shares the cores out by niceness, so that is what fixes the large cases' share.
+    double weight = fmax(rivals, 1) / fmax(large, 1) * LARGE_SHARE / (1 - LARGE_SHARE);
+    c->large_niceness = (int)fmax(NICENESS - round(log(weight) / log(NICENESS_STEP)), 0);
+    for (int i = 0; i < large; i++)
+        add_lane(c, LANE_LARGE, ENGINE_LIBFUZZER, NULL);
+    if (rivals > 0 && c->plan.order.workers >> SANITIZER_THREAD & 1)
+        add_lane(c, LANE_RACES, ENGINE_LIBFUZZER, NULL);
     return true;
 }
 
@@ -75,12 +99,29 @@ static path file_of(const lane *l, const char *name) {
     return path_of("%s/%s%s", l->home.text, l->engine == ENGINE_AFL ? "main/" : "", name);
 }
 
+static _Noreturn void run_lane(campaign *c, lane *l, uint64_t seed) {
+    int niceness = l->target && l->target->cases ? NICENESS : SIDE_NICENESS;
+    setpriority(PRIO_PROCESS, 0,
+                getpriority(PRIO_PROCESS, 0) +
+                    (l->kind == LANE_LARGE ? c->large_niceness : niceness));
+    if (l->kind == LANE_LARGE)
+        check_large_cases(&c->plan, c->shared, l->board, seed);
+    if (l->kind == LANE_RACES)
+        replay_for_races(&c->folder, &c->plan, c->shared, l->board);
+    if (l->kind != LANE_ENGINE)
+        _exit(STATUS_TROUBLE);
+    fcntl(c->folder.engines_lock, F_SETFD, 0);
+    setenv(BOARD_VARIABLE, path_of("%d %td", c->board_file, l - c->lanes).text, 1);
+    become_lane(l->engine, l->target, l->home.text, corpus_path(&c->folder, l->target).text,
+                (uint32_t)(seed >> 33) + 1);
+}
+
 static void start_lane(campaign *c, lane *l) {
     json_int_t starts = (json_int_t)number_at(c->record, "engine_starts") + 1;
     json_object_set_new(c->record, "engine_starts", json_integer(starts));
     l->next_export = 0;
     l->moved_at = seconds_now();
-    l->board->busy = false;
+    l->board->progress.stage = STAGE_HOUSEKEEPING;
     l->board->pid = 0;
     bool has_home =
         tree_remove(l->home.text) && folder_make(path_of("%s/crashes", l->home.text).text);
@@ -91,19 +132,11 @@ static void start_lane(campaign *c, lane *l) {
         c->must_stop = true;
         l->pid = 0;
     } else if (l->pid == 0) {
-        int niceness = l->target && l->target->cases ? NICENESS : SIDE_NICENESS;
-        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
-        if (!l->target) {
-            replay_for_races(&c->folder, &c->plan, c->shared, l->board);
-            _exit(STATUS_TROUBLE);
-        }
-        setenv(BOARD_VARIABLE, path_of("%d %td", c->board_file, l - c->lanes).text, 1);
-        become_lane(l->engine, l->target, l->home.text, corpus_path(&c->folder, l->target).text,
-                    (uint32_t)(splitmix64(c->plan.seed, (uint64_t)starts) >> 33) + 1);
+        run_lane(c, l, splitmix64(c->plan.seed, (uint64_t)starts));
     }
 }
 
-static void share_finds(campaign *c, lane *l) {
+void lane_share_finds(campaign *c, lane *l) {
     if (l->engine != ENGINE_AFL)
         return;
     corpus_take_from_afl(file_of(l, "queue").text, corpus_path(&c->folder, l->target).text,
@@ -128,7 +161,18 @@ static void await_stop(campaign *c, lane *l) {
         usleep(2000);
     }
     l->pid = 0;
-    share_finds(c, l);
+    lane_share_finds(c, l);
+}
+
+/* The lane itself goes first, or it would take the death of its children for a finding. */
+void lane_stop(campaign *c, lane *l) {
+    process_tree before = process_tree_read();
+    pid_t root = l->pid;
+    ask_to_stop(l);
+    await_stop(c, l);
+    if (root)
+        process_tree_kill(&before, root);
+    process_tree_free(&before);
 }
 
 /* From now on the lane outlives such inputs by itself. */
@@ -164,10 +208,11 @@ static bool take_crash_files(campaign *c, lane *l) {
 
 static void handle_death(campaign *c, lane *l, int status) {
     l->pid = 0;
-    share_finds(c, l);
+    lane_share_finds(c, l);
     if (l->target && !l->board->is_guarded && take_crash_files(c, l))
         return;
-    if (l->engine == ENGINE_LIBFUZZER && l->board->busy && WIFEXITED(status) &&
+    if (l->target && l->engine == ENGINE_LIBFUZZER && !l->board->is_guarded &&
+        lane_is_checking(l->board) && WIFEXITED(status) &&
         WEXITSTATUS(status) != LIBFUZZER_INTERRUPTED) {
         take_fatal_input(c, l, l->board->text, l->board->length, OUTCOME_CRASH);
         return;
@@ -189,15 +234,17 @@ static void handle_stall(campaign *c, lane *l) {
     if (l->board->counts.inputs != l->inputs || !l->target)
         l->moved_at = now;
     l->inputs = l->board->counts.inputs;
-    bool has_hung = l->board->busy && now - l->moved_at > c->shared->timeout;
-    if (has_hung)
-        take_fatal_input(c, l, l->board->text, l->board->length, OUTCOME_HANG);
-    else if (now - l->moved_at > STUCK_SECONDS + c->shared->timeout)
+    // A guarded lane watches its own helper, and the other kinds their workers.
+    outcome stall = l->target && !l->board->is_guarded
+                        ? stall_of(c->shared, l->board, l->board->pid, &l->watch)
+                        : OUTCOME_OK;
+    if (stall != OUTCOME_OK)
+        take_fatal_input(c, l, l->board->text, l->board->length, stall);
+    else if (now - l->moved_at > STUCK_SECONDS + time_for_a_case(&c->plan.order))
         report_trouble(c, "%s is stuck", title_of_lane(l).text);
     else
         return;
-    ask_to_stop(l);
-    await_stop(c, l);
+    lane_stop(c, l);
 }
 
 void lanes_watch(campaign *c) {
@@ -210,42 +257,11 @@ void lanes_watch(campaign *c) {
             handle_death(c, l, status);
         if (l->pid)
             handle_stall(c, l);
-        else if (seconds_now() >= l->start_at)
+        else if (seconds_now() >= l->start_at && !c->shared->is_ending)
             start_lane(c, l);
-        any_left |= l->target && isfinite(l->start_at);
+        any_left |= (l->target || !c->plan.targets) && isfinite(l->start_at);
     }
     c->must_stop |= !any_left;
-}
-
-static double resident_mib(pid_t pid) {
-    char line[128] = "";
-    FILE *in = fopen(path_of("/proc/%d/statm", (int)pid).text, "re");
-    const char *second = in && fgets(line, sizeof line, in) ? strchr(line, ' ') : NULL;
-    if (in)
-        fclose(in);
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) / 0x1p20 : 0;
-}
-
-void lanes_tend(campaign *c) {
-    c->memory_mib = resident_mib(getpid());
-    for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
-        if (!l->pid)
-            continue;
-        share_finds(c, l);
-        struct stat status;
-        path log = path_of("%s/log", l->home.text);
-        if (stat(log.text, &status) == 0 && status.st_size > MOST_LOG_BYTES &&
-            truncate(log.text, 0) != 0)
-            report_trouble(c, "cannot empty %s: %s", log.text, strerror(errno));
-        double mib =
-            resident_mib(l->pid) + (l->board->pid != l->pid ? resident_mib(l->board->pid) : 0);
-        c->memory_mib += mib;
-        if (mib > MOST_MIB) {
-            say(c, "restarting %s, which has grown to %.0f MiB", title_of_lane(l).text, mib);
-            ask_to_stop(l);
-            await_stop(c, l);
-        }
-    }
 }
 
 /* Most of the reader's inputs are no cases, and that is its point. */
@@ -265,6 +281,13 @@ bool lanes_have_run(const campaign *c) {
     return true;
 }
 
+const lane *lanes_find_busy(const campaign *c) {
+    for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
+        if (l->pid && lane_is_checking(l->board))
+            return l;
+    return NULL;
+}
+
 void lanes_stop(campaign *c) {
     for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
         ask_to_stop(l);
@@ -276,12 +299,12 @@ lane_counts lanes_total(const campaign *c) {
     lane_counts total = {0};
     for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
         total.failed += l->board->counts.failed;
-        if (!l->target)
+        if (l->kind == LANE_RACES)
             continue;
         total.checked += l->board->counts.checked;
         total.declined += l->board->counts.declined;
-        total.judged_cells += l->board->counts.judged_cells;
-        total.unjudged_cells += l->board->counts.unjudged_cells;
+        total.agreed += l->board->counts.agreed;
+        total.unjudged_share += l->board->counts.unjudged_share;
     }
     return total;
 }

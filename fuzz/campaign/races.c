@@ -38,19 +38,22 @@ static void make_parallel(test_case *c, int64_t cells) {
 static bool replay_case(replayer *r, test_case *c) {
     int64_t cells = size_of_case(c).cells;
     if (cells > DRAFT_MOST_CELLS || c->settings[SETTING_RUNS] > DRAFT_MOST_RUNS ||
-        case_has_any_op(c, r->plan->excluded) || case_refusal(c).kind != LS_OK)
+        case_ops(c) & r->plan->excluded || case_refusal(c).kind != LS_OK)
         return true;
     make_parallel(c, cells);
     work_order order = r->plan->order;
     char *text = required(case_write(c, (write_style){0}, &order.text_length));
     order.text = text;
     verdict v;
+    wait_if_ending(r->shared);
+    progress_enter(&r->lane->progress, STAGE_ORACLE, NULL);
     worker_run(&r->sanitized, &order, NULL, &v);
     r->lane->counts.checked += v.outcome != OUTCOME_NO_WORKER;
     if (verdict_status(&v) == STATUS_FINDING) {
         r->lane->counts.failed++;
         sample_failure(r->shared, text, order.text_length, c, &v);
     }
+    progress_enter(&r->lane->progress, STAGE_HOUSEKEEPING, NULL);
     free(text);
     return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);
 }

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/spawn.h"
 
 #include "oracle/backends/openmp.h"
+#include "oracle/support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,6 +54,7 @@ static void clear_environment(void) {
 }
 
 static _Noreturn void execute(const char *log, const char *const *arguments) {
+    fix_addresses_of_children();
     int out = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     int in = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (out >= 0 && dup2(in, STDIN_FILENO) >= 0 && dup2(out, STDOUT_FILENO) >= 0 &&

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/summary.h"
 
+#include "fuzz/campaign/gaps.h"
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
 #include "fuzz/campaign/lanes.h"
@@ -7,6 +8,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
@@ -24,23 +27,60 @@ void show_progress(campaign *c, bool for_the_record) {
     show_status(c, line, for_the_record);
 }
 
-static void sum_up_lanes(campaign *c, double seconds, bool is_finished) {
-    say(c, "%-20s %10s %8s %6s %6s %8s  %s", "lane", "cases", "a second", "nodes", "cells",
+static void sum_up_lanes(campaign *c, double seconds) {
+    say(c, "%-20s %10s %8s %6s %7s %8s  %s", "lane", "cases", "a second", "nodes", "cells",
         "failed", "stability");
     for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
         const lane_counts *counts = &l->board->counts;
         double checked = fmax((double)counts->checked, 1);
         char sizes[32] = "";
-        if (l->target && l->target->cases)
-            snprintf(sizes, sizeof sizes, "%6.1f %6.0f", (double)counts->nodes / checked,
+        if (l->kind == LANE_LARGE || (l->target && l->target->cases))
+            snprintf(sizes, sizeof sizes, "%6.1f %7.0f", (double)counts->nodes / checked,
                      (double)counts->cells / checked);
-        say(c, "%-20s %10" PRIu64 " %8.0f %13s %8" PRIu64 "%s%s", title_of_lane(l).text,
+        say(c, "%-20s %10" PRIu64 " %8.0f %14s %8" PRIu64 "%s%s", title_of_lane(l).text,
             lane_work(l), (double)lane_work(l) / seconds, sizes, counts->failed,
             l->stability[0] ? "  " : "", l->stability);
     }
-    for (const lane *l = c->lanes; is_finished && l < c->lanes + c->lane_count; l++)
-        if (!lane_has_run(l))
-            report_trouble(c, "%s ran nothing", title_of_lane(l).text);
+}
+
+static void sum_up_sizes(campaign *c) {
+    const op_tally *ops = c->shared->tally.ops;
+    int64_t most[SIZE_KINDS] = {0};
+    for (int op = 0; op < LS_OP_TOTAL; op++)
+        for (size_kind kind = 0; kind < SIZE_KINDS; kind++)
+            most[kind] = ops[op].sizes[kind] > most[kind] ? ops[op].sizes[kind] : most[kind];
+    if (most[SIZE_CELLS] == 0)
+        return;
+    say(c, "sizes reached: %" PRId64 " cells, one extent of %" PRId64 "%s%s", most[SIZE_CELLS],
+        most[SIZE_EXTENT],
+        ops[LS_OP_MATMUL].judged
+            ? path_of(", M, N and K all %" PRId64, ops[LS_OP_MATMUL].sizes[SIZE_ALL_EXTENTS]).text
+            : path_of(", all extents %" PRId64, most[SIZE_ALL_EXTENTS]).text,
+        most[SIZE_RANK]
+            ? path_of(", rank %" PRId64 " with %d cells or more", most[SIZE_RANK], MANY_CELLS).text
+            : "");
+}
+
+static void sum_up_layouts(campaign *c) {
+    char names[2][128] = {"", ""};
+    for (layout_kind kind = 0; kind < LAYOUT_KINDS; kind++) {
+        bool is_reached = false;
+        for (int op = 0; op < LS_OP_TOTAL; op++)
+            is_reached |= c->shared->tally.ops[op].layouts[kind] > 0;
+        append_name(names[is_reached], sizeof names[0], layout_kind_names[kind]);
+    }
+    if (!c->plan.order.card->takes_layouts)
+        say(c, "layouts reached: contiguous, since the backend takes no strides");
+    else if (names[true][0])
+        say(c, "layouts reached: %s%s%s", names[true], names[false][0] ? "; never: " : "",
+            names[false]);
+}
+
+static void sum_up_declines(campaign *c) {
+    char *lines = declines_report(&c->shared->tally.declines);
+    for (char *rest, *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        say(c, "%s", line);
+    free(lines);
 }
 
 static void list_findings(campaign *c) {
@@ -48,49 +88,56 @@ static void list_findings(campaign *c) {
     json_t *record;
     json_object_foreach(c->findings, name, record) {
         say(c, "%-13s %s%s (%.0f hit%s)\n  %s", text_at(record, "status"),
-            findings_match(c->known, text_at(record, "signature")) ? "[known] " : "",
-            text_at(record, "title"), number_at(record, "hits"),
-            plural((size_t)number_at(record, "hits")),
+            finding_is_known(c->known, record) ? "[known] " : "", text_at(record, "title"),
+            number_at(record, "hits"), plural((size_t)number_at(record, "hits")),
             finding_path(c->plan.dir, name, "repro.case").text);
     }
 }
 
-void sum_up(campaign *c, bool is_finished) {
-    double seconds = number_at(c->record, "seconds");
-    sum_up_lanes(c, fmax(seconds - c->earlier_seconds, 0.1), is_finished);
+void sum_up(campaign *c) {
+    sum_up_lanes(c, fmax(number_at(c->record, "seconds") - c->earlier_seconds, 0.1));
+    sum_up_sizes(c);
+    sum_up_layouts(c);
     lane_counts total = lanes_total(c);
     if (c->plan.order.card->is_foreign || total.declined > 0)
         say(c, "%" PRIu64 " %s declined", total.declined,
             total.declined == 1 ? "case was" : "cases were");
-    if (c->plan.order.contract_name)
+    sum_up_declines(c);
+    if (c->plan.order.contract_name && total.agreed > 0)
         say(c,
-            "under the contract %s, %.3g%% of the outputs' cells could be anything, and were not "
-            "judged",
+            "under the contract %s, the median case would notice %s, and %.3g%% of a case's "
+            "cells were not judged",
             c->plan.order.contract_name,
-            100 * (double)total.unjudged_cells /
-                fmax((double)(total.judged_cells + total.unjudged_cells), 1));
+            format_least_error(tally_median_resolution(&c->shared->tally)).text,
+            100 * unjudged_share(c));
+    if (c->slow_inputs > 0)
+        say(c, "%d input%s took long in a lane, and had no fault when checked again",
+            c->slow_inputs, plural((size_t)c->slow_inputs));
+    if (c->memory_restarts > 0)
+        say(c, "lanes outgrew their memory %d time%s, so the backend may leak", c->memory_restarts,
+            plural((size_t)c->memory_restarts));
     list_findings(c);
-    if (c->earlier_cases + (double)total.checked == 0 && !c->in_trouble && total.failed == 0)
-        report_trouble(c, "no case was checked");
-    else if (total.unjudged_cells > 0 && total.judged_cells == 0)
-        report_trouble(c, "no cell was judged");
 
     int waiting = inbox_count(c);
     if (waiting > 0)
         say(c, "%d failing input%s not triaged yet; the next run in this folder starts with them",
             waiting, waiting == 1 ? " is" : "s are");
-    if (!is_finished)
-        say(c, "stopped with %s left; the same command resumes",
-            format_duration(c->plan.seconds - seconds).text);
 }
 
-int pronounce(campaign *c, bool is_finished, bool has_report) {
-    size_t open = count_open_findings(c);
+static int status_of(const campaign *c) {
     // With nothing to explain them, untriaged failures are findings too.
     bool is_unexplained = inbox_count(c) > 0 && json_object_size(c->known) == 0;
-    int status = open > 0 || is_unexplained ? STATUS_FINDING : STATUS_CLEAN;
-    status = c->in_trouble ? STATUS_TROUBLE : status;
-    const char *const words[] = {is_finished ? "clean" : "unfinished", "FAILED", "TROUBLE"};
+    if (c->in_trouble)
+        return STATUS_TROUBLE;
+    if (count_open_findings(c) > 0 || is_unexplained)
+        return STATUS_FINDING;
+    return json_array_size(c->gaps) > 0 ? STATUS_TROUBLE : STATUS_CLEAN;
+}
+
+int pronounce(campaign *c, bool has_report) {
+    size_t open = count_open_findings(c);
+    int status = status_of(c);
+    const char *const words[] = {"clean", "FAILED", c->in_trouble ? "TROUBLE" : "INCOMPLETE"};
     say(c, "%s: %.0f cases in %s, %zu %sfinding%s%s", words[status], number_at(c->record, "cases"),
         format_duration(number_at(c->record, "seconds")).text, open, c->known ? "new " : "",
         plural(open), has_report ? path_of("; see %s/report.html", c->plan.dir).text : "");

@@ -6,7 +6,7 @@
 void show_progress(campaign *c, bool for_the_record);
 
 /* Says what each lane did and what was found. */
-void sum_up(campaign *c, bool is_finished);
+void sum_up(campaign *c);
 
 /* Says the last line, and returns the exit status. */
-int pronounce(campaign *c, bool is_finished, bool has_report);
+int pronounce(campaign *c, bool has_report);

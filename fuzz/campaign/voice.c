@@ -61,6 +61,18 @@ void report_trouble(campaign *c, const char *format, ...) {
     va_end(arguments);
 }
 
+void report_gap(campaign *c, const char *format, ...) {
+    char raw[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    put_line(c, stderr, "incomplete: ", raw);
+    char *line = printable(raw);
+    json_array_append_new(c->gaps, json_string(line));
+    free(line);
+}
+
 /* afl-fuzz colours its output wherever that goes. */
 static void strip_escapes(char *text) {
     char *end = text;

@@ -8,6 +8,10 @@ void say(campaign *c, const char *format, ...) __attribute__((format(printf, 2, 
 /* On stderr. The campaign can no longer end clean. */
 void report_trouble(campaign *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* On stderr, for something that was not looked at. The campaign can no longer end clean, but its
+ * findings still decide the exit status. */
+void report_gap(campaign *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* The last lines of an engine's log, on stderr. */
 void quote_log(campaign *c, const char *where);
 

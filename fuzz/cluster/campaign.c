@@ -5,6 +5,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/cluster/merge.h"
 #include "triage/findings.h"
+#include "triage/report/report.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@
 
 enum {
     SPARE_SECONDS = 900, /* in a task's time limit, for rechecking and for triage */
+    BASE_MIB = 4096,     /* that a task asks for, to hold its lanes, a large case and triage */
+    MIB_A_CORE = 1024,
 };
 
 static path task_folder(const char *dir, int task) {
@@ -38,6 +41,16 @@ static int run_task(const campaign_plan *whole, int task) {
     return merge_task(whole->dir, task) ? status : STATUS_TROUBLE;
 }
 
+/* Grows whenever the task's folder finishes a round. */
+static double finished_rounds(const char *dir, int task) {
+    path where = path_of("%s/campaign.json", task_folder(dir, task).text);
+    json_t *record =
+        access(where.text, F_OK) == 0 ? json_load_versioned(where.text, CAMPAIGN_FORMAT) : NULL;
+    double rounds = number_at(record, "round") - json_is_false(json_object_get(record, "finished"));
+    json_decref(record);
+    return rounds;
+}
+
 /* A task that was killed outright has not merged itself. */
 static bool merge_tasks(const char *dir, int tasks) {
     path *folders = required(calloc((size_t)tasks, sizeof *folders));
@@ -47,8 +60,6 @@ static bool merge_tasks(const char *dir, int tasks) {
         folders[i] = task_folder(dir, i + 1);
         if (access(folders[i].text, F_OK) == 0)
             started[count++] = folders[i].text;
-        else
-            complain(0, "task %d never ran", i + 1);
     }
     bool is_merged = campaigns_merge(dir, started, count);
     free(started);
@@ -56,19 +67,37 @@ static bool merge_tasks(const char *dir, int tasks) {
     return is_merged;
 }
 
+/* The folders decide, since sbatch gives a killed task the status of a finding, and one that never
+ * started no status at all. A folder may also be left from an earlier night. */
+static int run_tasks(const campaign_plan *plan, const slurm_job *job, json_t *known) {
+    double *before = required(calloc((size_t)job->tasks, sizeof *before));
+    for (int i = 0; i < job->tasks; i++)
+        before[i] = finished_rounds(plan->dir, i + 1);
+    int worst = slurm_run(job, (slurm_request){plan->dir, path_of("1-%d", job->tasks).text,
+                                               plan->jobs, plan->seconds + SPARE_SECONDS,
+                                               BASE_MIB + MIB_A_CORE * plan->jobs});
+    bool lacks_a_task = false;
+    for (int i = 0; worst >= 0 && i < job->tasks; i++) {
+        if (finished_rounds(plan->dir, i + 1) > before[i])
+            continue;
+        complain(0, "task %d %s", i + 1,
+                 access(task_folder(plan->dir, i + 1).text, F_OK) == 0 ? "did not finish"
+                                                                       : "never ran");
+        lacks_a_task = true;
+    }
+    free(before);
+    if (lacks_a_task)
+        complain(0, "see the logs in %s/tasks", plan->dir);
+    return worst >= 0 && merge_tasks(plan->dir, job->tasks)
+               ? pronounce_merged(plan->dir, known, lacks_a_task)
+               : STATUS_TROUBLE;
+}
+
 int spread_campaign(const campaign_plan *plan, const slurm_job *job) {
     if (job->task > 0)
         return run_task(plan, job->task);
     json_t *known = plan->known ? findings_load_known(plan->known) : NULL;
-    if (plan->known && !known)
-        return STATUS_TROUBLE;
-    int worst = slurm_run(job, (slurm_request){plan->dir, path_of("1-%d", job->tasks).text,
-                                               plan->jobs, plan->seconds + SPARE_SECONDS});
-    if (worst == STATUS_TROUBLE)
-        complain(0, "a task had trouble; see the logs in %s/tasks", plan->dir);
-    int status = worst >= 0 && merge_tasks(plan->dir, job->tasks)
-                     ? pronounce_merged(plan->dir, known)
-                     : STATUS_TROUBLE;
+    int status = plan->known && !known ? STATUS_TROUBLE : run_tasks(plan, job, known);
     json_decref(known);
-    return worst == STATUS_TROUBLE ? worst : status;
+    return status;
 }

@@ -30,15 +30,13 @@ static int count_untriaged(const char *dir) {
 }
 
 /* The greatest count of any, which a second merge cannot change. */
-static void merge_reach(json_t *journal, json_t *other) {
+static void merge_table(json_t *journal, json_t *other, const char *key) {
     const char *op;
     const char *column;
     json_t *row;
     json_t *count;
-    if (json_object_get(other, "reach_columns"))
-        json_object_set(journal, "reach_columns", json_object_get(other, "reach_columns"));
-    json_object_foreach(json_object_get(other, "reach"), op, row) {
-        json_t *own = object_at(object_at(journal, "reach"), op);
+    json_object_foreach(json_object_get(other, key), op, row) {
+        json_t *own = object_at(object_at(journal, key), op);
         json_object_foreach(row, column, count) {
             if (json_number_value(count) >= number_at(own, column))
                 json_object_set(own, column, count);
@@ -47,7 +45,8 @@ static void merge_reach(json_t *journal, json_t *other) {
 }
 
 static bool merge_journal(json_t *journal, const char *from) {
-    static const char *const keys[] = {"backend", "cases", "seconds", "finished", "trouble"};
+    static const char *const keys[] = {"backend",  "cases",   "seconds",
+                                       "finished", "trouble", "gaps"};
     json_t *other = load_journal(from);
     if (!other)
         return false;
@@ -62,7 +61,10 @@ static bool merge_journal(json_t *journal, const char *from) {
         json_object_set_new(merged, name, entry);
         free(name);
     }
-    merge_reach(journal, other);
+    if (json_object_get(other, "reach_columns"))
+        json_object_set(journal, "reach_columns", json_object_get(other, "reach_columns"));
+    merge_table(journal, other, "reach");
+    merge_table(journal, other, "judged");
     json_decref(other);
     return true;
 }
@@ -121,7 +123,7 @@ static size_t list_findings(const char *dir, json_t *findings, json_t *known) {
     const char *name;
     json_t *record;
     json_object_foreach(findings, name, record) {
-        bool is_known = findings_match(known, text_at(record, "signature"));
+        bool is_known = finding_is_known(known, record);
         open += !is_known && strcmp(text_at(record, "status"), FINDING_FIXED) != 0;
         print_line("%-13s %s%s\n  %s", text_at(record, "status"), is_known ? "[known] " : "",
                    text_at(record, "title"), finding_path(dir, name, "repro.case").text);
@@ -129,20 +131,33 @@ static size_t list_findings(const char *dir, json_t *findings, json_t *known) {
     return open;
 }
 
-int pronounce_merged(const char *dir, json_t *known) {
+/* Says how a campaign went. Returns whether it ran to its end and left no gap. */
+static bool list_campaign(const char *name, const json_t *entry) {
+    bool is_finished = json_is_true(json_object_get(entry, "finished"));
+    const json_t *gaps = json_object_get(entry, "gaps");
+    print_line(
+        "%s: %.0f cases%s%s", name, number_at(entry, "cases"), is_finished ? "" : ", unfinished",
+        json_is_true(json_object_get(entry, "trouble")) ? ", in trouble; see its campaign.log"
+                                                        : "");
+    for (size_t i = 0; is_finished && json_is_string(json_array_get(gaps, i)); i++)
+        print_line("  %s", json_string_value(json_array_get(gaps, i)));
+    return is_finished && json_array_size(gaps) == 0;
+}
+
+int pronounce_merged(const char *dir, json_t *known, bool lacks_a_part) {
     json_t *journal = load_journal(dir);
     json_t *findings = findings_load(dir);
-    bool in_trouble = !journal || !findings;
+    bool in_trouble = !journal || !findings || json_is_true(json_object_get(journal, "trouble"));
+    bool is_complete = !lacks_a_part;
+    if (json_object_get(journal, "cases"))
+        is_complete &= list_campaign(dir, journal);
     double cases = number_at(journal, "cases");
-    double untriaged = 0;
+    double untriaged = count_untriaged(dir);
     const char *name;
     json_t *entry;
     json_object_foreach(json_object_get(journal, "merged"), name, entry) {
-        bool had_trouble = json_is_true(json_object_get(entry, "trouble"));
-        print_line("%s: %.0f cases%s%s", name, number_at(entry, "cases"),
-                   json_is_true(json_object_get(entry, "finished")) ? "" : ", unfinished",
-                   had_trouble ? ", in trouble; see its campaign.log" : "");
-        in_trouble |= had_trouble;
+        is_complete &= list_campaign(name, entry);
+        in_trouble |= json_is_true(json_object_get(entry, "trouble"));
         cases += number_at(entry, "cases");
         untriaged += number_at(entry, "untriaged");
     }
@@ -151,13 +166,13 @@ int pronounce_merged(const char *dir, json_t *known) {
         print_line("%.0f failing inputs are not triaged yet; the campaigns start with them when "
                    "they next run",
                    untriaged);
-    int status =
-        open > 0 || (untriaged > 0 && json_object_size(known) == 0) ? STATUS_FINDING : STATUS_CLEAN;
-    status =
-        in_trouble || (cases == 0 && json_object_size(findings) == 0) ? STATUS_TROUBLE : status;
+    int status = is_complete && cases > 0 && untriaged == 0 ? STATUS_CLEAN : STATUS_TROUBLE;
+    if (open > 0 || (untriaged > 0 && json_object_size(known) == 0))
+        status = STATUS_FINDING;
+    status = in_trouble ? STATUS_TROUBLE : status;
     print_line("%s: %.0f cases, %zu %sfinding%s; see %s/report.html",
-               (const char *[]){"clean", "FAILED", "TROUBLE"}[status], cases, open,
-               known ? "new " : "", open == 1 ? "" : "s", dir);
+               (const char *[]){"clean", "FAILED", in_trouble ? "TROUBLE" : "INCOMPLETE"}[status],
+               cases, open, known ? "new " : "", open == 1 ? "" : "s", dir);
     json_decref(findings);
     json_decref(journal);
     return status;

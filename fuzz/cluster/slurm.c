@@ -66,22 +66,40 @@ static void put_log_option(FILE *out, const char *logs) {
 }
 
 /* The user's options come last, and so prevail. */
-static char *submission(const slurm_job *job, slurm_request request, const char *logs) {
+static char *submission(const slurm_job *job, slurm_request request, const char *logs,
+                        const char *mode) {
     text_buffer line;
     required(text_open(&line) ? &line : NULL);
     fprintf(line.out,
-            "exec sbatch --wait --parsable --requeue --job-name=lockstep --open-mode=append "
+            "exec sbatch %s --parsable --requeue --job-name=lockstep --open-mode=append "
             "--array=%s",
-            request.array);
+            mode, request.array);
     put_log_option(line.out, logs);
     if (request.cores > 0)
         fprintf(line.out, " --cpus-per-task=%d", request.cores);
     if (request.seconds > 0)
         fprintf(line.out, " --time=%.0f", ceil(request.seconds / 60));
+    if (request.mib > 0)
+        fprintf(line.out, " --mem=%dM", request.mib);
     for (const char **option = job->options; *option; option++)
         put_word(line.out, " ", *option);
     put_word(line.out, " --wrap=", job->command);
     return required(text_close(&line, &(size_t){0}));
+}
+
+/* Slurm's options for memory exclude each other, and a cluster that keeps no account of its nodes'
+ * memory refuses any request for it. */
+static bool can_ask_for_memory(const slurm_job *job, slurm_request request, const char *logs) {
+    for (const char **option = job->options; *option; option++)
+        if (strncmp(*option, "--mem", strlen("--mem")) == 0 && !strstr(*option, "--mem-bind"))
+            return false;
+    char *command = submission(job, request, logs, "--test-only >/dev/null 2>&1");
+    bool is_taken = system(command) == 0;
+    free(command);
+    if (!is_taken)
+        complain(0, "sbatch does not take the job with --mem=%dM, so it is left to Slurm's default",
+                 request.mib);
+    return is_taken;
 }
 
 int slurm_run(const slurm_job *job, slurm_request request) {
@@ -95,7 +113,9 @@ int slurm_run(const slurm_job *job, slurm_request request) {
         complain(0, "sbatch cannot write logs under a path with a backslash: %s", real.text);
         return -1;
     }
-    char *command = submission(job, request, real.text);
+    if (request.mib > 0 && !can_ask_for_memory(job, request, real.text))
+        request.mib = 0;
+    char *command = submission(job, request, real.text, "--wait");
     FILE *said = required(popen(command, "re"));
     free(command);
     long number = 0;

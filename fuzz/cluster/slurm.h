@@ -19,6 +19,7 @@ typedef struct slurm_request {
     const char *array; /* such as 1-8 or 2,5 */
     int cores;         /* for each task, or 0 for Slurm's choice */
     double seconds;    /* the time limit, or 0 for Slurm's choice */
+    int mib;           /* of memory for each task, or 0 for Slurm's choice */
 } slurm_request;
 
 /* Submits the array and waits for it. Returns the highest exit status of its tasks, or -1 after

@@ -1,4 +1,5 @@
 /* The entry points that both engines call. */
+#include "fuzz/board/account.h"
 #include "fuzz/board/sampler.h"
 #include "fuzz/engine/engine.h"
 #include "fuzz/engine/features.h"
@@ -13,6 +14,7 @@
 #include "oracle/check/report.h"
 
 #include <error.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,7 +23,7 @@
 #include <unistd.h>
 
 /* Enough for the mutator's largest case, by the estimate that --max-memory uses. */
-#define STRUCTURED_BYTES (DRAFT_MOST_CELLS * 56.0)
+#define STRUCTURED_BYTES (DRAFT_MOST_CELLS * 100.0)
 #define RAW_BYTES 65536.0
 
 static campaign_board *shared;
@@ -39,6 +41,14 @@ LS_API const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-id
 
 static void die_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+/* The lock is for the engines. What a backend starts must not keep the next campaign out. */
+static void drop_engines_lock(void) {
+    static bool is_dropped;
+    if (!is_dropped)
+        close(shared->engines_lock);
+    is_dropped = true;
 }
 
 static void load_backend(void) {
@@ -62,6 +72,8 @@ static void join_campaign(void) {
     is_guarded = lane->is_guarded;
     if (!in_campaign)
         return;
+    fcntl(shared->engines_lock, F_SETFD, FD_CLOEXEC);
+    pthread_atfork(NULL, NULL, drop_engines_lock);
     load_backend();
     die_with_parent();
     pthread_atfork(NULL, NULL, die_with_parent); // for the children of AFL++'s fork server
@@ -118,7 +130,17 @@ static __attribute__((no_sanitize("address", "undefined"))) void count_edges(voi
         seen[i] |= edges.start[i] != 0;
 }
 
-static void fuzz_case(bytes text, const test_case *c, progress *watched) {
+static void check_canary(const char *text, check_options options) {
+    test_case *c = read_bytes((bytes){text, strlen(text)});
+    verdict v = {.outcome = OUTCOME_OK};
+    options.observe = NULL;
+    if (c)
+        check_case(c, &options, &v);
+    account_for_canary(shared, &v);
+    case_free(c);
+}
+
+static void fuzz_case(bytes text, const test_case *c) {
     // With no memory to spend, a case that would be slow is still written, read and validated.
     bool slow = c->settings[SETTING_RUNS] >
                     (shared->card.supports.is_slow ? DRAFT_SLOW_RUNS : DRAFT_MOST_RUNS) ||
@@ -126,18 +148,12 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
     double memory = is_structured ? STRUCTURED_BYTES : RAW_BYTES;
     if (in_campaign && shared->max_memory < memory)
         memory = shared->max_memory;
+    check_options options = {tested,  slow ? -1 : memory, &lane->progress,
+                             observe, &shared->terms,     .rival = rival};
     verdict v;
-    check_case(c,
-               &(check_options){tested, slow ? -1 : memory, watched, observe, &shared->terms,
-                                .rival = rival},
-               &v);
-    lane->counts.declined += v.outcome == OUTCOME_DECLINED;
-    if (v.outcome != OUTCOME_LIMIT && v.outcome != OUTCOME_DECLINED) {
-        lane->counts.judged_cells += (uint64_t)v.judged_cells;
-        lane->counts.unjudged_cells += (uint64_t)v.unjudged_cells;
-        lane->counts.checked++;
-        lane->counts.nodes += c->node_count;
-    }
+    check_case(c, &options, &v);
+    const char *canary =
+        account_for_case(shared, lane, text.start, text.length, c, &v, this_target->cases);
     if (v.refusal != LS_OK && this_target->cases)
         note_refusal(shared, c, v.refusal, v.node_id);
     if (is_bug(&v, c))
@@ -146,42 +162,45 @@ static void fuzz_case(bytes text, const test_case *c, progress *watched) {
         count_edges();
     if (v.outcome == OUTCOME_NO_WORKER)
         error(STATUS_TROUBLE, 0, "%s", v.message);
+    if (canary)
+        check_canary(canary, options);
 }
 
-static void fuzz_text(bytes text, progress *watched) {
+static void fuzz_text(bytes text) {
     test_case *c =
         format_of(text.start, text.length) == this_target->format ? read_bytes(text) : NULL;
-    if (c && !case_has_any_op(c, shared->excluded))
-        fuzz_case(text, c, watched);
+    if (c && !(case_ops(c) & shared->excluded))
+        fuzz_case(text, c);
     case_free(c);
 }
 
-static void fuzz_board_text(progress *watched) {
-    fuzz_text((bytes){lane->text, lane->length}, watched);
+static void fuzz_board_text(void) {
+    fuzz_text((bytes){lane->text, lane->length});
 }
 
 static void fuzz_for_campaign(bytes text) {
+    wait_if_ending(shared);
     memcpy(lane->text, text.start, lane->length = text.length);
     lane->pid = getpid();
-    if (!is_guarded) {
-        lane->busy = true;
-        fuzz_board_text(NULL);
-        lane->busy = false;
-        return;
+    progress_enter(&lane->progress, STAGE_ORACLE, NULL);
+    outcome end = OUTCOME_OK;
+    if (is_guarded)
+        end = run_guarded(shared, lane, fuzz_board_text);
+    else
+        fuzz_board_text();
+    if (end != OUTCOME_OK) {
+        text.start = lane->text;
+        test_case *c = this_target->cases ? read_bytes(text) : NULL;
+        fail(text, c, &(verdict){.outcome = end});
+        case_free(c);
     }
-    verdict v = {.outcome = run_guarded(shared, fuzz_board_text)};
-    if (v.outcome == OUTCOME_OK)
-        return;
-    text.start = lane->text;
-    test_case *c = this_target->cases ? read_bytes(text) : NULL;
-    fail(text, c, &v);
-    case_free(c);
+    lane->progress.stage = STAGE_HOUSEKEEPING;
 }
 
 LS_API int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lane->counts.inputs++;
     if (!in_campaign)
-        fuzz_text((bytes){data, size}, NULL);
+        fuzz_text((bytes){data, size});
     else if (size > 0 && size <= MOST_INPUT_BYTES)
         fuzz_for_campaign((bytes){data, size});
     return 0;

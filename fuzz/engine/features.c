@@ -25,6 +25,7 @@ typedef enum family {
     FAMILY_REFUSAL,
     FAMILY_TERMS,
     FAMILY_TERM_CLASS,
+    FAMILY_LAYOUTS,
 } family;
 
 /* Each argument is below 2^12. A feature is set and not counted: how often it occurs is no news. */
@@ -140,6 +141,15 @@ static void reach_classes(campaign_board *shared, const trial *t, const ls_node 
         reach(shared, node->op, REACH_CLASSES + (uint64_t)__builtin_ctz(classes));
 }
 
+/* How the first and the last operand lie, where they are sources. */
+static void note_layouts(campaign_board *shared, const test_case *c, const case_node *node) {
+    const case_node *first = &c->nodes[node->parents.items[0]];
+    const case_node *last = &c->nodes[node->parents.items[node->parents.length - 1]];
+    if (layout_is_given(&first->layout) || layout_is_given(&last->layout))
+        note(shared, FAMILY_LAYOUTS, ls_ops[node->op].rule, layout_kinds_of(c, first),
+             layout_kinds_of(c, last));
+}
+
 void note_features(campaign_board *shared, const trial *t) {
     const test_case *c = t->built.c;
     const ls_graph *graph = t->built.graph;
@@ -148,6 +158,7 @@ void note_features(campaign_board *shared, const trial *t) {
         if (ls_op_is_source(node->op))
             continue;
         note_shape(shared, c, node);
+        note_layouts(shared, c, &c->nodes[id]);
         reach_classes(shared, t, node);
         for (size_t i = 0; i < node->parents.length; i++)
             note(shared, FAMILY_PRODUCER, node->op,

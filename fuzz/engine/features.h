@@ -5,7 +5,8 @@
 #include "fuzz/board/board.h"
 #include "oracle/check/trial.h"
 
-/* Op against slot pair, rank, tail, forks, set-up, operand classes and the op before it. */
+/* Op against slot pair, rank, tail, forks, set-up, layouts, operand classes and the op before it.
+ */
 void note_features(campaign_board *shared, const trial *t);
 
 /* Op against the kind of its refusal. */

@@ -1,5 +1,6 @@
 #include "fuzz/engine/guard.h"
 
+#include "fuzz/board/stall.h"
 #include "fuzz/engine/engine.h"
 
 #include <errno.h>
@@ -17,29 +18,24 @@
 /* For one call of a backend that is already known to hang. Triage checks each such input. */
 #define SHORT_WAIT 0.05
 
-typedef struct exchange {
-    progress progress;
-    uint8_t counters[]; /* of each kind in turn */
-} exchange;
-
-static exchange *common;
+static uint8_t *common; /* the counters of each kind in turn */
 static pid_t helper;
 static int channel;
 
-/* Copies the engine's counters to the exchange, or back. With no exchange yet, only counts them. */
+/* Copies the engine's counters to the common memory, or back. With none yet, only counts them. */
 static size_t pass_counters(bool is_helper) {
     size_t passed = 0;
     for (counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
         counters own = engine_counters(kind);
         if (common)
-            memcpy(is_helper ? common->counters + passed : own.start,
-                   is_helper ? own.start : common->counters + passed, own.count);
+            memcpy(is_helper ? common + passed : own.start, is_helper ? own.start : common + passed,
+                   own.count);
         passed += own.count;
     }
     return passed;
 }
 
-static void serve(int requests, void (*check)(progress *)) {
+static void serve(int requests, void (*check)(void)) {
     // The engine must not hear of this process's death.
     __sanitizer_set_death_callback(NULL);
     for (int number = 1; number < SIGRTMIN; number++)
@@ -48,16 +44,16 @@ static void serve(int requests, void (*check)(progress *)) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (char byte; read(requests, &byte, 1) == 1;) {
         engine_forget_input();
-        check(&common->progress);
+        check();
         pass_counters(true);
         send(requests, &byte, 1, MSG_NOSIGNAL);
     }
     _exit(0);
 }
 
-static void start_helper(void (*check)(progress *)) {
+static void start_helper(void (*check)(void)) {
     if (!common)
-        common = mmap(NULL, sizeof *common + pass_counters(false), PROT_READ | PROT_WRITE,
+        common = mmap(NULL, pass_counters(false), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2] = {-1, -1};
     if (common == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 ||
@@ -69,34 +65,36 @@ static void start_helper(void (*check)(progress *)) {
     channel = ends[0];
 }
 
-static bool has_hung(const campaign_board *shared, double started) {
-    double now = seconds_now();
-    return now - started > shared->timeout ||
-           (shared->knows_hang && common->progress.stage == STAGE_BACKEND &&
-            now - common->progress.since > SHORT_WAIT);
+static outcome stall_of_helper(const campaign_board *shared, const lane_board *lane,
+                               stall_watch *watch) {
+    progress now = lane->progress;
+    if (shared->knows_hang && !shared->card.supports.is_remote && now.stage == STAGE_BACKEND &&
+        seconds_now() - now.since > SHORT_WAIT)
+        return OUTCOME_LIMIT;
+    return stall_of(shared, lane, helper, watch);
 }
 
-outcome run_guarded(const campaign_board *shared, void (*check)(progress *watched)) {
+outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check)(void)) {
     if (!helper)
         start_helper(check);
-    progress_enter(&common->progress, STAGE_ORACLE, NULL);
-    double started = seconds_now();
     char byte = 0;
     send(channel, &byte, 1, MSG_NOSIGNAL);
-    bool hung = false;
-    while (!hung && poll(&(struct pollfd){channel, POLLIN, 0}, 1, 10) <= 0)
-        hung = has_hung(shared, started);
-    if (!hung && read(channel, &byte, 1) == 1) {
+    outcome stall = OUTCOME_OK;
+    stall_watch watch = {0};
+    while (stall == OUTCOME_OK && poll(&(struct pollfd){channel, POLLIN, 0}, 1, 10) <= 0)
+        stall = stall_of_helper(shared, lane, &watch);
+    if (stall == OUTCOME_OK && read(channel, &byte, 1) == 1) {
         pass_counters(false);
         return OUTCOME_OK;
     }
     int status = 0;
-    if (hung)
+    if (stall != OUTCOME_OK)
         kill(helper, SIGKILL);
     waitpid(helper, &status, 0);
     close(channel);
     helper = 0;
+    if (stall != OUTCOME_OK)
+        return stall;
     // Killed from outside, it is in as much doubt as one that only took long.
-    return hung || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) ? OUTCOME_HANG
-                                                                        : OUTCOME_CRASH;
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL ? OUTCOME_LIMIT : OUTCOME_CRASH;
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "fuzz/board/board.h"
-#include "oracle/check/progress.h"
 
 /* Has the helper call `check`, which finds its input on the lane's board. Returns OUTCOME_OK once
- * that has returned, and otherwise OUTCOME_CRASH or OUTCOME_HANG. */
-outcome run_guarded(const campaign_board *shared, void (*check)(progress *watched));
+ * that has returned, and otherwise OUTCOME_CRASH, or what `stall_of` says. */
+outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check)(void));

@@ -32,5 +32,11 @@ profile this_profile(void) {
             (uint64_t)(shared->failures[op] >=
                        (shared->card.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN))
             << op;
+    for (ls_op op = 0; shared->card.supports.is_remote && (int)op < LS_OP_TOTAL; op++) {
+        const op_tally *seen = &shared->tally.ops[op];
+        bool is_due = seen->judged == 0 && seen->tried < TRIES_TO_FAVOUR;
+        wanted.favoured |= (uint64_t)(is_due && !ls_op_is_source(op) && profile_allows(&wanted, op))
+                           << op;
+    }
     return wanted;
 }

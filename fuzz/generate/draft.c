@@ -1,12 +1,13 @@
 #include "fuzz/generate/draft.h"
 
 #include "fuzz/generate/intent.h"
+#include "oracle/check/cost.h"
 
 #include <stdlib.h>
 
 enum {
     TENSORS_OF_FULL_SIZE = 12,
-    TERMS_FOR_A_CELL = 24, /* of the budget, in a matmul */
+    MOST_TERMS_FOR_A_CELL = 24, /* of the budget, in a matmul */
 };
 
 static void require(bool allocated) {
@@ -51,6 +52,21 @@ int64_t draft_cells(const draft *d) {
     return cells;
 }
 
+double draft_work(const draft *d) {
+    return (double)draft_cells(d) + d->matmul_terms / TERMS_FOR_A_CELL;
+}
+
+/* Whether there is room for one more node. */
+static bool is_within_budget(const draft *d, int64_t cells, double terms) {
+    if (cells > d->tensor_cells)
+        return false;
+    if (d->profile->large_work > 0)
+        return draft_work(d) + (double)cells + terms / TERMS_FOR_A_CELL <= d->profile->large_work;
+    int64_t total = draft_cells(d) + cells;
+    return (total <= d->tensor_cells * TENSORS_OF_FULL_SIZE || is_for_slow_backend(d->profile)) &&
+           total <= DRAFT_MOST_CELLS && terms <= (double)d->tensor_cells * MOST_TERMS_FOR_A_CELL;
+}
+
 typedef struct family {
     const draft *d;
     const case_node *node;
@@ -81,16 +97,14 @@ int64_t draft_add(draft *d, const case_node *node) {
     if (!is_taken && !(d->profile->template_text && d->profile->supports->has_kernels))
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
-    int64_t total = draft_cells(d) + cells;
-    if (cells > d->tensor_cells ||
-        (total > d->tensor_cells * TENSORS_OF_FULL_SIZE && !is_for_slow_backend(d->profile)) ||
-        total > DRAFT_MOST_CELLS)
-        return -1;
+    double terms = 0;
     if (node->op == LS_OP_MATMUL) {
         const ls_shape *left = &d->shapes[node->parents.items[0]];
-        if (cells * left->extents[left->rank - 1] > d->tensor_cells * TERMS_FOR_A_CELL)
-            return -1;
+        terms = (double)cells * (double)left->extents[left->rank - 1];
     }
+    if (!is_within_budget(d, cells, terms))
+        return -1;
+    d->matmul_terms += terms;
     d->has_backend_op |= is_op && is_taken;
     require(case_add_node(d->c, node));
     return (int64_t)id;

@@ -9,6 +9,7 @@
 enum {
     DRAFT_MOST_NODES = 40,
     DRAFT_MOST_CELLS = 1 << 19, /* in all nodes together, at the largest budget */
+    LARGE_MOST_CELLS = 1 << 22, /* about, in one node of a large case */
     DRAFT_MOST_RUNS = 3,
     DRAFT_SLOW_RUNS = 12, /* for a backend that is slow to lower a graph */
     DRAFT_MOST_THREADS = 9,
@@ -31,6 +32,9 @@ typedef struct profile {
     const support *supports;   /* of a foreign backend, or NULL */
     const char *template_text; /* of the one graph to make, or NULL */
     uint64_t shunned; /* a bit for each op that has failed so often that it would hide the others */
+    float least_value, most_value; /* of the inputs, unless both are 0 */
+    uint64_t favoured;             /* a bit for each op that has not been judged yet */
+    double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 
 static inline bool is_for_slow_backend(const profile *wanted) {
@@ -48,6 +52,7 @@ struct draft {
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
     int64_t tensor_cells; /* the most that one node may have */
+    double matmul_terms;  /* of all its matmuls together */
     bool has_backend_op;  /* one that the backend runs itself */
     bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
@@ -64,6 +69,7 @@ int64_t draft_add(draft *d, const case_node *node);
 
 int draft_op_count(const draft *d);
 int64_t draft_cells(const draft *d);
+double draft_work(const draft *d);
 
 /* Zeroed memory, and copies, that live as long as the draft. */
 void *draft_new(draft *d, size_t count, size_t size);

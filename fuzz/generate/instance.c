@@ -1,73 +1,96 @@
 #include "fuzz/generate/instance.h"
 
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/large.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
 #include "oracle/case/template.h"
+
+#include <math.h>
 
 enum {
     MOST_EXTENTS = DRAFT_MOST_NODES * LS_MAX_RANK,
 };
 
-/* What each distinct extent of the template's sources becomes. */
+/* The template's dims, and the value that each is to have. */
 typedef struct resizing {
-    size_t count;
-    int64_t from[MOST_EXTENTS], to[MOST_EXTENTS];
-    bool is_fixed[MOST_EXTENTS];
+    const test_case *pattern;
+    int64_t values[MOST_EXTENTS];
 } resizing;
-
-static size_t place_of(const resizing *map, int64_t extent) {
-    size_t place = 0;
-    while (place < map->count && map->from[place] != extent)
-        place++;
-    return place;
-}
 
 static ls_list extents_of(const case_node *node) {
     return node->attrs.of[LS_KEY_SHAPE].list;
 }
 
-/* Starts from the extents of `like`. Those of a const that lists its cells cannot change. */
-static void find_extents(resizing *map, const test_case *pattern, const test_case *like) {
-    for (size_t id = 0; id < pattern->node_count; id++) {
-        const case_node *node = &pattern->nodes[id];
-        for (size_t axis = 0; ls_op_is_source(node->op) && axis < extents_of(node).length; axis++) {
-            int64_t extent = extents_of(node).items[axis];
-            size_t place = place_of(map, extent);
-            map->count += place == map->count;
-            map->from[place] = extent;
-            map->to[place] = extents_of(&like->nodes[id]).items[axis];
-            map->is_fixed[place] |=
-                extent == 1 || (node->op == LS_OP_CONST &&
-                                (node->data.kind == DATA_LISTED || node->data.patch_count > 0));
-        }
-    }
+static int64_t least_value(const case_dim *dim) {
+    return (dim->least + dim->multiple - 1) / dim->multiple * dim->multiple;
 }
 
+/* The least value that is not 0. */
+static int64_t unit_of(const case_dim *dim) {
+    return dim->least > 0 ? least_value(dim) : dim->multiple;
+}
+
+static bool is_pinned(const case_dim *dim) {
+    return least_value(dim) + dim->multiple > dim->most;
+}
+
+/* A value that the dim allows, near `extent`. One that is too large starts again from the least, so
+ * that the greatest is not nearly all there is. */
+static int64_t fitted(const case_dim *dim, int64_t extent) {
+    int64_t least = least_value(dim);
+    int64_t steps = extent > least ? (extent - least) / dim->multiple : 0;
+    return least + steps % ((dim->most - least) / dim->multiple + 1) * dim->multiple;
+}
+
+/* The budget is for what the dims are free to add to their least values. */
 static void change_extents(draft *d, resizing *map, bool is_fresh) {
+    size_t count = map->pattern->dim_count;
     int64_t room = d->tensor_cells;
-    size_t first = random_index(d->dice, map->count + 1);
-    for (size_t i = 0; i < map->count; i++) {
-        size_t place = (first + i) % map->count;
-        int64_t *extent = &map->to[place];
-        if (map->is_fixed[place] || (!is_fresh && chance(d->dice, 70)))
+    double budget = (double)room;
+    size_t first = random_index(d->dice, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const case_dim *dim = &map->pattern->dims[(first + i) % count];
+        int64_t *extent = &map->values[(first + i) % count];
+        budget *= (double)unit_of(dim);
+        if (is_pinned(dim) || (!is_fresh && chance(d->dice, 70)))
             continue;
+        int64_t steps = (*extent - least_value(dim)) / dim->multiple + (dim->least > 0);
         if (!is_fresh && chance(d->dice, 50))
-            *extent += *extent > 1 && chance(d->dice, 50) ? -1 : 1;
+            steps += steps > 1 && chance(d->dice, 50) ? -1 : 1;
         else
-            *extent = chance(d->dice, 25) ? threshold_extent(d->dice, room)
-                                          : random_extent(d->dice, room) * !chance(d->dice, 2);
-        room = *extent > 0 && *extent < room ? room / *extent + 1 : 2;
+            steps = chance(d->dice, 25) ? threshold_extent(d->dice, room)
+                                        : random_extent(d->dice, room) * !chance(d->dice, 2);
+        *extent = fitted(dim, least_value(dim) + (steps - (dim->least > 0)) * dim->multiple);
+        room = steps > 0 && steps < room ? room / steps + 1 : 2;
     }
+    d->tensor_cells = (int64_t)fmin(budget, DRAFT_MOST_CELLS);
 }
 
-static ls_list resized(draft *d, const resizing *map, ls_list extents) {
-    int64_t items[LS_MAX_RANK];
-    for (size_t axis = 0; axis < extents.length; axis++) {
-        size_t place = place_of(map, extents.items[axis]);
-        items[axis] = place < map->count ? map->to[place] : extents.items[axis];
+/* How the work grows with the dims depends on the graph, so their product is drawn from a wide
+ * range, and most drafts are then too large or too small to be kept. */
+static void draw_large_extents(draft *d, resizing *map) {
+    int64_t drawn[MOST_EXTENTS];
+    size_t count = 0;
+    double product = ldexp(d->profile->large_work, (int)random_between(d->dice, -8, 8));
+    for (size_t i = 0; i < map->pattern->dim_count; i++) {
+        count += !is_pinned(&map->pattern->dims[i]);
+        product /= is_pinned(&map->pattern->dims[i]) ? fmax((double)map->values[i], 1) : 1;
     }
-    return draft_list(d, items, extents.length);
+    large_extents(d->dice, product, drawn, count);
+    for (size_t i = 0; i < map->pattern->dim_count; i++)
+        if (!is_pinned(&map->pattern->dims[i]))
+            map->values[i] = fitted(&map->pattern->dims[i], drawn[--count]);
+    d->tensor_cells = large_budget(INFINITY);
+}
+
+static ls_list resized(draft *d, const resizing *map, const case_node *node) {
+    int64_t items[LS_MAX_RANK];
+    for (size_t axis = 0; axis < extents_of(node).length; axis++) {
+        const case_dim *dim = case_dim_at(map->pattern, node, axis);
+        items[axis] = dim ? map->values[dim - map->pattern->dims] : extents_of(node).items[axis];
+    }
+    return draft_list(d, items, extents_of(node).length);
 }
 
 static void draw_data(draft *d, case_node *node, const case_node *old) {
@@ -85,10 +108,13 @@ bool draw_instance(draft *d, const test_case *old) {
     const test_case *pattern = template_of(d->profile->template_text);
     if (old && !is_instance_of(old, pattern))
         old = NULL;
-    resizing map = {0};
-    find_extents(&map, pattern, old ? old : pattern);
+    resizing map = {pattern};
+    for (size_t i = 0; i < pattern->dim_count; i++)
+        map.values[i] = dim_in_instance(old ? old : pattern, pattern, &pattern->dims[i]);
     // The template's own extents are sure to fit together, whatever it reshapes.
-    if (old || chance(d->dice, 95))
+    if (d->profile->large_work > 0)
+        draw_large_extents(d, &map);
+    else if (old || chance(d->dice, 95))
         change_extents(d, &map, !old);
     else
         d->tensor_cells = DRAFT_MOST_CELLS;
@@ -97,7 +123,7 @@ bool draw_instance(draft *d, const test_case *old) {
         case_node node = pattern->nodes[id];
         node.has_declared = false;
         if (ls_op_takes(node.op, LS_KEY_SHAPE))
-            node.attrs.of[LS_KEY_SHAPE].list = resized(d, &map, extents_of(&node));
+            node.attrs.of[LS_KEY_SHAPE].list = resized(d, &map, &node);
         if (ls_op_is_bound(node.op))
             draw_data(d, &node, old ? &old->nodes[id] : NULL);
         if (draft_add(d, &node) < 0)

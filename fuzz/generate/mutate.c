@@ -2,6 +2,8 @@
 
 #include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/large.h"
+#include "fuzz/generate/layouts.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/range.h"
 #include "fuzz/generate/replay.h"
@@ -23,6 +25,7 @@ enum {
     EDITS = 4, /* that are tried before fresh cases are */
     TRIES = 100,
     SLOW_CHAINS = 9,
+    LARGE_SLACK = 12, /* a large case has at least its budget of work over this */
 };
 
 test_case *read_bytes(bytes text) {
@@ -116,14 +119,14 @@ static void start_many(draft *d) {
 }
 
 static void start_case(draft *d) {
-    if (is_for_slow_backend(d->profile))
+    if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
         start_many(d);
     else if (d->tensor_cells > CHEAP_CELLS || !chance(d->dice, FOLDABLE_PERCENT) ||
              !start_foldable(d))
         d->profile->start(d);
     for (size_t id = 0; id < d->c->node_count; id++)
         d->is_output[id] = chance(d->dice, 5);
-    for (setting key = 0; key < SETTING_TOTAL; key++)
+    for (setting key = 0; d->c->node_count > 0 && key < SETTING_TOTAL; key++)
         draw_setting(d, key);
 }
 
@@ -151,10 +154,14 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
         else
             start_case(d);
         draft_seal(d);
-        if (!d->profile->supports && chance(d->dice, d->profile->spoiled_percent))
+        if (!d->profile->supports && d->c->node_count > 0 &&
+            chance(d->dice, d->profile->spoiled_percent))
             spoil(d);
     }
+    if (d->c->node_count == 0 || draft_work(d) < d->profile->large_work / LARGE_SLACK)
+        return false;
     keep_in_range(d);
+    draw_layouts(d);
     const support *s = d->profile->supports;
     for (setting key = 0; s && key < SETTING_TOTAL; key++)
         if (!(s->settings >> key & 1))
@@ -164,7 +171,8 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
 
 static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
                           const test_case *donor, size_t *length) {
-    draft made = draft_start(d, wanted, budget_for(d, old));
+    draft made = draft_start(
+        d, wanted, wanted->large_work > 0 ? large_budget(wanted->large_work) : budget_for(d, old));
     char *text = NULL;
     // A word that the writer misprints could never reach a target if all were printed as decimals.
     if (make_mutant(&made, old, donor))

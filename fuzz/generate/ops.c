@@ -14,6 +14,8 @@ enum {
 ls_op random_op(draft *d) {
     for (;;) {
         ls_op op = (ls_op)random_index(d->dice, LS_OP_TOTAL);
+        if (d->profile->favoured && !(d->profile->favoured >> op & 1) && chance(d->dice, 85))
+            continue;
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&

@@ -48,8 +48,17 @@ static void fit_data(draft *d, const support *s, case_data *data, int64_t cells)
 }
 
 void keep_in_range(draft *d) {
-    const support *s = d->profile->supports;
-    for (size_t id = 0; s && !supports_every_word(s) && id < d->c->node_count; id++) {
+    const profile *wanted = d->profile;
+    bool has_range = wanted->least_value != 0 || wanted->most_value != 0;
+    if (!has_range && (!wanted->supports || supports_every_word(wanted->supports)))
+        return;
+    support range = wanted->supports ? *wanted->supports : support_start();
+    const support *s = &range;
+    if (has_range) {
+        range.least = fmaxf(range.least, wanted->least_value);
+        range.most = fminf(range.most, wanted->most_value);
+    }
+    for (size_t id = 0; id < d->c->node_count; id++) {
         case_node *node = &d->c->nodes[id];
         if (ls_op_is_bound(node->op) || (node->op == LS_OP_CONST && !d->profile->template_text))
             fit_data(d, s, &node->data, cells_in(&d->shapes[id]));

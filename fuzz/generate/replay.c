@@ -78,7 +78,10 @@ static int64_t replay_source(replayer *r, const case_node *old, edit change) {
     refit_data(d, &data, cells);
     if (change == EDIT_PATCH)
         patch_data(d, &data, cells);
-    return add_source(d, &shape, (old->op == LS_OP_CONST) != (change == EDIT_BINDING), data);
+    int64_t id = add_source(d, &shape, (old->op == LS_OP_CONST) != (change == EDIT_BINDING), data);
+    if (id >= 0 && layout_is_given(&old->layout) && chance(d->dice, 75))
+        d->c->nodes[id].layout = old->layout;
+    return id;
 }
 
 static int64_t replay_op(replayer *r, size_t id, edit change) {

@@ -38,6 +38,8 @@ void draw_setting(draft *d, setting key) {
                    d->c->settings[SETTING_THREADS] > 1 && d->tensor_cells < 1 << 15 ? 100 : 45))
             *value = random_grain(d);
     } else if (key == SETTING_RUNS) {
+        if (d->profile->large_work > 0)
+            return;
         if (is_for_slow_backend(d->profile))
             *value = DRAFT_SLOW_RUNS;
         else if (chance(d->dice, d->profile->setup_percent / 3))

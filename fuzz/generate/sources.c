@@ -10,6 +10,7 @@ enum {
     USUAL_WORDS = 7,
     MOST_WORDS = 24,
     MOST_PATCHES = 6,
+    MOST_SPELLED = 1 << 16,
 };
 
 float random_word(draft *d) {
@@ -155,6 +156,9 @@ int64_t add_random_source(draft *d, const ls_shape *shape) {
     if (ls_shape_check_limits(shape, NULL) != LS_OK)
         return -1;
     bool is_const = d->c->node_count > 0 && chance(d->dice, 35);
+    // An adapter may spell out a const in its source code, which would outlast the timeout.
+    if (d->profile->supports && d->profile->supports->is_remote && cells_in(shape) > MOST_SPELLED)
+        is_const = false;
     return add_source(d, shape, is_const,
                       chance(d->dice, is_const ? 40 : 4) ? identity_data(d)
                                                          : random_data(d, cells_in(shape)));

@@ -4,6 +4,7 @@
 #include "lib/ir/graph.h"
 #include "lib/tensor/tensor.h"
 #include "oracle/backends/buffer.h"
+#include "oracle/backends/decline.h"
 #include "oracle/backends/support.h"
 #include "oracle/case/case.h"
 
@@ -20,6 +21,14 @@ enum {
 #define BACKEND_CRASHED ((ls_status)105) /* in a process of its own */
 #define BACKEND_HUNG ((ls_status)106)
 #define BACKEND_UNUSABLE ((ls_status)107) /* that process cannot be started again */
+#define BACKEND_LEFT_OUT ((ls_status)108) /* Lockstep knows that it does not take the case */
+
+/* What a backend did with the ops of a case, over all its calls. */
+typedef struct call_log {
+    uint64_t kernels_run;  /* a bit for each op; only for a plugin that has single kernels */
+    uint64_t declined_ops; /* by the backend itself */
+    decline declined;
+} call_log;
 
 /* For a call that is made to be timed. */
 typedef struct stopwatch {
@@ -35,10 +44,17 @@ typedef struct backend_request {
     size_t input_count;
     ls_tensor **outputs;
     size_t output_count;
-    placing where;    /* the inputs were placed */
-    double patience;  /* seconds, for a backend that has its own process */
-    stopwatch *watch; /* or NULL; with one, it repeats the last call, and need write no output */
+    placing where;      /* the inputs were placed */
+    double patience;    /* seconds, for a backend that has its own process */
+    stopwatch *watch;   /* or NULL; with one, it repeats the last call, and need write no output */
+    bool takes_layouts; /* so a source that has a layout of its own was placed by that */
+    call_log *log;
 } backend_request;
+
+static inline placing placing_of_source(const backend_request *request, int64_t id) {
+    return request->takes_layouts ? placing_with(request->where, &request->c->nodes[id].layout)
+                                  : request->where;
+}
 
 typedef struct backend {
     const char *name;

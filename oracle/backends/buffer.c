@@ -67,15 +67,25 @@ static void poison_margins(const buffer *placed, bool is_poisoned) {
     LS_UNPOISON(end, trail_bytes(placed));
 }
 
+placing placing_with(placing where, const source_layout *own) {
+    if (layout_is_given(own)) {
+        where.arrangement = PLACED_ROW_MAJOR;
+        where.layout = *own;
+    }
+    return where;
+}
+
 bool buffer_open(buffer *placed, const ls_shape *shape, placing where) {
     static_assert(sizeof(wchar_t) == sizeof(float), "wmemset fills words");
     *placed = (buffer){0};
     int64_t count = ls_shape_count(shape);
     int64_t strides[LS_MAX_RANK] = {0};
     float *cells = NULL;
+    bool has_layout = layout_is_given(&where.layout);
     if (count > 0) {
         int64_t first = where.arrangement == PLACED_BACKWARDS ? count - 1 : 0;
-        placed->span = lay_out(shape, where.arrangement, strides);
+        placed->span = has_layout ? layout_strides(&where.layout, shape, strides)
+                                  : lay_out(shape, where.arrangement, strides);
         allocate(placed, where, first);
         if (!placed->storage)
             return false;
@@ -84,9 +94,9 @@ bool buffer_open(buffer *placed, const ls_shape *shape, placing where) {
         poison_margins(placed, true);
         cells = placed->storage + placed->lead + first;
     }
-    placed->tensor =
-        ls_tensor_wrap((size_t)shape->rank, shape->extents,
-                       where.arrangement == PLACED_ROW_MAJOR ? NULL : strides, cells, NULL);
+    placed->tensor = ls_tensor_wrap(
+        (size_t)shape->rank, shape->extents,
+        where.arrangement == PLACED_ROW_MAJOR && !has_layout ? NULL : strides, cells, NULL);
     return placed->tensor != NULL;
 }
 
@@ -105,12 +115,16 @@ void buffer_fill(buffer *placed, const ls_tensor *value) {
     const ls_tensor *tensor = placed->tensor;
     if (!tensor->strided && value->count > 0)
         memcpy(tensor->cells, value->cells, (size_t)value->count * sizeof(float));
-    for (int64_t index = 0; tensor->strided && index < value->count; index++) {
-        ls_ref_coordinates coordinates = ls_ref_coordinates_of(&value->shape, index);
+    int last = value->shape.rank - 1;
+    int64_t row = last >= 0 ? value->shape.extents[last] : 1;
+    int64_t step = last >= 0 ? tensor->strides[last] : 0;
+    for (int64_t first = 0; tensor->strided && first < value->count; first += row) {
+        ls_ref_coordinates coordinates = ls_ref_coordinates_of(&value->shape, first);
         int64_t offset = 0;
-        for (int axis = 0; axis < value->shape.rank; axis++)
+        for (int axis = 0; axis < last; axis++)
             offset += coordinates.at[axis] * tensor->strides[axis];
-        tensor->cells[offset] = value->cells[index];
+        for (int64_t i = 0; i < row; i++)
+            tensor->cells[offset + i * step] = value->cells[first + i];
     }
 }
 

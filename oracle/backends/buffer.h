@@ -3,6 +3,7 @@
 
 #include "lib/tensor/tensor.h"
 #include "oracle/backends/pages.h"
+#include "oracle/case/layout.h"
 #include "oracle/case/settings.h"
 
 /* A signalling NaN that arithmetic never yields. Every cell of a new buffer holds it. */
@@ -42,8 +43,12 @@ typedef struct placing {
     placement arrangement;
     int64_t offset; /* in cells, where there is no fence */
     fence side;
-    int alignment; /* in cells, of the first cell; it goes before the offset and the fence */
+    int alignment;        /* in cells, of the first cell; it goes before the offset and the fence */
+    source_layout layout; /* where it is given, it goes before the arrangement */
 } placing;
+
+/* `where`, for one source that may have a layout of its own. */
+placing placing_with(placing where, const source_layout *own);
 
 /* Fails when out of memory; close it either way. */
 bool buffer_open(buffer *placed, const ls_shape *shape, placing where);

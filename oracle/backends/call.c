@@ -12,7 +12,7 @@ static bool add_input(call *made, const ls_tensor **inputs, int64_t id) {
     placed_source *source = &made->sources[id];
     if (!source->placed.tensor) {
         const ls_tensor *value = made->built->sources[id];
-        if (!buffer_open(&source->placed, &value->shape, made->request.where))
+        if (!buffer_open(&source->placed, &value->shape, placing_of_source(&made->request, id)))
             return false;
         buffer_fill(&source->placed, value);
         source->digest = buffer_digest(&source->placed);
@@ -75,8 +75,10 @@ bool call_open(call *made, const backend *b, const instance *built, probe how, l
     placing where = {(placement)(backend_setting(b, built->c, SETTING_LAYOUT) + how.stepping),
                      backend_setting(b, built->c, SETTING_OFFSET), how.side,
                      b->supports ? b->supports->alignment : 1};
-    *made = (call){
-        .request = {built->c, how.variant, .where = where}, .results = results, .built = built};
+    *made = (call){.request = {built->c, how.variant, .where = where,
+                               .takes_layouts = b->settings >> SETTING_LAYOUT & 1},
+                   .results = results,
+                   .built = built};
     made->sources = ls_arena_new(&made->arena, built->c->node_count, sizeof(placed_source));
     made->output_buffers = ls_arena_new(&made->arena, results.length, sizeof(buffer));
     made->request.outputs = ls_arena_new(&made->arena, results.length, sizeof(ls_tensor *));

@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 backend_card card_of(const backend *b) {
-    backend_card card = {.is_foreign = b->supports};
+    backend_card card = {.takes_layouts = b->settings >> SETTING_LAYOUT & 1,
+                         .is_foreign = b->supports};
     snprintf(card.name, sizeof card.name, "%s", b->name);
     snprintf(card.version, sizeof card.version, "%s", b->version ? b->version : LOCKSTEP_VERSION);
     snprintf(card.contract_name, sizeof card.contract_name, "%s",

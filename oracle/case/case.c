@@ -50,9 +50,30 @@ bool case_number_node(test_case *c, size_t id) {
     return c->nodes[id].name != NULL;
 }
 
-bool case_has_any_op(const test_case *c, uint64_t ops) {
+uint64_t case_ops(const test_case *c) {
+    uint64_t ops = 0;
     for (size_t id = 0; id < c->node_count; id++)
-        if (ops >> c->nodes[id].op & 1)
+        ops |= (uint64_t)!ls_op_is_source(c->nodes[id].op) << c->nodes[id].op;
+    return ops;
+}
+
+case_dim *case_add_dim(test_case *c, const case_dim *dim) {
+    case_dim *dims = ls_arena_grow(&c->arena, c->dims, c->dim_count, sizeof *dims);
+    if (!dims)
+        return NULL;
+    c->dims = dims;
+    dims[c->dim_count] = *dim;
+    return &dims[c->dim_count++];
+}
+
+const case_dim *case_dim_at(const test_case *c, const case_node *node, size_t axis) {
+    bool is_named = axis < node->dims.length && (uint64_t)node->dims.items[axis] < c->dim_count;
+    return is_named ? &c->dims[node->dims.items[axis]] : NULL;
+}
+
+bool case_has_layouts(const test_case *c) {
+    for (size_t id = 0; id < c->node_count; id++)
+        if (layout_is_given(&c->nodes[id].layout))
             return true;
     return false;
 }

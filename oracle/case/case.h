@@ -4,10 +4,12 @@
 #include "lib/ir/attrs.h"
 #include "lib/tensor/arena.h"
 #include "oracle/case/data.h"
+#include "oracle/case/layout.h"
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 1,
+    CASE_FORMAT = 2,
+    CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
     CASE_MAX_IMPORTED = 1 << 24, /* cells from other formats, whose text stays within that */
@@ -26,9 +28,21 @@ typedef struct case_node {
     const char *stranger; /* the first parent that is not an earlier node, or NULL */
     ls_attrs attrs;       /* a source's shape is its `shape` attribute */
     ls_list declared;
+    ls_list dims; /* for each extent of `shape`, the dim that it names or -1; empty if none does */
     case_data data;
+    source_layout layout;
     position at;
 } case_node;
+
+/* A named extent, and the values that it may take in the instances of a template. */
+typedef struct case_dim {
+    const char *name;
+    int64_t value, least, most, multiple;
+} case_dim;
+
+static inline bool dim_allows(const case_dim *dim, int64_t extent) {
+    return extent >= dim->least && extent <= dim->most && extent % dim->multiple == 0;
+}
 
 typedef enum expect_kind {
     EXPECT_WORDS,
@@ -55,6 +69,8 @@ typedef struct test_case {
     expectation *expectations;
     size_t expectation_count;
     int64_t settings[SETTING_TOTAL];
+    case_dim *dims;
+    size_t dim_count;
 } test_case;
 
 /* A case with no nodes and no settings, or NULL when out of memory. */
@@ -64,6 +80,13 @@ void case_free(test_case *c);
 /* Each appends a shallow copy and returns it, or NULL when out of memory. */
 case_node *case_add_node(test_case *c, const case_node *node);
 expectation *case_add_expectation(test_case *c, const expectation *expect);
+case_dim *case_add_dim(test_case *c, const case_dim *dim);
+
+/* The dim that an extent of a node's `shape` names, or NULL. */
+const case_dim *case_dim_at(const test_case *c, const case_node *node, size_t axis);
+
+/* Whether some source says how it lies in memory. */
+bool case_has_layouts(const test_case *c);
 
 /* Appends to a list that started empty and has grown only so. */
 bool case_list_append(test_case *c, ls_list *list, int64_t item);
@@ -71,5 +94,5 @@ bool case_list_append(test_case *c, ls_list *list, int64_t item);
 /* Gives a node, in place of its own, the name "n" followed by its id. */
 bool case_number_node(test_case *c, size_t id);
 
-/* `ops` has a bit for each. */
-bool case_has_any_op(const test_case *c, uint64_t ops);
+/* A bit for each op with parents that the case has. */
+uint64_t case_ops(const test_case *c);

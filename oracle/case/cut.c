@@ -38,6 +38,7 @@ static bool freeze(cutter *knife, test_case *cut, int64_t id) {
                         .op = old->op == LS_OP_CONST ? LS_OP_CONST : LS_OP_PARAM,
                         .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&value->shape),
                         .data.words = words_of(value),
+                        .layout = old->layout,
                         .at = old->at};
     if (cut->node_count == 0 && frozen.op == LS_OP_CONST) {
         case_node unread = {.name = "_", .op = LS_OP_INPUT, .data.kind = DATA_IOTA};

@@ -50,7 +50,14 @@ static const char *compare_nodes(const case_node *a, const case_node *b) {
             return ls_keys[key].name;
     if (a->has_declared != b->has_declared || !lists_equal(a->declared, b->declared))
         return "a declared shape";
+    if (!layouts_equal(&a->layout, &b->layout))
+        return "a source's layout";
     return data_equal(&a->data, &b->data) ? NULL : "a node's data";
+}
+
+static bool dims_equal(const case_dim *a, const case_dim *b) {
+    return strcmp(a->name, b->name) == 0 && a->value == b->value && a->least == b->least &&
+           a->most == b->most && a->multiple == b->multiple;
 }
 
 static bool expectations_equal(const expectation *a, const expectation *b) {
@@ -59,8 +66,12 @@ static bool expectations_equal(const expectation *a, const expectation *b) {
 }
 
 case_difference case_compare(const test_case *a, const test_case *b) {
-    if (a->node_count != b->node_count || a->expectation_count != b->expectation_count)
+    if (a->node_count != b->node_count || a->expectation_count != b->expectation_count ||
+        a->dim_count != b->dim_count)
         return (case_difference){.what = "the number of statements"};
+    for (size_t i = 0; i < a->dim_count; i++)
+        if (!dims_equal(&a->dims[i], &b->dims[i]))
+            return (case_difference){.what = "a dim"};
     for (int key = 0; key < SETTING_TOTAL; key++)
         if (a->settings[key] != b->settings[key])
             return (case_difference){.what = setting_table[key].name};

@@ -28,10 +28,14 @@ test_case *case_copy(const test_case *c) {
 
 void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data data) {
     case_node *node = &c->nodes[id];
+    source_layout kept = node->layout;
+    if (kept.order_length != shape->rank)
+        kept.order_length = 0;
     *node = (case_node){.name = node->name,
                         .op = ls_op_is_source(node->op) ? node->op : LS_OP_PARAM,
                         .attrs.of[LS_KEY_SHAPE].list = case_keep_list(c, ls_shape_as_list(shape)),
-                        .data = data};
+                        .data = data,
+                        .layout = kept};
 }
 
 static void renumber_list(test_case *c, ls_list *list, const int64_t *new_id, int64_t limit) {

@@ -4,14 +4,16 @@
 #include "lib/tensor/shape.h"
 #include "oracle/case/case.h"
 
-/* A copy whose nodes and expectations may be changed. Their lists are borrowed from `c`. */
+/* A copy whose nodes and expectations may be changed. Their lists are borrowed from `c`. Its
+ * extents are plain numbers, even where `c` names them. */
 test_case *case_copy(const test_case *c);
 
 /* Copies that live as long as `c`. */
 void *case_keep(test_case *c, const void *items, size_t count, size_t size);
 ls_list case_keep_list(test_case *c, ls_list list);
 
-/* Makes a node a source with the same name; the input and a const stay what they are. */
+/* Makes a node a source with the same name; the input and a const stay what they are. A source
+ * keeps as much of its layout as fits the shape. */
 void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data data);
 
 /* Makes whatever speaks of node `from` speak of `to`. */

@@ -37,25 +37,45 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* A campaign's own hidden folders hold no cases to replay, and neither does Git's. */
+static bool may_hide_cases(const FTSENT *entry) {
+    static const char *const usual[] = {".git",    ".lockstep", ".unfinished",
+                                        ".reader", ".onnx",     ".npy"};
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
+        if (strcmp(entry->fts_name, usual[i]) == 0)
+            return false;
+    return entry->fts_info == FTS_D || has_extension(entry->fts_name, ".case");
+}
+
+/* What is wrong with an entry, or NULL. A broken link may have stood for a folder of cases. */
+static const char *trouble_with(const FTSENT *entry) {
+    int kind = entry->fts_info;
+    if (kind == FTS_SLNONE)
+        return "it is a link to nothing";
+    return kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS ? strerror(entry->fts_errno) : NULL;
+}
+
 size_t find_below(const char *folder, bool (*wants)(const char *path), case_visitor *visit,
                   void *context, size_t *ignored) {
     size_t visited = 0;
     FTS *tree = required(fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, by_name));
     for (FTSENT *entry; (entry = fts_read(tree));) {
         int kind = entry->fts_info;
-        bool unreadable = kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS;
+        const char *trouble = trouble_with(entry);
         if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
+            if (may_hide_cases(entry))
+                complain(0, "%s is hidden, and so left out; name it to have it run",
+                         entry->fts_path);
             fts_set(tree, entry, FTS_SKIP);
-        } else if (unreadable || ((kind == FTS_F || kind == FTS_D) && wants(entry->fts_path)) ||
-                   (kind == FTS_SLNONE && has_extension(entry->fts_path, ".case"))) {
-            visit(context, entry->fts_path, unreadable ? strerror(entry->fts_errno) : NULL);
+        } else if (trouble || ((kind == FTS_F || kind == FTS_D) && wants(entry->fts_path))) {
+            visit(context, entry->fts_path, trouble);
             visited++;
             if (kind == FTS_D) {
                 fts_set(tree, entry, FTS_SKIP);
                 fts_read(tree); // the folder again, on the way out
             }
         } else {
-            *ignored += kind == FTS_F;
+            *ignored += kind == FTS_F || kind == FTS_DEFAULT;
         }
     }
     fts_close(tree);

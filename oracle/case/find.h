@@ -12,7 +12,8 @@ bool is_case_file(const char *path);
 typedef void case_visitor(void *context, const char *path, const char *trouble);
 
 /* Visits `path` or, if it is a folder, each case below it, in order of name. Hidden files and
- * folders are left out. Returns the number of other files that were no case. */
+ * folders are left out, with a note on stderr. Returns the number of other files that were no case.
+ */
 size_t find_cases(const char *path, case_visitor *visit, void *context);
 
 /* The same for the files and folders that `wants`, but with no complaint if there are none. Returns

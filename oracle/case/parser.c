@@ -111,31 +111,68 @@ bool parse_word(parser *p, float *word) {
     return !why || parser_fail(p, t.at, "`%.*s` %s", TOKEN_TEXT(t), why);
 }
 
-static bool parse_bracketed(parser *p, ls_list *list, bool extents) {
+int64_t find_dim(const test_case *c, const token *name) {
+    for (size_t i = 0; i < c->dim_count; i++)
+        if (strlen(c->dims[i].name) == name->length &&
+            memcmp(c->dims[i].name, name->text, name->length) == 0)
+            return (int64_t)i;
+    return -1;
+}
+
+const char *parser_copy_name(parser *p, const token *name) {
+    char *copy = ls_arena_new(&p->result->arena, name->length + 1, 1);
+    return copy ? memcpy(copy, name->text, name->length) : NULL;
+}
+
+static bool parse_extent(parser *p, int64_t *extent, int64_t *dim) {
+    token written = p->now;
+    const test_case *c = p->result;
+    if (p->format < 2 || !token_is_name(&written))
+        return parse_integer(p, extent) &&
+               (*extent >= 0 || parser_fail(p, written.at, "an extent cannot be negative"));
+    *dim = find_dim(c, &written);
+    if (*dim < 0)
+        return parser_fail(p, written.at, "no earlier `dim` is called `%.*s`", TOKEN_TEXT(written));
+    *extent = c->dims[*dim].value;
+    return parser_accept(p, TOKEN_ATOM);
+}
+
+/* A list of extents if `dims` is not NULL. */
+static bool parse_bracketed(parser *p, ls_list *list, ls_list *dims) {
     *list = (ls_list){0};
-    if (!parse_punctuation(p, '[', extents ? "a shape such as [2,3]" : "a list such as [1,0]"))
+    if (!parse_punctuation(p, '[', dims ? "a shape such as [2,3]" : "a list such as [1,0]"))
         return false;
     if (parser_accept(p, ']'))
         return true;
     do {
-        position at = p->now.at;
         int64_t item = 0;
-        if (!parse_integer(p, &item))
+        int64_t dim = -1;
+        if (!(dims ? parse_extent(p, &item, &dim) : parse_integer(p, &item)))
             return false;
-        if (extents && item < 0)
-            return parser_fail(p, at, "an extent cannot be negative");
-        if (!case_list_append(p->result, list, item))
+        if (!case_list_append(p->result, list, item) ||
+            (dims && p->result->dim_count > 0 && !case_list_append(p->result, dims, dim)))
             return parser_out_of_memory(p);
     } while (parser_accept(p, ','));
     return parse_punctuation(p, ']', "`,` or `]`");
 }
 
 bool parse_integers(parser *p, ls_list *list) {
-    return parse_bracketed(p, list, false);
+    return parse_bracketed(p, list, NULL);
+}
+
+bool parse_named_shape(parser *p, ls_list *extents, ls_list *dims) {
+    *dims = (ls_list){0};
+    return parse_bracketed(p, extents, dims);
 }
 
 bool parse_shape(parser *p, ls_list *extents) {
-    return parse_bracketed(p, extents, true);
+    return parse_named_shape(p, extents, &(ls_list){0});
+}
+
+bool parser_needs_format(parser *p, int format) {
+    return p->format >= format ||
+           parser_fail(p, p->now.at, "`%.*s` needs `lockstep %d` as the first statement",
+                       TOKEN_TEXT(p->now), format);
 }
 
 /* `{ITEM, ...}`, which may end with a comma. */
@@ -247,5 +284,6 @@ bool parse_version(parser *p, const char *keyword, int newest) {
                            TOKEN_TEXT(written), newest);
     if (version <= 0)
         return parser_fail(p, written.at, "there is no format %" PRId64, version);
+    p->format = (int)version;
     return parse_line_end(p);
 }

@@ -11,6 +11,7 @@ typedef struct parser {
     const char *consumed; /* the end of the token before `now` */
     test_case *result;
     case_error *error;
+    int format; /* of the file, once its first statement is read */
 } parser;
 
 /* `text[length]` must be a NUL. `result` holds any lists that are parsed. */
@@ -31,6 +32,12 @@ bool parser_out_of_memory(parser *p);
 /* For "%.*s": a token's text, cut short enough for a message. */
 #define TOKEN_TEXT(t) (int)((t).length < 48 ? (t).length : 48), (t).text
 
+/* A string that lives as long as the case, or NULL when out of memory. */
+const char *parser_copy_name(parser *p, const token *name);
+
+/* The index of the dim with that name, or -1. */
+int64_t find_dim(const test_case *c, const token *name);
+
 bool parse_punctuation(parser *p, int kind, const char *wanted);
 bool parse_name(parser *p, token *name);
 
@@ -39,6 +46,13 @@ bool parse_integer(parser *p, int64_t *value);
 bool parse_word(parser *p, float *word);
 bool parse_integers(parser *p, ls_list *list);
 bool parse_shape(parser *p, ls_list *extents);
+
+/* Also gives, as a node's `dims` does, which extents were written as the names of dims. */
+bool parse_named_shape(parser *p, ls_list *extents, ls_list *dims);
+
+/* Fails unless the file's format is at least `format`, which the next token needs. */
+bool parser_needs_format(parser *p, int format);
+
 bool parse_words(parser *p, word_list *words);
 bool parse_data(parser *p, case_data *data);
 bool parse_hash(parser *p, uint64_t *hash);

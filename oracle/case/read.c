@@ -1,6 +1,7 @@
 #include "oracle/case/read.h"
 
 #include "lib/tensor/error.h"
+#include "oracle/case/read_dim.h"
 #include "oracle/case/read_node.h"
 #include "oracle/case/word_text.h"
 
@@ -179,9 +180,12 @@ static bool read_statement(reader *r) {
         return read_settings(p, &r->schedule_line);
     if (token_is(&p->now, "setup"))
         return read_settings(p, &r->setup_line);
+    if (token_is(&p->now, "dim"))
+        return read_dim(p);
     if (p->now.kind == TOKEN_ATOM && p->next.kind == TOKEN_STRAY)
         parser_advance(p);
-    return parser_unexpected(p, "`NAME = OP ...`, `output`, `expect`, `schedule` or `setup`");
+    return parser_unexpected(p,
+                             "`NAME = OP ...`, `output`, `expect`, `schedule`, `setup` or `dim`");
 }
 
 static bool read_all(reader *r) {

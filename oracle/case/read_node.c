@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static const char *copy_name(parser *p, const token *name) {
-    char *copy = ls_arena_new(&p->result->arena, name->length + 1, 1);
-    return copy ? memcpy(copy, name->text, name->length) : NULL;
-}
-
 static bool read_parents(parser *p, const name_table *names, case_node *node) {
     while (p->now.kind == TOKEN_ATOM && p->next.kind != '=') {
         token name;
@@ -14,20 +9,21 @@ static bool read_parents(parser *p, const name_table *names, case_node *node) {
             return false;
         int64_t id = names_find(names, name.text, name.length);
         if (id < 0 && !node->stranger)
-            node->stranger = copy_name(p, &name);
+            node->stranger = parser_copy_name(p, &name);
         if ((id < 0 && !node->stranger) || !case_list_append(p->result, &node->parents, id))
             return parser_out_of_memory(p);
     }
     return true;
 }
 
-static bool read_value(parser *p, ls_key key, ls_value *value) {
+static bool read_value(parser *p, ls_key key, case_node *node) {
+    ls_value *value = &node->attrs.of[key];
     position at = p->now.at;
     switch (ls_keys[key].type) {
     case LS_TYPE_WORD:
         return parse_word(p, &value->word);
     case LS_TYPE_SHAPE:
-        return parse_shape(p, &value->list);
+        return parse_named_shape(p, &value->list, &node->dims);
     case LS_TYPE_AXES:
         return parse_integers(p, &value->list);
     case LS_TYPE_FLAG:
@@ -53,7 +49,7 @@ static bool read_attributes(parser *p, case_node *node) {
         if (!(missing & 1U << key))
             return parser_fail(p, name.at, "`%s` is given twice", ls_keys[key].name);
         missing &= ~(1U << key);
-        if (!read_value(p, key, &node->attrs.of[key]))
+        if (!read_value(p, key, node))
             return false;
     }
     node->attrs.omitted = missing;
@@ -66,13 +62,51 @@ static bool read_attributes(parser *p, case_node *node) {
     return parser_fail(p, p->now.at, "%s needs `%s=`", op, key);
 }
 
+static bool read_order(parser *p, size_t rank, source_layout *given) {
+    position at = p->now.at;
+    ls_list order;
+    if (!parse_integers(p, &order))
+        return false;
+    bool is_permutation = order.length == rank && rank <= LS_MAX_RANK;
+    for (unsigned seen = 0; is_permutation && (size_t)given->order_length < rank;) {
+        uint64_t axis = (uint64_t)order.items[given->order_length];
+        is_permutation = axis < rank && !(seen >> axis & 1);
+        seen |= is_permutation ? 1U << axis : 0;
+        given->order[given->order_length++] = (int)axis;
+    }
+    return is_permutation ||
+           parser_fail(p, at, "`order` must list each of the %zu axes once, counting from 0", rank);
+}
+
+static bool read_pad(parser *p, int64_t *pad) {
+    position at = p->now.at;
+    return parse_integer(p, pad) && ((*pad >= 0 && *pad <= MOST_PAD) ||
+                                     parser_fail(p, at, "`pad` is from 0 to %d", MOST_PAD));
+}
+
+static bool read_layout(parser *p, case_node *node) {
+    bool is_seen[2] = {false, false};
+    while (token_is(&p->now, "order") || token_is(&p->now, "pad")) {
+        bool is_pad = token_is(&p->now, "pad");
+        if (is_seen[is_pad])
+            return parser_fail(p, p->now.at, "`%.*s` is given twice", TOKEN_TEXT(p->now));
+        is_seen[is_pad] = true;
+        if (!parser_needs_format(p, 2) || !parser_accept(p, TOKEN_ATOM) ||
+            !parse_punctuation(p, '=', "`=`") ||
+            !(is_pad ? read_pad(p, &node->layout.pad)
+                     : read_order(p, node->attrs.of[LS_KEY_SHAPE].list.length, &node->layout)))
+            return false;
+    }
+    return true;
+}
+
 static bool read_definition(parser *p, const name_table *names, case_node *node) {
     if (!parse_op(p, &node->op))
         return false;
-    bool read =
-        ls_op_is_source(node->op)
-            ? parse_shape(p, &node->attrs.of[LS_KEY_SHAPE].list) && parse_data(p, &node->data)
-            : read_parents(p, names, node) && read_attributes(p, node);
+    bool read = ls_op_is_source(node->op)
+                    ? read_value(p, LS_KEY_SHAPE, node) && parse_data(p, &node->data) &&
+                          read_layout(p, node)
+                    : read_parents(p, names, node) && read_attributes(p, node);
     if (!read)
         return false;
     node->has_declared = parser_accept(p, TOKEN_ARROW);
@@ -94,7 +128,7 @@ bool read_node(parser *p, name_table *names) {
         return parser_fail(p, name.at, "`%.*s` is already defined on line %d", TOKEN_TEXT(name),
                            c->nodes[earlier].at.line);
 
-    case_node node = {.name = copy_name(p, &name), .at = name.at};
+    case_node node = {.name = parser_copy_name(p, &name), .at = name.at};
     if (!read_definition(p, names, &node))
         return false;
     return (node.name && names_add(names, &c->arena, &name, (int64_t)c->node_count) &&

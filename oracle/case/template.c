@@ -19,6 +19,47 @@ test_case *template_read(const char *text, size_t length, case_error *error) {
     return NULL;
 }
 
+static ls_list extents_of(const case_node *node) {
+    return node->attrs.of[LS_KEY_SHAPE].list;
+}
+
+static int64_t dim_with_value(const test_case *c, int64_t extent) {
+    for (size_t i = 0; i < c->dim_count; i++)
+        if (c->dims[i].value == extent)
+            return (int64_t)i;
+    return -1;
+}
+
+/* For a template that has no dims: each distinct extent of its sources, but 1, becomes one. */
+static void infer_dims(test_case *c) {
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        for (size_t axis = 0; ls_op_is_source(node->op) && axis < extents_of(node).length; axis++) {
+            int64_t extent = extents_of(node).items[axis];
+            if (extent != 1 && dim_with_value(c, extent) < 0)
+                required(case_add_dim(c, &(case_dim){NULL, extent, 0, LS_MAX_CELLS, 1}));
+        }
+    }
+    for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
+        for (size_t axis = 0; axis < extents_of(node).length; axis++)
+            required(
+                case_list_append(c, &node->dims, dim_with_value(c, extents_of(node).items[axis]))
+                    ? c
+                    : NULL);
+}
+
+/* A const that lists its cells, or some of them, fits only one shape. */
+static void pin_dims_of_consts(test_case *c) {
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        bool lists_cells = node->op == LS_OP_CONST &&
+                           (node->data.kind == DATA_LISTED || node->data.patch_count > 0);
+        for (size_t axis = 0; lists_cells && axis < node->dims.length; axis++) {
+            case_dim *dim = (case_dim *)case_dim_at(c, node, axis);
+            if (dim)
+                dim->least = dim->most = dim->value;
+        }
+    }
+}
+
 const test_case *template_of(const char *text) {
     static char *last_text;
     static test_case *last;
@@ -28,20 +69,37 @@ const test_case *template_of(const char *text) {
         case_error error;
         last_text = required(strdup(text));
         last = required(template_read(text, strlen(text), &error));
+        if (last->dim_count == 0)
+            infer_dims(last);
+        pin_dims_of_consts(last);
     }
     return last;
 }
 
-/* What the first extent of that size in the pattern has become. */
-static int64_t image_of(const test_case *c, const test_case *pattern, int64_t extent) {
-    for (size_t id = 0; extent != 1 && id < pattern->node_count; id++) {
-        ls_list extents = pattern->nodes[id].attrs.of[LS_KEY_SHAPE].list;
-        for (size_t axis = 0; ls_op_is_source(pattern->nodes[id].op) && axis < extents.length;
-             axis++)
-            if (extents.items[axis] == extent)
-                return c->nodes[id].attrs.of[LS_KEY_SHAPE].list.items[axis];
+int64_t dim_in_instance(const test_case *c, const test_case *pattern, const case_dim *dim) {
+    for (size_t id = 0; id < pattern->node_count; id++) {
+        const case_node *model = &pattern->nodes[id];
+        for (size_t axis = 0; axis < model->dims.length; axis++)
+            if (case_dim_at(pattern, model, axis) == dim &&
+                (dim->name || ls_op_is_source(model->op)))
+                return extents_of(&c->nodes[id]).items[axis];
     }
-    return extent;
+    return dim->value;
+}
+
+/* A reshape's other extents may be products of dims, so those are left to the shape rules. */
+static bool has_extents_of(const test_case *c, const test_case *pattern, size_t id) {
+    const case_node *model = &pattern->nodes[id];
+    for (size_t axis = 0; axis < extents_of(model).length; axis++) {
+        const case_dim *dim = case_dim_at(pattern, model, axis);
+        int64_t extent = extents_of(&c->nodes[id]).items[axis];
+        if (!ls_op_is_source(model->op) && !(dim && dim->name))
+            continue;
+        if (dim ? !dim_allows(dim, extent) || extent != dim_in_instance(c, pattern, dim)
+                : extent != extents_of(model).items[axis])
+            return false;
+    }
+    return true;
 }
 
 static bool is_like(const case_node *node, const case_node *model) {
@@ -62,12 +120,8 @@ bool is_instance_of(const test_case *c, const test_case *pattern) {
     for (size_t id = 0; id < c->node_count; id++)
         if (!is_like(&c->nodes[id], &pattern->nodes[id]))
             return false;
-    for (size_t id = 0; id < c->node_count; id++) {
-        ls_list extents = pattern->nodes[id].attrs.of[LS_KEY_SHAPE].list;
-        for (size_t axis = 0; ls_op_is_source(c->nodes[id].op) && axis < extents.length; axis++)
-            if (c->nodes[id].attrs.of[LS_KEY_SHAPE].list.items[axis] !=
-                image_of(c, pattern, extents.items[axis]))
-                return false;
-    }
+    for (size_t id = 0; id < c->node_count; id++)
+        if (!has_extents_of(c, pattern, id))
+            return false;
     return true;
 }

@@ -1,6 +1,6 @@
 /* A template is a well-formed case that stands for its graph. Other cases are instances of it if
- * they differ only in their settings, in the data of the input and the params, and in their
- * extents. An extent of 1 stays 1, and equal extents stay equal. */
+ * they differ only in their settings and layouts, in the data of the input and the params, and in
+ * the values of its dims. */
 #pragma once
 
 #include "oracle/case/error.h"
@@ -9,7 +9,11 @@
 test_case *template_read(const char *text, size_t length, case_error *error);
 
 /* The same for a text that is known to be one. The case is not the caller's, and lasts until
- * another text is asked for. */
+ * another text is asked for. If the text has no dims, each distinct extent of its sources, but 1,
+ * becomes a dim with no name. */
 const test_case *template_of(const char *text);
 
 bool is_instance_of(const test_case *c, const test_case *pattern);
+
+/* The value that one of the pattern's dims has in an instance of it. */
+int64_t dim_in_instance(const test_case *c, const test_case *pattern, const case_dim *dim);

@@ -67,14 +67,41 @@ static void write_data(FILE *out, const case_data *data, write_style style) {
         put(out, "}");
 }
 
-static void write_attribute(FILE *out, const case_node *node, ls_key key, write_style style) {
+static void write_shape(FILE *out, const test_case *c, const case_node *node) {
+    ls_list extents = node->attrs.of[LS_KEY_SHAPE].list;
+    put(out, "[");
+    for (size_t axis = 0; axis < extents.length; axis++) {
+        const case_dim *dim = case_dim_at(c, node, axis);
+        if (axis > 0)
+            put(out, ",");
+        if (dim)
+            put(out, dim->name);
+        else
+            fprintf(out, "%" PRId64, extents.items[axis]);
+    }
+    put(out, "]");
+}
+
+static void write_layout(FILE *out, const source_layout *given) {
+    for (int place = 0; place < given->order_length; place++)
+        fprintf(out, place > 0 ? ",%d" : " order=[%d", given->order[place]);
+    if (given->order_length > 0)
+        put(out, "]");
+    if (given->pad > 0)
+        fprintf(out, " pad=%" PRId64, given->pad);
+}
+
+static void write_attribute(FILE *out, const test_case *c, const case_node *node, ls_key key,
+                            write_style style) {
     const ls_value *value = &node->attrs.of[key];
     put(out, " ");
     if (!ls_op_is_source(node->op)) {
         put(out, ls_keys[key].name);
         put(out, "=");
     }
-    if (ls_key_is_list(key))
+    if (key == LS_KEY_SHAPE)
+        write_shape(out, c, node);
+    else if (ls_key_is_list(key))
         write_list(out, value->list);
     else if (ls_keys[key].type == LS_TYPE_WORD)
         write_word(out, value->word, style);
@@ -93,13 +120,14 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
     }
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_attrs_hold(&node->attrs, node->op, key))
-            write_attribute(out, node, key, style);
+            write_attribute(out, c, node, key, style);
 }
 
 static void write_node(FILE *out, const test_case *c, const case_node *node, write_style style) {
     write_node_head(out, c, node, style);
     if (ls_op_is_source(node->op))
         write_data(out, &node->data, style);
+    write_layout(out, &node->layout);
     if (node->has_declared) {
         put(out, " -> ");
         write_list(out, node->declared);
@@ -142,9 +170,23 @@ static void write_settings(FILE *out, const test_case *c, const char *statement,
         end_line(out, style);
 }
 
-static void write_statements(FILE *out, const test_case *c, write_style style) {
-    fprintf(out, "lockstep %d", CASE_FORMAT);
+static void write_dim(FILE *out, const case_dim *dim, write_style style) {
+    fprintf(out, "dim %s=%" PRId64, dim->name, dim->value);
+    if (dim->least != 1)
+        fprintf(out, " least=%" PRId64, dim->least);
+    if (dim->most != LS_MAX_CELLS)
+        fprintf(out, " most=%" PRId64, dim->most);
+    if (dim->multiple != 1)
+        fprintf(out, " multiple=%" PRId64, dim->multiple);
     end_line(out, style);
+}
+
+/* In the oldest format that can say it, so that earlier releases read what they can. */
+static void write_statements(FILE *out, const test_case *c, write_style style) {
+    put(out, c->dim_count > 0 || case_has_layouts(c) ? "lockstep 2" : "lockstep 1");
+    end_line(out, style);
+    for (size_t i = 0; i < c->dim_count; i++)
+        write_dim(out, &c->dims[i], style);
     write_settings(out, c, "schedule", style);
     write_settings(out, c, "setup", style);
     for (size_t id = 0; id < c->node_count; id++)

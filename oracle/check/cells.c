@@ -27,7 +27,8 @@ static void describe_operands(cell_table *table, const instance *built, const ls
     for (int i = 0; i < table->operand_count; i++)
         snprintf(table->operands[i], sizeof table->operands[i], "%s",
                  c->nodes[c->nodes[node->id].parents.items[i]].name);
-    if (table->operand_count < 2 || c->settings[SETTING_LAYOUT] != LAYOUT_CONTIGUOUS)
+    if (table->operand_count < 2 || c->settings[SETTING_LAYOUT] != LAYOUT_CONTIGUOUS ||
+        case_has_layouts(c))
         return;
     ls_slot left = slot_of_parent(built->graph, node, 0);
     ls_slot right = slot_of_parent(built->graph, node, 1);

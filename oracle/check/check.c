@@ -2,9 +2,10 @@
 
 #include "lib/ir/verify.h"
 #include "lib/ref/denote.h"
+#include "oracle/check/advice.h"
+#include "oracle/check/cost.h"
 #include "oracle/check/judge.h"
 #include "oracle/check/locate.h"
-#include "oracle/check/memory.h"
 #include "oracle/check/pins.h"
 #include "oracle/check/refusal.h"
 #include "oracle/check/round_trip.h"
@@ -22,8 +23,9 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
         judge_refusal(t, &refusal, v);
         return false;
     }
-    return expects_no_refusal(c, v) &&
-           fits_in_memory(&t->built, t->liberties, options->max_memory, v);
+    double needed = memory_for(&t->built, t->backend, t->liberties);
+    t->spare_memory = options->max_memory - needed;
+    return expects_no_refusal(c, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
 }
 
 /* Which variants a divergence shows on says where to look for it. */
@@ -54,13 +56,13 @@ static bool compare(hearing *h, probe how) {
         return h->has_judged = true;
     if (h->v->outcome == OUTCOME_DECLINED) {
         snprintf(h->why_not, sizeof h->why_not, "%.255s", h->v->message);
-        h->v->outcome = OUTCOME_OK;
-        h->v->message[0] = '\0';
+        *h->v = (verdict){.outcome = OUTCOME_OK};
         return true;
     }
     if (h->v->outcome == OUTCOME_DIVERGENCE) {
         locate(h->t, how, h->v);
         survey_variants(h->t, how, h->v);
+        advise_range(h->t, how, h->v);
     }
     return false;
 }
@@ -92,7 +94,7 @@ static bool compare_every_way(trial *t, verdict *v) {
     for (route way = ROUTE_GRAPH; way < ROUTE_TOTAL && trial_has_route(t, way); way++)
         if (!compare_route(&h, way))
             return false;
-    return h.has_judged || verdict_fail(v, OUTCOME_DECLINED, "%s", h.why_not);
+    return h.has_judged || verdict_leave_out(v, "%s", h.why_not);
 }
 
 static bool compare_runs(trial *t, const check_options *options, verdict *v) {
@@ -103,7 +105,7 @@ static bool compare_runs(trial *t, const check_options *options, verdict *v) {
         if (run == 0 && options->observe)
             options->observe(t);
     }
-    count_judged_cells(t, v);
+    measure_resolution(t, v);
     return true;
 }
 
@@ -131,7 +133,7 @@ static void check_inner_pins(const test_case *c, const check_options *options, v
         verdict inside = {.outcome = OUTCOME_OK};
         if (admit(&t, &exposed, options, &inside) && trial_denote(&t, 0, &inside))
             compare_every_way(&t, &inside);
-        if (!verdict_passes(&inside))
+        if (!verdict_is_harmless(&inside))
             *v = inside;
         trial_close(&t);
     }
@@ -139,10 +141,28 @@ static void check_inner_pins(const test_case *c, const check_options *options, v
     free(inner);
 }
 
+/* A wrong result has been judged too, but an exception, a crash or a hang gave nothing to judge. */
+static void note_what_ran(const trial *t, verdict *v) {
+    const test_case *c = t->built.c;
+    const support *declared = t->backend->supports;
+    if (v->outcome == OUTCOME_DIVERGENCE && v->fault != FAULT_WRONG_REFUSAL) {
+        for (size_t id = 0; id < c->node_count; id++)
+            if (has_template(t->options->terms) || strcmp(c->nodes[id].name, v->node) == 0)
+                v->judged_ops |= UINT64_C(1) << c->nodes[id].op;
+    }
+    if (declared && declared->has_kernels)
+        v->judged_ops &= t->log.kernels_run;
+    v->declined_ops = t->log.declined_ops;
+    if (t->log.declined.reason[0])
+        v->declined = t->log.declined;
+    v->longest_call = t->longest_call;
+}
+
 static void check_backend(const test_case *c, const check_options *options, verdict *v) {
     *v = (verdict){.outcome = OUTCOME_OK};
     trial t;
     bool agrees = admit(&t, c, options, v) && compare_runs(&t, options, v);
+    note_what_ran(&t, v);
     trial_close(&t);
     if (agrees && c->expectation_count > 0)
         check_inner_pins(c, options, v);
@@ -152,6 +172,11 @@ static bool fail_alike(const verdict *a, const verdict *b) {
     return a->outcome == OUTCOME_DIVERGENCE && b->outcome == OUTCOME_DIVERGENCE &&
            a->fault == b->fault && strcmp(a->node, b->node) == 0 &&
            a->table.got_hash == b->table.got_hash;
+}
+
+/* Which of two backends' verdicts is reported. */
+static int gravity_of(const verdict *v) {
+    return v->outcome == OUTCOME_UNJUDGED ? 1 : 2 * verdict_status(v);
 }
 
 /* What both get wrong in the same way is no difference between them. */
@@ -165,14 +190,15 @@ static void check_rival(const test_case *c, const check_options *options, verdic
     verdict other;
     check_backend(c, &turned, &other);
     if (fail_alike(v, &other)) {
-        *v = (verdict){.outcome = OUTCOME_OK};
+        *v = (verdict){.outcome = OUTCOME_OK, .judged_ops = v->judged_ops};
         return;
     }
-    bool is_first = verdict_status(v) >= verdict_status(&other) && v->outcome != OUTCOME_OK;
+    bool is_first = gravity_of(v) >= gravity_of(&other) && v->outcome != OUTCOME_OK;
     const verdict *innocent = is_first ? &other : v;
     const char *fate =
         innocent->outcome == OUTCOME_DECLINED ? "declines the case" : "is within its contract";
-    fate = verdict_passes(innocent) ? fate : "fails too, in another way";
+    fate = innocent->outcome == OUTCOME_UNJUDGED ? "cannot be judged on this case" : fate;
+    fate = verdict_is_harmless(innocent) ? fate : "fails too, in another way";
     if (!is_first && other.outcome != OUTCOME_OK)
         *v = other;
     if (verdict_status(v) == STATUS_FINDING) {
@@ -189,7 +215,7 @@ void check_case(const test_case *c, const check_options *options, verdict *v) {
     if (!survives_round_trip(c, v))
         return;
     check_backend(c, options, v);
-    if (options->rival && verdict_status(v) != STATUS_TROUBLE)
+    if (options->rival && (verdict_status(v) != STATUS_TROUBLE || verdict_is_harmless(v)))
         check_rival(c, options, v);
 }
 

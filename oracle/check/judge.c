@@ -1,8 +1,8 @@
 #include "oracle/check/judge.h"
 
 #include "oracle/case/word_text.h"
+#include "oracle/check/advice.h"
 #include "oracle/check/cells.h"
-#include "oracle/contract/excuse.h"
 
 #include <stdlib.h>
 
@@ -51,20 +51,55 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
         describe_set(cell->allowed, sizeof cell->allowed,
                      sets[ls_ref_index_of(&value->shape, &cell->coordinates)]);
     if (t->options->seeks_excuses && v->fault != FAULT_UNWRITTEN)
-        v->excuse = excuse_for(t->liberties ? t->liberties : &(contract){0}, t->built.graph,
-                               t->values, node, cells);
+        advise_liberties(t, node, cells, v);
     return false;
 }
 
-void count_judged_cells(const trial *t, verdict *v) {
-    ls_list outputs = t->built.c->outputs;
-    for (size_t i = 0; i < outputs.length; i++) {
-        size_t index = t->built.graph->index_of[outputs.items[i]];
-        int64_t count = t->values[index]->count;
-        int64_t unjudged = 0;
-        for (int64_t cell = 0; t->liberties && cell < count; cell++)
-            unjudged += is_everything(rounded(t->allowed.sets[index][cell]));
-        v->judged_cells += count - unjudged;
-        v->unjudged_cells += unjudged;
+static void describe_blindness(const trial *t, int64_t output, resolution seen, verdict *v) {
+    const char *name = t->built.c->nodes[output].name;
+    v->outcome = OUTCOME_UNJUDGED;
+    if (seen.blind == BLIND_IN_MOST_CELLS)
+        snprintf(v->message, sizeof v->message,
+                 "in %.0f%% of the cells of `%.63s`, the contract allows an error as large as the "
+                 "value",
+                 100 * (double)seen.unjudged_cells / (double)seen.cells, name);
+    else
+        snprintf(v->message, sizeof v->message, "the contract would allow `%.63s` to be all %s",
+                 name, seen.blind == BLIND_TO_ZEROS ? "zeros" : "NaN");
+    verdict_blame(v, t->built.c, output);
+}
+
+/* The ops of the nodes that are marked, by id, and of those that they depend on. */
+static uint64_t ops_feeding(const test_case *c, bool *is_marked) {
+    uint64_t ops = 0;
+    for (size_t id = c->node_count; id-- > 0;) {
+        for (size_t i = 0; is_marked[id] && i < c->nodes[id].parents.length; i++) {
+            is_marked[c->nodes[id].parents.items[i]] = true;
+            ops |= UINT64_C(1) << c->nodes[id].op;
+        }
     }
+    return ops;
+}
+
+void measure_resolution(const trial *t, verdict *v) {
+    const test_case *c = t->built.c;
+    bool *is_judged = calloc(c->node_count, sizeof *is_judged);
+    if (!is_judged) {
+        verdict_out_of_memory(v);
+        return;
+    }
+    for (size_t i = 0; i < c->outputs.length; i++) {
+        int64_t output = c->outputs.items[i];
+        size_t index = t->built.graph->index_of[output];
+        resolution seen =
+            resolution_of(t->values[index], t->liberties ? t->allowed.sets[index] : NULL);
+        v->judged_cells += seen.cells - seen.unjudged_cells;
+        v->unjudged_cells += seen.unjudged_cells;
+        v->least_error = fmax(v->least_error, seen.least_error);
+        if (seen.blind && v->outcome == OUTCOME_OK)
+            describe_blindness(t, output, seen, v);
+        is_judged[output] = !seen.blind && seen.cells > 0;
+    }
+    v->judged_ops = ops_feeding(c, is_judged);
+    free(is_judged);
 }

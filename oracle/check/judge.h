@@ -8,5 +8,6 @@
 bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome failure,
                        verdict *v);
 
-/* Adds the outputs' cells in the current run to the verdict's counts. */
-void count_judged_cells(const trial *t, verdict *v);
+/* For a trial whose current run has agreed: says in the verdict how sharply the outputs were
+ * judged, and which ops. The outcome becomes OUTCOME_UNJUDGED if an output mostly was not. */
+void measure_resolution(const trial *t, verdict *v);

@@ -1,6 +1,7 @@
 #include "oracle/check/locate.h"
 
 #include "oracle/case/cut.h"
+#include "oracle/check/cost.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct search {
     int64_t *group, *candidate; /* ids of op nodes */
     size_t group_size;
     verdict found;
+    bool lacks_memory; /* for some cut, so a group that is found may not be needed as a whole */
 } search;
 
 /* Whether the nodes diverge when cut out. If so, that divergence becomes the one found. */
@@ -28,6 +30,11 @@ static bool shows_fault(search *s, const int64_t *nodes, size_t count) {
     verdict v = {.outcome = OUTCOME_OK};
     trial t;
     bool agrees = trial_open(&t, cut, original->options, &v);
+    if (agrees) {
+        t.spare_memory = original->spare_memory - memory_for(&t.built, t.backend, t.liberties);
+        agrees = t.spare_memory >= 0;
+        s->lacks_memory |= !agrees;
+    }
     // The fault may need the earlier runs' leftovers.
     for (int64_t run = 0; agrees && run <= original->run; run++)
         agrees = trial_denote(&t, run, &v) && trial_compare(&t, s->how, &v);
@@ -98,10 +105,10 @@ void locate(const trial *t, probe how, verdict *v) {
         for (size_t id = 0; id < c->node_count; id++)
             if (!ls_op_is_source(c->nodes[id].op))
                 s.group[s.group_size++] = (int64_t)id;
-        if (s.group_size > 0 && (find_single_node(&s, v) || find_group(&s))) {
+        if (s.group_size > 0 && (find_single_node(&s, v) || (!s.lacks_memory && find_group(&s)))) {
             s.found.run = v->run;
             *v = s.found;
-        } else if (s.group_size > 0) {
+        } else if (s.group_size > 0 && !s.lacks_memory) {
             snprintf(v->together, sizeof v->together, "(the whole case)");
         }
     }

@@ -117,6 +117,6 @@ void judge_refusal(trial *t, const ls_error *refusal, verdict *v) {
     if (is_foreign || (graph_agrees(t, refusal, v) && direct_agrees(t, refusal, v)))
         judge_expectations(t->built.c, refusal, v);
     if (is_foreign && v->outcome == OUTCOME_OK)
-        verdict_set(v, OUTCOME_DECLINED, "it is given no ill-formed graph");
+        verdict_leave_out(v, "it is given no ill-formed graph");
     v->refusal = refusal->kind;
 }

@@ -37,6 +37,9 @@ void report_headline(FILE *out, const verdict *v) {
     case OUTCOME_DECLINED:
         fprintf(out, "declined: %s", v->message);
         break;
+    case OUTCOME_UNJUDGED:
+        fprintf(out, "not judged: %s", v->message);
+        break;
     case OUTCOME_REFUSED:
         fprintf(out, "error: %s at  %s", ls_status_name(v->refusal), v->statement);
         break;
@@ -94,6 +97,37 @@ static void print_cells(FILE *out, const verdict *v) {
     }
 }
 
+static void print_cost(FILE *out, const verdict *v) {
+    resolution excused = v->advice.excused;
+    if (excused.blind)
+        fputs("  but then this result would not be judged at all\n", out);
+    else if (excused.least_error > v->advice.now.least_error)
+        fprintf(out, "  then this check would notice %s, where now it notices %s\n",
+                format_least_error(excused.least_error).text,
+                format_least_error(v->advice.now.least_error).text);
+    if (v->excuse.ops[LIBERTY_ALGEBRA])
+        fputs("  real-algebra can hide other bugs: it leaves unjudged what depends on an overflow "
+              "or an underflow\n",
+              out);
+}
+
+/* The narrower remedy comes first. */
+static void print_advice(FILE *out, const verdict *v) {
+    double limit = v->advice.input_limit;
+    if (limit > 0)
+        fprintf(
+            out,
+            "  it agrees on smaller inputs; if it is not meant to take such large ones, or NaN, "
+            "pass --values=%g:%g\n",
+            -limit, limit);
+    if (contract_is_strict(&v->excuse))
+        return;
+    fprintf(out, "  %sa contract would excuse it with: ", limit > 0 ? "failing that, " : "");
+    contract_write(out, &v->excuse, "; ");
+    fputc('\n', out);
+    print_cost(out, v);
+}
+
 static void print_difference(FILE *out, const verdict *v) {
     const cell_table *table = &v->table;
     if (table->differing > 0)
@@ -105,11 +139,7 @@ static void print_difference(FILE *out, const verdict *v) {
     if (v->by.stepping > 0)
         fprintf(out, "  with operands that %s\n",
                 v->by.stepping == 1 ? "lie backwards" : "have padded rows");
-    if (!contract_is_strict(&v->excuse)) {
-        fputs("  a contract would excuse it with: ", out);
-        contract_write(out, &v->excuse, "; ");
-        fputc('\n', out);
-    }
+    print_advice(out, v);
     if (v->run > 0)
         fprintf(out, "  in run %" PRId64 " of the lowered program\n", v->run);
     if (v->together[0])
@@ -142,6 +172,10 @@ void report_verdict(FILE *out, const char *path, const verdict *v) {
     if (v->outcome == OUTCOME_CRASH && v->by.fence)
         fprintf(out, "  each buffer %s an inaccessible page\n",
                 v->by.fence == FENCE_AFTER ? "ended at" : "started after");
+    if (v->outcome == OUTCOME_UNJUDGED)
+        fputs("  This is no pass. Check a part of the graph, or use inputs that neither cancel nor "
+              "overflow.\n",
+              out);
     if (v->outcome == OUTCOME_REFUSED)
         fprintf(out, "  If the refusal is the point of the case, add `expect error %s`.\n",
                 ls_status_name(v->refusal));

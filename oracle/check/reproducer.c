@@ -35,7 +35,8 @@ static void write_files(trial *t, const verdict *failure, const char *folder, ve
         c->outputs.length * TENSORS,
         {(placement)(backend_setting(b, c, SETTING_LAYOUT) + failure->by.stepping),
          backend_setting(b, c, SETTING_OFFSET)},
-        t->options->terms->patience};
+        t->options->terms->patience,
+        .takes_layouts = b->settings >> SETTING_LAYOUT & 1};
     for (size_t i = 0; i < c->outputs.length; i++)
         describe_output(t, c->outputs.items[i], request.outputs + i * TENSORS);
     ls_error error;

@@ -23,17 +23,31 @@ static const char *lack_for(const support *s, const instance *built, int64_t id)
                                                                                    : "those values";
 }
 
+/* A template's consts are part of its graph, and no inputs. */
+static bool is_in_range(const instance *built, const check_terms *terms) {
+    support range = {.least = terms->least_value, .most = terms->most_value};
+    for (size_t id = 0; id < built->c->node_count; id++) {
+        const ls_tensor *source = built->sources[id];
+        if (source && (ls_op_is_bound(built->c->nodes[id].op) || !has_template(terms)) &&
+            !supports_words(&range, source->cells, source->count))
+            return false;
+    }
+    return true;
+}
+
 bool is_in_scope(const trial *t, verdict *v) {
     const test_case *c = t->built.c;
     const check_terms *terms = t->options->terms;
     if (has_template(terms) && !is_instance_of(c, template_of(terms->template_text)))
-        return verdict_fail(v, OUTCOME_DECLINED, "it is not the template's graph");
+        return verdict_leave_out(v, "it is not the template's graph");
+    if (terms && has_value_range(terms) && !is_in_range(&t->built, terms))
+        return verdict_leave_out(v, "an input is outside --values");
     const support *s = t->backend->supports;
     for (size_t id = 0; s && !s->has_kernels && id < c->node_count; id++) {
         const char *lack = lack_for(s, &t->built, (int64_t)id);
         if (lack)
-            return verdict_fail(v, OUTCOME_DECLINED, "%s: it does not take %s",
-                                ls_ops[c->nodes[id].op].name, lack);
+            return verdict_leave_out(v, "%s: it does not take %s", ls_ops[c->nodes[id].op].name,
+                                     lack);
     }
     return true;
 }

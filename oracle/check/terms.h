@@ -9,6 +9,7 @@ typedef struct check_terms {
     contract liberties;
     char template_text[TEMPLATE_BYTES]; /* if not empty, only its instances are run */
     double patience; /* seconds for one call of a backend that has a process of its own */
+    float least_value, most_value; /* of the inputs that are run, unless both are 0 */
 
     /* With --against: a second backend, and its own contract. */
     char rival[BACKEND_NAME_BYTES], rival_name[BACKEND_NAME_BYTES]; /* to load, and to show */
@@ -18,6 +19,10 @@ typedef struct check_terms {
 /* `terms` may be NULL. */
 static inline bool has_template(const check_terms *terms) {
     return terms && terms->template_text[0];
+}
+
+static inline bool has_value_range(const check_terms *terms) {
+    return terms->least_value != 0 || terms->most_value != 0;
 }
 
 typedef struct timing_order {

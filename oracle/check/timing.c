@@ -1,7 +1,7 @@
 #include "oracle/check/timing.h"
 
 #include "lib/ir/verify.h"
-#include "oracle/check/memory.h"
+#include "oracle/check/cost.h"
 #include "oracle/formats/decode.h"
 #include "oracle/support/clock.h"
 #include "oracle/support/median.h"
@@ -43,7 +43,8 @@ static bool prepare(prepared *p, const char *text, size_t length, int threads, v
         return false;
     if (ls_verify_graph(p->t.built.graph, &refusal) != LS_OK)
         return verdict_fail(v, OUTCOME_REFUSED, "%s", refusal.message);
-    return fits_in_memory(&p->t.built, false, p->options.max_memory, v) &&
+    return fits_in_memory(&p->t.built, memory_for(&p->t.built, p->t.backend, false),
+                          p->options.max_memory, v) &&
            trial_load(&p->t, 0, v) && trial_call(&p->t, (probe){0, ROUTE_GRAPH}, &p->made, v);
 }
 

@@ -55,13 +55,24 @@ static bool accuse(const trial *t, const actor *by, fault kind, int64_t node, ve
     return false;
 }
 
+/* Single kernels have said already which of them declined. Yields false. */
+static bool note_decline(trial *t, const char *reason, verdict *v) {
+    const support *declared = t->backend->supports;
+    t->log.declined = decline_for(true, reason);
+    if (!declared || !declared->has_kernels)
+        t->log.declined_ops = case_ops(t->built.c);
+    return verdict_fail(v, OUTCOME_DECLINED, "%s", t->log.declined.reason);
+}
+
 /* For an error from a graph that is well-formed. */
-static bool accuse_of_error(const trial *t, const actor *by, const ls_error *error, int64_t node,
+static bool accuse_of_error(trial *t, const actor *by, const ls_error *error, int64_t node,
                             verdict *v) {
     if (error->kind == LS_OUT_OF_MEMORY)
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
     if (error->kind == BACKEND_DECLINED)
-        return verdict_fail(v, OUTCOME_DECLINED, "%s", error->message);
+        return note_decline(t, error->message, v);
+    if (error->kind == BACKEND_LEFT_OUT)
+        return verdict_leave_out(v, "%s", error->message);
     if (error->kind == BACKEND_UNUSABLE)
         return verdict_fail(v, OUTCOME_NO_WORKER, "%s", error->message);
     if (error->kind == BACKEND_CRASHED || error->kind == BACKEND_HUNG) {
@@ -82,7 +93,7 @@ static bool accuse_of_error(const trial *t, const actor *by, const ls_error *err
                     ls_status_name(error->kind), error->message);
     else
         verdict_set(v, OUTCOME_DIVERGENCE, "%s%s",
-                    error->kind == BACKEND_FAILED ? "it fails: " : "", error->message);
+                    error->kind == BACKEND_FAILED ? EXCEPTION_PREFIX : "", error->message);
     bool names_node = (uint64_t)error->node < t->built.c->node_count;
     return accuse(t, by, kind, names_node ? error->node : node, v);
 }
@@ -189,6 +200,8 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
     if (!call_open(made, t->backend, &t->built, how, results))
         return verdict_out_of_memory(v);
     made->request.patience = t->options->terms ? t->options->terms->patience : 0;
+    made->request.log = &t->log;
+    double started = seconds_now();
     if (!by.direct && !t->program && !lower(t, &by, v))
         return false;
 
@@ -196,6 +209,7 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
     fpmode_scope scope = enter_backend(t, &by, true);
     ls_status status = by.direct ? t->backend->apply(&c->nodes[t->only_op], &made->request, &error)
                                  : t->backend->run(t->program, &made->request, &error);
+    t->longest_call = fmax(t->longest_call, seconds_now() - started);
     if (!leave_backend(t, scope))
         return accuse_of_control(t, &by, results.items[0], v);
     if (status != LS_OK)

@@ -34,6 +34,9 @@ struct trial {
     int64_t run;
     ls_tensor **values; /* the reference's, for `run` */
     derivation allowed; /* for `run`, under a contract */
+    call_log log;
+    double longest_call; /* of the backend, in seconds */
+    double spare_memory; /* bytes of --max-memory that the check itself does not need */
 };
 
 /* Close it either way. */

@@ -19,6 +19,7 @@ const outcome_info outcome_table[OUTCOME_TOTAL] = {
     [OUTCOME_NO_WORKER] = {"no-worker", STATUS_TROUBLE},
     [OUTCOME_UNSUPPORTED] = {"unsupported", STATUS_TROUBLE},
     [OUTCOME_DECLINED] = {"declined", STATUS_CLEAN},
+    [OUTCOME_UNJUDGED] = {"unjudged", STATUS_TROUBLE},
 };
 
 void verdict_set(verdict *v, outcome result, const char *format, ...) {
@@ -27,6 +28,21 @@ void verdict_set(verdict *v, outcome result, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(v->message, sizeof v->message, format, arguments);
     va_end(arguments);
+}
+
+bool verdict_leave_out(verdict *v, const char *format, ...) {
+    *v = (verdict){.outcome = OUTCOME_DECLINED};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(v->message, sizeof v->message, format, arguments);
+    va_end(arguments);
+    v->declined = decline_for(false, v->message);
+    return false;
+}
+
+const char *exception_in(const char *report) {
+    const char *start = strstr(report, EXCEPTION_PREFIX);
+    return start ? start + strlen(EXCEPTION_PREFIX) : NULL;
 }
 
 kind_text verdict_kind(const verdict *v) {

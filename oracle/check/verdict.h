@@ -2,8 +2,10 @@
 #pragma once
 
 #include "lib/ref/cell.h"
+#include "oracle/backends/decline.h"
 #include "oracle/case/error.h"
 #include "oracle/check/fault.h"
+#include "oracle/check/resolution.h"
 #include "oracle/contract/contract.h"
 #include "oracle/support/status.h"
 
@@ -20,7 +22,8 @@ typedef enum outcome {
     OUTCOME_UNREADABLE,
     OUTCOME_NO_WORKER,
     OUTCOME_UNSUPPORTED,
-    OUTCOME_DECLINED, /* by the backend, which is no failure */
+    OUTCOME_DECLINED, /* which is neither a failure nor a pass */
+    OUTCOME_UNJUDGED, /* nothing is wrong, but the contract allows too much for that to mean much */
     OUTCOME_TOTAL,
 } outcome;
 
@@ -67,6 +70,12 @@ typedef struct cell_table {
     shown_cell cells[SHOWN_CELLS];
 } cell_table;
 
+/* What a user might change to be rid of a divergence. */
+typedef struct advice {
+    float input_limit; /* the backend agrees once the inputs are within plus or minus this; or 0 */
+    resolution now, excused; /* of the node, under the contract and with the excuse added to it */
+} advice;
+
 /* Text fields are empty where they do not apply. */
 typedef struct verdict {
     outcome outcome;
@@ -85,15 +94,23 @@ typedef struct verdict {
     char rival_note[2 * NAME_BYTES];                 /* and what the other does */
     cell_table table;
     contract excuse; /* what else it would take to allow the divergence; strict if nothing would */
-    int64_t judged_cells, unjudged_cells; /* of the outputs, if all agrees */
+    advice advice;
+
+    int64_t judged_cells, unjudged_cells; /* of the outputs, if nothing is wrong */
+    double least_error;    /* the resolution of the output that is judged least sharply */
+    uint64_t judged_ops;   /* a bit for each op whose result, from the backend, was judged */
+    uint64_t declined_ops; /* and for each that the backend itself declined, in any call */
+    decline declined;      /* why the case, or a part of it, was declined */
+    double longest_call;   /* of the backend, in seconds */
 } verdict;
 
 static inline int verdict_status(const verdict *v) {
     return outcome_table[v->outcome].status;
 }
 
-static inline bool verdict_passes(const verdict *v) {
-    return verdict_status(v) == STATUS_CLEAN;
+/* Whether the check ran into nothing wrong. Only OUTCOME_OK says that it looked. */
+static inline bool verdict_is_harmless(const verdict *v) {
+    return verdict_status(v) == STATUS_CLEAN || v->outcome == OUTCOME_UNJUDGED;
 }
 
 /* Starts the verdict afresh. */
@@ -105,6 +122,19 @@ void verdict_set(verdict *v, outcome result, const char *format, ...)
 
 static inline bool verdict_out_of_memory(verdict *v) {
     return verdict_fail(v, OUTCOME_LIMIT, "out of memory");
+}
+
+/* For a case that is outside what the backend, the template or the user asks for. Yields false. */
+bool verdict_leave_out(verdict *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The runtime's own words, if it failed with an exception or an error status; otherwise NULL.
+ * `report` is a verdict's message, or a report that holds one. */
+const char *exception_in(const char *report);
+
+#define EXCEPTION_PREFIX "it fails: "
+
+static inline const char *exception_of(const verdict *v) {
+    return v->fault == FAULT_WRONG_REFUSAL ? exception_in(v->message) : NULL;
 }
 
 typedef struct kind_text {

@@ -8,9 +8,15 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+int fix_addresses_of_children(void) {
+    const unsigned long only_ask = 0xffffffff;
+    return personality((unsigned)personality(only_ask) | ADDR_NO_RANDOMIZE);
+}
 
 /* The descriptors are moved up first, in case one of them has the number that another is to get. */
 static int spawn(pid_t *pid, const launch *how, int channel, int log) {
@@ -32,8 +38,11 @@ static int spawn(pid_t *pid, const launch *how, int channel, int log) {
         posix_spawn_file_actions_addclose(&actions, spare + i);
     }
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int persona = how->is_sanitized ? fix_addresses_of_children() : -1;
     int failure = posix_spawnp(pid, how->arguments[0], &actions, NULL,
                                (char *const *)how->arguments, environ);
+    if (persona >= 0)
+        personality((unsigned)persona);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -82,24 +91,30 @@ void process_catch_up(process *child) {
     }
 }
 
-/* Waits for the channel to be ready or closed, and keeps the log meanwhile. */
-static bool wait_for(process *child, short event, double deadline) {
-    struct pollfd watched[] = {{child->channel, event, 0}, {child->log_pipe, POLLIN, 0}};
-    while (!watched[0].revents) {
-        double left = deadline - seconds_now();
-        child->timed_out = left <= 0;
-        if (child->timed_out)
-            return false;
-        if (poll(watched, 2, (int)ceil(fmin(left, 3600) * 1000)) > 0 && watched[1].revents &&
-            !read_log(child))
-            watched[1].fd = -1;
-    }
-    return true;
+void process_allow(process *child, double seconds) {
+    child->dog = watchdog_start();
+    child->timeout = seconds;
+    child->timed_out = false;
 }
 
-static bool transfer(process *child, short direction, char *bytes, size_t count, double deadline) {
+/* Waits for the channel to be ready or closed, and keeps the log meanwhile. */
+static bool wait_for(process *child, short event) {
+    struct pollfd watched[] = {{child->channel, event, 0}, {child->log_pipe, POLLIN, 0}};
+    for (;;) {
+        double slice = fmin(WATCHDOG_SECONDS / 2, child->timeout / 4);
+        if (poll(watched, 2, (int)ceil(slice * 1000)) > 0 && watched[1].revents && !read_log(child))
+            watched[1].fd = -1;
+        if (watched[0].revents)
+            return true;
+        child->timed_out = watchdog_has_expired(&child->dog, child->pid, child->timeout);
+        if (child->timed_out)
+            return false;
+    }
+}
+
+static bool transfer(process *child, short direction, char *bytes, size_t count) {
     while (count > 0) {
-        if (!wait_for(child, direction, deadline))
+        if (!wait_for(child, direction))
             return false;
         ssize_t moved = direction == POLLOUT
                             ? send(child->channel, bytes, count, MSG_DONTWAIT | MSG_NOSIGNAL)
@@ -118,15 +133,15 @@ void process_pause(process *child) {
     child->is_paused = child->pid && kill(child->pid, SIGSTOP) == 0;
 }
 
-bool process_send(process *child, const void *bytes, size_t count, double deadline) {
+bool process_send(process *child, const void *bytes, size_t count) {
     if (child->is_paused)
         kill(child->pid, SIGCONT);
     child->is_paused = false;
-    return transfer(child, POLLOUT, (char *)bytes, count, deadline);
+    return transfer(child, POLLOUT, (char *)bytes, count);
 }
 
-bool process_receive(process *child, void *bytes, size_t count, double deadline) {
-    return transfer(child, POLLIN, bytes, count, deadline);
+bool process_receive(process *child, void *bytes, size_t count) {
+    return transfer(child, POLLIN, bytes, count);
 }
 
 int process_stop(process *child, double deadline) {

@@ -1,6 +1,8 @@
 /* A child process with a socket to talk over, whose own output is captured. */
 #pragma once
 
+#include "oracle/support/watchdog.h"
+
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -13,6 +15,8 @@ typedef struct process {
     pid_t pid;
     int channel, log_pipe;
     bool timed_out, is_paused;
+    watchdog dog;
+    double timeout;
     size_t log_length;
     char log[PROCESS_LOG_BYTES]; /* the start of its stdout and stderr, with a NUL after it */
 } process;
@@ -26,14 +30,22 @@ enum {
 typedef struct launch {
     const char *const *arguments; /* ending with NULL; the first is looked for on PATH */
     int shared;                   /* a descriptor to pass on, or -1 */
+    bool is_sanitized;
 } launch;
+
+/* Switches off address randomisation for the programs that this thread starts. A sanitizer from
+ * before LLVM 18 dies at its start where the kernel randomises 32 bits. Returns the old persona. */
+int fix_addresses_of_children(void);
 
 /* Returns 0 or an errno. */
 int process_start(process *child, const launch *how);
 
-/* Both fail if the child has gone, or with `timed_out` once seconds_now() passes the deadline. */
-bool process_send(process *child, const void *bytes, size_t count, double deadline);
-bool process_receive(process *child, void *bytes, size_t count, double deadline);
+/* Gives the child this long, from now, for all that is sent and received next. */
+void process_allow(process *child, double seconds);
+
+/* Both fail if the child has gone, or with `timed_out` once it has had its time. */
+bool process_send(process *child, const void *bytes, size_t count);
+bool process_receive(process *child, void *bytes, size_t count);
 
 /* Stops all its threads, also those that spin, until something is next sent to it. */
 void process_pause(process *child);

@@ -25,13 +25,14 @@ void panel_judge(panel *p, unsigned among, const work_order *order, ruling *resu
     *result = (ruling){.verdict.outcome = OUTCOME_OK};
     for (sanitizer kind = 0; kind < SANITIZER_TOTAL; kind++) {
         outcome so_far = result->verdict.outcome;
-        if (so_far != OUTCOME_OK && (so_far != OUTCOME_CRASH || kind != SANITIZER_ADDRESS))
+        bool goes_on = so_far == OUTCOME_OK || so_far == OUTCOME_UNJUDGED;
+        if (!goes_on && (so_far != OUTCOME_CRASH || kind != SANITIZER_ADDRESS))
             return;
         if (!(p->members & among & order->workers & 1U << kind))
             continue;
         verdict v;
         worker_run(&p->workers[kind], order, NULL, &v);
-        if (so_far == OUTCOME_OK || v.outcome == OUTCOME_CRASH)
+        if (goes_on || v.outcome == OUTCOME_CRASH)
             *result = (ruling){v, &p->workers[kind]};
     }
 }

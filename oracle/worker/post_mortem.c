@@ -27,16 +27,17 @@ static const char *find_exhaustion(const char *log) {
     return found;
 }
 
-static void judge_timeout(const board *last, double timeout, verdict *v) {
+static void judge_timeout(const board *last, time_limits limits, verdict *v) {
     double in_stage = seconds_now() - last->progress.since;
     if (verdict_status(&last->verdict) == STATUS_FINDING) {
         *v = last->verdict; // found, but not yet located
     } else if (last->progress.stage == STAGE_BACKEND &&
-               in_stage >= fmax(HANG_SHARE * timeout, SHORTEST_HANG)) {
-        verdict_set(v, OUTCOME_HANG, "no result after %g s (--timeout)", timeout);
+               in_stage >= fmax(HANG_SHARE * limits.call, SHORTEST_HANG)) {
+        verdict_set(v, OUTCOME_HANG, "no result after %g s (--timeout)", limits.call);
         v->by = last->progress.by;
     } else {
-        verdict_set(v, OUTCOME_LIMIT, "the case takes longer than %g s; raise --timeout", timeout);
+        verdict_set(v, OUTCOME_LIMIT, "the case takes longer than %g s; raise --timeout",
+                    limits.whole_case);
     }
 }
 
@@ -51,10 +52,11 @@ static void judge_crash(const char *log, int status, verdict *v) {
         verdict_set(v, OUTCOME_CRASH, "it exited with status %d", WEXITSTATUS(status));
 }
 
-void post_mortem(const process *child, int status, const board *last, double timeout, verdict *v) {
+void post_mortem(const process *child, int status, const board *last, time_limits limits,
+                 verdict *v) {
     const char *exhaustion = find_exhaustion(child->log);
     if (child->timed_out) {
-        judge_timeout(last, timeout, v);
+        judge_timeout(last, limits, v);
     } else if (exhaustion) {
         verdict_set(v, OUTCOME_LIMIT, "%.*s", LINE(exhaustion));
     } else if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM ||

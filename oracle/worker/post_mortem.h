@@ -4,6 +4,12 @@
 #include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
 
+/* In seconds. */
+typedef struct time_limits {
+    double call, whole_case;
+} time_limits;
+
 /* `child` has stopped with wait status `status`, leaving `last` on its board. A crash or a hang is
  * a finding; running out of time, memory or threads is trouble. */
-void post_mortem(const process *child, int status, const board *last, double timeout, verdict *v);
+void post_mortem(const process *child, int status, const board *last, time_limits limits,
+                 verdict *v);

@@ -5,6 +5,7 @@
 #include "oracle/worker/post_mortem.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,24 +57,29 @@ static int map_board(worker *w) {
     return 0;
 }
 
+/* A worker that has closed its socket may still be writing a sanitizer's report. */
+static int stop_broken(process *child) {
+    return process_stop(child, child->timed_out ? 0 : seconds_now() + START_SECONDS);
+}
+
 bool worker_start(worker *w, verdict *v) {
     openmp_sleep_when_idle();
     path program = program_for(w->sanitizer);
     int failure = w->shared ? 0 : map_board(w);
     if (!failure)
-        failure = process_start(
-            &w->child,
-            &(launch){(const char *[]){program.text, WORKER_ARGUMENT, NULL}, w->board_file});
+        failure = process_start(&w->child,
+                                &(launch){(const char *[]){program.text, WORKER_ARGUMENT, NULL},
+                                          w->board_file, w->sanitizer != SANITIZER_NONE});
     if (failure)
         return verdict_fail(v, OUTCOME_NO_WORKER, "cannot start %s: %s", program.text,
                             strerror(failure));
     char reply;
-    double deadline = seconds_now() + START_SECONDS;
-    if (process_receive(&w->child, &reply, 1, deadline)) {
+    process_allow(&w->child, START_SECONDS);
+    if (process_receive(&w->child, &reply, 1)) {
         snprintf(w->compiler, sizeof w->compiler, "%.63s", w->shared->verdict.message);
         return true;
     }
-    process_stop(&w->child, deadline);
+    stop_broken(&w->child);
     return verdict_fail(v, OUTCOME_NO_WORKER, "%s does not start: %.*s", program.text,
                         (int)strcspn(w->child.log, "\n"), w->child.log);
 }
@@ -94,9 +100,9 @@ typedef enum exchange {
     EXCHANGE_NO_MEMORY,
 } exchange;
 
-static exchange receive_output(process *child, output_list *outputs, double deadline) {
+static exchange receive_output(process *child, output_list *outputs) {
     ls_shape shape;
-    if (!process_receive(child, &shape, sizeof shape, deadline))
+    if (!process_receive(child, &shape, sizeof shape))
         return EXCHANGE_BROKEN;
     ls_tensor **items = reallocarray(outputs->items, outputs->count + 1, sizeof(ls_tensor *));
     if (!items)
@@ -106,7 +112,7 @@ static exchange receive_output(process *child, output_list *outputs, double dead
     if (!output)
         return EXCHANGE_NO_MEMORY;
     items[outputs->count++] = output;
-    return process_receive(child, output->cells, (size_t)output->count * sizeof(float), deadline)
+    return process_receive(child, output->cells, (size_t)output->count * sizeof(float))
                ? EXCHANGE_DONE
                : EXCHANGE_BROKEN;
 }
@@ -116,11 +122,28 @@ static bool is_remote(const work_order *order) {
 }
 
 double time_for_a_case(const work_order *order) {
+    if (order->case_timeout > 0)
+        return order->case_timeout;
     return is_remote(order) ? order->timeout * CALLS_FOR_A_CASE + LOADING_SECONDS : order->timeout;
 }
 
-static exchange converse(process *child, const work_order *order, output_list *outputs,
-                         double deadline) {
+/* Waits until the case has had its time, or one call of the backend has had its own. */
+static bool await_reply(worker *w, const work_order *order, char *reply) {
+    double call_timeout = is_remote(order) ? INFINITY : order->timeout;
+    for (double left = time_for_a_case(order), in_call = 0; left > 0 && in_call < call_timeout;) {
+        double wait = fmin(left, call_timeout - in_call);
+        process_allow(&w->child, wait);
+        if (process_receive(&w->child, reply, 1))
+            return true;
+        left = w->child.timed_out ? left - wait : 0;
+        progress now = w->shared->progress;
+        in_call = now.stage == STAGE_BACKEND ? seconds_now() - now.since : 0;
+    }
+    return false;
+}
+
+static exchange converse(worker *w, const work_order *order, output_list *outputs) {
+    process *child = &w->child;
     request asked;
     memset(&asked, 0, sizeof asked); // the padding is sent too
     asked.command = order->command;
@@ -134,14 +157,15 @@ static exchange converse(process *child, const work_order *order, output_list *o
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);
-    if (!process_send(child, &asked, sizeof asked, deadline) ||
-        !process_send(child, order->text, order->text_length, deadline))
+    process_allow(child, fmax(time_for_a_case(order), START_SECONDS));
+    if (!process_send(child, &asked, sizeof asked) ||
+        !process_send(child, order->text, order->text_length))
         return EXCHANGE_BROKEN;
 
-    for (char reply; process_receive(child, &reply, 1, deadline);) {
+    for (char reply; await_reply(w, order, &reply);) {
         if (reply == REPLY_DONE)
             return EXCHANGE_DONE;
-        exchange result = outputs ? receive_output(child, outputs, deadline) : EXCHANGE_BROKEN;
+        exchange result = outputs ? receive_output(child, outputs) : EXCHANGE_BROKEN;
         if (result != EXCHANGE_DONE)
             return result;
     }
@@ -158,8 +182,7 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
         w->shared->failure = *order->failure;
         w->shared->folder = path_of("%s", order->folder);
     }
-    double deadline = seconds_now() + time_for_a_case(order);
-    switch (converse(&w->child, order, outputs, deadline)) {
+    switch (converse(w, order, outputs)) {
     case EXCHANGE_DONE:
         *v = w->shared->verdict;
         // A backend that misbehaved may have damaged the process, and so the next case.
@@ -171,7 +194,9 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
         verdict_out_of_memory(v);
         break;
     case EXCHANGE_BROKEN:
-        post_mortem(&w->child, process_stop(&w->child, deadline), w->shared, order->timeout, v);
+        post_mortem(
+            &w->child, stop_broken(&w->child), w->shared,
+            (time_limits){is_remote(order) ? INFINITY : order->timeout, time_for_a_case(order)}, v);
         break;
     }
 }

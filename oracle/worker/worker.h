@@ -29,6 +29,7 @@ typedef struct work_order {
     double max_memory, timeout;
     const char *text;
     size_t text_length;
+    double case_timeout;    /* if not 0, `timeout` is for one call, and this for the whole case */
     bool keeps_worker;      /* after a divergence, which is quicker but less sure */
     bool always_excuses;    /* otherwise no excuse is sought with `keeps_worker` */
     sweep_order sweep;      /* its tally is left on the worker's board */
@@ -48,7 +49,8 @@ typedef struct output_list {
     size_t count;
 } output_list;
 
-/* The order's timeout, unless the backend times each call itself: locating a fault takes many. */
+/* How long a whole case may take. A backend in a process of its own is timed call by call, and
+ * locating a fault takes many. */
 double time_for_a_case(const work_order *order);
 
 /* Whether that build of the worker lies beside this program, in ../libexec/lockstep. */

@@ -203,6 +203,8 @@ test_case *resized(reducer *r, const axis_id *groups, resizing change) {
         case_node *node = &c->nodes[id];
         window w = window_of(r, groups, &change, id);
         if (ls_op_is_source(node->op)) {
+            if (change.drops)
+                node->layout = layout_without_axes(&node->layout, w.members);
             case_set_source(c, id, &w.narrowed, resized_data(r, c, id, &w, &change));
             continue;
         }

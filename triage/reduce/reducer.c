@@ -4,7 +4,7 @@
 #include "lib/ref/denote.h"
 #include "oracle/case/read.h"
 #include "oracle/case/write.h"
-#include "oracle/check/memory.h"
+#include "oracle/check/cost.h"
 #include "oracle/check/progress.h"
 
 #include <search.h>
@@ -171,10 +171,8 @@ const ls_shape *best_shape(const reducer *r, size_t id) {
 }
 
 const ls_tensor *best_value(reducer *r, size_t id) {
-    verdict unused;
     if (!r->values && r->sound == r->best->node_count &&
-        fits_in_memory(&r->built, false, r->job->max_memory, &unused) &&
-        instance_load(&r->built, 0))
+        memory_for(&r->built, NULL, false) <= r->job->max_memory && instance_load(&r->built, 0))
         r->values = ls_ref_denote(r->built.graph, r->built.inputs, NULL);
     return r->values ? r->values[r->built.graph->index_of[id]] : NULL;
 }

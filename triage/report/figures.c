@@ -101,6 +101,52 @@ static const char *column_name(const json_t *columns, size_t i) {
     return name ? name : "";
 }
 
+static void draw_count(FILE *out, const json_t *cell) {
+    double count = json_number_value(cell);
+    if (!cell)
+        fputs("<td>", out);
+    else if (count >= OFTEN)
+        fputs("<td class=often>&#10003;", out);
+    else
+        fprintf(out, "<td class=%s>%.0f", count == 0 ? "never" : "seldom", count);
+}
+
+void draw_sizes(FILE *out, json_t *judged) {
+    static const struct {
+        const char *key, *title;
+        bool is_count;
+    } columns[] = {
+        {"cases", "cases judged", true},     {"cells", "most cells", false},
+        {"extent", "longest extent", false}, {"all_extents", "all extents at once", false},
+        {"rank", "rank, when large", false}, {"contiguous", "contiguous", true},
+        {"transposed", "transposed", true},  {"channels-last", "channels-last", true},
+        {"permuted", "permuted", true},      {"padded", "padded", true},
+        {"stepped", "stepped", true},        {"mixed", "mixed", true},
+    };
+    const size_t count = sizeof columns / sizeof *columns;
+    fputs("<div class=wide><table class=reach><tr><th>", out);
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, "<th scope=col><span>%s</span>", columns[i].title);
+    const char *op;
+    json_t *row;
+    json_object_foreach(judged, op, row) {
+        fputs("\n<tr><th scope=row>", out);
+        write_markup_text(out, op);
+        for (size_t i = 0; i < count; i++) {
+            if (columns[i].is_count)
+                draw_count(out, json_object_get(row, columns[i].key));
+            else
+                fprintf(out, "<td class=size>%.0f", number_at(row, columns[i].key));
+        }
+    }
+    fprintf(
+        out,
+        "</table></div>\n<p>The sizes are the greatest among an op's operands and results. For a "
+        "matmul, all extents are M, N and K. A layout's number counts nodes, a tick is %d or "
+        "more, and a blank does not apply.</p>\n",
+        OFTEN);
+}
+
 void draw_reach(FILE *out, const json_t *campaign) {
     const json_t *columns = json_object_get(campaign, "reach_columns");
     fputs("<div class=wide><table class=reach><tr><th>", out);
@@ -117,14 +163,8 @@ void draw_reach(FILE *out, const json_t *campaign) {
         write_markup_text(out, op);
         for (size_t i = 0; i < json_array_size(columns); i++) {
             const json_t *cell = json_object_get(row, column_name(columns, i));
-            double count = json_number_value(cell);
-            never += cell && count == 0;
-            if (!cell)
-                fputs("<td>", out);
-            else if (count >= OFTEN)
-                fputs("<td class=often>&#10003;", out);
-            else
-                fprintf(out, "<td class=%s>%.0f", count == 0 ? "never" : "seldom", count);
+            never += cell && json_number_value(cell) == 0;
+            draw_count(out, cell);
         }
     }
     fprintf(

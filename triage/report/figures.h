@@ -14,3 +14,6 @@ void draw_history(FILE *out, const json_t *history, const char *title, const cha
 
 /* A campaign's "reach", as a table. */
 void draw_reach(FILE *out, const json_t *campaign);
+
+/* A campaign's "judged", as a table. */
+void draw_sizes(FILE *out, json_t *judged);

@@ -44,6 +44,7 @@ static const char head[] =
     ".reach td{min-width:2.1rem;padding:0;text-align:center;border:2px solid var(--page)}\n"
     ".reach th[scope=col]{padding:0 0 .3rem;text-align:center}\n"
     ".reach span{writing-mode:vertical-rl;transform:rotate(180deg);white-space:nowrap}\n"
+    ".reach td.size{padding:0 .5rem;text-align:right}\n"
     ".often{background:var(--well);color:var(--good)}.seldom{background:var(--well)}\n"
     ".never{background:var(--bad);color:var(--page);font-weight:700}\n"
     "</style>\n<h1>Lockstep report</h1>\n";
@@ -71,6 +72,47 @@ static size_t count_with_status(const page *p, const char *status) {
     return count;
 }
 
+static bool has_no_gap(const json_t *campaign) {
+    return !json_is_false(json_object_get(campaign, "finished")) &&
+           !json_is_true(json_object_get(campaign, "trouble")) &&
+           json_array_size(json_object_get(campaign, "gaps")) == 0;
+}
+
+/* Whether a campaign, and each that was merged into it, ran to its end and left no gap. */
+static bool is_complete(const json_t *campaign) {
+    const char *name;
+    json_t *entry;
+    json_object_foreach(json_object_get(campaign, "merged"), name, entry) {
+        if (!has_no_gap(entry))
+            return false;
+    }
+    return has_no_gap(campaign);
+}
+
+static void write_gaps(const page *p) {
+    const json_t *gaps = json_object_get(p->campaign, "gaps");
+    for (size_t i = 0; json_is_string(json_array_get(gaps, i)); i++)
+        put(p, "<p><b class=bad>Incomplete: ", json_string_value(json_array_get(gaps, i)),
+            ".</b>\n");
+}
+
+static void write_declines(const page *p) {
+    json_t *declines = json_object_get(p->campaign, "declines");
+    if (json_array_size(declines) == 0)
+        return;
+    fputs("<h2>What was not run</h2>\n<div class=wide><table><tr><th>Cases<th>Why<th>Reason\n",
+          p->out);
+    size_t index;
+    json_t *entry;
+    json_array_foreach(declines, index, entry) {
+        fprintf(p->out, "<tr><td>%.0f<td>%s", number_at(entry, "cases"),
+                strcmp(text_at(entry, "by"), "backend") == 0 ? "declined by the backend"
+                                                             : "left out by Lockstep");
+        put(p, "<td>", text_at(entry, "reason"), "\n");
+    }
+    fputs("</table></div>\n", p->out);
+}
+
 static void write_sources(const page *p) {
     json_t *merged = json_object_get(p->campaign, "merged");
     if (json_object_size(merged) == 0)
@@ -82,8 +124,7 @@ static void write_sources(const page *p) {
     json_object_foreach(merged, name, entry) {
         put(p, "<tr><td>", name, "<td>");
         put(p, "", text_at(entry, "backend"), "");
-        const char *end =
-            json_is_true(json_object_get(entry, "finished")) ? "finished" : "unfinished";
+        const char *end = has_no_gap(entry) ? "finished" : "<b class=bad>incomplete</b>";
         fprintf(p->out, "<td>%.0f<td>%.0f<td>%s\n", number_at(entry, "cases"),
                 number_at(entry, "seconds"),
                 json_is_true(json_object_get(entry, "trouble")) ? "<b class=bad>trouble</b>" : end);
@@ -95,11 +136,12 @@ static void write_summary(const page *p) {
     size_t fresh = count_with_status(p, FINDING_NEW);
     size_t fixed = count_with_status(p, FINDING_FIXED);
     size_t failing = json_object_size(p->findings) - fresh - fixed;
+    const char *calm = is_complete(p->campaign) ? "good" : "faint";
     if (json_object_size(p->findings) == 0)
-        fputs("<p><b class=good>No findings.</b>\n", p->out);
+        fprintf(p->out, "<p><b class=%s>No findings.</b>\n", calm);
     else
         fprintf(p->out, "<p><b class=%s>Findings: %zu new, %zu still failing, %zu fixed.</b>\n",
-                fresh + failing > 0 ? "bad" : "good", fresh, failing, fixed);
+                fresh + failing > 0 ? "bad" : calm, fresh, failing, fixed);
     write_sources(p);
     if (!json_object_get(p->campaign, "history"))
         return;
@@ -107,6 +149,7 @@ static void write_summary(const page *p) {
         fputs("<b class=bad>The campaign had trouble, so this is not a clean result; see "
               "campaign.log.</b>\n",
               p->out);
+    write_gaps(p);
     put(p, "<p>Backend <code>", text_at(p->campaign, "backend"), "</code>: ");
     fprintf(p->out, "%.0f cases checked in %.0f of %.0f seconds%s. Round %.0f, ",
             number_at(p->campaign, "cases"), number_at(p->campaign, "seconds"),
@@ -115,6 +158,12 @@ static void write_summary(const page *p) {
             number_at(p->campaign, "round"));
     put(p, "started ", text_at(p->campaign, "started"), ", ");
     put(p, "seed ", text_at(p->campaign, "seed"), ".\n");
+    if (json_object_get(p->campaign, "resolution"))
+        fprintf(
+            p->out,
+            "<p>The median case would notice %s, and %.3g%% of a case's cells were not judged.\n",
+            format_least_error(number_at(p->campaign, "resolution")).text,
+            100 * number_at(p->campaign, "unjudged_share"));
 }
 
 static void write_status(const page *p, const json_t *record) {
@@ -232,11 +281,17 @@ static void write_page(const page *p) {
         draw_history(p->out, history, "Memory in MiB", "memory_mib", false);
         fputs("</div>\n", p->out);
     }
+    write_declines(p);
+    if (json_object_size(json_object_get(p->campaign, "judged")) > 0) {
+        fputs("<h2>Sizes and layouts reached</h2>\n", p->out);
+        draw_sizes(p->out, json_object_get(p->campaign, "judged"));
+    }
     if (!json_object_get(p->campaign, "reach"))
         return;
-    fputs("<h2>What was reached</h2>\n<p>Each op against its operands' slots, and against the "
-          "classes of word in them.\n",
-          p->out);
+    fputs(
+        "<h2>Slots and words reached</h2>\n<p>Each op against its operands' slots, and against the "
+        "classes of word in them.\n",
+        p->out);
     draw_reach(p->out, p->campaign);
 }
 

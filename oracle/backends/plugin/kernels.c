@@ -43,6 +43,7 @@ static bool set_up(execution *e, workbench *bench, const ls_node *node,
                    const ls_tensor *const *parents) {
     const int64_t *settings = e->program->c->settings;
     unsigned takes = e->program->owner->declared.of[node->op].takes;
+    const int64_t *parent_ids = e->program->c->nodes[node->id].parents.items;
     placing dense = e->request->where;
     dense.arrangement = PLACED_ROW_MAJOR;
     size_t last = bench->count - 1;
@@ -52,7 +53,8 @@ static bool set_up(execution *e, workbench *bench, const ls_node *node,
             continue;
         }
         if (!buffer_open(&bench->buffers[i], &parents[i]->shape,
-                         takes & LS_TAKES_STRIDES ? e->request->where : dense))
+                         takes & LS_TAKES_STRIDES ? placing_of_source(e->request, parent_ids[i])
+                                                  : dense))
             return false;
         buffer_fill(&bench->buffers[i], parents[i]);
         bench->digests[i] = buffer_digest(&bench->buffers[i]);
@@ -128,13 +130,19 @@ static ls_status run_node(execution *e, const ls_node *node, ls_list parent_ids)
         lack =
             supports_words(declared, parents[i]->cells, parents[i]->count) ? NULL : "those values";
 
-    ls_status status = lack ? ls_fail(e->error, BACKEND_DECLINED, "%s: it does not take %s",
+    ls_status status = lack ? ls_fail(e->error, BACKEND_LEFT_OUT, "%s: it does not take %s",
                                       ls_ops[node->op].name, lack)
                             : call_kernel(e, node, parents);
     e->has_run_a_kernel |= status == LS_OK;
-    if (status != BACKEND_DECLINED)
+    call_log *log = e->request->log;
+    log->kernels_run |= (uint64_t)(status == LS_OK) << node->op;
+    if (status != BACKEND_DECLINED && status != BACKEND_LEFT_OUT)
         return ls_blame(e->error, node->id, status);
-    if (declared->ops >> node->op & 1)
+    if (status == BACKEND_DECLINED) {
+        log->declined_ops |= UINT64_C(1) << node->op;
+        log->declined = decline_for(true, e->error->message);
+    }
+    if (declared->ops >> node->op & 1 && e->why_not.kind != BACKEND_DECLINED)
         e->why_not = *e->error;
     ls_attr attrs[LS_KEY_TOTAL];
     size_t attr_count = ls_attrs_pack(&node->attrs, node->op, attrs);
@@ -158,7 +166,7 @@ static ls_status run_nodes(execution *e, const bool *needed) {
     }
     if (status == LS_OK && !e->has_run_a_kernel) {
         *e->error = e->why_not;
-        return BACKEND_DECLINED;
+        return e->why_not.kind;
     }
     for (size_t i = 0; status == LS_OK && i < c->outputs.length; i++) {
         const ls_tensor *value = e->values[c->outputs.items[i]];
@@ -172,7 +180,7 @@ static ls_status run_nodes(execution *e, const bool *needed) {
 ls_status run_kernels(const plugin_program *program, const backend_request *request,
                       ls_error *error) {
     execution e = {program, request,
-                   .why_not = {BACKEND_DECLINED, -1, "it has a kernel for none of the ops"},
+                   .why_not = {BACKEND_LEFT_OUT, -1, "it has a kernel for none of the ops"},
                    .error = error};
     size_t count = program->c->node_count;
     bool *needed = case_needed_nodes(program->c, false);

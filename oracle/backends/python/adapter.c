@@ -65,7 +65,7 @@ static void *lower(const backend *self, const test_case *c, const ls_graph *grap
     if (has_enormous_extents(graph) ||
         (program.owner->wants_onnx &&
          !(program.model.bytes = onnx_export(c, false, &program.model.length, &why)))) {
-        ls_error_set(error, BACKEND_DECLINED, "%.250s", why.message);
+        ls_error_set(error, BACKEND_LEFT_OUT, "%.250s", why.message);
         return NULL;
     }
     return memcpy(required(malloc(sizeof program)), &program, sizeof program);
@@ -109,7 +109,7 @@ static ls_status time_in_host(const adapter_program *program, const backend_requ
 static ls_status run(const void *lowered, const backend_request *request, ls_error *error) {
     const adapter_program *program = lowered;
     if (request->where.arrangement == PLACED_BACKWARDS && !program->owner->goes_backwards)
-        return ls_fail(error, BACKEND_DECLINED, "it does not take negative strides");
+        return ls_fail(error, BACKEND_LEFT_OUT, "it does not take negative strides");
     if (request->watch)
         return time_in_host(program, request, error);
     message reply;

@@ -44,14 +44,13 @@ static ls_status bury(python_host *host, double patience, ls_error *error) {
     return ls_fail(error, BACKEND_CRASHED, "signal %d (%s)", number, strsignal(number));
 }
 
-static ls_status receive(python_host *host, double deadline, double patience, message *reply,
-                         ls_error *error) {
+static ls_status receive(python_host *host, double patience, message *reply, ls_error *error) {
     uint64_t header[2];
-    if (!process_receive(&host->child, header, sizeof header, deadline) ||
+    if (!process_receive(&host->child, header, sizeof header) ||
         header[0] >= sizeof statuses / sizeof *statuses)
         return bury(host, patience, error);
     *reply = (message){required(calloc(header[1] + 1, 1)), header[1]};
-    if (!process_receive(&host->child, reply->bytes, reply->length, deadline))
+    if (!process_receive(&host->child, reply->bytes, reply->length))
         return bury(host, patience, error);
     return header[0] == 0 ? LS_OK : ls_fail(error, statuses[header[0]], "%s", reply->bytes);
 }
@@ -70,8 +69,8 @@ ls_status host_start(python_host *host, message *reply, ls_error *error) {
     if (failure)
         return ls_fail(error, BACKEND_UNUSABLE, "cannot run %s: %s; --python names another", python,
                        strerror(failure));
-    ls_status status =
-        receive(host, seconds_now() + STARTING_SECONDS, STARTING_SECONDS, reply, error);
+    process_allow(&host->child, STARTING_SECONDS);
+    ls_status status = receive(host, STARTING_SECONDS, reply, error);
     if (status == LS_OK)
         return LS_OK;
     if (host->child.pid)
@@ -96,17 +95,17 @@ ls_status host_ask(python_host *host, message request, message payload, double p
             return status;
     }
     process_clear_log(&host->child);
-    double deadline = seconds_now() + patience;
+    process_allow(&host->child, patience);
     // In one piece, so that the host is woken once.
     const uint64_t header[] = {request.length, payload.length};
     size_t length = sizeof header + request.length + payload.length;
     char *whole = required(malloc(length));
     memcpy(mempcpy(mempcpy(whole, header, sizeof header), request.bytes, request.length),
            payload.bytes, payload.length);
-    bool is_sent = process_send(&host->child, whole, length, deadline);
+    bool is_sent = process_send(&host->child, whole, length);
     free(whole);
     ls_status status =
-        is_sent ? receive(host, deadline, patience, reply, error) : bury(host, patience, error);
+        is_sent ? receive(host, patience, reply, error) : bury(host, patience, error);
     if (status == LS_OK || status == BACKEND_DECLINED)
         return status;
     if (host->child.pid)

@@ -71,6 +71,23 @@ static void write_tensor(FILE *out, const ls_tensor *tensor) {
     ls_tensor_free(dense);
 }
 
+/* For each input: its arrangement, its offset, its order of axes and its padding. */
+static void write_placings(FILE *out, const backend_request *call) {
+    const char *before = "\"placings\":[";
+    for (size_t id = 0; id < call->c->node_count; id++) {
+        if (!ls_op_is_bound(call->c->nodes[id].op))
+            continue;
+        placing where = placing_of_source(call, (int64_t)id);
+        fprintf(out, "%s[%d,%" PRId64 ",[", before, (int)where.arrangement, where.offset);
+        size_t rank = call->c->nodes[id].attrs.of[LS_KEY_SHAPE].list.length;
+        for (int place = 0; layout_is_given(&where.layout) && (size_t)place < rank; place++)
+            fprintf(out, place > 0 ? ",%d" : "%d", layout_axis(&where.layout, place));
+        fprintf(out, "],%" PRId64 "]", where.layout.pad);
+        before = ",";
+    }
+    fputc(']', out);
+}
+
 void write_request(const python_request *asked, message *text, message *payload) {
     const backend_request *call = asked->call;
     text_buffer buffers[2];
@@ -86,8 +103,8 @@ void write_request(const python_request *asked, message *text, message *payload)
     }
     if (call->watch)
         fprintf(json, "\"time_us\":%" PRId64 ",", (int64_t)(call->watch->budget * 1e6));
-    fprintf(json, "\"placing\":[%d,%" PRId64 "]}", (int)call->where.arrangement,
-            call->where.offset);
+    write_placings(json, call);
+    fputc('}', json);
     for (size_t i = 0; !call->watch && i < call->input_count; i++)
         write_tensor(cells, call->inputs[i]);
     for (size_t i = 0; asked->folder && i < call->output_count; i++)

@@ -1,0 +1,133 @@
+#include "fuzz/generate/large.h"
+
+#include "fuzz/generate/ops.h"
+#include "fuzz/generate/sources.h"
+#include "oracle/check/cost.h"
+
+#include <math.h>
+
+/* Heads, channels, hidden and feed-forward widths, sequence lengths and vocabularies. */
+static const int64_t model_widths[] = {64,   64,   80,   96,   128,  128,  197,   224,   256,
+                                       320,  384,  512,  768,  768,  1000, 1024,  1280,  1536,
+                                       2048, 3072, 4096, 4096, 5120, 8192, 11008, 32000, 50257};
+
+static double random_fraction(dice *d) {
+    return (double)(random_bits(d) >> 11) * 0x1p-53;
+}
+
+/* One of the three widest that fit, or 0. */
+static int64_t model_width(dice *d, int64_t most) {
+    size_t fitting = 0;
+    while (fitting < COUNT_OF(model_widths) && model_widths[fitting] <= most)
+        fitting++;
+    return fitting > 0 ? model_widths[fitting - 1 - random_index(d, fitting < 3 ? fitting : 3)] : 0;
+}
+
+static int64_t extent_near(dice *d, double wanted) {
+    int64_t most = (int64_t)fmax(wanted, 1);
+    if (most < 8)
+        return most;
+    int64_t roll = random_between(d, 0, 99);
+    int64_t width = roll < 20 ? model_width(d, most) : 0;
+    if (width > most / 4)
+        return width;
+    if (roll < 55)
+        return (INT64_C(1) << ilogb((double)most)) + random_between(d, -1, 1);
+    int64_t extent = random_between(d, most - most / 3, most);
+    return roll < 65 && extent >= 16 ? extent - extent % 16 : extent;
+}
+
+void large_extents(dice *d, double product, int64_t *extents, size_t count) {
+    bool is_balanced = chance(d, 60);
+    for (size_t i = 0; i < count; i++) {
+        double left = (double)(count - i);
+        double spread = is_balanced ? 0.85 + 0.3 * random_fraction(d) : 2 * random_fraction(d);
+        extents[i] = extent_near(d, pow(product, i + 1 == count ? 1 : spread / left));
+        product = fmax(product / (double)extents[i], 1);
+    }
+    shuffle(d, extents, count);
+}
+
+int64_t large_budget(double work) {
+    int64_t cells = (int64_t)fmin(work / 4, LARGE_MOST_CELLS);
+    return cells + cells / 8; // for extents just past a power of two
+}
+
+/* Some rows of a width that real models have. */
+static ls_shape model_shape(dice *d, double cells) {
+    static const int64_t widths[] = {64, 128, 768, 4096};
+    ls_shape shape = {.rank = (int)random_between(d, 2, 4)};
+    int64_t width = chance(d, 60) ? RANDOM_ITEM(d, widths) : RANDOM_ITEM(d, model_widths);
+    large_extents(d, cells / (double)width, shape.extents, (size_t)shape.rank - 1);
+    shape.extents[shape.rank - 1] = width;
+    return shape;
+}
+
+static ls_shape large_shape(dice *d, double cells) {
+    static const int ranks[] = {1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8};
+    if (chance(d, 20))
+        return model_shape(d, cells);
+    ls_shape shape = {.rank = RANDOM_ITEM(d, ranks)};
+    large_extents(d, cells, shape.extents, (size_t)shape.rank);
+    return shape;
+}
+
+/* Now and then the matrix is stored the other way round, and an op transposes it. */
+static int64_t add_matrix(draft *d, ls_shape batch, int64_t rows, int64_t columns) {
+    bool is_swapped = profile_allows(d->profile, LS_OP_SWAP) && chance(d->dice, 15);
+    ls_shape shape = batch;
+    shape.extents[shape.rank++] = is_swapped ? columns : rows;
+    shape.extents[shape.rank++] = is_swapped ? rows : columns;
+    int64_t source = add_random_source(d, &shape);
+    if (source < 0 || !is_swapped)
+        return source;
+    return draft_add(d, &(case_node){.op = LS_OP_SWAP,
+                                     .parents = draft_list(d, &source, 1),
+                                     .attrs.of[LS_KEY_DEPTH].integer = batch.rank});
+}
+
+static bool start_matmul(draft *d) {
+    double terms = d->profile->large_work * TERMS_FOR_A_CELL * 0.8;
+    ls_shape batch = {.rank = chance(d->dice, 80) ? 0 : (int)random_between(d->dice, 1, 2)};
+    for (int axis = 0; axis < batch.rank; axis++)
+        terms /= (double)(batch.extents[axis] = random_between(d->dice, 1, 4));
+    int64_t extents[3];
+    large_extents(d->dice, terms, extents, 3);
+    int64_t parents[2];
+    parents[0] = add_matrix(d, batch, extents[0], extents[1]);
+    parents[1] = add_matrix(d, chance(d->dice, 60) ? batch : (ls_shape){0}, extents[1], extents[2]);
+    return parents[0] >= 0 && parents[1] >= 0 && add_op_on(d, LS_OP_MATMUL, parents, 2) >= 0;
+}
+
+/* A matmul has the most ways to be blocked. The draft stays empty if what is drawn does not fit. */
+static void start(draft *d) {
+    bool is_matmul = profile_allows(d->profile, LS_OP_MATMUL) && chance(d->dice, 30);
+    ls_op op = is_matmul ? LS_OP_MATMUL : random_op(d);
+    bool has_op = false;
+    if (op == LS_OP_MATMUL) {
+        has_op = start_matmul(d);
+    } else {
+        double cells = fmin(d->profile->large_work / 4, LARGE_MOST_CELLS);
+        ls_shape shape = large_shape(d->dice, chance(d->dice, 60) ? cells : cells / 2);
+        has_op = add_random_source(d, &shape) == 0 && add_op(d, op, 0) >= 0;
+    }
+    if (!has_op)
+        d->c->node_count = 0;
+    else if (chance(d->dice, 25))
+        add_random_ops(d, (int)random_between(d->dice, 1, 3));
+}
+
+static bool allows(ls_op op) {
+    (void)op;
+    return true;
+}
+
+/* Few special words, since one of them can spoil a whole row of results. */
+const profile large_cases = {
+    .allows = allows,
+    .most_ops = 6,
+    .special_percent = 4,
+    .exact_percent = 30,
+    .setup_percent = 20,
+    .start = start,
+};

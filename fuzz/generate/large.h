@@ -1,0 +1,14 @@
+/* Drawing large cases: sizes at which a kernel blocks, packs, tiles and forks. */
+#pragma once
+
+#include "fuzz/generate/draft.h"
+
+/* For a copy of it, set `large_work`. */
+extern const profile large_cases;
+
+/* The most cells for one tensor of a case with that much work. */
+int64_t large_budget(double work);
+
+/* Draws `count` extents whose product is near `product`, and at most a little above it. They are
+ * often all of a size, and each is often at or beside a power of two, or a model's width. */
+void large_extents(dice *d, double product, int64_t *extents, size_t count);

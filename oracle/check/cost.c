@@ -1,0 +1,86 @@
+#include "oracle/check/cost.h"
+
+#include <stdio.h>
+
+enum {
+    VALUE_COPIES = 2,   /* the reference's and the backend's */
+    SOURCE_COPIES = 3,  /* also the written cells, and a buffer that may be stepped */
+    SET_COPIES = 6,     /* for the sets of allowed words */
+    FOREIGN_COPIES = 4, /* on the way to a plugin or to Python, and back */
+    EDGE_BYTES = 2048,  /* for each parent: an implicit node and a pass, in arrays that double */
+};
+
+static double bytes_of(const instance *built, int64_t id) {
+    return (double)ls_shape_count(&ls_graph_node(built->graph, id)->shape) * sizeof(float);
+}
+
+typedef struct size_text {
+    char text[32];
+} size_text;
+
+static size_text format_size(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+        bytes /= 1024;
+    size_text result;
+    snprintf(result.text, sizeof result.text, "%.4g %s", bytes, units[unit]);
+    return result;
+}
+
+double work_of(const instance *built) {
+    const ls_graph *graph = built->graph;
+    double work = 0;
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+        double cells = node->implicit ? 0 : (double)ls_shape_count(&node->shape);
+        work += cells;
+        if (node->op == LS_OP_MATMUL) {
+            const ls_shape *left = &graph->nodes[node->parents.items[0]].shape;
+            work += cells * (double)left->extents[left->rank - 1] / TERMS_FOR_A_CELL;
+        }
+    }
+    return work;
+}
+
+static double padding_bytes(const instance *built, int64_t id) {
+    const source_layout *given = &built->c->nodes[id].layout;
+    const ls_shape *shape = &ls_graph_node(built->graph, id)->shape;
+    if (given->pad == 0 || shape->rank == 0 || bytes_of(built, id) == 0)
+        return 0;
+    int64_t row = shape->extents[layout_axis(given, shape->rank - 1)];
+    return bytes_of(built, id) / (double)row * (double)given->pad;
+}
+
+double memory_for(const instance *built, const backend *tested, bool has_contract) {
+    const test_case *c = built->c;
+    bool is_foreign = tested && tested->supports;
+    double needed = 0;
+    for (int64_t id = 0; id < (int64_t)c->node_count; id++) {
+        const case_node *node = &c->nodes[id];
+        int copies = VALUE_COPIES + (has_contract ? SET_COPIES : 0) +
+                     (is_foreign ? FOREIGN_COPIES : 0) +
+                     (ls_op_is_source(node->op) ? SOURCE_COPIES : 0);
+        needed += bytes_of(built, id) * copies + padding_bytes(built, id) * (1 + is_foreign) +
+                  (double)node->parents.length * EDGE_BYTES;
+    }
+    // An output has a buffer, and a copy that shows only its wrong cells.
+    for (size_t i = 0; i < c->outputs.length; i++)
+        needed += 2 * bytes_of(built, c->outputs.items[i]);
+    return needed;
+}
+
+bool fits_in_memory(const instance *built, double needed, double limit, verdict *v) {
+    const test_case *c = built->c;
+    if (needed <= limit)
+        return true;
+    int64_t largest = 0;
+    for (int64_t id = 0; id < (int64_t)c->node_count; id++)
+        if (bytes_of(built, id) > bytes_of(built, largest))
+            largest = id;
+    verdict_set(v, OUTCOME_LIMIT,
+                "the case needs about %s of memory, but --max-memory is %s; its largest node is "
+                "`%s`",
+                format_size(needed).text, format_size(limit).text, c->nodes[largest].name);
+    verdict_blame(v, c, largest);
+    return false;
+}
