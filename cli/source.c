@@ -8,7 +8,6 @@
 #include "oracle/formats/onnx/data_set.h"
 #include "oracle/formats/onnx/import.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,9 +27,9 @@ static bool load(source *s, const bindings *given, case_error *error) {
         return s->text;
 
     if (is_model(file.text))
-        s->c = onnx_import(
-            s->text, s->length,
-            &(onnx_surroundings){dirname(file.text), has_data ? s->path : NULL, *given}, error);
+        s->c =
+            onnx_import(s->text, s->length,
+                        &(onnx_surroundings){file.text, has_data ? s->path : NULL, *given}, error);
     else if ((s->c = case_decode(s->text, s->length, error)) && !bind_inputs(s->c, given, error))
         return false;
     free(s->text);

@@ -96,6 +96,76 @@ def oddities():
     Path("nested.onnx").write_bytes(header + nested)
 
 
+def save_integer_model(name, steps):
+    """Each step is an op, its further inputs and its attributes. The first is the data.
+
+    The integers of the last step become the extents of an empty output, after a 0.
+    """
+    weights = [integers("v0", steps[0]), integers("flat", [-1]), integers("zero", [0])]
+    weights.append(numpy_helper.from_array(np.ones((), np.float32), "one"))
+    nodes = []
+    for i, (op, operands, attributes) in enumerate(steps[1:]):
+        names = [f"operand{i}_{k}" for k in range(len(operands))]
+        weights += map(integers, names, operands)
+        nodes.append(node(op, [f"v{i}", *names], [f"v{i + 1}"], **attributes))
+    nodes += [
+        node("Reshape", [f"v{len(nodes)}", "flat"], ["cells"]),
+        node("Concat", ["zero", "cells"], ["extents"], axis=0),
+        node("Expand", ["one", "extents"], ["y"]),
+    ]
+    onnx.save(model(nodes, [], weights), f"{name}.onnx")
+
+
+def integer_ops():
+    a = np.array([[1, 2, 3], [4, 5, 6]])
+    first = ("Gather", [0], {})
+    right = {
+        "gather-row": ([a, first], a[0]),
+        "gather-columns": ([a, ("Gather", [[-1, 0]], {"axis": -1})], a[:, [-1, 0]]),
+        "gather-by-matrix": ([a[0], ("Gather", [[[2, 0], [1, 1]]], {}), first], a[0][[2, 0]]),
+        "gather-middle": ([a[:, :, None], ("Gather", [[[2], [0]]], {"axis": 1})], a[:, [2, 0]]),
+        "slice-rows": ([a, ("Slice", [[1], [2]], {})], a[1:]),
+        "slice-columns": ([a, ("Slice", [[1], [9], [1]], {})], a[:, 1:]),
+        "slice-back": ([a, ("Slice", [[-1, 0], [-9, 1], [1, 0], [-2, 1]], {})], a[:1, ::-2]),
+        "concat": ([a[:, :2], ("Concat", [[[7], [8]]], {"axis": 1})], [[1, 2, 7], [4, 5, 8]]),
+        "add-outer": ([[[10], [20]], ("Add", [[1, 2]], {})], np.add([[10], [20]], [1, 2])),
+        "mul-row": ([a, ("Mul", [[1, 2, 3]], {})], a * [1, 2, 3]),
+        "reshape": ([a, ("Reshape", [[-1, 2]], {}), first], a.reshape(-1, 2)[0]),
+        "unsqueeze": ([a[0], ("Unsqueeze", [[0]], {}), first], a[0]),
+        "squeeze": ([a[None], ("Squeeze", [], {}), first], a[0]),
+        "shape": ([a, ("Shape", [], {"start": -1})], a.shape[-1:]),
+        "cast": ([[2**32 + 5], ("Cast", [], {"to": TensorProto.INT32})], [5]),
+    }
+    right["cast"][0].append(("Cast", [], {"to": TensorProto.INT64}))
+    for name, (steps, wanted) in right.items():
+        save_integer_model(f"right-{name}", steps)
+        print(f"right-{name}", ",".join(map(str, np.ravel(wanted))))
+
+    wrong = {
+        "axis": [a[0], ("Gather", [0], {"axis": 1})],
+        "index": [a, ("Gather", [2], {})],
+        "slice": [a[0], ("Slice", [[0], [1], [1]], {})],
+        "concat": [a, ("Concat", [[7]], {"axis": 0})],
+        "broadcast": [a, ("Add", [a.T], {})],
+        "reshape": [a, ("Reshape", [[4]], {})],
+        "squeeze": [a, ("Squeeze", [[0]], {})],
+        "list": [a, ("Reshape", [[[3, 2]]], {})],
+    }
+    for name, steps in wrong.items():
+        save_integer_model(f"wrong-{name}", steps)
+
+    nodes = [node("Gather", ["table", "row"], ["shape"]), node("Reshape", ["x", "shape"], ["y"])]
+    weights = [integers("table", [[6, 1], [2, 3]]), integers("row", 0)]
+    onnx.save(model(nodes, [port("x", [2, 3])], weights), "row.onnx")
+
+
+def opsets():
+    for opset in [26, 27]:
+        onnx.save(
+            model([node("Relu", ["x"], ["y"])], [port("x", [2])], opset=opset), f"{opset}.onnx"
+        )
+
+
 def arrays():
     words = np.arange(24, dtype=np.float32).reshape(2, 3, 4)
     words.view(np.uint32)[0, 0, 1] = 0x7FA00001

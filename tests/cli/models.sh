@@ -40,9 +40,65 @@ test_external_data_stays_inside_the_folder() {
   for name in up link absolute; do
     exits 2 oracle eval "inner/$name.onnx" --dim batch=1
     says "inside the model's folder"
+    grep -qE 'save the model again|cp -rL' out || fail 'it names no remedy'
   done
+  cp -rL inner copy
+  exits 0 oracle eval copy/link.onnx --dim batch=1
   exits 2 oracle eval inner/gone.onnx --dim batch=1
   says 'No such file'
+}
+
+test_a_hugging_face_cache() {
+  py network
+  mkdir -p cache/blobs cache/snapshots/main
+  cp inner/inside.onnx cache/blobs/1a
+  cp weights cache/blobs/2b
+  local snapshot=cache/snapshots/main target
+  ln -s ../../blobs/1a $snapshot/model.onnx
+  ln -s ../../blobs/2b $snapshot/weights
+  exits 0 oracle eval $snapshot/model.onnx --input input.1=x.npy --save results
+  py close results/___out_put.npy wanted.npy
+
+  mkdir cache/blobs-2
+  cp weights cache
+  cp weights cache/blobs-2
+  ln -s ../../weights cache/blobs/3c
+  for target in weights blobs-2/weights blobs/3c; do
+    ln -sf ../../$target $snapshot/weights
+    exits 2 oracle eval $snapshot/model.onnx --dim batch=1
+    says "not inside the model's folder"
+  done
+}
+
+test_the_newest_opset() {
+  py opsets
+  exits 0 oracle diff 26.onnx
+  exits 2 oracle diff 27.onnx
+  says 'one of 13 to 26'
+}
+
+test_integers_have_ranks_and_axes() {
+  py integer_ops >wanted
+  exits 0 oracle eval row.onnx
+  says 'y [6,1]'
+  local name text
+  while read -r name text; do
+    exits 0 oracle eval "$name.onnx"
+    says "y [0,$text]"
+  done <wanted
+  while read -r name text; do
+    exits 2 oracle eval "wrong-$name.onnx"
+    says "$text"
+  done <<'END'
+axis rank 1 has no axis 1
+index an index is out of range
+slice rank 1 has no axis 1
+concat shapes [2,3] and [1] do not join
+broadcast shapes [2,3] and [3,2] do not broadcast
+reshape has 6 cells, but [4] has 4
+squeeze the extent of axis 0 is not 1
+list input 2 must be a list, but has shape [1,2]
+END
 }
 
 test_models_that_are_out_of_the_ordinary() {

@@ -9,7 +9,7 @@
 
 enum {
     OLDEST_OPSET = 13,
-    NEWEST_OPSET = 25,
+    NEWEST_OPSET = 26,
 };
 
 static bool is_default_domain(const char *domain) {
@@ -113,7 +113,7 @@ static void import_model(importer *im, const Onnx__ModelProto *model) {
 test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings *around,
                        case_error *error) {
     test_case *c = required(case_new());
-    importer im = {around, .store = {&c->arena, around->folder, CASE_MAX_IMPORTED}, .c = c,
+    importer im = {around, .store = {&c->arena, around->file, CASE_MAX_IMPORTED}, .c = c,
                    .graph = required(ls_graph_new(NULL)), .error = error};
     const Onnx__ModelProto *model =
         onnx_unpack(&onnx__model_proto__descriptor, &im.scratch, bytes, length, error);

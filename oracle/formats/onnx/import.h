@@ -5,7 +5,7 @@
 
 /* What a model needs from outside its own bytes. Any of it may be missing. */
 typedef struct onnx_surroundings {
-    const char *folder;   /* for external data */
+    const char *file;     /* the model's own path, from which external data is found */
     const char *data_set; /* a folder with input_0.pb and so on */
     bindings given;       /* the case borrows their cells */
 } onnx_surroundings;

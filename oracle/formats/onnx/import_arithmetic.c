@@ -118,9 +118,9 @@ static onnx_value constant(importer *im, ls_op op) {
         return node_value(
             words_const(im, &(ls_shape){1, {(int64_t)given->n_floats}}, given->floats));
     if (attribute_named(im, "value_int"))
-        return (onnx_value){VALUE_INTEGERS, .integers = {1, &given->i}};
+        return integers_value(&(ls_shape){0}, &given->i);
     if (attribute_named(im, "value_ints"))
-        return (onnx_value){VALUE_INTEGERS, .integers = {given->n_ints, given->ints}};
+        return integers_value(&(ls_shape){1, {(int64_t)given->n_ints}}, given->ints);
     return node_value(import_unsupported(im, "Constant with %.40s", onnx_text(given->name)));
 }
 

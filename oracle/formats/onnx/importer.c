@@ -134,7 +134,7 @@ onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *pr
     if (!onnx_read_tensor(&im->store, proto, &tensor, &error))
         return node_value(import_fail(im, error.kind, "%s", error.message));
     if (proto->data_type != ONNX_FLOAT)
-        return (onnx_value){VALUE_INTEGERS, .integers = tensor.integers};
+        return integers_value(&tensor.shape, tensor.integers.items);
     return node_value(import_source(im, source, &tensor.shape, (case_data){.words = tensor.words}));
 }
 

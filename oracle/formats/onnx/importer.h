@@ -20,7 +20,8 @@ typedef enum value_kind {
 typedef struct onnx_value {
     value_kind kind;
     int64_t node;
-    ls_list integers;
+    ls_shape shape;   /* of the integers */
+    ls_list integers; /* in row-major order */
 } onnx_value;
 
 typedef struct importer {
@@ -52,6 +53,12 @@ onnx_value import_lookup(importer *im, const char *name);
 
 static inline onnx_value node_value(int64_t node) {
     return (onnx_value){node < 0 ? VALUE_MISSING : VALUE_NODE, node};
+}
+
+/* Borrows `cells`. */
+static inline onnx_value integers_value(const ls_shape *shape, const int64_t *cells) {
+    return (onnx_value){VALUE_INTEGERS, .shape = *shape,
+                        .integers = {(size_t)ls_shape_count(shape), cells}};
 }
 
 /* Gives a node a free name that is like `name`. Only its owner gets an output's name. */

@@ -22,9 +22,9 @@ int64_t input_node(importer *im, size_t input) {
     return given.kind == VALUE_NODE ? given.node : -1;
 }
 
-bool input_integers(importer *im, size_t input, ls_list *integers) {
+bool input_integer_tensor(importer *im, size_t input, onnx_value *tensor) {
     onnx_value given = input_value(im, input);
-    *integers = given.integers;
+    *tensor = given;
     if (given.kind == VALUE_UNBOUND)
         import_fail(im, CASE_UNSUPPORTED,
                     "the int64 input `%s` decides a shape, so it must be an initializer or come "
@@ -33,6 +33,20 @@ bool input_integers(importer *im, size_t input, ls_list *integers) {
     else if (given.kind != VALUE_INTEGERS && given.kind != VALUE_MISSING)
         import_fail(im, CASE_SYNTAX, "input %zu must hold integers", input + 1);
     return given.kind == VALUE_INTEGERS;
+}
+
+bool input_integers(importer *im, size_t input, ls_list *integers) {
+    onnx_value given;
+    *integers = (ls_list){0};
+    if (!input_integer_tensor(im, input, &given))
+        return false;
+    if (given.shape.rank > 1) {
+        import_fail(im, CASE_SYNTAX, "input %zu must be a list, but has shape %s", input + 1,
+                    ls_shape_format(&given.shape).text);
+        return false;
+    }
+    *integers = given.integers;
+    return true;
 }
 
 const Onnx__AttributeProto *attribute_named(const importer *im, const char *name) {

@@ -8,7 +8,8 @@ bool has_input(const importer *im, size_t input);
 onnx_value input_value(importer *im, size_t input);
 int64_t input_node(importer *im, size_t input);
 
-/* Returns whether it is known. */
+/* Each returns whether the input is known. The second is for a list, and refuses a rank above 1. */
+bool input_integer_tensor(importer *im, size_t input, onnx_value *tensor);
 bool input_integers(importer *im, size_t input, ls_list *integers);
 
 /* NULL if there is none. */

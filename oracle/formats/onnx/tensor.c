@@ -6,29 +6,50 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Links are followed first, so that none leads out of the folder. */
-static bool locate(const char *folder, const char *location, path *file, case_error *error) {
-    path inside;
-    if (!folder)
+/* Both paths must have had their links followed. */
+static bool is_inside(const char *folder, const char *file) {
+    size_t length = strlen(folder);
+    return strncmp(file, folder, length) == 0 && (file[length] == '/' || length == 1);
+}
+
+/* A Hugging Face cache keeps the real files of a model and of its data in one folder. A model gains
+ * nothing by that, since it could read the same folder if it were opened there. */
+static bool is_beside_real_model(const char *model, path real_data) {
+    path real_model;
+    return realpath(model, real_model.text) &&
+           strcmp(dirname(real_model.text), dirname(real_data.text)) == 0;
+}
+
+/* Links are followed first, so that none leads the model to other files. */
+static bool locate(const char *model, const char *location, path *file, case_error *error) {
+    if (!model)
         return case_fail(error, CASE_UNREADABLE,
                          "it has external data, so it must be read as a .onnx file");
-    bool is_found = location[0] != '/' && realpath(folder, inside.text) &&
-                    realpath(path_of("%s/%s", folder, location).text, file->text);
-    if (!is_found && location[0] != '/')
+    if (location[0] == '/')
+        return case_fail(error, CASE_UNREADABLE,
+                         "its external data %s is not inside the model's folder by a relative "
+                         "path; save the model again with a relative `location`",
+                         location);
+    path folder;
+    if (!realpath(dirname(path_of("%s", model).text), folder.text) ||
+        !realpath(path_of("%s/%s", folder.text, location).text, file->text))
         return case_fail(error, CASE_UNREADABLE, "cannot read its external data %s: %s", location,
                          strerror(errno));
-    size_t length = is_found ? strlen(inside.text) : 0;
-    if (is_found && strncmp(file->text, inside.text, length) == 0 &&
-        (file->text[length] == '/' || length == 1))
+    if (is_inside(folder.text, file->text) || is_beside_real_model(model, *file))
         return true;
     return case_fail(error, CASE_UNREADABLE,
-                     "its external data %s is not inside the model's folder%s", location,
-                     is_found ? ", once links are followed" : " by a relative path");
+                     "its external data %s is %s, which is not inside the model's folder; if the "
+                     "model is meant to read that file, %s",
+                     location, file->text,
+                     strstr(location, "../")
+                         ? "move it there, and save the model again with that `location`"
+                         : "copy the folder with `cp -rL`, which replaces links by their files");
 }
 
 /* `otherwise` if the key is left out, and -1 if its value is no number. */
@@ -44,7 +65,7 @@ static bool read_external(const onnx_store *store, const Onnx__TensorProto *prot
     const char *location =
         onnx_text(onnx_entry(proto->external_data, proto->n_external_data, "location"));
     path file;
-    if (!locate(store->folder, location, &file, error))
+    if (!locate(store->file, location, &file, error))
         return false;
     int64_t offset = external_number(proto, "offset", 0);
     if (offset < 0 || external_number(proto, "length", bytes) != bytes)

@@ -6,7 +6,7 @@
 /* Where tensors' cells go, and how many more there may be. */
 typedef struct onnx_store {
     ls_arena *arena;
-    const char *folder; /* the model's, inside which external data must lie; NULL for none */
+    const char *file; /* The file that holds the tensors, or NULL if none may have external data. */
     int64_t cells_left;
 } onnx_store;
 
