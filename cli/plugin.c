@@ -110,14 +110,16 @@ static pid_t start_build(const plugin_state *plugin, const build *each) {
         *next++ = *flag;
     bool has_cxx = false;
     for (int i = 0; i < plugin->source_count; i++) {
-        const char *source = *next++ = plugin->sources[i];
+        const char *source = plugin->sources[i];
         has_cxx |= has_extension(source, ".cc") || has_extension(source, ".cpp") ||
                    has_extension(source, ".cxx");
     }
+    // The sources follow the counters, since clang warns of an -x that no file follows.
     if (each->has_coverage) {
         const char *const more[] = {"-x", has_cxx ? "c++" : "c", counters.text, "-x", "none"};
         next = mempcpy(next, more, sizeof more);
     }
+    next = mempcpy(next, plugin->sources, (size_t)plugin->source_count * sizeof *next);
     next = mempcpy(next, plugin->flags, (size_t)plugin->flag_count * sizeof *next);
     *next++ = "-lm";
     *next = has_cxx ? "-lstdc++" : NULL;

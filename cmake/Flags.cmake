@@ -9,6 +9,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/include)
 add_compile_definitions(_GNU_SOURCE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
+if(LOCKSTEP_WERROR)
+  add_compile_options(-Werror)
+endif()
+
 # These come after the user's flags, and so override them: every step must round as the ops say.
 add_compile_options(-fno-fast-math -ffp-contract=off)
 add_link_options(-fno-fast-math -fno-unsafe-math-optimizations)
@@ -27,5 +31,5 @@ endif()
 if(sanitize)
   # Assertions stay on, and reports get file names and lines.
   add_compile_options(${sanitize} -fno-omit-frame-pointer -gline-tables-only -UNDEBUG)
-  add_link_options(${sanitize})
+  add_link_options(${sanitize} LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/no-cxx-exports.map)
 endif()

@@ -78,7 +78,8 @@ endif()
 # Comparison tracing helps only a mutator that works on bytes, and is slow.
 set(libfuzzer_coverage -fsanitize-coverage=inline-8bit-counters,pc-table)
 set(libfuzzer_reader_coverage -fsanitize=fuzzer-no-link)
-set(libfuzzer_runtime -fsanitize=fuzzer)
+# libFuzzer is C++. Its runtime is private, so that a plugin can load a libstdc++ of any version.
+set(libfuzzer_runtime -fsanitize=fuzzer -static-libstdc++ -Wl,--exclude-libs,libstdc++.a)
 set(engines libfuzzer)
 
 # AFL++'s runtime takes clang's own instrumentation, so one compiler serves both engines.
