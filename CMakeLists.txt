@@ -1,10 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(Lockstep VERSION 0.1.0 LANGUAGES C)
 
 set(LOCKSTEP_SANITIZER none CACHE STRING "Build everything with: none, address or thread")
 option(LOCKSTEP_TOOLS "Build `oracle` and all that it needs, and not the library alone" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_SANITIZED_BUILDS "Also make the sanitized workers and fuzz targets, with clang" OFF)
 option(LOCKSTEP_TESTS "Build the tests and benchmarks, if cmocka and MPFR are found" ON)
+option(LOCKSTEP_WERROR "Make each compiler warning an error, as ci/test does" OFF)
 set(LOCKSTEP_FUZZING_ENGINE "" CACHE STRING "Only link the fuzz targets, with this, as OSS-Fuzz asks")
 set(LOCKSTEP_PEERS "" CACHE PATH "An environment from ci/peers, whose runtimes are then tested")
 set(LOCKSTEP_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/lockstep CACHE PATH

@@ -25,6 +25,7 @@ foreach(sanitizer address thread)
                -DCMAKE_C_FLAGS=${CMAKE_C_FLAGS} -DCMAKE_C_FLAGS_RELEASE=-O2
                -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLOCKSTEP_SANITIZER=${sanitizer}
                -DLOCKSTEP_LIBEXEC=${LOCKSTEP_LIBEXEC} -DLOCKSTEP_TESTS=${LOCKSTEP_TESTS}
+               -DLOCKSTEP_WERROR=${LOCKSTEP_WERROR}
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
   file(WRITE ${folder}-tests.cmake "subdirs(\"${folder}\")\n")

@@ -4,6 +4,10 @@ if(build STREQUAL "none")
   string(TOLOWER ${CMAKE_C_COMPILER_ID} build)
 endif()
 
+if(NOT LOCKSTEP_SANITIZER STREQUAL "none")
+  set(launcher ${PROJECT_SOURCE_DIR}/ci/fixed-addresses)
+endif()
+
 set(corpus ${PROJECT_SOURCE_DIR}/corpus)
 if(LOCKSTEP_SANITIZER STREQUAL "none")
   add_test(NAME ${build}.corpus COMMAND oracle diff --sanitizer none ${corpus})
@@ -37,7 +41,7 @@ target_link_libraries(test_support PUBLIC fuzz_targets fuzz_generate fuzz_faulty
 function(add_c_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support)
-  add_test(NAME ${build}.${name} COMMAND ${name})
+  add_test(NAME ${build}.${name} COMMAND ${launcher} $<TARGET_FILE:${name}>)
   set_property(TEST ${build}.${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive KMP_BLOCKTIME=0)
 endfunction()
 
@@ -62,7 +66,7 @@ endif()
 include(replay/Wrap.cmake)
 wrap_allocators(replay)
 if(LOCKSTEP_SANITIZER STREQUAL "address")
-  add_test(NAME ${build}.harassed-corpus COMMAND replay --harass ${corpus})
+  add_test(NAME ${build}.harassed-corpus COMMAND ${launcher} $<TARGET_FILE:replay> --harass ${corpus})
   set_property(TEST ${build}.harassed-corpus
                PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive KMP_BLOCKTIME=0)
 endif()
@@ -83,7 +87,7 @@ foreach(name functions huge_sum)
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.sh shipping/*.sh)
-list(FILTER scripts EXCLUDE REGEX "/harness\\.sh$")
+list(FILTER scripts EXCLUDE REGEX "/(harness|oldest-cmake)\\.sh$")
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "(.*)/(.*)\\.sh" "\\1.\\2" name ${script})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:oracle>)
@@ -95,6 +99,8 @@ if(LOCKSTEP_PEERS)
     add_test(NAME peers.${peer} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/peers/backend.sh
                                         $<TARGET_FILE:oracle> ${LOCKSTEP_PEERS} ${peer})
   endforeach()
+  add_test(NAME shipping.oldest-cmake COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/oldest-cmake.sh
+                                              $<TARGET_FILE:oracle> ${LOCKSTEP_PEERS}/oldest-cmake)
 endif()
 
 foreach(engine libfuzzer afl)

@@ -1,5 +1,5 @@
 # cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX, where Lockstep is installed under PREFIX.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(Tutorial C)
 find_package(Lockstep REQUIRED)
 

@@ -1,5 +1,5 @@
 # The corpus check with no library but the C one, so that any compiler for any CPU can build it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(Pinned C)
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
 add_subdirectory(${root} lockstep EXCLUDE_FROM_ALL)
