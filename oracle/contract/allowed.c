@@ -1,27 +1,5 @@
 #include "oracle/contract/allowed.h"
 
-allowed flushed(const leave *l, allowed set, double least) {
-    if (!may(l, LIBERTY_FLUSH) || !has_numbers(set))
-        return set;
-    if (set.low > 0 && set.low < least)
-        set.low = 0.0;
-    if (set.high < 0 && set.high > -least)
-        set.high = -0.0;
-    return set;
-}
-
-allowed loosened(const leave *l, allowed set) {
-    set = flushed(l, set, FLT_MIN);
-    if ((may(l, LIBERTY_ZERO_SIGN) || may_rewrite(l)) && (float)set.low <= 0 &&
-        (float)set.high >= 0) {
-        include_number(&set, -0.0);
-        include_number(&set, 0.0);
-    }
-    if (may(l, LIBERTY_ANY_NAN) && set.nan != NO_NAN)
-        set.nan = ANY_NAN;
-    return set;
-}
-
 static double stepped(float word, int64_t ulp) {
     uint32_t sign = ls_word_of(word) & LS_WORD_SIGN;
     int64_t magnitude = (ls_word_of(word) ^ sign) + (sign ? -ulp : ulp);

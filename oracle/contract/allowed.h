@@ -36,6 +36,15 @@ static inline bool is_below(double a, double b) {
     return place_in_order(a) < place_in_order(b);
 }
 
+/* fmin and fmax without their call, for where no NaN comes and either zero will do. */
+static inline double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b) {
+    return a > b ? a : b;
+}
+
 static inline bool has_numbers(allowed set) {
     return !is_below(set.high, set.low);
 }
@@ -112,10 +121,28 @@ static inline bool may_rewrite(const leave *l) {
 }
 
 /* With zero for any number whose magnitude is below `least`, if subnormals may be flushed. */
-allowed flushed(const leave *l, allowed set, double least);
+static inline allowed flushed(const leave *l, allowed set, double least) {
+    if (!may(l, LIBERTY_FLUSH) || !has_numbers(set))
+        return set;
+    if (set.low > 0 && set.low < least)
+        set.low = 0.0;
+    if (set.high < 0 && set.high > -least)
+        set.high = -0.0;
+    return set;
+}
 
 /* What any result may become: flushed, with either zero, with any NaN. */
-allowed loosened(const leave *l, allowed set);
+static inline allowed loosened(const leave *l, allowed set) {
+    set = flushed(l, set, FLT_MIN);
+    if ((may(l, LIBERTY_ZERO_SIGN) || may_rewrite(l)) && (float)set.low <= 0 &&
+        (float)set.high >= 0) {
+        include_number(&set, -0.0);
+        include_number(&set, 0.0);
+    }
+    if (may(l, LIBERTY_ANY_NAN) && set.nan != NO_NAN)
+        set.nan = ANY_NAN;
+    return set;
+}
 
 /* By a bound on the error. An infinity stays exact, and ulps do not change a sign. */
 allowed widened(allowed set, error_bound bound);

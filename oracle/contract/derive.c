@@ -2,16 +2,13 @@
 
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
+#include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
+#include "oracle/contract/matmul.h"
 #include "oracle/contract/softmax.h"
 #include "oracle/contract/sums.h"
 
 #include <stdlib.h>
-
-typedef struct operand {
-    const ls_shape *shape;
-    const allowed *sets;
-} operand;
 
 /* One node that has cells. */
 typedef struct task {
@@ -28,40 +25,54 @@ static operand operand_of(const task *t, size_t parent) {
     return (operand){&t->graph->nodes[index].shape, t->sets[index]};
 }
 
-static allowed broadcast_cell(const task *t, operand from, int64_t cell) {
-    if (ls_shape_equal(from.shape, &t->node->shape))
-        return from.sets[cell];
-    ls_ref_coordinates at = ls_ref_coordinates_of(&t->node->shape, cell);
-    return from.sets[ls_ref_broadcast_index(from.shape, &t->node->shape, &at)];
+/* An op that moves cells, or the broadcast of an operand. */
+typedef struct move {
+    ls_op op;
+    const ls_node *node;
+    const ls_shape *from;
+} move;
+
+static int64_t source_of(const void *context, int64_t cell) {
+    const move *m = context;
+    return ls_ref_source_index(m->op, &m->node->attrs, m->from, &m->node->shape, cell);
+}
+
+static cursor sources_of(const task *t, ls_op op, operand from) {
+    return cursor_start(&t->node->shape, source_of, &(move){op, t->node, from.shape});
 }
 
 static void derive_elementwise(const task *t) {
     operand left = operand_of(t, 0);
     operand right = operand_of(t, t->node->parents.length - 1);
+    cursor in_left = sources_of(t, LS_OP_BROADCAST_TO, left);
+    cursor in_right = sources_of(t, LS_OP_BROADCAST_TO, right);
     for (int64_t cell = 0; cell < t->count; cell++)
-        t->out[cell] = allowed_elementwise(&t->l, &t->node->attrs, broadcast_cell(t, left, cell),
-                                           broadcast_cell(t, right, cell));
+        t->out[cell] = allowed_elementwise(&t->l, &t->node->attrs, left.sets[cursor_next(&in_left)],
+                                           right.sets[cursor_next(&in_right)]);
 }
 
 static void derive_move(const task *t) {
     operand from = operand_of(t, 0);
+    cursor source = sources_of(t, t->node->op, from);
     for (int64_t cell = 0; cell < t->count; cell++)
-        t->out[cell] =
-            loosened(&t->l, from.sets[ls_ref_source_index(t->node->op, &t->node->attrs, from.shape,
-                                                          &t->node->shape, cell)]);
+        t->out[cell] = loosened(&t->l, from.sets[cursor_next(&source)]);
 }
 
 static void derive_concat(const task *t) {
-    int axis = ls_ref_axis(t->node->attrs.of[LS_KEY_AXIS].integer, t->node->shape.rank);
-    int64_t start = 0;
+    const ls_shape *shape = &t->node->shape;
+    int axis = ls_ref_axis(t->node->attrs.of[LS_KEY_AXIS].integer, shape->rank);
+    int64_t blocks = 1;
+    for (int before = 0; before < axis; before++)
+        blocks *= shape->extents[before];
+    allowed *out = t->out;
     for (size_t i = 0; i < t->node->parents.length; i++) {
         operand part = operand_of(t, i);
-        for (int64_t cell = 0, count = ls_shape_count(part.shape); cell < count; cell++) {
-            ls_ref_coordinates at = ls_ref_coordinates_of(part.shape, cell);
-            at.at[axis] += start;
-            t->out[ls_ref_index_of(&t->node->shape, &at)] = loosened(&t->l, part.sets[cell]);
-        }
-        start += part.shape->extents[axis];
+        int64_t length = ls_shape_count(part.shape) / blocks;
+        for (int64_t block = 0; block < blocks; block++)
+            for (int64_t cell = 0; cell < length; cell++)
+                out[block * (t->count / blocks) + cell] =
+                    loosened(&t->l, part.sets[block * length + cell]);
+        out += length;
     }
 }
 
@@ -70,24 +81,25 @@ static allowed finish_fold(const task *t, allowed result) {
 }
 
 static bool derive_matmul(const task *t) {
-    operand left = operand_of(t, 0);
-    operand right = operand_of(t, 1);
-    allowed *terms = calloc((size_t)left.shape->extents[left.shape->rank - 1] + 1, sizeof *terms);
-    for (int64_t cell = 0; terms && cell < t->count; cell++) {
-        ls_ref_factors factors = ls_ref_factors_of(left.shape, right.shape, &t->node->shape, cell);
-        for (int64_t k = 0; k < factors.terms; k++)
-            terms[k] = allowed_step(&t->l, LS_OP_MUL, left.sets[factors.left + k],
-                                    right.sets[factors.right + k * factors.right_step]);
-        t->out[cell] = finish_fold(t, allowed_sum(&t->l, terms, factors.terms));
-    }
-    free(terms);
-    return terms != NULL;
+    if (!allow_matmul(&t->l, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out))
+        return false;
+    for (int64_t cell = 0; is_bounded(t->l.terms->bounds[t->l.op]) && cell < t->count; cell++)
+        t->out[cell] = finish_fold(t, t->out[cell]);
+    return true;
 }
 
 static allowed reduce_line(const leave *l, const allowed *terms, int64_t count) {
     if (l->op == LS_OP_REDUCE_MAX || l->op == LS_OP_REDUCE_MIN)
         return allowed_extreme(l, l->op == LS_OP_REDUCE_MAX ? LS_OP_MAX : LS_OP_MIN, terms, count);
     return (l->op == LS_OP_REDUCE_MEAN ? allowed_mean : allowed_sum)(l, terms, count);
+}
+
+static int64_t start_of_line(const void *split, int64_t line) {
+    return ls_ref_term_index(split, line, 0);
+}
+
+static int64_t offset_of_term(const void *split, int64_t term) {
+    return ls_ref_term_index(split, 0, term);
 }
 
 static bool derive_lines(const task *t) {
@@ -97,16 +109,19 @@ static bool derive_lines(const task *t) {
     int64_t count = ls_shape_count(&split.reduced);
     int64_t lines = ls_shape_count(&split.kept);
     allowed *terms = calloc((size_t)count * (1 + (size_t)normalises) + 1, sizeof *terms);
+    cursor starts = count > 0 ? cursor_start(&split.kept, start_of_line, &split) : (cursor){0};
+    cursor offsets = count > 0 ? cursor_start(&split.reduced, offset_of_term, &split) : (cursor){0};
     for (int64_t line = 0; terms && line < lines; line++) {
+        int64_t start = count > 0 ? cursor_next(&starts) : 0;
         for (int64_t i = 0; i < count; i++)
-            terms[i] = from.sets[ls_ref_term_index(&split, line, i)];
+            terms[i] = from.sets[start + cursor_next(&offsets)];
         if (!normalises) {
             t->out[line] = finish_fold(t, reduce_line(&t->l, terms, count));
             continue;
         }
         allow_softmax(&t->l, terms, count, terms + count);
         for (int64_t i = 0; i < count; i++)
-            t->out[ls_ref_term_index(&split, line, i)] = terms[i];
+            t->out[start + cursor_next(&offsets)] = terms[i];
     }
     free(terms);
     return terms != NULL;

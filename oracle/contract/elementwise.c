@@ -182,7 +182,32 @@ static allowed negated(allowed set) {
                      set.is_wild};
 }
 
+static bool is_normal_word(allowed set) {
+    return set.low == set.high && set.nan == NO_NAN && !set.is_wild && (float)set.low == set.low &&
+           isnormal((float)set.low);
+}
+
+/* The usual step has one normal word for each operand and for its result, so that no liberty but a
+ * fused product or a bound applies. False if this step is not such a one. */
+static bool step_on_words(const leave *l, ls_op op, allowed left, allowed right, allowed *result) {
+    if (!is_normal_word(left) || (ls_ops[op].arity > 1 && !is_normal_word(right)) ||
+        may_rewrite(l) || (op == LS_OP_DIV && may(l, LIBERTY_RECIPROCAL)))
+        return false;
+    float word = ls_ref_scalar(op, NULL, (float)left.low, (float)right.low);
+    if (!isnormal(word) || fabsf(word) == FLT_MIN)
+        return false;
+    *result = (allowed){word, word};
+    if (op == LS_OP_MUL && may(l, LIBERTY_FMA))
+        include_number(result, left.low * right.low);
+    if (is_bounded(l->terms->bounds[op]))
+        *result = loosened(l, widened(*result, l->terms->bounds[op]));
+    return true;
+}
+
 allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
+    allowed result;
+    if (step_on_words(l, op, left, right, &result))
+        return result;
     if (op == LS_OP_DETACH || op == LS_OP_KEEP_LEFT || op == LS_OP_NEG)
         return widened(loosened(l, op == LS_OP_NEG ? negated(left) : left), l->terms->bounds[op]);
     if (ls_ops[op].arity == 1)
@@ -192,7 +217,7 @@ allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
     left = flushed(l, adds(op) ? left : rounded(left), FLT_MIN);
     right = flushed(l, adds(op) ? right : rounded(right), FLT_MIN);
 
-    allowed result = op == LS_OP_MATCHES ? matching(left, right) : at_corners(l, op, left, right);
+    result = op == LS_OP_MATCHES ? matching(left, right) : at_corners(l, op, left, right);
     if (op == LS_OP_DIV && may(l, LIBERTY_RECIPROCAL))
         result =
             either(result, at_corners(l, LS_OP_MUL, left,

@@ -1,0 +1,20 @@
+/* The allowed results of a matmul, before any bound on the op itself. */
+#pragma once
+
+#include "lib/tensor/shape.h"
+#include "oracle/contract/allowed.h"
+
+typedef struct operand {
+    const ls_shape *shape;
+    const allowed *sets;
+} operand;
+
+/* Each fills `out`, of the shape `result`, which has cells. Each fails when out of memory. */
+
+/* Takes one step for each product, under any contract. */
+bool allow_matmul_by_terms(const leave *l, operand left, operand right, const ls_shape *result,
+                           allowed *out);
+
+/* The same bound, at the speed of a plain loop if the terms may be added in any order. */
+bool allow_matmul(const leave *l, operand left, operand right, const ls_shape *result,
+                  allowed *out);
