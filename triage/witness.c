@@ -9,7 +9,10 @@
 #include <string.h>
 
 #define SHORT_WAIT 0.15
-#define SHORT_SHARE 0.1    /* of the timeout, for a backend in a process of its own */
+/* A backend in a process of its own may be slow. Its short wait is so many times its longest call
+ * that ended, and at most this share of the timeout. */
+#define SHORT_FACTOR 10
+#define SHORT_SHARE 0.1
 #define REPEAT_SECONDS 2.0 /* to spend on running one case again and again */
 
 enum {
@@ -32,15 +35,22 @@ static ruling judge(witness *w, unsigned among, const char *text, size_t length,
         order.case_timeout = fmin(time_for_a_case(&order), fmax(w->deadline - seconds_now(), 1e-3));
     ruling result;
     panel_judge(w->judges, among, &order, &result);
+    if (result.verdict.outcome == OUTCOME_OK)
+        w->longest_call = fmax(w->longest_call, result.verdict.longest_call);
     return result;
+}
+
+static double short_wait(const witness *w) {
+    double wait = w->order.card->supports.is_remote ? SHORT_SHARE * w->order.timeout : 0;
+    if (w->longest_call > 0)
+        wait = fmin(wait, SHORT_FACTOR * w->longest_call);
+    return fmin(fmax(wait, SHORT_WAIT), w->order.timeout);
 }
 
 /* A case that is merely slow gets the whole timeout after all. */
 static ruling judge_briskly(witness *w, unsigned among, const char *text, size_t length) {
     if (w->suspects_hang) {
-        double share = w->order.card->supports.is_remote ? SHORT_SHARE * w->order.timeout : 0;
-        ruling result =
-            judge(w, among, text, length, fmin(fmax(SHORT_WAIT, share), w->order.timeout));
+        ruling result = judge(w, among, text, length, short_wait(w));
         if (result.verdict.outcome != OUTCOME_LIMIT)
             return result;
     }

@@ -19,9 +19,10 @@ typedef struct witness {
 
     ruling seen; /* the failure, or the trouble */
     crash_cause cause;
-    int tries;          /* for each case: more than 1 if the failure is flaky */
-    bool is_reducible;  /* this process can read and evaluate the case without dying of it */
-    bool is_unfinished; /* reducing ran out of time */
+    int tries;           /* for each case: more than 1 if the failure is flaky */
+    double longest_call; /* of the backend, in the cases that passed */
+    bool is_reducible;   /* this process can read and evaluate the case without dying of it */
+    bool is_unfinished;  /* reducing ran out of time */
 } witness;
 
 /* Runs the case on every worker for up to `rounds`, or fewer if it is slow, until one has something

@@ -1,6 +1,7 @@
 #include "fuzz/board/sampler.h"
 
 #include "oracle/check/gist.h"
+#include "triage/reduce/reduce.h"
 #include "triage/traits.h"
 #include "triage/triage.h"
 
@@ -63,6 +64,12 @@ static const char *op_at_fault(const test_case *c, const verdict *v) {
     return "case";
 }
 
+/* Of equally urgent samples the smaller go first, since they are quicker to reduce. */
+static uint64_t size_class(const test_case *c) {
+    int64_t cells = c ? size_of_case(c).cells : 0;
+    return cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
+}
+
 /* A key is used up only once its input is saved, so a full inbox loses nothing for good. */
 void sample_failure(campaign_board *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v) {
@@ -84,9 +91,9 @@ void sample_failure(campaign_board *shared, const char *text, size_t length, con
             look_at_ops(&s, c, v, kind);
         if (s.marks || s.best == NOT_WANTED || shared->waiting >= most_waiting[s.best])
             return;
-        path where =
-            path_of("%s/%d-%0*" PRIx64 "-%s-%s", shared->inbox.text, (int)s.best, HASH_DIGITS,
-                    XXH3_64bits(text, length), op, v->outcome == OUTCOME_LIMIT ? RUMOUR_SLOW : how);
+        path where = path_of("%s/%d-%0*" PRIx64 "-%s-%s", shared->inbox.text, (int)s.best,
+                             HASH_DIGITS, size_class(c) << 56 | XXH3_64bits(text, length) >> 8, op,
+                             v->outcome == OUTCOME_LIMIT ? RUMOUR_SLOW : how);
         s.marks = file_save(where.text, text, length, false);
         if (!s.marks)
             return;

@@ -40,11 +40,12 @@ lane_title title_of_lane(const lane *l) {
     return title;
 }
 
-/* libFuzzer starts alone, since it is the quicker to its first cases. */
+/* libFuzzer starts alone, since it is the quickest to its first cases, and a shallow bug is best
+ * met in a small one. */
 static void add_lane(campaign *c, lane_kind kind, engine_kind engine, const fuzz_target *target) {
-    bool is_first =
-        kind == LANE_LARGE || (target && target->cases &&
-                               (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL));
+    bool is_first = target && target->cases &&
+                    (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL);
+    double delay = kind == LANE_LARGE ? 1 : 5;
     double left = c->plan.seconds - c->earlier_seconds;
     size_t index = c->lane_count++;
     c->lanes[index] = (lane){kind,
@@ -53,7 +54,7 @@ static void add_lane(campaign *c, lane_kind kind, engine_kind engine, const fuzz
                              &c->shared->lanes[index],
                              path_of("%s/%zu-%s-%s", c->folder.work.text, index,
                                      engine_names[engine], target ? target->name : ""),
-                             .start_at = is_first ? 0 : seconds_now() + fmin(left / 4, 5)};
+                             .start_at = is_first ? 0 : seconds_now() + fmin(left / 4, delay)};
 }
 
 /* With cores to spare, the targets that make cases get further lanes. */

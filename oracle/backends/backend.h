@@ -28,6 +28,7 @@ typedef struct call_log {
     uint64_t kernels_run;  /* a bit for each op; only for a plugin that has single kernels */
     uint64_t declined_ops; /* by the backend itself */
     decline declined;
+    double starting_seconds; /* of the last call, that went on starting its process again */
 } call_log;
 
 /* For a call that is made to be timed. */

@@ -209,7 +209,7 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
     fpmode_scope scope = enter_backend(t, &by, true);
     ls_status status = by.direct ? t->backend->apply(&c->nodes[t->only_op], &made->request, &error)
                                  : t->backend->run(t->program, &made->request, &error);
-    t->longest_call = fmax(t->longest_call, seconds_now() - started);
+    t->longest_call = fmax(t->longest_call, seconds_now() - started - t->log.starting_seconds);
     if (!leave_backend(t, scope))
         return accuse_of_control(t, &by, results.items[0], v);
     if (status != LS_OK)

@@ -5,9 +5,6 @@ source "$(dirname "$0")/harness.sh"
 small=(--out dir --jobs 1 --target bits --seed 1)
 finding=dir/findings/neg-unwritten-long/finding.json
 
-descendants() { pgrep -P "$1" | while read -r pid; do echo "$pid" && descendants "$pid"; done || true; }
-are_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
-
 test_a_night_a_known_finding_and_a_fix() {
   start "${small[@]}" --time 1h --engine libfuzzer --backend faulty:tail-13
   await test -f "$finding"
@@ -52,6 +49,7 @@ test_an_engine_that_dies_or_cannot_start_is_trouble() {
   await grep -q 'libfuzzer bits died' log
   kill "$campaign"
   exits 2 wait "$campaign"
+  says TROUBLE log
   holds '.engine_died and .trouble' dir/campaign.json
   rm -r dir
   exits 2 env PATH=/nowhere "$oracle" fuzz "${small[@]}" --time 1h --engine afl

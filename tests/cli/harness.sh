@@ -51,6 +51,9 @@ await() {
 
 found() { compgen -G "dir/findings/$1/finding.json"; }
 
+descendants() { pgrep -P "$1" | while read -r pid; do echo "$pid" && descendants "$pid"; done || true; }
+are_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
+
 stop() {
   kill "$campaign"
   exits "$1" wait "$campaign"

@@ -41,7 +41,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=node NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=3
+NodeName=node NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=3 RealMemory=16384
 PartitionName=main Nodes=node Default=YES State=UP
 END
   mungekey --create --keyfile "$home/munge.key"
@@ -78,6 +78,7 @@ a_campaign_survives_a_cancelled_and_a_requeued_task() {
     --backend faulty:tail-13 --target bits --engine libfuzzer
   scontrol show job "${job}_1" >shown
   says 'Comment=x y' shown
+  says 'MinMemoryNode=4G' shown
   local task
   for task in 1 2 3; do await test -f "$dir/tasks/$task/findings/neg-unwritten-long/finding.json"; done
   scancel --signal KILL --full "${job}_2"
@@ -101,6 +102,23 @@ a_clean_campaign_ends_clean() {
   says 'submitted no job'
 }
 
+# The folder holds a clean night of each task, which must not stand in for tonight's.
+a_campaign_with_a_lost_task_is_not_clean() {
+  submit fuzz --slurm 2 --sbatch=--hold --sbatch=--mem-per-cpu=1G --out clean --time 2 --target bits --engine libfuzzer
+  scancel "${job}_2"
+  scontrol release "$job"
+  exits 2 wait "$submitter"
+  says 'task 2 did not finish' said
+
+  submit fuzz --slurm 4 --jobs 3 --out lost --time 1h --target bits --engine libfuzzer
+  await jq -e '.cases > 0' lost/tasks/1/campaign.json
+  scancel --state PENDING "$job"
+  scancel --signal KILL --full "${job}_1"
+  exits 2 wait "$submitter"
+  says 'task 4 never ran' said
+  says INCOMPLETE said
+}
+
 a_sweep_is_whole_after_a_cancelled_task() {
   local sweep=(sweep sigmoid --backend faulty:sigmoid-clamp --range -18.1:-17.9)
   exits 1 oracle "${sweep[@]}" --out alone
@@ -120,6 +138,7 @@ test_on_one_node() {
   start_slurm
   a_campaign_survives_a_cancelled_and_a_requeued_task
   a_clean_campaign_ends_clean
+  a_campaign_with_a_lost_task_is_not_clean
   a_sweep_is_whole_after_a_cancelled_task
 }
 

@@ -5,11 +5,15 @@
 #include "oracle/case/difference.h"
 #include "oracle/case/read.h"
 #include "oracle/case/word_text.h"
+#include "oracle/case/template.h"
+#include "oracle/case/write.h"
 
 #include <fenv.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define HEAD "lockstep 1\nx = input [2] iota\n"
+#define HEAD_2 "lockstep 2\ndim n=8\n"
 
 static void errors_give_place_and_cause(void **state) {
     static const struct {
@@ -41,6 +45,17 @@ static void errors_give_place_and_cause(void **state) {
         {HEAD "expect error oops", "3:14", "unknown kind"},
         {HEAD "expect x [2] {1}", "3:14", "the list holds 1"},
         {HEAD "expect x [2] xxh3=12", "3:19", "16 hex digits"},
+        {HEAD "y = param [2,2] iota pad=1", "3:22", "needs `lockstep 2`"},
+        {HEAD "dim n=2", "3:1", "needs `lockstep 2`"},
+        {HEAD_2 "x = input [n,m] iota", "3:14", "no earlier `dim` is called `m`"},
+        {HEAD_2 "x = input [n,2] iota order=[1,1]", "3:28", "each of the 2 axes once"},
+        {HEAD_2 "x = input [n,2] iota order=[0]", "3:28", "each of the 2 axes once"},
+        {HEAD_2 "x = input [n,2] iota pad=-1", "3:26", "from 0 to"},
+        {HEAD_2 "x = input [n,2] iota pad=1 pad=1", "3:28", "twice"},
+        {HEAD_2 "dim n=4", "3:5", "already"},
+        {HEAD_2 "dim m=12 multiple=8", "3:5", "rules out"},
+        {HEAD_2 "dim m=12 multiple=0", "3:19", "from 1"},
+        {HEAD_2 "dim m=12 step=2", "3:10", "`multiple=`"},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         case_error error;
@@ -63,6 +78,46 @@ static void how_a_file_was_saved_makes_no_difference(void **state) {
     assert_null(case_compare(clean, typed).what);
     case_free(clean);
     case_free(typed);
+}
+
+static void a_case_is_written_in_the_oldest_format_that_holds_it(void **state) {
+    static const char *const texts[] = {
+        "lockstep 1\nx = input [2,3] iota\noutput x\n",
+        "lockstep 2\nx = input [2,3] iota order=[1,0] pad=6\noutput x\n",
+        "lockstep 2\ndim n=8 least=0 most=64 multiple=4\nx = input [n,2] iota\n"
+        "y = reshape x shape=[2,n]\noutput y\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        test_case *c = parse(texts[i]);
+        char *written = present(case_write(c, (write_style){0}, &(size_t){0}));
+        assert_string_equal(written, texts[i]);
+        free(written);
+        case_free(c);
+    }
+}
+
+static bool fits_template(const char *pattern, const char *shape) {
+    char text[96];
+    snprintf(text, sizeof text, "lockstep 1\nx = input %s iota\n", shape);
+    test_case *c = parse(text);
+    bool fits = is_instance_of(c, template_of(pattern));
+    case_free(c);
+    return fits;
+}
+
+static void named_extents_vary_within_their_limits_and_numbers_do_not(void **state) {
+    const char *named = "lockstep 2\nDIM a=8 Multiple=4 most=16\ndim b=8\ndim c=3 PINNED\n"
+                        "x = input [a,b,b,c,5] iota\n";
+    assert_true(fits_template(named, "[16,7,7,3,5]"));
+    assert_false(fits_template(named, "[20,7,7,3,5]"));
+    assert_false(fits_template(named, "[6,7,7,3,5]"));
+    assert_false(fits_template(named, "[16,7,9,3,5]"));
+    assert_false(fits_template(named, "[16,7,7,4,5]"));
+    assert_false(fits_template(named, "[16,7,7,3,6]"));
+    const char *unnamed = "lockstep 1\nx = input [8,8,1,5] iota\n";
+    assert_true(fits_template(unnamed, "[2,2,1,0]"));
+    assert_false(fits_template(unnamed, "[2,3,1,5]"));
+    assert_false(fits_template(unnamed, "[8,8,2,5]"));
 }
 
 static void words_round_once_in_any_mode(void **state) {
@@ -117,6 +172,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_give_place_and_cause),
         cmocka_unit_test(how_a_file_was_saved_makes_no_difference),
+        cmocka_unit_test(a_case_is_written_in_the_oldest_format_that_holds_it),
+        cmocka_unit_test(named_extents_vary_within_their_limits_and_numbers_do_not),
         cmocka_unit_test(words_round_once_in_any_mode),
         cmocka_unit_test(written_words_are_short_and_read_back),
         cmocka_unit_test(later_runs_see_turned_data),

@@ -89,6 +89,8 @@ static ls_status ask(const adapter_program *program, const backend_request *call
                   &text, &payload);
     host->program = program;
     ls_status status = host_ask(host, text, payload, call->patience, reply, error);
+    if (call->log)
+        call->log->starting_seconds = host->starting_seconds;
     free(text.bytes);
     free(payload.bytes);
     return status;

@@ -87,6 +87,7 @@ ls_status host_start(python_host *host, message *reply, ls_error *error) {
 ls_status host_ask(python_host *host, message request, message payload, double patience,
                    message *reply, ls_error *error) {
     *reply = (message){0};
+    double asked_at = seconds_now();
     if (!host->child.pid) {
         ls_status status = host_start(host, reply, error);
         free(reply->bytes);
@@ -94,6 +95,7 @@ ls_status host_ask(python_host *host, message request, message payload, double p
         if (status != LS_OK)
             return status;
     }
+    host->starting_seconds = seconds_now() - asked_at;
     process_clear_log(&host->child);
     process_allow(&host->child, patience);
     // In one piece, so that the host is woken once.

@@ -12,7 +12,8 @@
 typedef struct python_host {
     path adapter, options;
     process child;
-    const void *program; /* whose graph it holds */
+    const void *program;     /* whose graph it holds */
+    double starting_seconds; /* that the last request waited for it to start */
 } python_host;
 
 typedef struct message {
