@@ -10,3 +10,6 @@ set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/openmp)
 
 # Debian puts libomp on the linker's path only under this name.
 set(OpenMP_C_FLAG -fopenmp=libiomp5)
+
+# The older libomp lacks one function that clang 19 calls.
+set(CMAKE_EXE_LINKER_FLAGS_INIT "\"${CMAKE_CURRENT_LIST_DIR}/older_libomp.c\"")
