@@ -56,6 +56,6 @@ unsigned traits_of(const test_case *c) {
     for (setting key = 0; key < SETTING_TOTAL; key++)
         if (c->settings[key] != setting_table[key].unset &&
             (key != SETTING_THREADS || c->settings[key] > 1))
-            traits |= 1U << (TRAIT_SETTINGS + key);
+            traits |= 1U << (TRAIT_SETTINGS + (int)key);
     return traits;
 }

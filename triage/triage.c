@@ -8,11 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool ends_with(const char *text, const char *end) {
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
-
 /* Counts a hit if the signature is known. Otherwise adds `record`, unless that is NULL. */
 static filing file(const triager *t, const signature *cause, json_t *record, const char *reduced,
                    const char *text, size_t length, path *name) {
@@ -51,6 +46,26 @@ static void add_reproducer(const witness *w, const char *reduced, const char *fo
         complain(0, "%s has no stand-alone reproducer: %s", folder, v.message);
 }
 
+/* Whether triage_sighting has filed this very text. With `withdraws`, that finding is removed. */
+static bool was_sighted(const triager *t, const char *text, size_t length, bool withdraws) {
+    int lock = findings_lock(t->dir);
+    json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
+    const char *name =
+        findings_match(findings, signature_of_rumour(t->order.card->name, RUMOUR_HANG).text);
+    case_error error;
+    size_t filed_length = 0;
+    char *filed = name ? case_file_load(finding_path(t->dir, name, "original.case").text,
+                                        &filed_length, &error)
+                       : NULL;
+    bool is_same = filed && filed_length == length && memcmp(filed, text, length) == 0;
+    if (is_same && withdraws && number_at(json_object_get(findings, name), "hits") <= 1)
+        finding_remove(t->dir, name);
+    free(filed);
+    json_decref(findings);
+    close(lock);
+    return is_same;
+}
+
 static double seconds_to_reduce(const triager *t, const witness *w) {
     bool is_hang = w->seen.verdict.outcome == OUTCOME_HANG;
     double seconds = is_hang ? HANG_REDUCE_SECONDS : REDUCE_SECONDS;
@@ -65,10 +80,12 @@ static filing file_reduced(const triager *t, witness *w, const char *reduced, co
                            size_t length, path *name) {
     signature cause = signature_of(w, reduced);
     filing how = file(t, &cause, NULL, reduced, text, length, name);
-    if (how != FILED_NOTHING || !witness_confirm(w, reduced))
-        return how;
-    cause = signature_of(w, reduced);
-    how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
+    if (how == FILED_NOTHING && witness_confirm(w, reduced)) {
+        cause = signature_of(w, reduced);
+        how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
+    }
+    if ((how == FILED_NEW || how == FILED_AGAIN) && w->seen.verdict.outcome == OUTCOME_HANG)
+        was_sighted(t, text, length, true);
     if (how == FILED_NEW && w->order.card->supports.is_remote)
         add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
     return how;
@@ -91,7 +108,7 @@ static filing file_rumour(const triager *t, const witness *w, const char *text, 
                           const char *rumour, int runs, path *name) {
     signature cause = signature_of_rumour(t->order.card->name, rumour);
     json_t *record = describe_rumour(w, &cause, runs);
-    if (ends_with(rumour, outcome_table[OUTCOME_HANG].name)) {
+    if (strcmp(rumour, RUMOUR_HANG) == 0) {
         set_printable(record, "outcome", outcome_table[OUTCOME_HANG].name);
         set_printable(record, "title", "hang: seen by an engine, and not reproduced so far");
     }
@@ -101,36 +118,15 @@ static filing file_rumour(const triager *t, const witness *w, const char *text, 
     return how;
 }
 
-filing triage_sighting(const triager *t, const char *text, size_t length, const char *rumour) {
+filing triage_sighting(const triager *t, const char *text, size_t length) {
     path name;
-    return file_rumour(t, &(witness){.order = t->order}, text, length, rumour, 0, &name);
-}
-
-/* Whether triage_sighting has filed this very text. With `withdraws`, that finding is removed. */
-static bool was_sighted(const triager *t, const char *text, size_t length, const char *rumour,
-                        bool withdraws) {
-    int lock = findings_lock(t->dir);
-    json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
-    const char *name =
-        findings_match(findings, signature_of_rumour(t->order.card->name, rumour).text);
-    case_error error;
-    size_t filed_length = 0;
-    char *filed = name ? case_file_load(finding_path(t->dir, name, "original.case").text,
-                                        &filed_length, &error)
-                       : NULL;
-    bool is_same = filed && filed_length == length && memcmp(filed, text, length) == 0;
-    if (is_same && withdraws && number_at(json_object_get(findings, name), "hits") <= 1)
-        finding_remove(t->dir, name);
-    free(filed);
-    json_decref(findings);
-    close(lock);
-    return is_same;
+    return file_rumour(t, &(witness){.order = t->order}, text, length, RUMOUR_HANG, 0, &name);
 }
 
 void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
                   triage_result *result) {
-    bool was_slow = rumour && ends_with(rumour, RUMOUR_SLOW);
-    bool has_hung = rumour && ends_with(rumour, outcome_table[OUTCOME_HANG].name);
+    bool was_slow = rumour && strcmp(rumour, RUMOUR_SLOW) == 0;
+    bool has_hung = rumour && strcmp(rumour, RUMOUR_HANG) == 0;
     int rounds = was_slow || has_hung ? 2 : FIND_ROUNDS;
     witness w = {t->judges, t->order, .is_generated = rumour,
                  .suspects_hang = was_slow || has_hung};
@@ -138,13 +134,12 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
     result->how = fails ? file_failure(t, &w, text, length, &result->name) : FILED_NOTHING;
     result->seen = w.seen;
     outcome seen = w.seen.verdict.outcome;
-    if (result->how != FILED_NOTHING) {
-        if (has_hung && result->how != FILED_TROUBLE)
-            was_sighted(t, text, length, rumour, true);
-    } else if (seen == OUTCOME_NO_WORKER) {
+    if (result->how != FILED_NOTHING)
+        return;
+    if (seen == OUTCOME_NO_WORKER) {
         complain(0, "%s", w.seen.verdict.message);
         result->how = FILED_TROUBLE;
-    } else if (has_hung && was_sighted(t, text, length, rumour, false)) {
+    } else if (has_hung && was_sighted(t, text, length, false)) {
         result->how = FILED_AGAIN;
     } else if (rumour && !was_slow) {
         result->how = file_rumour(t, &w, text, length, rumour, rounds, &result->name);

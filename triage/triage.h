@@ -17,9 +17,10 @@ typedef struct triager {
     double deadline;  /* by seconds_now(), for the reduction of a hang; or 0 */
 } triager;
 
-/* The end of an engine's words about an input that passed a time limit outside the backend's calls,
- * or only a short one inside them. */
-#define RUMOUR_SLOW "slow"
+/* An engine's words for a call of the backend that outlasted the timeout; and for an input that
+ * outlasted it outside the calls, or only a short wait inside them. */
+#define RUMOUR_HANG "case-hang"
+#define RUMOUR_SLOW "case-slow"
 
 typedef enum filing {
     FILED_NEW,
@@ -42,4 +43,4 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
 
 /* Files a hang that an engine saw, without running it. Once triage_input has reduced the same text,
  * the result takes that finding's place. */
-filing triage_sighting(const triager *t, const char *text, size_t length, const char *rumour);
+filing triage_sighting(const triager *t, const char *text, size_t length);

@@ -77,7 +77,10 @@ void sample_failure(campaign_board *shared, const char *text, size_t length, con
     if (exception_of(v))
         kind ^= XXH3_64bits(gist_of(exception_of(v)).text, strlen(gist_of(exception_of(v)).text));
     const char *op = op_at_fault(c, v);
-    const char *how = v->fault ? fault_table[v->fault].name : outcome_table[v->outcome].name;
+    char rumour[2 * NAME_BYTES] = RUMOUR_SLOW;
+    if (v->outcome != OUTCOME_LIMIT)
+        snprintf(rumour, sizeof rumour, "%s-%s", op,
+                 v->fault ? fault_table[v->fault].name : outcome_table[v->outcome].name);
     for (int each = 0; each < LS_OP_TOTAL; each++)
         shared->failures[each] += op == ls_ops[each].name;
     survey s = {shared, false, NOT_WANTED};
@@ -91,9 +94,8 @@ void sample_failure(campaign_board *shared, const char *text, size_t length, con
             look_at_ops(&s, c, v, kind);
         if (s.marks || s.best == NOT_WANTED || shared->waiting >= most_waiting[s.best])
             return;
-        path where = path_of("%s/%d-%0*" PRIx64 "-%s-%s", shared->inbox.text, (int)s.best,
-                             HASH_DIGITS, size_class(c) << 56 | XXH3_64bits(text, length) >> 8, op,
-                             v->outcome == OUTCOME_LIMIT ? RUMOUR_SLOW : how);
+        path where = path_of("%s/%d-%0*" PRIx64 "-%s", shared->inbox.text, (int)s.best, HASH_DIGITS,
+                             size_class(c) << 56 | XXH3_64bits(text, length) >> 8, rumour);
         s.marks = file_save(where.text, text, length, false);
         if (!s.marks)
             return;
@@ -111,11 +113,11 @@ bool sample_is_urgent(const char *name) {
 }
 
 bool sample_only_took_long(const char *name) {
-    return strstr(name, "-" RUMOUR_SLOW);
+    return strstr(name, RUMOUR_SLOW);
 }
 
 bool sample_has_hung(const char *name) {
-    return strstr(name, "-hang");
+    return strstr(name, RUMOUR_HANG);
 }
 
 void forget_rumours(const char *inbox) {

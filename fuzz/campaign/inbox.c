@@ -214,8 +214,7 @@ static void file_first_hang(campaign *c, const listing *waiting) {
         if (!text)
             continue;
         triager t = triager_for(c, NULL);
-        if (triage_sighting(&t, text, length, sample_rumour(name)) == FILED_TROUBLE ||
-            !load_findings(c, true))
+        if (triage_sighting(&t, text, length) == FILED_TROUBLE || !load_findings(c, true))
             c->must_stop = c->in_trouble = true;
         json_decref(t.origin);
         free(text);

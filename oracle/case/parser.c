@@ -270,7 +270,7 @@ bool parse_version(parser *p, const char *keyword, int newest) {
     skip_blank_lines(p);
     if (!token_is(&p->now, keyword)) {
         char wanted[64];
-        snprintf(wanted, sizeof wanted, "`%s %d` as the first statement", keyword, newest);
+        snprintf(wanted, sizeof wanted, "`%s 1` as the first statement", keyword);
         return parser_unexpected(p, wanted);
     }
     parser_advance(p);

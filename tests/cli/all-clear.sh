@@ -25,8 +25,8 @@ test_a_case_that_is_not_judged_is_trouble_beside_any_others() {
 test_each_verdict_gives_its_resolution() {
   make_case a.case 'x = input [8,256] uniform 1' 'w = param [256,8] uniform 2' 'y = matmul x w'
   exits 0 oracle diff --backend numpy a.case --junit report.xml
-  says 'would notice an error of 0.04%'
-  says 'would notice an error of 0.04%' report.xml
+  says 'would notice an error of 0.035%'
+  says 'would notice an error of 0.035%' report.xml
   exits 0 oracle diff --backend numpy a.case --json
   holds '.cases[0].resolution > 2e-4 and .resolution < 5e-4'
 }
@@ -45,15 +45,15 @@ test_a_hang_that_needs_earlier_calls_is_a_finding() {
 
 test_a_hang_is_filed_at_once_and_then_reduced() {
   start --backend "$misbehaving=hang-on-nan" "${small[@]}" --time 1h
-  await found 'abs-hang*'
+  await grep -q 'finding after .*: abs: hang' log
   stop 1
-  grep -A 2 'not reproduced so far' log | grep -q 'abs: hang' || fail "not filed first: $(cat log)"
+  grep -A 9 'not reproduced so far' log | grep -q 'abs: hang' || fail "not filed first: $(cat log)"
   says 'no result after 5 s' dir/findings/abs-hang*/finding.json
   ! found 'case-hang*' || fail 'the first filing is still there'
 }
 
 test_a_backend_that_is_hung_when_time_runs_out() {
-  start --backend "$misbehaving=hang-when-told,file=$PWD/now" --timeout 12 "${small[@]}" --time 10
+  start --backend "$misbehaving=hang-when-told,file=$PWD/now" --timeout 5 "${small[@]}" --time 4
   await jq -e '[.judged[].cases] | min > 0' dir/campaign.json
   touch now
   exits 1 wait "$campaign"

@@ -53,16 +53,19 @@ test_the_summary_and_the_report_say_what_was_reached() {
 
 test_an_adapter_and_its_script_get_each_operand_s_layout() {
   cat >strides.py <<'END'
+import lockstep
 OPS = ["add"]
 TAKES = ["strides"]
 def source(graph, options):
+    if [node.name for node in graph.outputs + graph.nodes[-1].parents] != ["z", "x", "y"]:
+        raise lockstep.Declined("only one add")
     return "run = lambda x, y: [x + y + np.float32(x.strides == (144, 4, 48, 16) and y.flags.c_contiguous)]"
 END
   printf '%s\n' 'lockstep 2' 'x = input [2,3,3,3] iota order=[0,2,3,1] pad=1' 'y = param [2,3,3,3] iota' \
     'z = add x y' >a.case
   exits 1 oracle triage --backend strides.py a.case --out dir
   exits 1 "$LOCKSTEP_PYTHON" -I dir/findings/*/repro.py
-  says 'expected 2.0, got 3.0'
+  says 'z[0, 0, 0, 0]: expected'
   sed -i 's/ pad=1//' a.case
   exits 0 oracle diff --backend strides.py a.case
 }

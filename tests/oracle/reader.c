@@ -4,8 +4,8 @@
 #include "fuzz/generate/words.h"
 #include "oracle/case/difference.h"
 #include "oracle/case/read.h"
-#include "oracle/case/word_text.h"
 #include "oracle/case/template.h"
+#include "oracle/case/word_text.h"
 #include "oracle/case/write.h"
 
 #include <fenv.h>
@@ -84,8 +84,8 @@ static void a_case_is_written_in_the_oldest_format_that_holds_it(void **state) {
     static const char *const texts[] = {
         "lockstep 1\nx = input [2,3] iota\noutput x\n",
         "lockstep 2\nx = input [2,3] iota order=[1,0] pad=6\noutput x\n",
-        "lockstep 2\ndim n=8 least=0 most=64 multiple=4\nx = input [n,2] iota\n"
-        "y = reshape x shape=[2,n]\noutput y\n",
+        ("lockstep 2\ndim n=8 least=0 most=64 multiple=4\nx = input [n,2] iota\n"
+         "y = reshape x shape=[2,n]\noutput y\n"),
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         test_case *c = parse(texts[i]);
