@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "fuzz/faulty/faulty.h"
 #include "fuzz/faulty/liberal.h"
+#include "fuzz/faulty/optimiser.h"
 #include "oracle/support/printable.h"
 
 #include <argp.h>
@@ -88,6 +89,9 @@ int backends_main(int argc, char **argv) {
     printf("%-27s takes every liberty of the contract `loose` at random\n", "liberal");
     for (const excess_info *excess = excesses; excess->name; excess++)
         printf("liberal:%-19s and %s\n", excess->name, excess->about);
+    printf("%-27s rewrites chains of ops at random, as `real-algebra` allows\n", "optimiser");
+    for (const excess_info *excess = overreaches; excess->name; excess++)
+        printf("optimiser:%-17s and %s\n", excess->name, excess->about);
     const planted_fault *each;
     for (size_t i = 0; (each = planted_fault_at(i)); i++)
         printf("faulty:%-20s %s\n", each->name, each->about);

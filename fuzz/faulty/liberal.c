@@ -22,6 +22,9 @@ const excess_info excesses[] = {
     [EXCESS_ULP] = {"ulp", "lets its functions be 5 ulp off"},
     [EXCESS_ABSOLUTE] = {"absolute", "lets tanh be 1.1e-7 off"},
     [EXCESS_SOFTMAX] = {"softmax", "has a softmax whose sum is 32 ulp off"},
+    [EXCESS_RANGE] = {"range", "lets its 4 ulp take a sigmoid or a tanh past 1"},
+    [EXCESS_SIGN] = {"sign", "lets its 1e-7 give a tanh the other sign"},
+    [EXCESS_MOVE] = {"move", "takes its liberties with cells that it only moves"},
     [EXCESS_NONE] = {0},
 };
 
@@ -110,7 +113,7 @@ static void redo_node(outing *o, size_t index) {
     else
         for (int64_t i = 0; i < value->count; i++)
             out[i].word =
-                ls_op_is_source(node->op) ? value->cells[i] : whim_result(&o->w, value->cells[i]);
+                ls_op_is_source(node->op) ? value->cells[i] : whim_move(&o->w, value->cells[i]);
     for (int64_t i = 0; i < value->count; i++)
         value->cells[i] = out[i].word;
 }

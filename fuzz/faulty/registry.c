@@ -2,6 +2,7 @@
 
 #include "fuzz/faulty/faulty.h"
 #include "fuzz/faulty/liberal.h"
+#include "fuzz/faulty/optimiser.h"
 #include "oracle/backends/plugin/load.h"
 #include "oracle/backends/python/adapter.h"
 #include "oracle/support/status.h"
@@ -21,6 +22,8 @@ const backend *own_backend_named(const char *name) {
         return faulty_backend(options_of(name, "faulty"));
     if (options_of(name, "liberal"))
         return liberal_backend(options_of(name, "liberal"));
+    if (options_of(name, "optimiser"))
+        return optimiser_backend(options_of(name, "optimiser"));
     if (strcasecmp(name, ref_backend.name) == 0)
         return &ref_backend;
     return strcasecmp(name, fast_backend.name) == 0 ? &fast_backend : NULL;

@@ -29,6 +29,10 @@ float whim_result(whim *w, float word) {
     return word == 0 && roll(w, 2) ? -word : word;
 }
 
+float whim_move(whim *w, float word) {
+    return w->beyond == EXCESS_MOVE ? whim_result(w, word) : word;
+}
+
 /* Mostly by all of `ulp`, and never past zero. */
 static float nudged(whim *w, float word, uint64_t ulp) {
     float towards = roll(w, 2) ? copysignf(INFINITY, word) : copysignf(0, word);
@@ -83,10 +87,17 @@ static term step(whim *w, ls_op op, term left, term right) {
         result += (roll(w, 2) ? 1e-7F : -1e-7F) * (w->beyond == EXCESS_ABSOLUTE ? 1.1F : 1);
     else if (op == LS_OP_EXP || op == LS_OP_LOG || op == LS_OP_TANH || op == LS_OP_SIGMOID)
         result = nudged(w, result, ULP + (w->beyond == EXCESS_ULP));
+    if (op == LS_OP_TANH && w->beyond != EXCESS_SIGN && !isnan(l) &&
+        !signbit(result) != !signbit(l))
+        result = copysignf(0, l);
+    if ((op == LS_OP_TANH || op == LS_OP_SIGMOID) && w->beyond != EXCESS_RANGE && fabsf(result) > 1)
+        result = copysignf(1, result);
     return (term){whim_result(w, result)};
 }
 
 term whim_elementwise(whim *w, ls_op op, const ls_attrs *attrs, term left, term right) {
+    if (op == LS_OP_DETACH || op == LS_OP_KEEP_LEFT)
+        return (term){whim_move(w, left.word)};
     if (op == LS_OP_MSE_GRAD)
         return step(w, LS_OP_MUL, step(w, LS_OP_MUL, (term){attrs->of[LS_KEY_SCALE].word}, right),
                     left);

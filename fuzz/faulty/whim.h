@@ -13,6 +13,9 @@ typedef enum excess {
     EXCESS_ULP,
     EXCESS_ABSOLUTE,
     EXCESS_SOFTMAX,
+    EXCESS_RANGE,
+    EXCESS_SIGN,
+    EXCESS_MOVE,
     EXCESS_NONE,
 } excess;
 
@@ -30,6 +33,9 @@ typedef struct term {
 
 /* What may become of any result. */
 float whim_result(whim *w, float word);
+
+/* A word that is only moved keeps its bits. */
+float whim_move(whim *w, float word);
 
 term whim_elementwise(whim *w, ls_op op, const ls_attrs *attrs, term left, term right);
 

@@ -7,15 +7,50 @@ static double stepped(float word, int64_t ulp) {
     return isinf(word) ? word : ls_cell_of(sign | (uint32_t)(magnitude > 0 ? magnitude : 0));
 }
 
-allowed widened(allowed set, error_bound bound) {
+static allowed clamped(allowed set, double least, double most) {
+    if (has_numbers(set)) {
+        set.low = is_below(set.low, least) ? least : set.low;
+        set.high = is_below(most, set.high) ? most : set.high;
+    }
+    return set;
+}
+
+allowed keeping_sign(allowed wider, allowed set) {
+    return clamped(wider, signbit(set.low) ? -INFINITY : 0.0, signbit(set.high) ? -0.0 : INFINITY);
+}
+
+allowed widened(ls_op op, allowed set, error_bound bound) {
     if (!is_bounded(bound) || !has_numbers(set))
         return set;
     allowed before = rounded(set);
+    if (bound.absolute > 0) {
+        allowed near = {(float)(before.low - bound.absolute),
+                        (float)(before.high + bound.absolute)};
+        set = either(set, op_adds(op) ? near : keeping_sign(near, before));
+    }
     include_number(&set, stepped((float)before.low, -bound.ulp));
     include_number(&set, stepped((float)before.high, bound.ulp));
-    if (bound.absolute > 0) {
-        include_number(&set, (float)(before.low - bound.absolute));
-        include_number(&set, (float)(before.high + bound.absolute));
-    }
     return set;
+}
+
+allowed within_range(const leave *l, ls_op op, allowed set) {
+    double zero = may(l, LIBERTY_ZERO_SIGN) ? -0.0 : 0.0;
+    switch (op) {
+    case LS_OP_RELU:
+    case LS_OP_SQRT:
+        return clamped(set, -0.0, INFINITY);
+    case LS_OP_ABS:
+    case LS_OP_EXP:
+        return clamped(set, zero, INFINITY);
+    case LS_OP_SIGMOID:
+    case LS_OP_SOFTMAX:
+    case LS_OP_MATCHES:
+        return clamped(set, zero, 1);
+    case LS_OP_TANH:
+        return clamped(set, -1, 1);
+    case LS_OP_LOG_SOFTMAX:
+        return clamped(set, -INFINITY, 0.0);
+    default:
+        return set;
+    }
 }

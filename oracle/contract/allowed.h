@@ -1,7 +1,7 @@
 /* The set of words that a cell may hold. */
 #pragma once
 
-#include "oracle/contract/contract.h"
+#include "oracle/contract/chains.h"
 
 #include "lib/tensor/word.h"
 
@@ -20,6 +20,9 @@ typedef struct allowed {
     double low, high;
     uint32_t nan;
     bool is_wild; /* an overflow or an underflow, which real algebra may do without */
+    /* In a chain that may be regrouped, the factors above 1 of any term come to at most 2^growth,
+     * and those below 1 to at least 2^-shrinkage. */
+    uint8_t growth, shrinkage;
 } allowed;
 
 #define NOTHING ((allowed){INFINITY, -INFINITY})
@@ -87,6 +90,8 @@ static inline allowed either(allowed a, allowed b) {
     }
     include_nan(&a, b.nan);
     a.is_wild |= b.is_wild;
+    a.growth = a.growth > b.growth ? a.growth : b.growth;
+    a.shrinkage = a.shrinkage > b.shrinkage ? a.shrinkage : b.shrinkage;
     return a;
 }
 
@@ -106,10 +111,7 @@ static inline bool allows(allowed set, float word) {
 typedef struct leave {
     const contract *terms;
     ls_op op;
-    bool is_chained; /* to another node that computes, so that an optimiser has something to rewrite
-                      */
-    double terms_before; /* in the longest sum that feeds it, into which a rewrite may move an
-                            addition */
+    chain_place chain;
 } leave;
 
 static inline bool may(const leave *l, liberty which) {
@@ -117,7 +119,21 @@ static inline bool may(const leave *l, liberty which) {
 }
 
 static inline bool may_rewrite(const leave *l) {
-    return l->is_chained && may(l, LIBERTY_ALGEBRA);
+    return l->chain.is_chained && may(l, LIBERTY_ALGEBRA);
+}
+
+/* Whether the node's sums and products may trade terms and factors with those of other nodes. */
+static inline bool may_regroup(const leave *l) {
+    return l->chain.other_roundings > 0;
+}
+
+static inline bool may_reorder(const leave *l) {
+    return may(l, LIBERTY_ANY_ORDER) || may_regroup(l);
+}
+
+/* What a wild operand may be, to an op that no rewrite reaches into: any word. */
+static inline allowed tamed(allowed set) {
+    return set.is_wild ? (allowed){-INFINITY, INFINITY, ANY_NAN} : set;
 }
 
 /* With zero for any number whose magnitude is below `least`, if subnormals may be flushed. */
@@ -144,5 +160,12 @@ static inline allowed loosened(const leave *l, allowed set) {
     return set;
 }
 
-/* By a bound on the error. An infinity stays exact, and ulps do not change a sign. */
-allowed widened(allowed set, error_bound bound);
+/* `wider`, without the numbers on a side of zero where `set` has none. */
+allowed keeping_sign(allowed wider, allowed set);
+
+/* By a bound on the error of `op`. An infinity stays exact, and a sign stays too, but for that of
+ * a sum under an absolute bound: terms that cancel leave it to their errors. */
+allowed widened(ls_op op, allowed set, error_bound bound);
+
+/* Without the numbers that `op` gives for no operand at all, such as a sigmoid above 1. */
+allowed within_range(const leave *l, ls_op op, allowed set);

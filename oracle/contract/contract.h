@@ -41,6 +41,18 @@ static inline bool contract_grants(const contract *terms, liberty which, ls_op o
     return terms->ops[which] >> op & 1;
 }
 
+/* Whether the op does more than give or move cells. */
+static inline bool op_computes(ls_op op) {
+    return ls_op_folds(op) ||
+           (ls_op_is_elementwise(op) && op != LS_OP_DETACH && op != LS_OP_KEEP_LEFT);
+}
+
+/* Whether the op's result is a sum, whose terms may cancel. */
+static inline bool op_adds(ls_op op) {
+    return op == LS_OP_ADD || op == LS_OP_SUB || op == LS_OP_DESCEND || op == LS_OP_SUM ||
+           op == LS_OP_REDUCE_SUM || op == LS_OP_REDUCE_MEAN || op == LS_OP_MATMUL;
+}
+
 static inline bool is_bounded(error_bound bound) {
     return bound.ulp > 0 || bound.absolute > 0;
 }

@@ -77,7 +77,7 @@ static void derive_concat(const task *t) {
 }
 
 static allowed finish_fold(const task *t, allowed result) {
-    return loosened(&t->l, widened(result, t->l.terms->bounds[t->l.op]));
+    return loosened(&t->l, widened(t->l.op, result, t->l.terms->bounds[t->l.op]));
 }
 
 static bool derive_matmul(const task *t) {
@@ -147,71 +147,21 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     return true;
 }
 
-static bool computes(ls_op op) {
-    return ls_op_folds(op) ||
-           (ls_op_is_elementwise(op) && op != LS_OP_DETACH && op != LS_OP_KEEP_LEFT);
-}
-
-enum {
-    AFTER_ONE = 1, /* the node is, or comes from, one that computes */
-    BEFORE_ONE = 2,
-    CHAINED = 4,
-};
-
-static void find_chains(const ls_graph *graph, uint8_t *marks) {
-    for (size_t index = 0; index < graph->node_count; index++) {
-        const ls_node *node = &graph->nodes[index];
-        for (size_t i = 0; i < node->parents.length; i++)
-            marks[index] |= marks[node->parents.items[i]] & AFTER_ONE;
-        if (computes(node->op))
-            marks[index] = marks[index] ? AFTER_ONE | CHAINED : AFTER_ONE;
-    }
-    for (size_t index = graph->node_count; index-- > 0;) {
-        const ls_node *node = &graph->nodes[index];
-        if (computes(node->op) && marks[index] & BEFORE_ONE)
-            marks[index] |= CHAINED;
-        for (size_t i = 0;
-             (computes(node->op) || marks[index] & BEFORE_ONE) && i < node->parents.length; i++)
-            marks[node->parents.items[i]] |= BEFORE_ONE;
-    }
-}
-
-/* The terms of the longest sum that the node is, or that comes just before it. */
-static double count_terms(const ls_graph *graph, const ls_node *node, const double *terms) {
-    double most = 0;
-    for (size_t i = 0; i < node->parents.length; i++)
-        most = fmax(most, terms[node->parents.items[i]]);
-    if (!ls_op_folds(node->op))
-        return computes(node->op) && ls_ops[node->op].arity == 1 && node->op != LS_OP_NEG ? 0
-                                                                                          : most;
-    const ls_shape *first = &graph->nodes[node->parents.items[0]].shape;
-    if (node->op == LS_OP_MATMUL)
-        return (double)first->extents[first->rank - 1];
-    return (double)ls_shape_count(first) / fmax((double)ls_shape_count(&node->shape), 1);
-}
-
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,
             ls_tensor *const *values) {
     *made = (derivation){0};
     made->sets = ls_arena_new(&made->arena, graph->node_count, sizeof(allowed *));
-    uint8_t *marks = ls_arena_new(&made->arena, graph->node_count, 1);
-    double *summed = ls_arena_new(&made->arena, graph->node_count, sizeof *summed);
-    if (!made->sets || !marks || !summed)
+    const chain_place *places = find_chains(&made->arena, terms, graph);
+    if (!made->sets || !places)
         return false;
-    find_chains(graph, marks);
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
         int64_t count = ls_shape_count(&node->shape);
-        summed[index] = count_terms(graph, node, summed);
         if (node->implicit || count == 0)
             continue;
         made->sets[index] = ls_arena_new(&made->arena, (size_t)count, sizeof(allowed));
-        task t = {{terms, node->op, marks[index] & CHAINED, summed[index]},
-                  graph,
-                  node,
-                  made->sets,
-                  made->sets[index],
-                  count};
+        task t = {
+            {terms, node->op, places[index]}, graph, node, made->sets, made->sets[index], count};
         if (!t.out || !derive_node(&t, values[index]))
             return false;
     }

@@ -4,12 +4,11 @@
 #include "oracle/contract/elementwise.h"
 
 #include "lib/ref/scalar.h"
+#include "oracle/contract/algebra.h"
 
 enum {
     MOST_CORNERS = 13,
 };
-
-#define HUGE_FACTOR 0x1p63 /* two of which, or of whose inverse, a rewrite may multiply first */
 
 typedef struct corners {
     int count;
@@ -112,39 +111,6 @@ static void include_unflushed(allowed *result, allowed operand) {
     }
 }
 
-static double largest_finite(allowed set) {
-    return fmin(fmax(fabs(set.low), fabs(set.high)), FLT_MAX);
-}
-
-static bool is_extreme(allowed set) {
-    double size = largest_finite(set);
-    return has_numbers(set) && isfinite(set.low) && size != 0 &&
-           (size > HUGE_FACTOR || size < 1 / HUGE_FACTOR);
-}
-
-/* A rewritten chain rounds other partial results. Their errors are of the size of this step's
- * operands, or of its result times its condition number. */
-static allowed rewritten(const leave *l, ls_op op, allowed result, allowed left, allowed right) {
-    double absolute = 0;
-    double relative = 2 * ROUNDOFF;
-    if (adds(op) && has_numbers(left) && has_numbers(right))
-        absolute = (relative + l->terms_before * ROUNDOFF) *
-                   (largest_finite(left) + largest_finite(right));
-    else if (op == LS_OP_LOG)
-        absolute = relative;
-    else if (op == LS_OP_EXP || op == LS_OP_SIGMOID)
-        relative *= 1 + fmin(largest_finite(left), 128);
-    else if ((op == LS_OP_MUL || op == LS_OP_DIV) && (is_extreme(left) || is_extreme(right)))
-        return EVERYTHING;
-    else if (op != LS_OP_MUL && op != LS_OP_DIV && op != LS_OP_SQRT && op != LS_OP_TANH)
-        return result;
-    if (isfinite(result.low))
-        result.low = (float)(result.low - fabs(result.low) * relative - absolute);
-    if (isfinite(result.high))
-        result.high = (float)(result.high + fabs(result.high) * relative + absolute);
-    return result;
-}
-
 static allowed at_corners(const leave *l, ls_op op, allowed left, allowed right) {
     corners a;
     corners b;
@@ -162,7 +128,8 @@ static allowed at_corners(const leave *l, ls_op op, allowed left, allowed right)
         }
     }
     // A set that reaches past an underflow is wide enough for it, as is any set around zero.
-    result.is_wild |= may_rewrite(l) && has_numbers(result) && largest_finite(result) == FLT_MIN;
+    result.is_wild |= may_rewrite(l) && has_numbers(result) &&
+                      greater(fabs(result.low), fabs(result.high)) == FLT_MIN;
     return result;
 }
 
@@ -178,8 +145,12 @@ static allowed matching(allowed left, allowed right) {
 }
 
 static allowed negated(allowed set) {
-    return (allowed){-set.high, -set.low, set.nan > ANY_NAN ? set.nan ^ LS_WORD_SIGN : set.nan,
-                     set.is_wild};
+    return (allowed){-set.high,   -set.low,   set.nan > ANY_NAN ? set.nan ^ LS_WORD_SIGN : set.nan,
+                     set.is_wild, set.growth, set.shrinkage};
+}
+
+static allowed finished(const leave *l, ls_op op, allowed result) {
+    return within_range(l, op, loosened(l, widened(op, result, l->terms->bounds[op])));
 }
 
 static bool is_normal_word(allowed set) {
@@ -200,20 +171,23 @@ static bool step_on_words(const leave *l, ls_op op, allowed left, allowed right,
     if (op == LS_OP_MUL && may(l, LIBERTY_FMA))
         include_number(result, left.low * right.low);
     if (is_bounded(l->terms->bounds[op]))
-        *result = loosened(l, widened(*result, l->terms->bounds[op]));
+        *result = finished(l, op, *result);
     return true;
 }
 
 allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
+    if (op == LS_OP_DETACH || op == LS_OP_KEEP_LEFT || op == LS_OP_NEG)
+        return finished(l, op, op == LS_OP_NEG ? negated(left) : left);
     allowed result;
     if (step_on_words(l, op, left, right, &result))
         return result;
-    if (op == LS_OP_DETACH || op == LS_OP_KEEP_LEFT || op == LS_OP_NEG)
-        return widened(loosened(l, op == LS_OP_NEG ? negated(left) : left), l->terms->bounds[op]);
     if (ls_ops[op].arity == 1)
         right = only_word(1);
-    if (left.is_wild || right.is_wild)
+    if ((left.is_wild || right.is_wild) && may_rewrite(l) &&
+        (adds(op) || op == LS_OP_MUL || op == LS_OP_DIV))
         return EVERYTHING;
+    left = tamed(left);
+    right = tamed(right);
     left = flushed(l, adds(op) ? left : rounded(left), FLT_MIN);
     right = flushed(l, adds(op) ? right : rounded(right), FLT_MIN);
 
@@ -228,7 +202,7 @@ allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
     }
     if (may_rewrite(l))
         result = rewritten(l, op, result, left, right);
-    return loosened(l, widened(result, l->terms->bounds[op]));
+    return finished(l, op, result);
 }
 
 static allowed attribute(const ls_attrs *attrs, ls_key key) {
@@ -241,7 +215,8 @@ static allowed unary(const leave *l, ls_op op, allowed operand) {
 
 /* Each formula has steps enough to be rewritten by itself. */
 static allowed formula(leave l, const ls_attrs *attrs, allowed left, allowed right) {
-    l.is_chained = true;
+    l.chain.is_chained = true;
+    l.chain.other_roundings += may(&l, LIBERTY_ALGEBRA) ? 2 : 0;
     if (l.op == LS_OP_MSE_GRAD)
         return allowed_step(&l, LS_OP_MUL,
                             allowed_step(&l, LS_OP_MUL, attribute(attrs, LS_KEY_SCALE), right),
@@ -261,5 +236,5 @@ static allowed formula(leave l, const ls_attrs *attrs, allowed left, allowed rig
 allowed allowed_elementwise(const leave *l, const ls_attrs *attrs, allowed left, allowed right) {
     if (!ls_ops[l->op].keys)
         return allowed_step(l, l->op, left, right);
-    return loosened(l, widened(formula(*l, attrs, left, right), l->terms->bounds[l->op]));
+    return finished(l, l->op, formula(*l, attrs, left, right));
 }

@@ -60,38 +60,46 @@ static void lower_bound_of(plea *p, int op) {
         try_instead(p, &less);
 }
 
+static bool try_without(plea *p, liberty which, uint64_t ops) {
+    contract less = p->extra;
+    less.ops[which] &= ~ops;
+    return less.ops[which] == p->extra.ops[which] || try_instead(p, &less);
+}
+
+/* The moves are tried first, so that a liberty stays with an op that computes if that will do. */
+static void narrow(plea *p, liberty which) {
+    for (int round = 0; round < 2; round++)
+        for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
+            if (op_computes(op) == (round == 1))
+                try_without(p, which, UINT64_C(1) << op);
+}
+
 static void drop_what_is_spare(plea *p) {
     for (int op = 0; op < LS_OP_TOTAL; op++)
         if (is_bounded(p->extra.bounds[op]))
             lower_bound_of(p, op);
-    for (int which = LIBERTY_TOTAL - 1; which >= 0; which--) {
-        contract less = p->extra;
-        less.ops[which] = 0;
-        if (p->extra.ops[which])
-            try_instead(p, &less);
-    }
-    for (int op = 0; op < LS_OP_TOTAL; op++) {
-        contract less = p->extra;
-        less.ops[LIBERTY_ZERO_SIGN] &= ~(UINT64_C(1) << op);
-        if (contract_grants(&p->extra, LIBERTY_ZERO_SIGN, (ls_op)op))
-            try_instead(p, &less);
-    }
+    for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
+        try_without(p, (liberty)which, EVERY_OP);
+    for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
+        narrow(p, (liberty)which);
 }
 
 contract excuse_for(const contract *terms, const ls_graph *graph, ls_tensor *const *values,
                     int64_t id, const float *got) {
     plea p = {terms, graph, values, graph->index_of[id], got};
-    for (liberty which = 0; which < LIBERTY_ALGEBRA; which++)
-        p.extra.ops[which] = which == LIBERTY_ZERO_SIGN ? 0 : EVERY_OP;
-    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
-        if (!ls_op_is_source(node->op) && !node->implicit)
-            p.extra.ops[LIBERTY_ZERO_SIGN] |= UINT64_C(1) << node->op;
+    uint64_t ops = 0;
+    for (const ls_node *node = graph->nodes; node <= graph->nodes + p.index; node++) {
+        // What is done to a source is put down to the op that takes it, if there is one.
+        if (!node->implicit && (!ls_op_is_source(node->op) || node == graph->nodes + p.index))
+            ops |= UINT64_C(1) << node->op;
         ls_op approximated = node->op == LS_OP_SOFTMAX_GRAD ? LS_OP_EXP : node->op;
         p.extra.bounds[approximated] = modest_bound(approximated);
     }
+    for (liberty which = 0; which < LIBERTY_ALGEBRA; which++)
+        p.extra.ops[which] = ops;
     // Real algebra allows so much that it is the last resort.
     if (!holds(&p, &p.extra)) {
-        p.extra.ops[LIBERTY_ALGEBRA] = EVERY_OP;
+        p.extra.ops[LIBERTY_ALGEBRA] = ops;
         if (!holds(&p, &p.extra))
             return (contract){0};
     }

@@ -6,6 +6,6 @@
 #include "oracle/contract/contract.h"
 
 /* For the cells that a backend gave node `id`: liberties and modest bounds of which none can be
- * spared. Strict if none would do. `values` are the reference's. */
+ * spared, for any one of its ops. Strict if none would do. `values` are the reference's. */
 contract excuse_for(const contract *terms, const ls_graph *graph, ls_tensor *const *values,
                     int64_t id, const float *got);

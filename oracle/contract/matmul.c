@@ -10,8 +10,9 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_PACKED_TERMS = 256, /* A smaller matmul does not repay its packing. */
-    BLOCK_FACTORS = 16384,    /* The columns of one block stay in cache while the rows pass. */
+    MOST_ORDINARY_GROWTH = 40, /* No sum of products of two such factors can overflow. */
+    LEAST_PACKED_TERMS = 256,  /* A smaller matmul does not repay its packing. */
+    BLOCK_FACTORS = 16384,     /* The columns of one block stay in cache while the rows pass. */
 };
 
 #define MOST_ORDINARY 0x1p62
@@ -23,6 +24,7 @@ typedef struct line {
     float *low, *high; /* A zero follows the last factor, to fill a pair. */
     int64_t *specials; /* The places of the factors that are not ordinary, in order. */
     int64_t special_count;
+    int growth, shrinkage; /* The most of any packed factor, if the products may be regrouped. */
     double quantum; /* A power of two that divides every packed factor, or 0 if one is a range. */
 } line;
 
@@ -55,7 +57,8 @@ bool allow_matmul_by_terms(const leave *l, operand left, operand right, const ls
 static bool is_ordinary(const leave *l, allowed set) {
     double size = greater(fabs(set.low), fabs(set.high));
     return set.nan == NO_NAN && !set.is_wild && size <= MOST_ORDINARY &&
-           (size >= 1 / MOST_ORDINARY || size == 0 || !may_rewrite(l));
+           (size >= 1 / MOST_ORDINARY || size == 0 || !may_rewrite(l)) &&
+           (!may_regroup(l) || growth_of(set) <= MOST_ORDINARY_GROWTH);
 }
 
 static bool pack(const leave *l, ls_arena *arena, line *into, int64_t terms) {
@@ -69,6 +72,10 @@ static bool pack(const leave *l, ls_arena *arena, line *into, int64_t terms) {
             into->specials[into->special_count++] = k;
             set = only_word(0);
         }
+        if (may_regroup(l) && growth_of(set) > into->growth)
+            into->growth = growth_of(set);
+        if (may_regroup(l) && shrinkage_of(set) > into->shrinkage)
+            into->shrinkage = shrinkage_of(set);
         into->low[k] = (float)set.low;
         into->high[k] = (float)set.high;
         if (set.low != set.high)
@@ -217,7 +224,7 @@ static void survey_specials(const leave *l, survey *all, const line *a, const li
         int64_t k = in_a < in_b ? in_a : in_b;
         i += in_a == k;
         j += in_b == k;
-        survey_term(all, allowed_step(l, LS_OP_MUL, a->sets[k * a->step], b->sets[k * b->step]));
+        survey_term(l, all, allowed_step(l, LS_OP_MUL, a->sets[k * a->step], b->sets[k * b->step]));
     }
 }
 
@@ -228,12 +235,12 @@ static void add_slack(const leave *l, survey *all) {
     if (may_rewrite(l)) {
         all->quantum = 0;
         all->has_product = false; // The slack has room for their rounding.
-        all->slack = 3 * ROUNDOFF * greater(all->sides[0].size, all->sides[1].size);
-        all->sides[0].largest *= 1 - 4 * ROUNDOFF;
-        all->sides[1].largest *= 1 - 4 * ROUNDOFF;
+        all->slack = (REWRITE_ERROR + ROUNDOFF) * greater(all->sides[0].size, all->sides[1].size);
+        all->sides[0].largest = all->sides[1].largest = 0;
     }
     if (may_rewrite(l) || (may(l, LIBERTY_FLUSH) && all->quantum < FLT_MIN))
-        all->slack += (double)all->count * FLT_MIN;
+        all->slack +=
+            ldexp((double)all->count * FLT_MIN, all->growth) * greater(l->chain.other_roundings, 1);
 }
 
 static allowed dot_product(const leave *l, const line *a, const line *b, int64_t terms) {
@@ -244,6 +251,8 @@ static allowed dot_product(const leave *l, const line *a, const line *b, int64_t
     find_quantum(&all, a, b, terms, fuses);
     find_largest(&all, 0, a, b, terms);
     find_largest(&all, 1, a, b, terms);
+    all.growth = a->growth + b->growth;
+    all.shrinkage = a->shrinkage + b->shrinkage;
     add_slack(l, &all);
     // Only a sum that is otherwise +0 at the least has a use for this. A special factor hides the
     // sign of its product here, and survey_specials asks for it.
@@ -267,7 +276,7 @@ bool allow_matmul(const leave *l, operand left, operand right, const ls_shape *r
                   allowed *out) {
     int64_t terms = left.shape->extents[left.shape->rank - 1];
     int64_t count = ls_shape_count(result);
-    if (!may(l, LIBERTY_ANY_ORDER) || is_bounded(l->terms->bounds[LS_OP_MUL]) ||
+    if (!may_reorder(l) || is_bounded(l->terms->bounds[LS_OP_MUL]) ||
         (double)terms * (double)count < LEAST_PACKED_TERMS)
         return allow_matmul_by_terms(l, left, right, result, out);
     int64_t height = left.shape->rank > 1 ? left.shape->extents[left.shape->rank - 2] : 1;

@@ -64,13 +64,11 @@ static void as_a_whole(const leave *l, allowed *line, int64_t count) {
     error_bound bound = l->terms->bounds[l->op];
     bool may_be_nan = false;
     bool must_be_nan = false;
-    bool is_wild = false;
     allowed peak = {-INFINITY, -INFINITY};
     for (int64_t i = 0; i < count; i++) {
-        line[i] = flushed(l, rounded(line[i]), FLT_MIN);
+        line[i] = flushed(l, rounded(tamed(line[i])), FLT_MIN);
         may_be_nan |= line[i].nan != NO_NAN || line[i].high == INFINITY;
         must_be_nan |= line[i].low == INFINITY;
-        is_wild |= line[i].is_wild;
         peak = (allowed){fmax(peak.low, line[i].low), fmax(peak.high, line[i].high)};
     }
     may_be_nan |= peak.low == -INFINITY;
@@ -90,12 +88,13 @@ static void as_a_whole(const leave *l, allowed *line, int64_t count) {
         most += most == -INFINITY ? 0 : shared;
         allowed result = {least, most};
         if (l->op == LS_OP_SOFTMAX)
-            result = widened((allowed){exp(least), exp(most)},
+            result = widened(l->op, (allowed){exp(least), exp(most)},
                              (error_bound){most > -INFINITY ? 2 * bound.ulp + 2 : 0});
-        result = must_be_nan ? NOTHING
-                             : widened(rounded(result), (error_bound){.absolute = bound.absolute});
+        result = must_be_nan
+                     ? NOTHING
+                     : widened(l->op, rounded(result), (error_bound){.absolute = bound.absolute});
         include_nan(&result, may_be_nan ? LS_WORD_NAN : NO_NAN);
-        line[i] = is_wild ? EVERYTHING : loosened(l, result);
+        line[i] = loosened(l, result);
     }
 }
 
@@ -104,4 +103,6 @@ void allow_softmax(const leave *l, allowed *line, int64_t count, allowed *scratc
         as_a_whole(l, line, count);
     else
         step_by_step(l, line, count, scratch);
+    for (int64_t i = 0; i < count; i++)
+        line[i] = within_range(l, l->op, line[i]);
 }

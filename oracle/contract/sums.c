@@ -1,12 +1,13 @@
 #include "oracle/contract/sums.h"
 
 #include "lib/ref/exact_sum.h"
+#include "oracle/contract/algebra.h"
 #include "oracle/contract/elementwise.h"
 
 static survey survey_of(const leave *l, const allowed *terms, int64_t count, bool rounds) {
     survey all = {.quantum = INFINITY, .keeps_negative_zero = count > 0};
     for (int64_t i = 0; i < count; i++)
-        survey_term(&all, flushed(l, rounds ? rounded(terms[i]) : terms[i], FLT_MIN));
+        survey_term(l, &all, flushed(l, rounds ? rounded(terms[i]) : terms[i], FLT_MIN));
     return all;
 }
 
@@ -22,19 +23,22 @@ static bool is_exact_in_any_order(const leave *l, const survey *all) {
  * within n u, for any n (Jeannerod and Rump, 2013). The margin is for the doubles here, and for a
  * backend that has wider accumulators and so rounds twice. Two floats have but one sum. */
 static double error_of(const leave *l, const survey *all, double size) {
-    if (is_exact_in_any_order(l, all) || (all->count <= 2 && !all->has_product))
-        return all->slack;
+    double slack = all->slack + regrouping_error(l, size);
+    // A scale that moves into the terms leaves no sum exact.
+    if (!may_regroup(l) &&
+        (is_exact_in_any_order(l, all) || (all->count <= 2 && !all->has_product)))
+        return slack;
     double count = (double)all->count;
     double least = may(l, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN * (double)all->has_product;
-    return (count - !all->has_product) * ROUNDOFF * (size + all->slack) * (1 + 0x1p-20) +
-           count * least + all->slack;
+    return (count - !all->has_product) * ROUNDOFF * (size + slack) * (1 + 0x1p-20) + count * least +
+           slack;
 }
 
 /* The least that one side can come to, before it is rounded and if nothing overflows. */
 static double least_of(const leave *l, const survey *all, const side *s) {
     double least = s->sum - error_of(l, all, s->size);
     // Adding what is not negative never lowers a sum.
-    return s->downward == 0 ? greater(least, s->largest) : least;
+    return s->downward == 0 ? greater(least, may_regroup(l) ? 0 : s->largest) : least;
 }
 
 static bool may_overflow_down(const leave *l, const survey *all, const side *s) {
@@ -70,7 +74,13 @@ static allowed in_any_order(const leave *l, const survey *all, allowed *unrounde
     bool may_go_up = may_overflow_down(l, all, &all->sides[1]);
     sum = with_specials(all, rounded(sum), may_go_down, may_go_up);
     sum.is_wild |= may_rewrite(l) && (may_go_down || may_go_up);
-    return sum;
+    if (!may_regroup(l) || all->must_be_nan)
+        return sum;
+    // Infinities of both signs give an infinity, and not NaN, once a factor is taken out of them.
+    if (all->sides[0].is_at_top && all->sides[1].is_at_top)
+        return EVERYTHING;
+    return grown(sum, all->growth + (all->count > 1 ? ilogb((double)all->count - 1) + 1 : 0),
+                 all->shrinkage);
 }
 
 allowed allowed_surveyed_sum(const leave *l, const survey *all) {
@@ -95,7 +105,7 @@ static allowed exactly(const leave *l, const allowed *terms, int64_t count) {
 }
 
 allowed allowed_sum(const leave *l, const allowed *terms, int64_t count) {
-    if (may(l, LIBERTY_ANY_ORDER)) {
+    if (may_reorder(l)) {
         survey all = survey_of(l, terms, count, false);
         return allowed_surveyed_sum(l, &all);
     }
@@ -111,7 +121,7 @@ allowed allowed_sum(const leave *l, const allowed *terms, int64_t count) {
 /* With a wider accumulator, a mean is finite where its sum is not. */
 allowed allowed_mean(const leave *l, const allowed *terms, int64_t count) {
     allowed divisor = only_word((float)count);
-    if (!may(l, LIBERTY_ANY_ORDER) || count == 0)
+    if (!may_reorder(l) || count == 0)
         return allowed_step(l, LS_OP_DIV, allowed_sum(l, terms, count), divisor);
     allowed wide;
     survey all = survey_of(l, terms, count, false);

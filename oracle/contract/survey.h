@@ -1,7 +1,7 @@
 /* What the bound on a sum in any order needs to know of its terms. */
 #pragma once
 
-#include "oracle/contract/allowed.h"
+#include "oracle/contract/algebra.h"
 
 /* The terms' low ends, or their high ends negated, so that one piece of code bounds both sides. */
 typedef struct side {
@@ -16,6 +16,7 @@ typedef struct survey {
     int64_t count;  /* of the terms that need not be zero */
     double quantum; /* a power of two that divides them all, or 0 if some term has several values */
     double slack;   /* How far the terms may be, in all, from the ends that were surveyed. */
+    int growth, shrinkage; /* The most of any term, if the sum may be regrouped. */
     bool has_product, may_be_nan, must_be_nan, is_wild;
     bool keeps_negative_zero;
 } survey;
@@ -43,7 +44,11 @@ static inline void survey_end(side *s, double end) {
     s->largest = end > s->largest ? end : s->largest;
 }
 
-static inline void survey_term(survey *all, allowed term) {
+static inline void survey_term(const leave *l, survey *all, allowed term) {
+    if (may_regroup(l) && growth_of(term) > all->growth)
+        all->growth = growth_of(term);
+    if (term.shrinkage > all->shrinkage)
+        all->shrinkage = term.shrinkage;
     all->is_wild |= term.is_wild;
     all->may_be_nan |= term.nan != NO_NAN;
     all->must_be_nan |= !has_numbers(term);

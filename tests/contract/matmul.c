@@ -106,7 +106,7 @@ static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
         terms.ops[LIBERTY_FMA] = chance(&d, 70) ? EVERY_OP : 0;
         terms.ops[LIBERTY_FLUSH] = chance(&d, 30) ? EVERY_OP : 0;
         terms.ops[LIBERTY_ALGEBRA] = chance(&d, 20) ? EVERY_OP : 0;
-        leave l = {&terms, LS_OP_MATMUL, true};
+        leave l = {&terms, LS_OP_MATMUL, {true, terms.ops[LIBERTY_ALGEBRA] ? 1 : 0}};
         int64_t k = random_between(&d, 1, chance(&d, 50) ? 4 : 60);
         ls_shape left = {4, {2, 1, random_between(&d, 7, 9), k}};
         ls_shape right = {3, {3, k, random_between(&d, 7, 9)}};

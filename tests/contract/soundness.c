@@ -40,7 +40,8 @@ static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t
         if (!target_suits(targets[seed % TARGETS], ~ops))
             continue;
         text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
-        if (verdict_under(text, b, terms).outcome != OUTCOME_OK)
+        verdict v = verdict_under(text, b, terms);
+        if (verdict_status(&v) == STATUS_FINDING)
             return seed;
     }
     return count;

@@ -1,0 +1,106 @@
+#include "oracle/contract/algebra.h"
+
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+/* 0 for a set that has no finite number. */
+static double largest_finite(allowed set) {
+    if (!has_numbers(set) || set.low == INFINITY || set.high == -INFINITY)
+        return 0;
+    return lesser(greater(fabs(set.low), fabs(set.high)), FLT_MAX);
+}
+
+int growth_of(allowed set) {
+    double size = largest_finite(set);
+    return larger(set.growth, size > 1 ? ilogb(size) + 1 : 0);
+}
+
+int shrinkage_of(allowed set) {
+    double size = lesser(fabs(set.low), fabs(set.high));
+    return larger(set.shrinkage, size > 0 && size < 1 ? -ilogb(size) : 0);
+}
+
+double regrouping_error(const leave *l, double size) {
+    return may_regroup(l) ? l->chain.other_roundings * ROUNDOFF * size : 0;
+}
+
+allowed grown(allowed set, int growth, int shrinkage) {
+    if (growth >= FLT_MAX_EXP && has_numbers(set))
+        return EVERYTHING;
+    set.growth = (uint8_t)(growth < UINT8_MAX ? growth : UINT8_MAX);
+    set.shrinkage = (uint8_t)(shrinkage < UINT8_MAX ? shrinkage : UINT8_MAX);
+    return set;
+}
+
+static allowed moved(allowed set, double relative, double absolute) {
+    if (isfinite(set.low))
+        set.low = (float)(set.low - fabs(set.low) * relative - absolute);
+    if (isfinite(set.high))
+        set.high = (float)(set.high + fabs(set.high) * relative + absolute);
+    return set;
+}
+
+static bool has_infinity(allowed set) {
+    return has_numbers(set) && (isinf(set.low) || isinf(set.high));
+}
+
+/* Infinities obey no law: inf - inf becomes an infinity once a factor is taken out of both. */
+static bool makes_a_nan(allowed result, allowed left, allowed right) {
+    return result.nan != NO_NAN && has_numbers(left) && has_numbers(right) &&
+           (!has_numbers(result) || (left.nan == NO_NAN && right.nan == NO_NAN));
+}
+
+static allowed rewritten_sum(const leave *l, allowed result, allowed left, allowed right) {
+    double size = largest_finite(left) + largest_finite(right);
+    result = moved(result, 0, 2 * ROUNDOFF * size + regrouping_error(l, size));
+    if (!may_regroup(l))
+        return result;
+    return makes_a_nan(result, left, right)
+               ? EVERYTHING
+               : grown(result, larger(growth_of(left), growth_of(right)) + 1,
+                       larger(left.shrinkage, right.shrinkage));
+}
+
+static allowed rewritten_product(const leave *l, ls_op op, allowed result, allowed left,
+                                 allowed right) {
+    if (!may_regroup(l))
+        return moved(result, REWRITE_ERROR, 0);
+    if (makes_a_nan(result, left, right))
+        return EVERYTHING;
+    // An infinite factor, spread over a sum, meets terms of both signs.
+    if (has_infinity(result) || has_infinity(right))
+        include_nan(&result, LS_WORD_NAN);
+    int growth = growth_of(left) + (op == LS_OP_MUL ? growth_of(right) : shrinkage_of(right));
+    int shrinkage = shrinkage_of(left) + (op == LS_OP_MUL ? shrinkage_of(right) : growth_of(right));
+    // The divisors may be multiplied first, and overflow in terms of both signs.
+    if (op == LS_OP_DIV && shrinkage >= FLT_MAX_EXP)
+        include_nan(&result, LS_WORD_NAN);
+    // The small factors may come first and underflow, and the large ones then magnify the loss.
+    double lost = ldexp(FLT_MIN, growth) * l->chain.other_roundings;
+    return grown(moved(result, REWRITE_ERROR, largest_finite(result) > 0 ? lost : 0), growth,
+                 shrinkage);
+}
+
+/* The errors are of the size of a sum's terms, or of a function's result times its condition
+ * number. */
+allowed rewritten(const leave *l, ls_op op, allowed result, allowed left, allowed right) {
+    switch (op) {
+    case LS_OP_ADD:
+    case LS_OP_SUB:
+        return rewritten_sum(l, result, left, right);
+    case LS_OP_MUL:
+    case LS_OP_DIV:
+        return rewritten_product(l, op, result, left, right);
+    case LS_OP_LOG:
+        return moved(result, 2 * ROUNDOFF, 2 * ROUNDOFF);
+    case LS_OP_EXP:
+    case LS_OP_SIGMOID:
+        return moved(result, 2 * ROUNDOFF * (1 + lesser(largest_finite(left), 128)), 0);
+    case LS_OP_SQRT:
+    case LS_OP_TANH:
+        return moved(result, 2 * ROUNDOFF, 0);
+    default:
+        return result;
+    }
+}
