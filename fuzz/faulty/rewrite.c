@@ -51,6 +51,8 @@ static bool is_scaling(value a) {
     return a->op == LS_OP_MUL || a->op == LS_OP_DIV;
 }
 
+// NOLINTBEGIN(misc-no-recursion): a rewrite builds steps, which are rewritten to MOST_DEPTH.
+
 /* (x + y) c = x c + y c, and the same for a quotient or for a longer sum. No rewrite looks into c
  * afterwards, so that two sums are never multiplied out. */
 static value distributed(rewriter *r, ls_op op, value sum, value c) {
@@ -109,7 +111,7 @@ static value rewritten_addition(rewriter *r, value a, value b) {
         b = first;
     }
     if (b->word == 0)
-        return a;
+        return kept(r, *a);
     if (a->op == LS_OP_ADD) {
         bool turns = rolls(r, 2);
         return as_written(r, LS_OP_ADD, turns ? a->right : a->left,
@@ -167,6 +169,8 @@ value rewrite_step(rewriter *r, ls_op op, value left, value right) {
     }
     return made ? made : as_written(r, op, left, right);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 /* A sum of x c, or of x / c, as c times or under the sum of x: attention's late division. */
 static value factored(rewriter *r, value *terms, int64_t count) {

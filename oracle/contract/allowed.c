@@ -36,7 +36,8 @@ allowed widened(ls_op op, allowed set, error_bound bound) {
 allowed within_range(const leave *l, ls_op op, allowed set) {
     double zero = may(l, LIBERTY_ZERO_SIGN) ? -0.0 : 0.0;
     switch (op) {
-    case LS_OP_RELU:
+    case LS_OP_RELU: // A comparison that takes a subnormal for zero may pass it on as it is.
+        return clamped(set, may(l, LIBERTY_FLUSH) ? FLT_TRUE_MIN - FLT_MIN : -0.0, INFINITY);
     case LS_OP_SQRT:
         return clamped(set, -0.0, INFINITY);
     case LS_OP_ABS:

@@ -121,7 +121,9 @@ allowed allowed_sum(const leave *l, const allowed *terms, int64_t count) {
 /* With a wider accumulator, a mean is finite where its sum is not. */
 allowed allowed_mean(const leave *l, const allowed *terms, int64_t count) {
     allowed divisor = only_word((float)count);
-    if (!may_reorder(l) || count == 0)
+    if (count == 0) // There is nothing to rewrite, and so no way round 0 / 0.
+        return allowed_step(&(leave){l->terms, l->op}, LS_OP_DIV, only_word(0), divisor);
+    if (!may_reorder(l))
         return allowed_step(l, LS_OP_DIV, allowed_sum(l, terms, count), divisor);
     allowed wide;
     survey all = survey_of(l, terms, count, false);

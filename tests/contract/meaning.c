@@ -69,6 +69,7 @@ static void each_liberty_has_its_edge(void **state) {
         {"bound softmax ulp=2", FIRST_OF("softmax", "{-inf, 1}"), "0", "nan"},
         {"bound log_softmax ulp=2", FIRST_OF("log_softmax", "{-200, 0}"), "-200.00002", "-inf"},
         {"allow real-algebra", OF("1") WITH("1e8") "s = add x b\ny = sub s b", "1", "100"},
+        {"allow real-algebra", "x = input [0] {}\nn = neg x\ny = reduce_mean n", "nan", "-inf"},
         {"allow real-algebra", OF("3") "e = exp x\ny = log e", "3.0000002", "3.00001"},
         // A liberty reaches the ops that it names, and a bare one reaches all.
         {"allow zero-sign", OF("-0") "y = reshape x shape=[]", "0", "1e-45"},
@@ -89,6 +90,7 @@ static void no_result_leaves_its_range(void **state) {
         {"bound log absolute=1e-6", OF("1.0000001") "y = log x", "0", "-1e-9"},
         {"bound sqrt absolute=1e-7", OF("0") "y = sqrt x", "1e-8", "-1e-9"},
         {"bound relu absolute=1e-7", OF("-1") "y = relu x", "1e-8", "-1e-9"},
+        {"allow flush-subnormals", OF("-1e-40") "y = relu x", "-1e-40", "-2e-40"},
         {"bound softmax ulp=4", FIRST_OF("softmax", "{30, 0}"), "1", "1.0000001"},
         {"bound softmax absolute=1e-7", FIRST_OF("softmax", "{0, 30}"), "0", "-1e-9"},
         {"bound log_softmax ulp=4", FIRST_OF("log_softmax", "{30, 0}"), "-1e-7", "1e-9"},

@@ -47,6 +47,11 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
 }
 
 if [[ $peer == onnxruntime ]]; then
+  test_a_scale_may_move_from_a_formula_into_a_matmul() {
+    exits 0 oracle diff --backend onnxruntime "$root/tests/peers/folded-scale.case"
+    exits 1 oracle diff --backend onnxruntime --without real-algebra "$root/tests/peers/folded-scale.case"
+  }
+
   test_the_optimiser_is_blamed_and_the_adapter_of_the_docs_works() {
     exits 1 oracle diff --backend onnxruntime:opt=none --against onnxruntime --json \
       "$root/corpus/found/onnxruntime/expand-to-nothing-dropped.case"
