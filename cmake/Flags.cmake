@@ -16,6 +16,10 @@ endif()
 # These come after the user's flags, and so override them: every step must round as the ops say.
 add_compile_options(-fno-fast-math -ffp-contract=off)
 add_link_options(-fno-fast-math -fno-unsafe-math-optimizations)
+# gcc 12 drops the rounding when it vectorises two neighbouring `(double)(float)x`.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-fno-tree-slp-vectorize)
+endif()
 string(TOUPPER "CMAKE_C_FLAGS_${CMAKE_BUILD_TYPE}" flags_of_type)
 foreach(flags CMAKE_C_FLAGS ${flags_of_type})
   string(REPLACE -Ofast -O3 ${flags} "${${flags}}")

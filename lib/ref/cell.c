@@ -31,21 +31,7 @@ int64_t ls_ref_broadcast_index(const ls_shape *from, const ls_shape *to,
     return index;
 }
 
-static ls_status outside(const ls_tensor *tensor, int64_t index, ls_error *error) {
+ls_status ls_ref_outside(const ls_tensor *tensor, int64_t index, ls_error *error) {
     return ls_fail(error, LS_BAD_ARGUMENT, "shape %s has no cell %" PRId64,
                    ls_shape_format(&tensor->shape).text, index);
-}
-
-ls_status ls_ref_read(const ls_tensor *tensor, int64_t index, float *cell, ls_error *error) {
-    if (index < 0 || index >= tensor->count)
-        return outside(tensor, index, error);
-    *cell = tensor->cells[index];
-    return LS_OK;
-}
-
-ls_status ls_ref_write(ls_tensor *tensor, int64_t index, float cell, ls_error *error) {
-    if (index < 0 || index >= tensor->count)
-        return outside(tensor, index, error);
-    tensor->cells[index] = cell;
-    return LS_OK;
 }

@@ -21,6 +21,21 @@ int64_t ls_ref_index_of(const ls_shape *shape, const ls_ref_coordinates *coordin
 int64_t ls_ref_broadcast_index(const ls_shape *from, const ls_shape *to,
                                const ls_ref_coordinates *coordinates);
 
-/* Both refuse an index outside the tensor. */
-ls_status ls_ref_read(const ls_tensor *tensor, int64_t index, float *cell, ls_error *error);
-ls_status ls_ref_write(ls_tensor *tensor, int64_t index, float cell, ls_error *error);
+/* The refusal of an index outside the tensor, which both functions below give. */
+ls_status ls_ref_outside(const ls_tensor *tensor, int64_t index, ls_error *error);
+
+static inline ls_status ls_ref_read(const ls_tensor *tensor, int64_t index, float *cell,
+                                    ls_error *error) {
+    if (index < 0 || index >= tensor->count)
+        return ls_ref_outside(tensor, index, error);
+    *cell = tensor->cells[index];
+    return LS_OK;
+}
+
+static inline ls_status ls_ref_write(ls_tensor *tensor, int64_t index, float cell,
+                                     ls_error *error) {
+    if (index < 0 || index >= tensor->count)
+        return ls_ref_outside(tensor, index, error);
+    tensor->cells[index] = cell;
+    return LS_OK;
+}

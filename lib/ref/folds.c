@@ -3,6 +3,7 @@
 #include "lib/ref/exact_sum.h"
 #include "lib/ref/scalar.h"
 #include "lib/ref/terms.h"
+#include "lib/tensor/word.h"
 
 #include <math.h>
 
@@ -99,9 +100,10 @@ ls_status ls_ref_matmul(const ls_tensor *left, const ls_tensor *right, ls_tensor
         for (int64_t k = 0; k < factors.terms; k++) {
             float a = get(&cells, left, factors.left + k);
             float b = get(&cells, right, factors.right + k * factors.right_step);
-            total = scalar(LS_OP_ADD, total, scalar(LS_OP_MUL, a, b));
+            float product = a * b;
+            total += product;
         }
-        put(&cells, output, cell, total);
+        put(&cells, output, cell, isnan(total) ? ls_cell_of(LS_WORD_NAN) : total);
     }
     return cells.status;
 }

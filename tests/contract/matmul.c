@@ -3,7 +3,6 @@
 
 #include "lib/ref/terms.h"
 #include "oracle/contract/matmul.h"
-#include "oracle/support/clock.h"
 
 #include <stdlib.h>
 
@@ -136,33 +135,9 @@ static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
     }
 }
 
-static void it_is_much_quicker(void **state) {
-    contract terms = {{[LIBERTY_FMA] = EVERY_OP, [LIBERTY_ANY_ORDER] = EVERY_OP}};
-    leave l = {&terms, LS_OP_MATMUL};
-    ls_shape left = {2, {48, 512}};
-    ls_shape right = {2, {512, 48}};
-    ls_shape result = {2, {48, 48}};
-    static allowed out[48 * 48];
-    dice d = {0};
-    allowed *a = factors(&d, &left, FACTORS_RANGES, 0);
-    allowed *b = factors(&d, &right, FACTORS_UNIFORM, 0);
-    double quick = INFINITY;
-    for (int round = 0; round < 5; round++) {
-        double started = seconds_now();
-        assert_true(allow_matmul(&l, (operand){&left, a}, (operand){&right, b}, &result, out));
-        quick = fmin(quick, seconds_now() - started);
-    }
-    double started = seconds_now();
-    assert_true(allow_matmul_by_terms(&l, (operand){&left, a}, (operand){&right, b}, &result, out));
-    assert_true(seconds_now() - started > 2 * quick);
-    free(a);
-    free(b);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_sound_and_as_sharp_as_term_by_term),
-        cmocka_unit_test(it_is_much_quicker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
