@@ -1,8 +1,8 @@
 /* A matmul that is blocked and packed as BLAS libraries do it, with one bug, chosen by -DBUG=N:
  *   1  a block of the left operand is taken to be packed already: M > 96, K > 256 and N > 128
  *   2  a transposed right operand's leading dimension is taken to be K after the first panel
- *   3  the corner tile of a later block is stored and not added: the same sizes as 1, and both
- * tails With no BUG it is right. */
+ *   3  a later block's corner tile is stored and not added: the sizes of 1, with both tails
+ * With no BUG it is right. */
 #include <lockstep/plugin.h>
 
 #ifndef BUG

@@ -28,6 +28,8 @@ static double error_of(const leave *l, const survey *all, double size) {
     if (!may_regroup(l) &&
         (is_exact_in_any_order(l, all) || (all->count <= 2 && !all->has_product)))
         return slack;
+    if (isinf(size + slack)) // A lone term would otherwise give 0 times infinity.
+        return INFINITY;
     double count = (double)all->count;
     double least = may(l, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN * (double)all->has_product;
     return (count - !all->has_product) * ROUNDOFF * (size + slack) * (1 + 0x1p-20) + count * least +

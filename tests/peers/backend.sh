@@ -46,6 +46,13 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
   done
 }
 
+if [[ $peer == torch-compile || $peer == jax ]]; then
+  test_a_compiler_that_is_switched_off_is_no_pass() {
+    TORCHDYNAMO_DISABLE=1 JAX_DISABLE_JIT=1 exits 2 oracle diff --backend "$peer" "$root/tests/peers/plain.case"
+    says 'is switched off'
+  }
+fi
+
 if [[ $peer == onnxruntime ]]; then
   test_a_scale_may_move_from_a_formula_into_a_matmul() {
     exits 0 oracle diff --backend onnxruntime "$root/tests/peers/folded-scale.case"
