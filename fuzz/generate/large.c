@@ -37,12 +37,22 @@ static int64_t extent_near(dice *d, double wanted) {
     return roll < 65 && extent >= 16 ? extent - extent % 16 : extent;
 }
 
+/* Two or three blocks of a power of two, and then a short tail. */
+static int64_t extent_past_blocks(dice *d, double wanted) {
+    if (wanted < 32)
+        return extent_near(d, wanted);
+    int64_t block = INT64_C(1) << (ilogb(wanted) - 1);
+    return (int64_t)wanted / block * block + random_between(d, 1, block < 32 ? block / 4 : 15);
+}
+
 void large_extents(dice *d, double product, int64_t *extents, size_t count) {
     bool is_balanced = chance(d, 60);
+    bool are_past_blocks = is_balanced && chance(d, 50);
     for (size_t i = 0; i < count; i++) {
         double left = (double)(count - i);
         double spread = is_balanced ? 0.85 + 0.3 * random_fraction(d) : 2 * random_fraction(d);
-        extents[i] = extent_near(d, pow(product, i + 1 == count ? 1 : spread / left));
+        double wanted = pow(product, i + 1 == count ? 1 : spread / left);
+        extents[i] = are_past_blocks ? extent_past_blocks(d, wanted) : extent_near(d, wanted);
         product = fmax(product / (double)extents[i], 1);
     }
     shuffle(d, extents, count);
@@ -115,6 +125,24 @@ static void start(draft *d) {
         d->c->node_count = 0;
     else if (chance(d->dice, 25))
         add_random_ops(d, (int)random_between(d->dice, 1, 3));
+}
+
+static bool is_moderate(const case_data *data) {
+    for (size_t i = 0; i < data->words.length; i++) {
+        float size = fabsf(data->words.items[i]);
+        if (size != 0 && !(size >= 0x1p-20F && size <= 0x1p20F))
+            return false;
+    }
+    return data->kind != DATA_BITS;
+}
+
+void moderate_data(draft *d) {
+    for (case_node *node = d->c->nodes; node < d->c->nodes + d->c->node_count; node++) {
+        bool is_fixed = node->op == LS_OP_CONST && d->profile->template_text;
+        if (ls_op_is_source(node->op) && !is_fixed && !is_moderate(&node->data))
+            node->data = (case_data){DATA_UNIFORM, .seed = random_bits(d->dice) >> 40,
+                                     node->data.patch_count, node->data.patches};
+    }
 }
 
 static bool allows(ls_op op) {

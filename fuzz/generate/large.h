@@ -10,5 +10,10 @@ extern const profile large_cases;
 int64_t large_budget(double work);
 
 /* Draws `count` extents whose product is near `product`, and at most a little above it. They are
- * often all of a size, and each is often at or beside a power of two, or a model's width. */
+ * often all of a size, and each is often at, beside or just past a power of two, or a model's
+ * width. */
 void large_extents(dice *d, double product, int64_t *extents, size_t count);
+
+/* Gives ordinary data to each source that repeats extreme words, and keeps its patches. In a large
+ * matmul such words reach every result, which hides a wrong block and is slow to judge. */
+void moderate_data(draft *d);

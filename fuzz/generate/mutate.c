@@ -160,6 +160,8 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
     }
     if (d->c->node_count == 0 || draft_work(d) < d->profile->large_work / LARGE_SLACK)
         return false;
+    if (d->profile->large_work > 0 && d->matmul_terms > 0)
+        moderate_data(d);
     keep_in_range(d);
     draw_layouts(d);
     const support *s = d->profile->supports;

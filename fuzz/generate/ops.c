@@ -136,6 +136,21 @@ void add_random_chain(draft *d, int count) {
     }
 }
 
+static ls_op random_op_of_pair(draft *d) {
+    ls_op op = random_op(d);
+    for (int try = 0; try < TRIES / 2 && !ls_op_is_elementwise(op); try++)
+        op = random_op(d);
+    return op;
+}
+
+void add_random_pairs(draft *d, int count) {
+    for (; count > 0; count--) {
+        int64_t producer = add_op(d, random_op_of_pair(d), 0);
+        if (producer >= 0)
+            add_op(d, random_op_of_pair(d), producer);
+    }
+}
+
 static bool is_binary(ls_op op) {
     return ls_op_is_elementwise(op) && ls_ops[op].arity == 2;
 }

@@ -27,3 +27,7 @@ void add_random_chain(draft *d, int count);
  * constant such as 0 or 1. Returns false, and adds nothing, if it draws no op that has two parents.
  */
 bool start_foldable(draft *d);
+
+/* Adds pairs of an op on the input and an op on its result. Peephole rewrites match such pairs, and
+ * side by side no later op hides what one of them does. */
+void add_random_pairs(draft *d, int count);

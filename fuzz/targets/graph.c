@@ -7,6 +7,7 @@
 
 enum {
     MOST_OPS = 14,
+    SMALL_BUDGET = 100, /* cells of a tensor */
 };
 
 static bool allows(ls_op op) {
@@ -17,6 +18,10 @@ static bool allows(ls_op op) {
 static void start(draft *d) {
     ls_shape shape = random_shape(d->dice, d->tensor_cells / random_between(d->dice, 1, 4));
     add_random_source(d, &shape);
+    if (d->tensor_cells <= SMALL_BUDGET && chance(d->dice, 60)) {
+        add_random_pairs(d, MOST_OPS / 2);
+        return;
+    }
     bool is_chain = chance(d->dice, 10);
     if (is_chain)
         add_random_chain(d, (int)random_between(d->dice, 2, MOST_OPS));
