@@ -219,7 +219,8 @@ static void print_resolution(const tally *counts, const char *contract_name) {
         print_line("contract %s: %.3g%% of the cells were not judged", contract_name, 100 * share);
     else
         print_line("contract %s: %s would notice %s; %.3g%% of the cells were not judged",
-                   contract_name, agreeing == 1 ? "the agreeing case" : "each agreeing case",
+                   contract_name,
+                   agreeing == 1 ? "the agreeing case" : "the least sharp agreeing case",
                    format_least_error(counts->least_error).text, 100 * share);
 }
 

@@ -71,11 +71,11 @@ test_a_prebuilt_library_and_declined_cases() {
   make_case declined.case 'x = input [2,3] iota' 'y = add x x'
   exits 2 oracle diff --backend ./plain.so declined.case
   says 'not a row of the left'
-  make_case fine.case 'x = input [2,5] uniform 1' 'e = exp x' 'y = softmax e axis=1'
+  make_case fine.case 'x = input [2,8] uniform 1' 'b = param [8] iota' 'e = add x b' 'y = softmax e axis=1'
   exits 0 oracle diff --backend ./plain.so --json declined.case fine.case
   holds '.declined == 1 and .contract == "ieee" and .cases[0].outcome == "declined"'
   exits 0 oracle eval --backend ./plain.so fine.case
-  says 'y [2,5]'
+  says 'y [2,8]'
 }
 
 # Its exp is one ulp too large. It aborts on anything that it has not declared.

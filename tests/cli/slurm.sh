@@ -66,6 +66,7 @@ stop_slurm() {
 }
 
 submit() {
+  await eval '! squeue -h | grep -q .'
   "$oracle" "$@" >said 2>&1 &
   submitter=$!
   await eval 'squeue -h | grep -q .'
@@ -83,7 +84,7 @@ a_campaign_survives_a_cancelled_and_a_requeued_task() {
   for task in 1 2 3; do await test -f "$dir/tasks/$task/findings/neg-unwritten-long/finding.json"; done
   scancel --signal KILL --full "${job}_2"
   scontrol requeue "${job}_3"
-    await grep -q resuming "$dir/tasks/3.log"
+  await grep -q resuming "$dir/tasks/3.log"
   scancel "$job"
   exits 1 wait "$submitter"
   says 'FAILED' said

@@ -6,8 +6,10 @@
 static void the_type_and_the_words_stay_and_the_particulars_go(void **state) {
     static const char *const samples[][2] = {
         {"ValueError: a model needs an op", "ValueError a model needs an op"},
-        {"Http404: can't open /opt/x.so: 'n5' has shape [3, 4] at 0x7f00.", "Http404 can t open has shape at"},
-        {"Fail: [ONNXRuntimeError] : 1 : FAIL : Non-zero status for \"y\"\nmore", "Fail FAIL Non-zero status for"},
+        {"Http404: can't open /opt/x.so: 'n5' has shape [3, 4] at 0x7f00.",
+         "Http404 can t open has shape at"},
+        {"Fail: [ONNXRuntimeError] : 1 : FAIL : Non-zero status for \"y\"\nmore",
+         "Fail FAIL Non-zero status for"},
         {"it's 'never closed", "it s never closed"},
         {"", ""},
     };

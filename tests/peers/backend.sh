@@ -31,7 +31,9 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
   for case in "$root/corpus/found/$peer"/*.case; do
     options=(--backend "$peer")
     if [[ $case =~ without-(.*)\.case ]]; then
-      exits 0 oracle diff "${options[@]}" "$case"
+      # The liberty may leave nothing to judge, as for the logarithm of a subnormal.
+      oracle diff "${options[@]}" --json "$case" >out || true
+      holds '.cases[0].outcome | IN("ok", "unjudged")'
       options+=(--without "${BASH_REMATCH[1]}")
     fi
     rm -rf dir
