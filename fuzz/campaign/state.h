@@ -31,7 +31,7 @@ typedef struct lane {
     char stability[16]; /* AFL++'s */
 } lane;
 
-typedef struct campaign {
+typedef struct campaign { // NOLINT(clang-analyzer-optin.performance.Padding): there is only one
     campaign_plan plan;
     campaign_folder folder;
     campaign_board *shared;
