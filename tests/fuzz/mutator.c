@@ -9,7 +9,7 @@ enum {
     ROOM = 8192,
 };
 
-static void mutants_are_as_intended_and_reach_every_op(void **state) {
+static void mutants_are_as_intended_and_reach_every_op_and_rank(void **state) {
     static char texts[2][ROOM + 1] = {"lockstep 1\nx = input [9999999,99] iota\ny = add x z",
                                       "\xff"};
     int uses[LS_OP_TOTAL] = {0};
@@ -26,14 +26,19 @@ static void mutants_are_as_intended_and_reach_every_op(void **state) {
         test_case *c = parse(text);
         for (size_t id = 0; c->expectation_count == 0 && id < c->node_count; id++) {
             uses[c->nodes[id].op]++;
-            ranks[c->nodes[id].declared.length] = true;
+            if (c->nodes[id].has_declared)
+                ranks[c->nodes[id].declared.length] = true;
         }
         case_free(c);
     }
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
         if (!ls_op_is_source(op))
             assert_int_equal(uses[op] > 0, this_target->cases->allows(op));
-    assert_true(ranks[0] && ranks[1]);
+    // `bits` draws rows and scalars; the other targets draw every rank.
+    int highest_rank = strcmp(this_target->name, "bits") == 0 ? 1 : LS_MAX_RANK;
+    for (int rank = 0; rank <= highest_rank; rank++)
+        if (!ranks[rank])
+            fail_msg("no op had a result of rank %d", rank);
 }
 
 static void a_seed_decides_the_mutant_and_the_room_is_kept(void **state) {
@@ -56,7 +61,7 @@ static void a_count_of_cells_stops_past_the_limit(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(mutants_are_as_intended_and_reach_every_op),
+        cmocka_unit_test(mutants_are_as_intended_and_reach_every_op_and_rank),
         cmocka_unit_test(a_seed_decides_the_mutant_and_the_room_is_kept),
         cmocka_unit_test(a_count_of_cells_stops_past_the_limit),
     };
