@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by each command-line test, which gets the `oracle` to test as its argument, defines
 # test_* functions and ends with run_tests. Each function runs in an empty folder of its own.
+# The variables ONLY and EXCEPT may hold a regular expression that picks functions by name.
 set -euo pipefail
 oracle=$(realpath "$1")
 # shellcheck disable=SC2034
@@ -12,6 +13,13 @@ fail() {
   echo "${BASH_SOURCE[-2]}: $*"
   [[ ! -f out ]] || cat out
   exit 1
+}
+
+# Ends a test that this machine cannot run. The others still run, and ctest reports a skip.
+readonly SKIPPED=77
+skip() {
+  echo "Skipped in ${0##*/}: $*"
+  exit $SKIPPED
 }
 
 # Runs a command, which must exit with the given status, and keeps all it prints in `out`.
@@ -63,16 +71,27 @@ stop() {
 doc_block() { awk -v n="${2:-1}" '/^```/ { fences++; next } fences == 2 * n - 1' "$root/docs/$1"; }
 
 run_tests() {
+  local names name status result=0
+  names=$(compgen -A function test_ | grep -E -- "${ONLY:-.}" | grep -vE -- "${EXCEPT:-^$}") ||
+    fail 'there is no test to run'
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
-  for name in $(compgen -A function "${ONLY:-test_}"); do
+  for name in $names; do
     echo "$name"
     mkdir "$scratch/$name"
+    # An `||` after the subshell would switch off `set -e` inside it.
+    set +e
     (
+      set -e
       cd "$scratch/$name"
       "$name"
     )
+    status=$?
+    set -e
+    ((status == 0 || status == SKIPPED)) || exit "$status"
+    ((status == 0)) || result=$SKIPPED
   done
+  return "$result"
 }
 
 # Cases that fail on the faulty backend of the same name.

@@ -5,10 +5,8 @@ source "$(dirname "$0")/harness.sh"
 PATH=$PATH:/usr/sbin
 
 # The daemons bind to whatever the host's own name stands for.
-if ! getent ahostsv4 "$(hostname)" | head -n 1 | grep -q '^127\.'; then
-  echo "This host's name is not a loopback address"
-  exit 77
-fi
+getent ahostsv4 "$(hostname)" | head -n 1 | grep -q '^127\.' ||
+  skip "this host's name is not a loopback address"
 
 # A port below those that the system hands out, on which nothing listens.
 free_port() {

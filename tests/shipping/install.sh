@@ -64,7 +64,7 @@ test_find_package_and_pkg_config() {
 }
 
 test_a_plugin_and_its_corpus_as_a_ctest() {
-  grep -qw avx2 /proc/cpuinfo || return 0
+  grep -qw avx2 /proc/cpuinfo || skip "the example's kernels need AVX2"
   exits 0 cmake --install "$build" --prefix "$PWD/prefix"
   cp -r prefix/share/doc/lockstep/examples/plugin .
   mkdir plugin/regressions
