@@ -21,8 +21,11 @@ endif()
 # ONNX's own node tests are not part of the project.
 set(LOCKSTEP_ONNX_TESTS ${PROJECT_SOURCE_DIR}/../shared/onnx-node CACHE PATH
     "ONNX test folders to run, if they are there")
-if(LOCKSTEP_SANITIZED_BUILDS AND IS_DIRECTORY ${LOCKSTEP_ONNX_TESTS})
+if(LOCKSTEP_SANITIZED_BUILDS)
   add_test(NAME onnx-node COMMAND oracle diff ${LOCKSTEP_ONNX_TESTS})
+  if(NOT IS_DIRECTORY ${LOCKSTEP_ONNX_TESTS})
+    set_property(TEST onnx-node PROPERTY DISABLED ON)
+  endif()
 endif()
 
 pkg_check_modules(TESTING IMPORTED_TARGET cmocka mpfr)
@@ -34,6 +37,8 @@ endif()
 add_compile_options(-Wno-unused-parameter)
 add_compile_definitions(LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_subdirectory(formats/release-1)
+
 add_library(test_support STATIC support/support.c support/exact.c)
 target_link_libraries(test_support PUBLIC fuzz_targets fuzz_generate fuzz_faulty triage oracle_all
                       PkgConfig::TESTING)
@@ -88,19 +93,32 @@ endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.sh shipping/*.sh)
 list(FILTER scripts EXCLUDE REGEX "/(harness|oldest-cmake)\\.sh$")
+function(add_script_test name script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:oracle> ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200)
+endfunction()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "(.*)/(.*)\\.sh" "\\1.\\2" name ${script})
-  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:oracle>)
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  add_script_test(${name} ${script})
 endforeach()
+
+add_script_test(cli.triage-browser cli/triage.sh)
+set_property(TEST cli.triage PROPERTY ENVIRONMENT EXCEPT=in_a_browser)
+set_property(TEST cli.triage-browser PROPERTY ENVIRONMENT ONLY=in_a_browser)
+
+# ci/test leaves the tests with these two labels to --peers. A `peers` test needs a tool that only
+# that flag installs.
+set_property(TEST cli.all-clear cli.sizes shipping.oss-fuzz PROPERTY LABELS slow)
+set_property(TEST cli.plugin-build cli.slurm cli.triage-browser shipping.install shipping.same-bits
+             PROPERTY LABELS peers)
 
 if(LOCKSTEP_PEERS)
   foreach(peer numpy torch torch-compile onnxruntime jax ggml)
-    add_test(NAME peers.${peer} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/peers/backend.sh
-                                        $<TARGET_FILE:oracle> ${LOCKSTEP_PEERS} ${peer})
+    add_script_test(peers.${peer} peers/backend.sh ${LOCKSTEP_PEERS} ${peer})
+    set_property(TEST peers.${peer} PROPERTY LABELS peers)
   endforeach()
-  add_test(NAME shipping.oldest-cmake COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/oldest-cmake.sh
-                                              $<TARGET_FILE:oracle> ${LOCKSTEP_PEERS}/oldest-cmake)
+  add_script_test(shipping.oldest-cmake shipping/oldest-cmake.sh ${LOCKSTEP_PEERS}/oldest-cmake)
+  set_property(TEST shipping.oldest-cmake PROPERTY LABELS peers)
 endif()
 
 foreach(engine libfuzzer afl)

@@ -1,0 +1,219 @@
+/* Lockstep's F32 tensor runtime: one result word for every input, whatever the CPU, the thread
+ * count or the caller's rounding mode. docs/ops.md says what each op means.
+ *
+ * No function prints, exits or aborts on bad input. One that fails returns NULL, -1 or a status
+ * other than LS_OK, and fills in `error` unless that is NULL. Any number of threads may call the
+ * library at once, as long as none changes an object that another is using. */
+#ifndef LOCKSTEP_LOCKSTEP_H
+#define LOCKSTEP_LOCKSTEP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LS_API __attribute__((visibility("default")))
+
+/* Later releases add enumerators at the end of each enum, and never renumber one. */
+
+/* ---- Errors ---- */
+
+typedef enum ls_status {
+    LS_OK,
+    /* The refusals of an ill-formed graph or call. */
+    LS_RANK_EXCEEDED,
+    LS_TOO_LARGE,
+    LS_BAD_ARITY,
+    LS_BAD_PARENT,
+    LS_MISPLACED_INPUT,
+    LS_VALUE_COUNT,
+    LS_INCOMPATIBLE_BROADCAST,
+    LS_SHAPE_MISMATCH,
+    LS_BAD_AXIS,
+    /* A call that breaks this header's rules, such as a NULL tensor or a missing attribute. */
+    LS_BAD_ARGUMENT,
+    LS_OUT_OF_MEMORY,
+} ls_status;
+
+typedef struct ls_error {
+    ls_status kind;
+    int64_t node; /* the id of the node at fault, or -1 */
+    char message[256];
+} ls_error;
+
+/* The status as case files spell it, such as "bad-axis". */
+LS_API const char *ls_status_name(ls_status status);
+
+/* ---- Tensors ---- */
+
+/* Rank is at most 8. An extent, and the number of cells, is at most 2^40. */
+typedef struct ls_tensor ls_tensor;
+
+/* A row-major tensor of +0 that owns its cells. */
+LS_API ls_tensor *ls_tensor_new(size_t rank, const int64_t *extents, ls_error *error);
+
+/* A tensor over the caller's cells, which must outlive it. `strides` counts cells and may hold
+ * zero or negative steps; NULL means row-major. Only a row-major tensor can receive a result. */
+LS_API ls_tensor *ls_tensor_wrap(size_t rank, const int64_t *extents, const int64_t *strides,
+                                 float *cells, ls_error *error);
+
+/* Like every ls_*_free, accepts NULL. */
+LS_API void ls_tensor_free(ls_tensor *tensor);
+
+LS_API size_t ls_tensor_rank(const ls_tensor *tensor);
+LS_API const int64_t *ls_tensor_extents(const ls_tensor *tensor);
+LS_API int64_t ls_tensor_count(const ls_tensor *tensor);
+
+/* The cell at coordinates 0, ..., 0. May be NULL for an empty tensor. */
+LS_API float *ls_tensor_cells(const ls_tensor *tensor);
+
+/* ---- Ops ---- */
+
+/* With the keys of their attributes. Those in parentheses may be left out. */
+typedef enum ls_op {
+    LS_OP_INPUT,
+    LS_OP_PARAM,
+    LS_OP_CONST,
+    LS_OP_DETACH,
+    LS_OP_NEG,
+    LS_OP_RELU,
+    LS_OP_EXP,
+    LS_OP_LOG,
+    LS_OP_ADD,
+    LS_OP_SUB,
+    LS_OP_MUL,
+    LS_OP_DIV,
+    LS_OP_MAX,
+    LS_OP_MIN,
+    LS_OP_KEEP_LEFT,
+    LS_OP_RELU_BACKWARD,
+    LS_OP_MATCHES,
+    LS_OP_PICK_NEGATED,
+    LS_OP_MSE_GRAD,     /* scale */
+    LS_OP_ONE_HOT_GRAD, /* count */
+    LS_OP_SOFTMAX_GRAD, /* count, single */
+    LS_OP_DESCEND,      /* lr */
+    LS_OP_RESHAPE,      /* shape */
+    LS_OP_FLATTEN,
+    LS_OP_BROADCAST_TO, /* shape */
+    LS_OP_SUM,
+    LS_OP_SWAP,    /* depth */
+    LS_OP_PERMUTE, /* axes */
+    LS_OP_CONCAT,  /* axis */
+    LS_OP_ABS,
+    LS_OP_SQRT,
+    LS_OP_TANH,
+    LS_OP_SIGMOID,
+    LS_OP_REDUCE_SUM,  /* (axes), (keep) */
+    LS_OP_REDUCE_MEAN, /* (axes), (keep) */
+    LS_OP_REDUCE_MAX,  /* (axes), (keep) */
+    LS_OP_REDUCE_MIN,  /* (axes), (keep) */
+    LS_OP_MATMUL,
+    LS_OP_SOFTMAX,     /* axis */
+    LS_OP_LOG_SOFTMAX, /* axis */
+    LS_OP_SLICE,       /* axis, (start), (stop), (step) */
+} ls_op;
+
+typedef enum ls_key {
+    LS_KEY_SHAPE,  /* list */
+    LS_KEY_AXES,   /* list */
+    LS_KEY_AXIS,   /* integer */
+    LS_KEY_DEPTH,  /* integer */
+    LS_KEY_SCALE,  /* word */
+    LS_KEY_COUNT,  /* word */
+    LS_KEY_LR,     /* word */
+    LS_KEY_SINGLE, /* integer, 0 or 1 */
+    LS_KEY_KEEP,   /* integer, 0 or 1 */
+    LS_KEY_START,  /* integer */
+    LS_KEY_STOP,   /* integer */
+    LS_KEY_STEP,   /* integer */
+} ls_key;
+
+/* One attribute of an op. Set the field that its key takes: {LS_KEY_LR, .word = 0.1f}. */
+typedef struct ls_attr {
+    ls_key key;
+    float word;
+    int64_t integer;
+    const int64_t *list;
+    size_t length;
+} ls_attr;
+
+/* ---- Schedules ---- */
+
+typedef enum ls_isa {
+    LS_ISA_BEST,
+    LS_ISA_PORTABLE, /* what every CPU of the target has: NEON on AArch64 */
+    LS_ISA_AVX2,
+    LS_ISA_AVX512,
+} ls_isa;
+
+/* How the work is run; it never changes a result. A NULL schedule or a zero field means the
+ * default. */
+typedef struct ls_schedule {
+    int threads;   /* at most 1024; by default OpenMP's choice */
+    ls_isa isa;    /* by default the widest that this CPU has */
+    int64_t grain; /* cells in a leaf of the split; by default 32768 */
+} ls_schedule;
+
+LS_API bool ls_isa_supported(ls_isa isa);
+
+/* ---- Direct tensor calls ---- */
+
+/* Applies any op that has parents, broadcasting where the op does. With `into` NULL, returns a new
+ * tensor that the caller frees. Otherwise returns `into`, which must be row-major and of the
+ * result's shape, and may share memory with the parents.
+ *
+ * A concat of no parents, which a graph refuses, gives shape [0] here. */
+LS_API ls_tensor *ls_apply(ls_op op, const ls_tensor *const *parents, size_t parent_count,
+                           const ls_attr *attrs, size_t attr_count, ls_tensor *into,
+                           const ls_schedule *schedule, ls_error *error);
+
+/* ls_apply for a two-parent op without attributes. */
+LS_API ls_tensor *ls_binary(ls_op op, const ls_tensor *left, const ls_tensor *right,
+                            ls_tensor *into, const ls_schedule *schedule, ls_error *error);
+
+/* ---- Graphs: build, lower, run ---- */
+
+typedef struct ls_graph ls_graph;
+typedef struct ls_program ls_program;
+
+LS_API ls_graph *ls_graph_new(ls_error *error);
+LS_API void ls_graph_free(ls_graph *graph);
+
+/* Each of these checks one node, copies what it is given and returns the node's id: 0 for the
+ * first node, which must be the input, then 1, 2 and so on. A refused node is not added. */
+LS_API int64_t ls_graph_input(ls_graph *graph, size_t rank, const int64_t *extents,
+                              ls_error *error);
+LS_API int64_t ls_graph_param(ls_graph *graph, size_t rank, const int64_t *extents,
+                              ls_error *error);
+LS_API int64_t ls_graph_const(ls_graph *graph, size_t rank, const int64_t *extents,
+                              const float *cells, size_t cell_count, ls_error *error);
+LS_API int64_t ls_graph_add(ls_graph *graph, ls_op op, const int64_t *parents, size_t parent_count,
+                            const ls_attr *attrs, size_t attr_count, ls_error *error);
+
+/* Turns a graph into a program that computes the nodes in `outputs`. The program does not refer
+ * to the graph afterwards. */
+LS_API ls_program *ls_lower(const ls_graph *graph, const int64_t *outputs, size_t output_count,
+                            ls_error *error);
+LS_API void ls_program_free(ls_program *program);
+
+/* Runs a program; several threads may run the same one. `inputs` holds the input and then each
+ * param, in the order they were added. Each entry of `outputs` is either a row-major tensor of
+ * that output's shape, or NULL to have a new one put there for the caller to free. An output may
+ * share memory with inputs, but not with another output. The program keeps the run's scratch memory
+ * for the next run.
+ *
+ * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY can leave the others half
+ * written. */
+LS_API ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs,
+                        size_t input_count, ls_tensor **outputs, size_t output_count,
+                        const ls_schedule *schedule, ls_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
