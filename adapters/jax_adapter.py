@@ -9,7 +9,7 @@ import jax
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
-from lockstep.source import Writer, numpy_forms
+from lockstep.source import Writer, namesakes, numpy_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "jax"
@@ -30,13 +30,18 @@ def run(*inputs):
 class Jax(Writer):
     const_form = "jnp.asarray({})"
     forms: ClassVar[dict[str, str]] = {
+        **namesakes(jax.numpy, "jnp"),
         **numpy_forms("jnp"),
         "detach": "jax.lax.stop_gradient({0})",
         "relu": "jax.nn.relu({0})",
         "sigmoid": "jax.nn.sigmoid({0})",
+        "silu": "jax.nn.silu({0})",
         "softmax": "jax.nn.softmax({0}, axis={axis})",
         "log_softmax": "jax.nn.log_softmax({0}, axis={axis})",
     }
+
+
+OPS = list(Jax.forms)
 
 
 def start(options: Options) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lockstep import Array, Graph, Node, Options
 from lockstep.scope import load_source
-from lockstep.source import Writer, is_spare, numpy_forms
+from lockstep.source import Writer, is_spare, namesakes, numpy_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "numpy"
@@ -34,6 +34,7 @@ _ALONG = "axis={axis}, keepdims=True"
 class NumPy(Writer):
     # NumPy has none of the last three, and the usual sigmoid in float32 overflows.
     forms: ClassVar[dict[str, str]] = {
+        **namesakes(np, "np"),
         **numpy_forms("np"),
         "sigmoid": "(1 / (1 + np.exp(-{0}.astype(np.float64)))).astype(np.float32)",
         "softmax": f"(e := np.exp({_SHIFTED})) / np.sum(e, {_ALONG})",
@@ -52,6 +53,9 @@ class NumPy(Writer):
         if node.op in _UFUNCS and node.shape and is_spare(self.graph, node):
             return f"np.{_UFUNCS[node.op]}({', '.join(operands)}, out={operands[0]})"
         return super().expression(node, operands)
+
+
+OPS = list(NumPy.forms)
 
 
 def source(graph: Graph, options: Options) -> str:

@@ -14,6 +14,7 @@ VERSION = onnxruntime.__version__
 OPTIONS = {"opt": "all", "threads": "", "device": "cpu"}
 TAKES = ("broadcast", "empty", "threads")
 ONNX = True
+OPS = "all"
 
 _LEVELS = {
     "none": "DISABLE_ALL",

@@ -7,11 +7,12 @@ import torch
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
-from lockstep.torch_source import Torch, check_options, torch_source, torch_timed
+from lockstep.torch_source import TORCH_OPS, Torch, check_options, torch_source, torch_timed
 
 NAME = CONTRACT = "torch"
 VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu"}
+OPS = TORCH_OPS
 TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options

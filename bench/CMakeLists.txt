@@ -1,6 +1,6 @@
 if(LOCKSTEP_SANITIZER STREQUAL "none")
   foreach(name bandwidth growth rate)
     add_executable(bench-${name} ${name}.c)
-    target_link_libraries(bench-${name} PRIVATE fuzz_targets fuzz_faulty oracle_all OpenMP::OpenMP_C)
+    target_link_libraries(bench-${name} PRIVATE fuzz_targets oracle_backends oracle_all OpenMP::OpenMP_C)
   endforeach()
 endif()

@@ -53,7 +53,7 @@ static double tensors_needed(int64_t length) {
     ls_tensor *y = required(ls_tensor_new(1, (int64_t[]){CELLS}, NULL));
     double before = bytes_in_use();
     ls_program *program = required(ls_lower(graph, &length, 1, NULL));
-    required(ls_run(program, (const ls_tensor *[]){x}, 1, &y, 1, NULL, NULL) == LS_OK ? y : NULL);
+    require(ls_run(program, (const ls_tensor *[]){x}, 1, &y, 1, NULL, NULL) == LS_OK);
     double tensors = (bytes_in_use() - before) / (CELLS * sizeof(float));
     ls_program_free(program);
     ls_tensor_free(y);

@@ -1,11 +1,11 @@
 /* How many cases of the `graph` target a backend gets through in a second, under its own contract:
  * generating, reading and checking them, but with no engine and no sanitizer. An adapter gets those
  * of four to six ops. Usage: bench-rate BACKEND [SECONDS] */
-#include "fuzz/board/board.h"
-#include "fuzz/faulty/registry.h"
 #include "fuzz/generate/mutate.h"
+#include "fuzz/shared/state.h"
 #include "fuzz/targets/target.h"
 #include "oracle/backends/openmp.h"
+#include "oracle/backends/registry.h"
 #include "oracle/case/file.h"
 #include "oracle/check/check.h"
 
@@ -28,9 +28,9 @@ static bool is_wanted(const support *s, size_t ops) {
     return !s->is_remote || s->is_slow || (ops >= LEAST_OPS && ops <= MOST_OPS);
 }
 
-static int run(const backend *b, const backend_card *card, const check_terms *terms,
+static int run(const backend *b, const backend_info *info, const check_terms *terms,
                double seconds) {
-    profile wanted = profile_within(graph_target.cases, card, terms, ops_lacked_by(card));
+    profile wanted = profile_within(graph_target.cases, info, terms, ops_lacked_by(info));
     size_t counts[OUTCOME_TOTAL] = {0};
     size_t cases = 0;
     size_t ops = 0;
@@ -40,7 +40,7 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
         double started = seconds_now();
         test_case *c = read_bytes(
             (bytes){text, mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text)});
-        if (c && is_wanted(&card->supports, count_ops(c))) {
+        if (c && is_wanted(&info->supports, count_ops(c))) {
             verdict v;
             check_case(c, &(check_options){b, 0x1p30, .terms = terms, .skips_locating = true}, &v);
             counts[v.outcome]++;
@@ -52,7 +52,7 @@ static int run(const backend *b, const backend_card *card, const check_terms *te
     }
     printf("%s %s: %zu cases, %.1f a second, of %.1f ops; %zu of them failed, and %zu more were "
            "declined\n",
-           card->name, card->version, cases, (double)cases / spent, (double)ops / (double)cases,
+           info->name, info->version, cases, (double)cases / spent, (double)ops / (double)cases,
            cases - counts[OUTCOME_OK] - counts[OUTCOME_UNJUDGED], counts[OUTCOME_DECLINED]);
     return cases == 0;
 }
@@ -65,11 +65,11 @@ int main(int argc, char **argv) {
     case_error error = {.message = "Usage: bench-rate BACKEND [SECONDS]"};
     const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
     static check_terms terms = {.patience = 600};
-    backend_card card = b ? card_of(b) : (backend_card){0};
+    backend_info info = b ? backend_info_of(b) : (backend_info){0};
     size_t length;
     char *text =
         b ? case_file_load(
-                libexec_path(path_of("contracts/%s.contract", card.contract_name).text).text,
+                libexec_path(path_of("contracts/%s.contract", info.contract_name).text).text,
                 &length, &error)
           : NULL;
     bool is_read = text && contract_read(&terms.liberties, text, length, &error);
@@ -78,5 +78,5 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    return run(b, &card, &terms, argc > 2 ? strtod(argv[2], NULL) : 10);
+    return run(b, &info, &terms, argc > 2 ? strtod(argv[2], NULL) : 10);
 }

@@ -1,9 +1,9 @@
 /* oracle backends */
-#include "cli/choice.h"
 #include "cli/commands.h"
-#include "fuzz/faulty/faulty.h"
-#include "fuzz/faulty/liberal.h"
-#include "fuzz/faulty/optimiser.h"
+#include "oracle/backends/faulty/faulty.h"
+#include "oracle/backends/liberal/liberal.h"
+#include "oracle/backends/liberal/optimiser.h"
+#include "oracle/choice/choice.h"
 #include "oracle/support/printable.h"
 
 #include <argp.h>
@@ -27,14 +27,14 @@ static const struct argp_option option_list[] = {
 };
 
 static void list_ggml(void) {
-    backend_card card;
+    backend_info info;
     verdict v;
     if (access(libexec_path("plugins/ggml.so").text, F_OK) != 0)
         printf("%-27s not built: configure with -DLOCKSTEP_GGML=PREFIX; conda-forge's llama.cpp "
                "has it\n",
                "ggml");
-    else if (describe_backend("ggml", 0, &card, &v))
-        print_line("%-27s ggml %s on the CPU", "ggml", card.version);
+    else if (describe_backend("ggml", 0, &info, &v))
+        print_line("%-27s ggml %s on the CPU", "ggml", info.version);
     else
         print_line("%-27s not usable: %s", "ggml", v.message);
 }
@@ -49,10 +49,10 @@ static void list_adapters(void) {
     };
     for (size_t i = 0; i < sizeof adapters / sizeof *adapters; i++) {
         const char *name = adapters[i][0];
-        backend_card card;
+        backend_info info;
         verdict v;
-        if (describe_backend(name, 0, &card, &v))
-            print_line("%-27s version %s", name, card.version);
+        if (describe_backend(name, 0, &info, &v))
+            print_line("%-27s version %s", name, info.version);
         else
             print_line("%-27s not usable: %s\n%-27s conda-forge has it as %s", name, v.message, "",
                        adapters[i][1]);

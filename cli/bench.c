@@ -4,6 +4,7 @@
 #include "cli/result.h"
 #include "cli/source.h"
 #include "fuzz/campaign/spawn.h"
+#include "oracle/support/cores.h"
 #include "oracle/support/median.h"
 #include "oracle/support/printable.h"
 
@@ -21,15 +22,15 @@ enum {
     PATIENCE = 600,
 };
 
-typedef struct contestant {
+typedef struct timed_backend {
     run_options options;
     worker runner;
     double medians[ROUNDS];
-    bool is_out; /* of this case */
-} contestant;
+    bool is_out; /* The backend could not run the current case. */
+} timed_backend;
 
 typedef struct bench_state {
-    contestant *contestants;
+    timed_backend *backends;
     size_t count;
     bindings given;
     int threads;
@@ -65,7 +66,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     case OPTION_BACKEND:
         if (bench->count == MOST_BACKENDS)
             argp_error(state, "name at most %d backends", MOST_BACKENDS);
-        bench->contestants[bench->count++].options = default_run_options(argument);
+        bench->backends[bench->count++].options = default_run_options(argument);
         return 0;
     case OPTION_PYTHON:
         choose_python(argument);
@@ -110,7 +111,7 @@ static void report_trouble(bench_state *bench, const case_result *result) {
     bench->status = status > bench->status ? status : bench->status;
 }
 
-static void take_turn(bench_state *bench, contestant *who, const source *s, int round) {
+static void take_turn(bench_state *bench, timed_backend *who, const source *s, int round) {
     case_result result = {.path = s->path, .ruling.judge = &who->runner};
     work_order order = order_for(&who->options, COMMAND_TIME, s->text, s->length);
     order.timing = (timing_order){bench->seconds / ROUNDS, bench->threads};
@@ -119,7 +120,7 @@ static void take_turn(bench_state *bench, contestant *who, const source *s, int 
     process_pause(&who->runner.child);
     who->is_out = result.ruling.verdict.outcome != OUTCOME_OK;
     if (result.ruling.verdict.outcome == OUTCOME_DECLINED)
-        complain(0, "%s is not timed on this case:", who->options.chosen.card.name);
+        complain(0, "%s is not timed on this case:", who->options.chosen.info.name);
     if (who->is_out)
         report_trouble(bench, &result);
     else
@@ -127,10 +128,10 @@ static void take_turn(bench_state *bench, contestant *who, const source *s, int 
 }
 
 /* `first` is the median of the first backend that ran the case. */
-static void print_figures(const bench_state *bench, contestant *who, const char *where,
+static void print_figures(const bench_state *bench, timed_backend *who, const char *where,
                           double *first) {
     double median = median_of(who->medians, ROUNDS);
-    const char *name = who->options.chosen.card.name;
+    const char *name = who->options.chosen.info.name;
     if (bench->json) {
         char *shown[] = {printable(where), printable(name)};
         json_t *line = json_pack("{ss ss sf sf sf si}", "case", shown[0], "backend", shown[1],
@@ -146,30 +147,30 @@ static void print_figures(const bench_state *bench, contestant *who, const char 
             print_line("%s", where);
         *first = *first > 0 ? *first : median;
         print_line("  %-20s %11.1f us %7.2fx%s", name, median, median / *first,
-                   who->options.chosen.card.supports.has_kernels
+                   who->options.chosen.info.supports.has_kernels
                        ? "  (only the nodes that it has kernels for)"
                        : "");
     }
     fflush(stdout);
 }
 
-static void race(void *context, const char *where, const char *trouble) {
+static void time_source(void *context, const char *where, const char *trouble) {
     bench_state *bench = context;
-    contestant *end = bench->contestants + bench->count;
+    timed_backend *end = bench->backends + bench->count;
     case_result opening = {.path = where};
     source s = {0};
     if (trouble)
         verdict_set(&opening.ruling.verdict, OUTCOME_UNREADABLE, "%s", trouble);
     if (trouble || !source_open(&s, where, &bench->given, &opening.ruling.verdict)) {
         report_trouble(bench, &opening);
-        end = bench->contestants;
+        end = bench->backends;
     }
     for (int round = 0; round < ROUNDS; round++)
-        for (contestant *who = bench->contestants; who < end; who++)
+        for (timed_backend *who = bench->backends; who < end; who++)
             if (round == 0 || !who->is_out)
                 take_turn(bench, who, &s, round);
     double first = 0;
-    for (contestant *who = bench->contestants; who < end; who++)
+    for (timed_backend *who = bench->backends; who < end; who++)
         if (!who->is_out)
             print_figures(bench, who, where, &first);
     source_close(&s);
@@ -179,10 +180,10 @@ int bench_main(int argc, char **argv) {
     static const struct argp_child children[] = {{.argp = &binding_options}, {0}};
     static const struct argp parser = {option_list, parse, "CASE|MODEL.onnx|DIR...", help,
                                        children};
-    bench_state bench = {required(calloc(MOST_BACKENDS, sizeof(contestant))), .seconds = 1};
+    bench_state bench = {required(calloc(MOST_BACKENDS, sizeof(timed_backend))), .seconds = 1};
     argp_parse(&parser, argc, argv, 0, NULL, &bench);
     if (bench.count == 0)
-        bench.contestants[bench.count++].options = default_run_options("fast");
+        bench.backends[bench.count++].options = default_run_options("fast");
     int cores = keep_to_cores(bench.threads);
     if (cores < bench.threads)
         complain(0, "there are only %d cores for --threads %d", cores, bench.threads);
@@ -190,12 +191,12 @@ int bench_main(int argc, char **argv) {
     bench.threads = cores;
     set_environment(cores);
     for (size_t i = 0; is_ready && i < bench.count; i++)
-        is_ready = choice_resolve(&bench.contestants[i].options.chosen, PATIENCE);
+        is_ready = choice_resolve(&bench.backends[i].options.chosen, PATIENCE);
     for (int i = 0; is_ready && i < bench.path_count; i++)
-        find_sources(bench.paths[i], race, &bench);
+        find_sources(bench.paths[i], time_source, &bench);
     for (size_t i = 0; i < bench.count; i++)
-        worker_stop(&bench.contestants[i].runner);
-    free(bench.contestants);
+        worker_stop(&bench.backends[i].runner);
+    free(bench.backends);
     bindings_free(&bench.given);
     return is_ready ? bench.status : STATUS_TROUBLE;
 }

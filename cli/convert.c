@@ -51,7 +51,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     return 0;
 }
 
-/* Takes over the bytes. */
+/* Writes the bytes to `where`, and frees them. */
 static bool deliver(const char *where, char *bytes, size_t length) {
     bool written = bytes && (file_deliver(where, bytes, length) ||
                              complain_false(errno, "cannot write %s", where));
@@ -72,7 +72,7 @@ static char *export_or_complain(const source *s, size_t *length) {
 
 static bool save_data_set(const test_case *c, const output_list *outputs, const char *where) {
     instance built;
-    required(instance_open(&built, c) && instance_load(&built, 0) ? &built : NULL);
+    require(instance_open(&built, c) && instance_load(&built, 0));
     bool saved = folder_make(where);
     for (size_t id = 0, count = 0; saved && id < c->node_count; id++)
         if (ls_op_is_bound(c->nodes[id].op))

@@ -20,7 +20,7 @@ enum {
     OPTION_KNOWN,
 };
 
-#define RECORDED_TOLERANCE 1e-3 /* ONNX's, for the outputs in a test folder */
+#define RECORDED_TOLERANCE 1e-3 /* ONNX's tolerance for the outputs in a test folder. */
 
 typedef struct diff_state {
     run_options options;
@@ -132,7 +132,9 @@ static void excuse_if_known(diff_state *diff, const work_order *order, case_resu
     free(rest);
 }
 
-/* Has a backend that declines show that it still takes what it took before. */
+/*
+ * After a backend declines a case, reruns one that it took before, to check that it still answers.
+ */
 static void watch_for_silence(diff_state *diff, work_order order, const verdict *v) {
     order.text = canary_after(&diff->taken, order.text, order.text_length, v, 1);
     if (!order.text || diff->counts.gap[0] || !verdict_is_harmless(v))
@@ -166,7 +168,7 @@ static void run_file(diff_state *diff, case_result *result) {
     if (source_open(&s, result->path, &diff->given, v)) {
         work_order order = order_for(&diff->options, COMMAND_CHECK, s.text, s.length);
         panel_judge(&diff->judges, PANEL_ALL, &order, &result->ruling);
-        if (order.card->is_foreign)
+        if (order.info->is_foreign)
             watch_for_silence(diff, order, v);
         if (diff->known && result_status(result) == STATUS_FINDING)
             excuse_if_known(diff, &order, result);
@@ -241,9 +243,9 @@ static void print_summary(const diff_state *diff) {
     if (counts->ignored_files > 0)
         printf("; other files ignored: %zu", counts->ignored_files);
     const char *rival = diff->options.chosen.terms.rival_name;
-    printf("\n%s%s%s against ref", order.card->name, rival[0] ? " and " : "", rival);
-    for (int i = 0; order.card->variants[i][0]; i++)
-        printf("%s%s", i == 0 ? " on " : ", ", order.card->variants[i]);
+    printf("\n%s%s%s against ref", order.info->name, rival[0] ? " and " : "", rival);
+    for (int i = 0; order.info->variants[i][0]; i++)
+        printf("%s%s", i == 0 ? " on " : ", ", order.info->variants[i]);
     unsigned members = diff->judges.members;
     for (sanitizer kind = 0; kind < SANITIZER_TOTAL; kind++)
         if (members & 1U << kind)
@@ -258,19 +260,22 @@ static void print_summary(const diff_state *diff) {
     free(declines);
 }
 
-/* For a run in which no case failed: whether that is because it did not look. */
+/*
+ * For a run in which no case failed: sets `gap` if nothing was judged, or some op was only ever
+ * declined.
+ */
 static void find_gap(tally *counts) {
-    uint64_t unjudged = counts->declined_ops & ~counts->judged_ops;
+    op_set unjudged = ops_without(counts->declined_ops, counts->judged_ops);
     if (counts->gap[0])
         return;
     if (counts->by_status[STATUS_CLEAN] == 0 && counts->known == 0) {
         snprintf(counts->gap, sizeof counts->gap, "nothing was judged");
         return;
     }
-    if (unjudged)
+    if (ops_any(unjudged))
         snprintf(counts->gap, sizeof counts->gap, "declined by the backend, and never judged:");
-    for (; unjudged; unjudged &= unjudged - 1)
-        append_name(counts->gap, sizeof counts->gap, ls_ops[__builtin_ctzll(unjudged)].name);
+    FOR_OPS_IN (op, unjudged)
+        append_name(counts->gap, sizeof counts->gap, ls_ops[op].name);
 }
 
 static int run_all(diff_state *diff) {

@@ -87,7 +87,7 @@ static int pin_outputs(const eval_state *eval) {
     int failure = errno;
     char *shown = printable(eval->path);
     if (saved)
-        printf("%s: pins from %s: %zu added, %zu changed\n", shown, eval->options.chosen.card.name,
+        printf("%s: pins from %s: %zu added, %zu changed\n", shown, eval->options.chosen.info.name,
                pinned.added, pinned.changed);
     else
         error(0, failure, "cannot replace %s, which is unchanged", shown);

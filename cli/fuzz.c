@@ -2,11 +2,11 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/slurm_options.h"
-#include "fuzz/board/board.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/large.h"
 #include "fuzz/cluster/spread.h"
 #include "fuzz/generate/mutate.h"
+#include "fuzz/shared/state.h"
 #include "oracle/case/template.h"
 
 #include <math.h>
@@ -25,14 +25,14 @@ enum {
     OPTION_KNOWN,
     TRIAL_SEEDS = 200,
     CALL_SECONDS = 5,
-    CASE_SECONDS = 120, /* for the reference too, which is slow on a large case */
+    CASE_SECONDS = 120, /* The limit includes the reference, which is slow on a large case. */
 };
 
 typedef struct fuzz_state {
     run_options options;
     campaign_plan plan;
     size_t seed_count;
-    uint64_t ops;
+    op_set ops;
     slurm_job job;
 } fuzz_state;
 
@@ -74,34 +74,52 @@ static const char *engine_name(size_t i) {
     return engine_names[i];
 }
 
-/* A bit for each name in the list. */
-static uint64_t parse_names(char *list, const char *what, const char *(*name_of)(size_t),
-                            struct argp_state *state) {
-    uint64_t chosen = 0;
-    char all[1024] = "";
+/* Sets `is_chosen[i]` for each name in the list. */
+static void mark_names(char *list, const char *what, const char *(*name_of)(size_t),
+                       bool *is_chosen, struct argp_state *state) {
+    char all[4096] = "";
     for (size_t i = 0; name_of(i); i++)
         append_name(all, sizeof all, name_of(i));
-    for (char *rest, *name = strtok_r(list, ", \t", &rest); name;
-         name = strtok_r(NULL, ", \t", &rest)) {
+    char *rest;
+    char *name = strtok_r(list, ", \t", &rest);
+    if (!name)
+        argp_error(state, "name at least one %s of: %s", what, all);
+    for (; name; name = strtok_r(NULL, ", \t", &rest)) {
         size_t i = 0;
         while (name_of(i) && strcasecmp(name_of(i), name) != 0)
             i++;
         if (!name_of(i))
             argp_error(state, "there is no %s `%s`; choose from: %s", what, name, all);
-        chosen |= UINT64_C(1) << i;
+        is_chosen[i] = true;
     }
-    if (!chosen)
-        argp_error(state, "name at least one %s of: %s", what, all);
+}
+
+/* Returns a bit for each name in the list. */
+static unsigned parse_names(char *list, const char *what, const char *(*name_of)(size_t),
+                            struct argp_state *state) {
+    bool is_chosen[32] = {false};
+    mark_names(list, what, name_of, is_chosen, state);
+    unsigned chosen = 0;
+    for (size_t i = 0; name_of(i); i++)
+        chosen |= (unsigned)is_chosen[i] << i;
     return chosen;
 }
 
-/* A lane whose generator finds nothing within a backend's limits would only spin. */
-static bool can_make_cases(const fuzz_target *target, const choice *chosen, uint64_t excluded) {
+static void parse_ops(char *list, op_set *ops, struct argp_state *state) {
+    bool is_chosen[LS_OP_TOTAL + 1] = {false};
+    mark_names(list, "op", op_name, is_chosen, state);
+    FOR_EACH_OP (op)
+        if (is_chosen[op])
+            ops_add(ops, op);
+}
+
+/* A fuzzer whose generator finds nothing within a backend's limits would only spin. */
+static bool can_make_cases(const fuzz_target *target, const choice *chosen, op_set excluded) {
     if (!target_suits(target, excluded))
         return false;
     if (!target->cases)
         return true;
-    profile wanted = profile_within(target->cases, &chosen->card, &chosen->terms, excluded);
+    profile wanted = profile_within(target->cases, &chosen->info, &chosen->terms, excluded);
     char text[MOST_INPUT_BYTES];
     for (uint64_t seed = 0; seed < TRIAL_SEEDS; seed++)
         if (mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text) > 0)
@@ -113,43 +131,42 @@ static void refuse_template(const choice *chosen, struct argp_state *state) {
     const test_case *pattern = template_of(chosen->terms.template_text);
     for (size_t id = 0; id < pattern->node_count; id++) {
         ls_op op = pattern->nodes[id].op;
-        if (!ls_op_is_source(op) && ops_lacked_by(&chosen->card) >> op & 1)
-            argp_error(state, "%s does not take the template's %s", chosen->card.name,
+        if (ops_have(ops_lacked_by(&chosen->info), op))
+            argp_error(state, "%s does not take the template's %s", chosen->info.name,
                        ls_ops[op].name);
     }
     argp_error(state,
                "the template is too large to fuzz, or %s does not take its shapes or axes; `oracle "
                "diff` on it says which it declines",
-               chosen->card.name);
+               chosen->info.name);
 }
 
 static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     campaign_plan *plan = &fuzz->plan;
     if (!plan->dir || plan->seconds == 0)
         argp_error(state, "give --time and --out, as in: --time 8h --out nightly");
-    for (ls_op op = 0; fuzz->ops && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && !(fuzz->ops >> op & 1))
-            plan->excluded |= UINT64_C(1) << op;
+    if (ops_any(fuzz->ops))
+        plan->excluded = ops_other_than(ops_union(fuzz->ops, ops_where(ls_op_is_source)));
     const choice *chosen = &fuzz->options.chosen;
     bool is_templated = has_template(&chosen->terms);
-    if (is_templated && fuzz->ops)
+    if (is_templated && ops_any(fuzz->ops))
         argp_error(state, "a template fixes the ops, so --ops has no use");
-    for (ls_op op = 0; !is_templated && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && ops_lacked_by(&chosen->card) >> op & 1)
-            plan->excluded |= UINT64_C(1) << op;
+    if (!is_templated)
+        plan->excluded = ops_union(plan->excluded, ops_lacked_by(&chosen->info));
     unsigned suitable = 0;
     for (size_t i = 0; fuzz_targets[i]; i++) {
-        // The parsers are Lockstep's own business, and so is fuzzing them unasked.
+        // The parser targets test Lockstep itself, so by default they run only with the `fast`
+        // backend.
         bool is_wanted = plan->targets || fuzz_targets[i]->cases ||
                          strcmp(chosen->full_name.text, fast_backend.name) == 0;
         // One graph with many chains serves a slow backend best.
-        is_wanted &= !(is_templated || (chosen->card.supports.is_slow && !plan->targets)) ||
+        is_wanted &= !(is_templated || (chosen->info.supports.is_slow && !plan->targets)) ||
                      fuzz_targets[i] == &graph_target;
         suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan->excluded))
                     << i;
     }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
-    if (!fuzz->options.has_timeout && !chosen->card.supports.is_slow)
+    if (!fuzz->options.has_timeout && !chosen->info.supports.is_slow)
         fuzz->options.timeout = CALL_SECONDS;
     plan->order = order_for(&fuzz->options, COMMAND_CHECK, NULL, 0);
     plan->order.case_timeout = fmax(time_for_a_case(&plan->order), CASE_SECONDS);
@@ -162,7 +179,7 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     // With no coverage from the runtime, a second engine would add only its processes.
     if (!plan->engines)
         plan->engines =
-            chosen->card.supports.is_remote ? 1U << ENGINE_LIBFUZZER : (1U << ENGINE_TOTAL) - 1;
+            chosen->info.supports.is_remote ? 1U << ENGINE_LIBFUZZER : (1U << ENGINE_TOTAL) - 1;
     if (!plan->has_seed)
         plan->seed = splitmix64((uint64_t)time(NULL), (uint64_t)getpid()) >> 33;
 }
@@ -187,13 +204,13 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     case OPTION_ENGINE:
         plan->engines = strcasecmp(argument, "both") == 0
                             ? (1U << ENGINE_TOTAL) - 1
-                            : (unsigned)parse_names(argument, "engine", engine_name, state);
+                            : parse_names(argument, "engine", engine_name, state);
         return 0;
     case OPTION_TARGET:
-        plan->targets |= (unsigned)parse_names(argument, "target", target_name, state);
+        plan->targets |= parse_names(argument, "target", target_name, state);
         return 0;
     case OPTION_OPS:
-        fuzz->ops |= parse_names(argument, "op", op_name, state);
+        parse_ops(argument, &fuzz->ops, state);
         return 0;
     case OPTION_SEEDS:
         plan->seeds[fuzz->seed_count++] = argument;

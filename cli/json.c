@@ -1,8 +1,8 @@
 #include "cli/json.h"
 
 #include "oracle/case/word_text.h"
+#include "oracle/check/record.h"
 #include "oracle/support/printable.h"
-#include "triage/record.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -40,7 +40,7 @@ static void set_names(json_t *object, const char *key, const char *list) {
     json_object_set_new(object, key, names);
 }
 
-/* As text, since JSON's numbers have no NaN or infinity. */
+/* A word is written as text, since JSON's numbers have no NaN or infinity. */
 static json_t *word_to_json(float word) {
     return json_pack("{ss ss}", "value", word_format(word).text, "bits",
                      word_format_bits(word).text);
@@ -80,7 +80,7 @@ static void add_details(json_t *object, const case_result *result) {
         set_integer(object, "column", v->at.column);
     }
     set_text(object, "node", v->node);
-    set_text(object, "fault", fault_table[v->fault].name);
+    set_text(object, "fault", mismatch_table[v->mismatch].name);
     set_text(object, "backend", v->by.backend);
     set_text(object, "variant", v->by.variant);
     if (v->by.direct)
@@ -100,7 +100,7 @@ static void add_details(json_t *object, const case_result *result) {
     set_owned(object, "log", ruling_log(&result->ruling));
 }
 
-/* With JSON_EMBED, an object's members without its braces. */
+/* Prints and releases the value. With JSON_EMBED, an object is printed without its braces. */
 static void print(json_t *value, size_t flags) {
     json_dumpf(required(value), stdout, flags | JSON_REAL_PRECISION(4));
     json_decref(value);
@@ -112,10 +112,10 @@ void json_begin(const work_order *order, const panel *judges) {
         if (judges->members & 1U << kind)
             json_array_append_new(sanitizers, json_string(sanitizer_names[kind]));
     json_t *variants = json_array();
-    for (int i = 0; order->card->variants[i][0]; i++)
-        json_array_append_new(variants, json_string(order->card->variants[i]));
+    for (int i = 0; order->info->variants[i][0]; i++)
+        json_array_append_new(variants, json_string(order->info->variants[i]));
     fputs("{", stdout);
-    json_t *head = json_pack("{si ss so so}", "format", JSON_FORMAT, "backend", order->card->name,
+    json_t *head = json_pack("{si ss so so}", "format", JSON_FORMAT, "backend", order->info->name,
                              "variants", variants, "sanitizers", sanitizers);
     set_text(head, "contract", order->contract_name ? order->contract_name : "strict");
     print(head, JSON_EMBED);

@@ -3,7 +3,7 @@
 
 #include "cli/result.h"
 
-/* One document on stdout, written as the results come. */
+/* These write one JSON document to stdout, as the results come. */
 void json_begin(const work_order *order, const panel *judges);
 void json_add(const case_result *result, bool first);
 void json_end(const tally *counts, int status);

@@ -57,7 +57,7 @@ void junit_add(junit *report, const case_result *result) {
     fprintf(out, "</%s>\n    </testcase>\n", element);
 }
 
-/* What is wrong with the run as a whole stands as one more test. */
+/* A problem with the run as a whole is reported as one more test case. */
 static void add_gap(junit *report, const char *gap) {
     FILE *out = report->cases.out;
     fputs("    <testcase classname=\"oracle.diff\" name=\"all cases\">\n"

@@ -7,7 +7,7 @@
 typedef struct junit {
     const char *path;
     FILE *file;
-    text_buffer cases; /* held back, because the counts come first */
+    text_buffer cases; /* The test cases are held back, because the counts come first. */
     double seconds;
 } junit;
 

@@ -214,11 +214,11 @@ static error_t parse_and_resolve(int key, char *argument, struct argp_state *sta
         return parse(key, argument, state);
     if (!choice_resolve(&options->chosen, options->timeout))
         exit(STATUS_TROUBLE);
-    if (options->chosen.card.supports.is_slow && !options->has_timeout)
+    if (options->chosen.info.supports.is_slow && !options->has_timeout)
         options->timeout = COMPILING_TIMEOUT;
     if (!(options->chosen.workers >> options->sanitizer & 1))
         argp_failure(state, STATUS_TROUBLE, 0, "%s has no build for --sanitizer %s",
-                     options->chosen.card.name, sanitizer_names[options->sanitizer]);
+                     options->chosen.info.name, sanitizer_names[options->sanitizer]);
     return 0;
 }
 
@@ -240,7 +240,7 @@ work_order order_for(const run_options *options, command what, const char *text,
                         options->timeout,
                         text,
                         length,
-                        .card = &chosen->card,
+                        .info = &chosen->info,
                         .terms = &chosen->terms,
                         .contract_name = is_strict ? NULL : chosen->contract_title.text,
                         .replay_options = chosen->replay_options.text,

@@ -2,16 +2,15 @@
 #include "cli/commands.h"
 #include "oracle/backends/plugin/load.h"
 #include "oracle/case/find.h"
+#include "oracle/support/child.h"
 #include "oracle/support/printable.h"
 #include "oracle/support/status.h"
 
 #include <argp.h>
 #include <errno.h>
 #include <libgen.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -27,12 +26,12 @@ typedef struct plugin_state {
 } plugin_state;
 
 typedef struct build {
-    const char *name; /* NULL for the plain one */
+    const char *name; /* NULL for the plain build. */
     const char *flags[6];
     bool has_coverage;
 } build;
 
-/* The hosts have no runtime for the two checks of C++ types. */
+/* The programs that load a plugin have no runtime for UBSan's `vptr` and `function` checks. */
 #define ADDRESS                                                                                    \
     "-fsanitize=address,undefined", "-fno-sanitize=vptr,function", "-fno-sanitize-recover=all"
 
@@ -124,7 +123,7 @@ static pid_t start_build(const plugin_state *plugin, const build *each) {
     *next++ = "-lm";
     *next = has_cxx ? "-lstdc++" : NULL;
     pid_t child = 0;
-    int failure = posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ);
+    int failure = child_start(&child, &(child_program){arguments});
     if (failure && !each->name)
         complain(failure, "cannot run %s", arguments[0]);
     free(arguments);
@@ -132,12 +131,14 @@ static pid_t start_build(const plugin_state *plugin, const build *each) {
     return failure ? 0 : child;
 }
 
-/* A build that fails must not leave an older one to be taken for it. */
+/*
+ * A failed sanitizer or engine build removes the older file, which would otherwise be used in its
+ * place.
+ */
 static bool finish_build(const plugin_state *plugin, const build *each, pid_t child) {
     path file = file_of(plugin, each);
     path fresh = path_of("%s.new", file.text);
-    int status = -1;
-    bool is_made = child && waitpid(child, &status, 0) > 0 && status == 0 &&
+    bool is_made = child && child_wait(child) == 0 &&
                    (!each->name || plugin_stamp_build(plugin->out.text, fresh.text)) &&
                    rename(fresh.text, file.text) == 0;
     unlink(fresh.text);

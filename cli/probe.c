@@ -1,7 +1,10 @@
 /* oracle probe */
-#include "fuzz/probe/probe.h"
+#include "oracle/probe/probe.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "fuzz/generate/mutate.h"
+#include "fuzz/shared/state.h"
+#include "fuzz/targets/target.h"
 #include "oracle/support/printable.h"
 #include "oracle/support/text_buffer.h"
 
@@ -20,6 +23,18 @@ typedef struct probe_state {
     const char *out;
     double seconds;
 } probe_state;
+
+/* Single ops come first, so that a chain is not needed to explain what one op does. */
+static char *generated_case(const work_order *order, uint64_t number) {
+    bool is_templated = has_template(order->terms);
+    op_set excluded = is_templated ? NO_OPS : ops_lacked_by(order->info);
+    const fuzz_target *target = number % 3 ? &bits_target : &folds_target;
+    if (is_templated || number >= PROBE_CASES * 2 / 3 || !target_suits(target, excluded))
+        target = &graph_target;
+    profile wanted = profile_within(target->cases, order->info, order->terms, excluded);
+    wanted.spoiled_percent = 0;
+    return fresh_case(&wanted, number);
+}
 
 static const char help[] =
     "Measure which liberties a backend takes, and print a draft of its contract.\v"
@@ -49,25 +64,25 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     return 0;
 }
 
-static char *write_draft(const backend_card *card, const probe_result *result, size_t *length) {
-    text_buffer draft;
-    required(text_open(&draft) ? &draft : NULL);
-    char *version = printable(card->version);
+static char *write_draft(const backend_info *info, const probe_result *result, size_t *length) {
+    text_buffer written;
+    require(text_open(&written));
+    char *version = printable(info->version);
     fprintf(
-        draft.out,
+        written.out,
         "contract %d\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
-        CONTRACT_FORMAT, card->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version,
+        CONTRACT_FORMAT, info->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version,
         result->judged, result->declined);
     free(version);
-    contract_write(draft.out, &result->taken, "\n");
-    fputs(contract_is_strict(&result->taken) ? "# It took none.\n" : "\n", draft.out);
+    contract_write(written.out, &result->taken, "\n");
+    fputs(contract_is_strict(&result->taken) ? "# It took none.\n" : "\n", written.out);
     if (result->unexcused > 0)
-        fprintf(draft.out,
+        fprintf(written.out,
                 "\n# No liberty excuses %zu of the cases; `oracle fuzz` will reduce them.\n",
                 result->unexcused);
     for (size_t i = 0; i < result->note_count; i++)
-        fprintf(draft.out, "#   %s\n", result->notes[i]);
-    return required(text_close(&draft, length));
+        fprintf(written.out, "#   %s\n", result->notes[i]);
+    return required(text_close(&written, length));
 }
 
 int probe_main(int argc, char **argv) {
@@ -76,22 +91,22 @@ int probe_main(int argc, char **argv) {
     probe_state probing = {default_run_options("fast"), .seconds = DEFAULT_SECONDS};
     argp_parse(&parser, argc, argv, 0, NULL, &probing);
     probe_result result;
-    if (!probe_backend(order_for(&probing.options, COMMAND_CHECK, NULL, 0), probing.seconds,
-                       &result))
+    if (!probe_backend(order_for(&probing.options, COMMAND_CHECK, NULL, 0), generated_case,
+                       probing.seconds, &result))
         return STATUS_TROUBLE;
     if (result.judged == 0) {
         complain(0, "every case was declined, so nothing was judged");
         return STATUS_TROUBLE;
     }
     size_t length;
-    char *draft = write_draft(&probing.options.chosen.card, &result, &length);
+    char *written = write_draft(&probing.options.chosen.info, &result, &length);
     int status = result.unexcused > 0 ? STATUS_FINDING : STATUS_CLEAN;
-    if (probing.out && !file_save(probing.out, draft, length, true)) {
+    if (probing.out && !file_save(probing.out, written, length, true)) {
         complain(errno, "cannot write %s, so the draft goes to stdout", probing.out);
         status = STATUS_TROUBLE;
     }
     if (!probing.out || status == STATUS_TROUBLE)
-        fputs(draft, stdout);
-    free(draft);
+        fputs(written, stdout);
+    free(written);
     return status;
 }

@@ -118,10 +118,8 @@ static bool promote_one(const char *finding, const char *to) {
         char *text = NULL;
         // The title comes after the first line, and stays one line of comment.
         int first = (int)strcspn(pinned, "\n") + (strchr(pinned, '\n') != NULL);
-        required(asprintf(&text, "%.*s# %.*s\n%s", first, pinned, (int)strcspn(title, "\n"), title,
-                          pinned + first) > 0
-                     ? text
-                     : NULL);
+        require(asprintf(&text, "%.*s# %.*s\n%s", first, pinned, (int)strcspn(title, "\n"), title,
+                         pinned + first) > 0);
         added = add_to_corpus(to, strrchr(folder.text, '/') + 1, text);
         free(text);
         free(title);

@@ -16,8 +16,8 @@ void tally_add(tally *counts, const case_result *result) {
     counts->unjudged += v->outcome == OUTCOME_UNJUDGED;
     counts->judged_cells += v->judged_cells;
     counts->unjudged_cells += v->unjudged_cells;
-    counts->judged_ops |= v->judged_ops;
-    counts->declined_ops |= v->declined_ops;
+    counts->judged_ops = ops_union(counts->judged_ops, v->judged_ops);
+    counts->declined_ops = ops_union(counts->declined_ops, v->declined_ops);
 }
 
 size_t tally_cases(const tally *counts) {

@@ -1,4 +1,4 @@
-/* What came of one file, and of all so far. */
+/* The result of running one file, and the totals over all files so far. */
 #pragma once
 
 #include "oracle/check/declines.h"
@@ -18,7 +18,7 @@ typedef struct tally {
     size_t known, declined, unjudged, ignored_files;
     int64_t judged_cells, unjudged_cells;
     double least_error; /* the resolution of the agreeing case that was judged least sharply */
-    uint64_t judged_ops, declined_ops;
+    op_set judged_ops, declined_ops;
     decline_table declines;
     char gap[512]; /* why the run as a whole is no pass, though no case is in trouble; or empty */
 } tally;

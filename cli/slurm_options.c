@@ -1,12 +1,12 @@
 #include "cli/slurm_options.h"
 
 #include "cli/options.h"
-#include "fuzz/cluster/slurm.h"
+#include "oracle/support/slurm.h"
 
 enum {
     OPTION_SLURM = 0x300,
     OPTION_SBATCH,
-    MOST_TASKS = 1000, /* as Slurm's default MaxArraySize allows */
+    MOST_TASKS = 1000, /* The most that Slurm's default MaxArraySize allows. */
 };
 
 static const struct argp_option option_list[] = {

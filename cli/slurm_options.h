@@ -3,5 +3,5 @@
 
 #include <argp.h>
 
-/* For a command's argp `children`. Its input is a slurm_job from slurm_job_of. */
+/* These options go in a command's argp `children`. Their input is a slurm_job from slurm_job_of. */
 extern const struct argp slurm_options;

@@ -115,7 +115,7 @@ static bool matches_record(const source *s, size_t index, const ls_tensor *got, 
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s, but output_%zu.pb has %s",
                     ls_shape_format(&got->shape).text, index,
                     ls_shape_format(&recorded->shape).text);
-        v->fault = FAULT_WRONG_SHAPE;
+        v->mismatch = MISMATCH_WRONG_SHAPE;
     } else {
         bool differs = false;
         for (int64_t i = 0; i < got->count; i++) {
@@ -142,7 +142,7 @@ void judge_recorded_outputs(const source *s, worker *runner, work_order order, v
     worker_run(runner, &order, &outputs, v);
     for (size_t i = 0; v->outcome == OUTCOME_OK && i < outputs.count; i++)
         if (!matches_record(s, i, outputs.items[i], v))
-            snprintf(v->by.backend, sizeof v->by.backend, "%.63s", order.card->name);
+            snprintf(v->by.backend, sizeof v->by.backend, "%.63s", order.info->name);
     if (v->outcome == OUTCOME_OK && data_set_has_output(s->path, outputs.count))
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the model has no output for output_%zu.pb",
                     outputs.count);

@@ -10,29 +10,34 @@
 /* --input and --dim, for a command's argp `children`. Its input is a zeroed `bindings`. */
 extern const struct argp binding_options;
 
-/* Says so if a --dim has matched nothing. */
+/* Returns false, with a message on stderr, if some --dim matched no symbolic extent. */
 bool dims_were_used(const bindings *given);
 
 void bindings_free(bindings *given);
 
 typedef struct source {
     const char *path;
-    char *text; /* for a worker */
+    char *text; /* The case as it is sent to a worker. */
     size_t length;
-    test_case *c;      /* NULL until it is asked for, unless the text was written from it */
-    bool is_rewritten; /* the text is not the file's */
+    /* The parsed case, or NULL. source_open sets it only if it rewrites the text. */
+    test_case *c;
+    bool is_rewritten; /* `text` differs from the file's contents. */
 } source;
 
-/* Sets the verdict if it is false. Close it either way. */
+/*
+ * Loads the source, or returns false and sets the verdict. The caller closes the source either way.
+ */
 bool source_open(source *s, const char *where, const bindings *given, verdict *v);
 
-/* The same, with its case read. Reports any trouble on stderr. A test folder must have just one
- * data set. */
+/*
+ * As source_open, but also parses the case, and reports any trouble on stderr. A test folder must
+ * have just one data set.
+ */
 bool source_open_case(source *s, const char *where, const bindings *given);
 
 void source_close(source *s);
 
-/* Makes a verdict on the text speak of the file. */
+/* Makes the location in a verdict refer to the original file, if the text was rewritten. */
 void source_relocate(const source *s, verdict *v);
 
 /* As find_cases, and also visits each data set of a test folder. Lone models are visited in a

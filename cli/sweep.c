@@ -1,11 +1,12 @@
 /* oracle sweep */
-#include "fuzz/sweep/sweep.h"
+#include "oracle/sweep/run/sweep.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/slurm_options.h"
 #include "fuzz/campaign/spawn.h"
-#include "fuzz/cluster/spread.h"
 #include "oracle/case/word_text.h"
+#include "oracle/support/cores.h"
+#include "oracle/sweep/run/spread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,11 +140,11 @@ static void complete_plan(sweep_state *sweep, struct argp_state *state) {
     plan->words = sweep_shard(plan->words, sweep->shard, sweep->shards);
     if (plan->words.count == 0)
         argp_error(state, "the range has fewer words than there are shards, and none for this one");
-    const backend_card *card = &sweep->options.chosen.card;
-    if (ops_lacked_by(card) >> plan->op & 1)
-        argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s", card->name,
+    const backend_info *info = &sweep->options.chosen.info;
+    if (ops_have(ops_lacked_by(info), plan->op))
+        argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s", info->name,
                      ls_ops[plan->op].name);
-    unsigned ranks = card->supports.of[plan->op].ranks & ((2U << LS_MAX_RANK) - 2);
+    unsigned ranks = info->supports.of[plan->op].ranks & ((2U << LS_MAX_RANK) - 2);
     plan->rank = ranks ? __builtin_ctz(ranks) : 1;
     plan->sanitizer = sweep->options.sanitizer;
     plan->order = order_for(&sweep->options, COMMAND_CHECK, NULL, 0);
@@ -200,11 +201,11 @@ int sweep_main(int argc, char **argv) {
         1,
         slurm_job_of("sweep", argc, argv)};
     argp_parse(&parser, argc, argv, 0, NULL, &sweep);
-    const backend_card *card = &sweep.options.chosen.card;
+    const backend_info *info = &sweep.options.chosen.info;
     if (sweep.job.tasks == 0)
         sweep.plan.jobs = keep_to_cores(sweep.plan.jobs);
-    int status = sweep.job.tasks > 0 ? spread_sweep(&sweep.plan, card, &sweep.job)
-                                     : sweep_run(&sweep.plan, card);
+    int status = sweep.job.tasks > 0 ? spread_sweep(&sweep.plan, info, &sweep.job)
+                                     : sweep_run(&sweep.plan, info);
     slurm_job_free(&sweep.job);
     return status;
 }

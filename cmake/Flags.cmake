@@ -9,6 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/include)
 add_compile_definitions(_GNU_SOURCE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
+# A switch over ops or shape rules has no default, so that one which misses a case stops the build.
+add_compile_options(-Werror=switch)
 if(LOCKSTEP_WERROR)
   add_compile_options(-Werror)
 endif()

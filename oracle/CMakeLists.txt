@@ -27,11 +27,23 @@ endfunction()
 
 lockstep_add_case_library(oracle_case)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.c contract/*.c check/*.c worker/*.c)
-list(FILTER sources EXCLUDE REGEX "/sanitizers\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.c contract/*.c check/*.c sweep/block/*.c worker/*.c)
+list(FILTER sources EXCLUDE REGEX "/(sanitizers|registry)\\.c$|/(faulty|liberal)/")
 add_library(oracle_check STATIC ${sources})
-target_link_libraries(oracle_check PRIVATE oracle_support PkgConfig::JANSSON OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+target_link_libraries(oracle_check PUBLIC PkgConfig::JANSSON PRIVATE oracle_support OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 target_sources(oracle_check INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/check/sanitizers.c)
 
 add_library(oracle_all INTERFACE)
 target_link_libraries(oracle_all INTERFACE oracle_check oracle_case lockstep)
+
+# No build of the planted faults has coverage, and their arithmetic is a copy that has none either.
+file(GLOB sources CONFIGURE_DEPENDS backends/registry.c backends/faulty/*.c backends/liberal/*.c)
+add_library(oracle_backends STATIC ${sources} ${PROJECT_SOURCE_DIR}/lib/ref/scalar.c)
+target_compile_definitions(oracle_backends PRIVATE ls_ref_elementwise=faulty_elementwise)
+
+# What the command alone needs.
+if(LOCKSTEP_SANITIZER STREQUAL "none")
+  file(GLOB sources CONFIGURE_DEPENDS choice/*.c probe/*.c sweep/run/*.c)
+  add_library(oracle_commands STATIC ${sources})
+  target_link_libraries(oracle_commands PUBLIC oracle_backends oracle_check OpenMP::OpenMP_C)
+endif()

@@ -13,7 +13,7 @@ typedef struct ggml_tensor *tensor;
 
 enum {
     AXES = GGML_MAX_DIMS,
-    TENSORS_FOR_A_NODE = 8, /* and for each parent, at most */
+    TENSORS_FOR_A_NODE = 8, /* The most ggml tensors for a node, and for each of its parents. */
 };
 
 typedef struct builder {
@@ -59,7 +59,7 @@ static tensor permuted(builder *b, tensor t, const ls_plugin_node *node) {
     return ggml_permute(b->context, t, to[0], to[1], to[2], to[3]);
 }
 
-/* NULL if it goes backwards, or in steps along a row, which no view can. */
+/* Returns NULL if the slice goes backwards, or in steps along a row, which no view can. */
 static tensor sliced(builder *b, tensor t, const ls_plugin_node *node) {
     int axis = node->result.ndim - 1 - node->axis;
     if (node->step < 0 || (axis == 0 && node->step > 1))
@@ -157,7 +157,10 @@ static bool build(builder *b, const DLTensor *inputs) {
     return true;
 }
 
-/* Generous: each node may copy and stretch each parent. Pages that are not touched cost nothing. */
+/*
+ * A generous bound on the memory for a graph, in which each node may copy and stretch each parent.
+ * Pages that are not touched cost nothing.
+ */
 static size_t bytes_for(const ls_plugin_graph *graph, size_t *tensors) {
     size_t cells = 0;
     *tensors = graph->output_count * TENSORS_FOR_A_NODE;

@@ -39,8 +39,8 @@ add_compile_definitions(LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(formats/release-1)
 
-add_library(test_support STATIC support/support.c support/exact.c)
-target_link_libraries(test_support PUBLIC fuzz_targets fuzz_generate fuzz_faulty triage oracle_all
+add_library(test_support STATIC support/support.c support/exact.c support/fused.c)
+target_link_libraries(test_support PUBLIC fuzz_harness fuzz_targets fuzz_generate oracle_backends triage oracle_all
                       PkgConfig::TESTING)
 
 function(add_c_test name)
@@ -51,7 +51,7 @@ function(add_c_test name)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     lib/*.c properties/*.c oracle/*.c contract/*.c triage/*.c)
+     lib/*.c properties/*.c oracle/*.c contract/*.c triage/*.c harness/*.c)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "(.*)/(.*)\\.c" "\\1.\\2" name ${source})
   add_c_test(${name} ${source})
@@ -60,6 +60,8 @@ endforeach()
 foreach(allocator malloc calloc realloc aligned_alloc)
   target_link_options(lib.memory PRIVATE LINKER:--wrap=${allocator})
 endforeach()
+
+target_link_options(harness.library PRIVATE LINKER:--wrap=malloc LINKER:--wrap=calloc)
 
 add_executable(replay replay/main.c replay/misuse.c)
 if(TARGET lockstep_libfuzzer)
@@ -129,4 +131,4 @@ foreach(engine libfuzzer afl)
 endforeach()
 add_test(NAME faults-give-no-coverage
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/no-hints.sh
-                 ${PROJECT_BINARY_DIR}/address/fuzz/libfuzz_faulty.a)
+                 ${PROJECT_BINARY_DIR}/address/oracle/liboracle_backends.a)

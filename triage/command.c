@@ -2,16 +2,15 @@
 
 #include "oracle/case/write.h"
 #include "oracle/check/progress.h"
+#include "oracle/support/child.h"
 #include "oracle/support/files.h"
 #include "oracle/support/text_buffer.h"
 #include "triage/reduce/reduce.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,13 +26,13 @@ typedef struct checker {
     path file;
     double timeout;
     int wanted;
-    bool shows_errors; /* on the case as given, where a mistake in the command would show */
+    bool shows_errors; /* Set for the case as given, to show any mistake in the command. */
 } checker;
 
 /* The path is the script's argument, and so is never read as shell text. */
 static char *script_for(const char *command_line) {
     text_buffer buffer;
-    required(text_open(&buffer) ? &buffer : NULL);
+    require(text_open(&buffer));
     const char *rest = command_line;
     for (const char *mark; (mark = strstr(rest, "{}"));) {
         int quotes = mark > rest && strchr("'\"", mark[-1]) && mark[2] == mark[-1];
@@ -47,21 +46,18 @@ static char *script_for(const char *command_line) {
 }
 
 static int status_on(const checker *check, const char *text, size_t length) {
-    pid_t child =
-        !reduce_was_interrupted() && file_save(check->file.text, text, length, false) ? fork() : -1;
+    pid_t child = !reduce_was_interrupted() && file_save(check->file.text, text, length, false)
+                      ? child_fork(SIGKILL, true)
+                      : -1;
     if (child == 0) {
-        setpgid(0, 0);
-        int nothing = open("/dev/null", O_RDWR);
-        for (int stream = STDIN_FILENO; stream <= STDERR_FILENO - check->shows_errors; stream++)
-            dup2(nothing, stream);
-        signal(SIGTTOU, SIG_IGN);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execl("/bin/sh", "sh", "-c", check->script, "sh", check->file.text, (char *)NULL);
+        child_become(&(child_program){
+            (const char *[]){"/bin/sh", "-c", check->script, "sh", check->file.text, NULL},
+            {CHILD_DEV_NULL, CHILD_DEV_NULL,
+             check->shows_errors ? CHILD_INHERITS : CHILD_DEV_NULL}});
         _exit(NOT_FOUND);
     }
     if (child < 0)
         return NOT_RUN;
-    setpgid(child, child);
     int status = 0;
     bool timed_out = false;
     for (double deadline = seconds_now() + check->timeout; waitpid(child, &status, WNOHANG) == 0;) {

@@ -1,10 +1,16 @@
 #include "triage/crash.h"
 
+#include "oracle/support/child.h"
+
 #include <fnmatch.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
-/* The words after the sanitizer's name and before the place. */
+/*
+ * Reads the kind of crash from a summary: the words after the sanitizer's name and before the
+ * location.
+ */
 static void read_kind(char *kind, const char *summary) {
     const char *start = strstr(summary, "Sanitizer: ");
     start = start ? start + strlen("Sanitizer: ") : summary;
@@ -34,6 +40,11 @@ static bool is_plumbing(const char *function) {
 crash_cause crash_cause_of(const char *summary, const char *log) {
     crash_cause cause = {0};
     read_kind(cause.kind, summary);
+    memcpy(cause.phrase, cause.kind, sizeof cause.phrase);
+    // Stored signatures give a signal by its number.
+    for (int number = 1; number < NSIG; number++)
+        if (strcmp(summary, describe_signal(number).text) == 0)
+            snprintf(cause.kind, sizeof cause.kind, "signal %d", number);
     int found = 0;
     for (const char *line = strstr(log, "    #0 "); line && found < CRASH_FRAMES;) {
         char text[512];
@@ -44,7 +55,7 @@ crash_cause crash_cause_of(const char *summary, const char *log) {
         if (sscanf(text, " #%*d 0x%*x in %63s", function) != 1 &&
             sscanf(text, " #%*d %63s", function) != 1)
             break;
-        // What called a plugin is Lockstep's business, and may change.
+        // The frames that called a plugin are Lockstep's own and may change, so they are left out.
         if (found > 0 && strstr(text, "oracle/backends/plugin/"))
             break;
         if (!is_plumbing(function) && strncmp(function, "0x", 2) != 0)

@@ -9,6 +9,7 @@ enum {
 
 typedef struct crash_cause {
     char kind[NAME_BYTES];                 /* such as "heap-buffer-overflow" or "signal 11" */
+    char phrase[NAME_BYTES];               /* The kind for people, which names a signal. */
     char frames[CRASH_FRAMES][NAME_BYTES]; /* functions, innermost first; empty if unknown */
 } crash_cause;
 

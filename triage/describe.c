@@ -10,7 +10,7 @@
 
 enum {
     STEADY_RUNS = 10,
-    DEADLY_RUNS = 3, /* a crash or a hang is slow to watch */
+    DEADLY_RUNS = 3, /* Fewer runs, since a crash or a hang is slow to reproduce. */
     FLAKY_RUNS = 100,
     WIDEST_PICTURE = 64,
 };
@@ -42,7 +42,7 @@ static json_t *describe(const witness *w, const signature *cause, int failures, 
     set_now(record, "last_seen");
     json_object_set_new(record, "seed", json_null());
     set_printable(record, "backend", w->order.backend);
-    set_printable(record, "backend_version", w->order.card->version);
+    set_printable(record, "backend_version", w->order.info->version);
     if (w->order.contract_name)
         set_printable(record, "contract", w->order.contract_name);
     if (w->order.replay_options[0])
@@ -54,15 +54,17 @@ static json_t *describe(const witness *w, const signature *cause, int failures, 
     return record;
 }
 
-json_t *describe_rumour(const witness *w, const signature *cause, int runs) {
+json_t *describe_symptom(const witness *w, const signature *cause, int runs) {
     json_t *record = describe(w, cause, 0, runs);
     if (w->seen.verdict.outcome != OUTCOME_OK)
         set_printable(record, "report", w->seen.verdict.message);
     return record;
 }
 
-/* Rows of `x` for a spot with a cell that differs and `.` for one without, following the tensor's
- * own rows where they fit. */
+/*
+ * Draws which cells differ, as rows of `x` for a spot with a cell that differs and `.` for one
+ * without. The rows follow the tensor's own where those fit.
+ */
 static json_t *picture_of(const cell_table *table) {
     int64_t spots = (table->total - 1) / table->spot_cells + 1;
     int64_t width = table->spot_cells == 1 && table->row_length <= WIDEST_PICTURE &&
@@ -81,7 +83,8 @@ static json_t *picture_of(const cell_table *table) {
 
 json_t *describe_finding(witness *w, const signature *cause, const char *reduced) {
     const verdict *v = &w->seen.verdict;
-    char *report = ruling_report(&w->seen, "repro.case"); // before the next run replaces the log
+    // Get the report before the next run replaces the log.
+    char *report = ruling_report(&w->seen, "repro.case");
     bool is_deadly = v->outcome == OUTCOME_CRASH || v->outcome == OUTCOME_HANG;
     int runs = is_deadly ? DEADLY_RUNS : STEADY_RUNS;
     int failures = witness_count(w, reduced, strlen(reduced), runs);

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-/* Runs the reproducer some more, to measure how often it fails. */
+/* Makes the record of a finding. Runs the reproducer some more, to measure how often it fails. */
 json_t *describe_finding(witness *w, const signature *cause, const char *reduced);
 
-/* For an input that did not fail in any of `runs`. */
-json_t *describe_rumour(const witness *w, const signature *cause, int runs);
+/* Makes the record for an input that failed in an engine, but in none of `runs` runs since. */
+json_t *describe_symptom(const witness *w, const signature *cause, int runs);

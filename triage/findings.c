@@ -26,7 +26,7 @@ static bool is_finding(const char *folder) {
            access(path_of("%s/repro.case", folder).text, F_OK) == 0;
 }
 
-/* Whatever else the user keeps there is left alone. */
+/* Loads each finding in the folder, and ignores whatever else the user keeps there. */
 static json_t *load_folder(const char *folder) {
     json_t *findings = required(json_object());
     listing list = folder_list(folder);

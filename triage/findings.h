@@ -2,8 +2,8 @@
  * gives the format. Each function that fails says why on stderr. */
 #pragma once
 
+#include "oracle/check/record.h"
 #include "oracle/support/files.h"
-#include "triage/record.h"
 
 enum {
     FINDING_FORMAT = 1,
@@ -16,11 +16,13 @@ enum {
 /* An object from each finding's name to its finding.json, in order of name, or NULL. */
 json_t *findings_load(const char *dir);
 
-/* The same for an argument of --known, which may also be the findings folder itself or one
- * finding, and must exist. */
+/*
+ * As findings_load, for an argument of --known, which may also be the findings folder itself or one
+ * finding, and must exist.
+ */
 json_t *findings_load_known(const char *where);
 
-/* One finding.json, or NULL. */
+/* Loads the finding.json in one finding's folder, or returns NULL. */
 json_t *finding_load(const char *folder);
 
 /* The name of the finding with this signature that is not fixed, or NULL. */
@@ -36,9 +38,9 @@ path finding_path(const char *dir, const char *name, const char *file);
  * is closed. Returns -1 on failure. */
 int findings_lock(const char *dir);
 
-/* These need the lock. */
+/* The functions below need the lock from findings_lock. */
 
-/* Creates a folder that is whole or absent. `*name` gets a number if it is taken. */
+/* Creates a finding's folder atomically. `*name` gets a number if it is taken. */
 bool finding_add(const char *dir, path *name, const json_t *record, const char *reduced,
                  const char *original, size_t original_length);
 bool finding_update(const char *dir, const char *name, const json_t *record);

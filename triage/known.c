@@ -27,13 +27,16 @@ static int64_t find_culprit(const test_case *c, const char *reduced) {
     return found;
 }
 
-/* The node's parents become outputs, so that they are still checked. Its own pins have been. */
+/*
+ * Replaces a node by a source that holds `value`. Its parents become outputs, so that they are
+ * still checked. Its own pins were checked already, and are dropped.
+ */
 static void freeze(test_case *c, int64_t id, const ls_tensor *value) {
     ls_list outputs = {0};
     const ls_list kept[] = {c->outputs, c->nodes[id].parents};
     for (size_t list = 0; list < 2; list++)
         for (size_t i = 0; i < kept[list].length; i++)
-            required(case_list_append(c, &outputs, kept[list].items[i]) ? c : NULL);
+            require(case_list_append(c, &outputs, kept[list].items[i]));
     c->outputs = outputs;
     size_t pins = 0;
     for (size_t i = 0; i < c->expectation_count; i++)
@@ -43,7 +46,10 @@ static void freeze(test_case *c, int64_t id, const ls_tensor *value) {
     case_set_source(c, (size_t)id, &value->shape, (case_data){.words = words_of(value)});
 }
 
-/* The case with that node as a param of the right value, or NULL if it has none. */
+/*
+ * The text of the case with the failing node replaced by a param of the reference's value, or NULL
+ * if there is no such node or value.
+ */
 static char *without_culprit(const char *text, size_t length, const char *reduced) {
     case_error error;
     test_case *c = case_read(text, length, &error);

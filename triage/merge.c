@@ -18,7 +18,7 @@ static bool is_fixed(const json_t *record) {
     return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
 }
 
-/* Times in this form sort as text. */
+/* When the finding was last seen or checked. These times sort as text. */
 static const char *last_news(const json_t *record) {
     const char *seen = text_at(record, "last_seen");
     const char *checked = text_at(record, "last_checked");
@@ -39,8 +39,10 @@ static void count_hits(json_t *into, const char *source, double hits) {
     json_object_set_new(ledger, source, json_integer((json_int_t)after));
 }
 
-/* Each hit counts once, under the folder that first had it, by whatever merges it arrives. Those
- * under `home` are the finding's own, come back. */
+/*
+ * Adds the hits of `from`. Each hit counts once, under the folder that first had it, however many
+ * merges bring it. Hits under `home` are the finding's own, and are skipped.
+ */
 static void absorb_hits(json_t *into, const json_t *from, const char *source, const char *home) {
     double own = number_at(from, "hits");
     const char *origin;
@@ -53,7 +55,7 @@ static void absorb_hits(json_t *into, const json_t *from, const char *source, co
     count_hits(into, source, own);
 }
 
-/* The later word on a finding stands, and of two at once, that it fails. */
+/* The more recent status of a finding wins. In a tie, failing wins over fixed. */
 static void absorb_news(json_t *into, const json_t *from) {
     int lead = strcmp(last_news(from), last_news(into));
     if (lead > 0 || (lead == 0 && is_fixed(into))) {
@@ -79,7 +81,7 @@ static const char *name_for(json_t *findings, const char *signature_text) {
     return NULL;
 }
 
-/* Whole or not at all. `*name` gets a number if it is taken. */
+/* Copies a finding's folder atomically. `*name` gets a number if it is taken. */
 static bool copy_finding(const char *dir, path *name, const char *folder, const json_t *record) {
     static const char unfinished[] = ".unfinished";
     path stem = *name;

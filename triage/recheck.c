@@ -18,14 +18,16 @@ static int rounds_to_clear(const json_t *record) {
     return rate >= 1 ? 3 : (int)fmin(MOST_RECHECK_ROUNDS, 20 / fmax(rate, 1e-3));
 }
 
-/* One backend says nothing of another's bug, except that a planted one is mended by leaving it out.
+/*
+ * A finding is rechecked only on the backend that it blames. The exception is a planted fault,
+ * which any built-in backend rechecks, since leaving the fault out is its fix.
  */
 static bool can_recheck(const work_order *order, const json_t *record) {
     const char *cause = text_at(record, "signature");
-    return signature_blames(cause, order->card->name) ||
+    return signature_blames(cause, order->info->name) ||
            (order->terms && order->terms->rival[0] &&
             signature_blames(cause, order->terms->rival_name)) ||
-           (!order->card->is_foreign && signature_blames(cause, "faulty"));
+           (!order->info->is_foreign && signature_blames(cause, "faulty"));
 }
 
 static bool recheck(const triager *t, const char *name, json_t *record, bool keeps_new) {
@@ -43,8 +45,8 @@ static bool recheck(const triager *t, const char *name, json_t *record, bool kee
     bool was_case = text_at(record, "outcome")[0];
     if (!fails && !verdict_is_harmless(v) && (was_case || v->outcome != OUTCOME_SYNTAX))
         return complain_false(0, "%s:%d:%d: %s", where.text, v->at.line, v->at.column, v->message);
-    if (!fails &&
-        (v->outcome == OUTCOME_DECLINED || v->outcome == OUTCOME_UNJUDGED || v->declined_ops)) {
+    if (!fails && (v->outcome == OUTCOME_DECLINED || v->outcome == OUTCOME_UNJUDGED ||
+                   ops_any(v->declined_ops))) {
         complain(0, "%s keeps its status, since it was %s: %s", name,
                  v->outcome == OUTCOME_UNJUDGED ? "not judged" : "declined",
                  v->outcome == OUTCOME_UNJUDGED ? v->message : v->declined.reason);

@@ -2,7 +2,7 @@
 
 #include "oracle/case/read.h"
 #include "oracle/check/gist.h"
-#include "triage/record.h"
+#include "oracle/check/record.h"
 #include "triage/traits.h"
 
 #include <ctype.h>
@@ -91,18 +91,19 @@ static void describe_case(parts *p, const test_case *c, bool is_instance) {
 signature signature_of(const witness *w, const char *reduced) {
     const verdict *v = &w->seen.verdict;
     kind_text phrase = verdict_kind(v);
-    parts p = {v->is_of_rival ? v->by.backend : w->order.card->name,
+    parts p = {v->is_of_rival ? v->by.backend : w->order.info->name,
                .kind = outcome_table[v->outcome].name, .phrase = phrase.text,
                .exception = exception_of(v)};
-    if (v->outcome == OUTCOME_DIVERGENCE && v->excuse.ops[LIBERTY_ALGEBRA] &&
-        w->order.card->is_foreign) {
+    if (v->outcome == OUTCOME_DIVERGENCE && ops_any(v->excuse.ops[LIBERTY_ALGEBRA]) &&
+        w->order.info->is_foreign) {
         p.kind = "rewrite";
         p.phrase = "rewritten by real-number algebra";
     } else if (v->outcome == OUTCOME_DIVERGENCE)
-        p.kind = fault_table[v->fault].name;
-    else if (v->outcome == OUTCOME_CRASH)
-        p.kind = p.phrase = w->cause.kind;
-    else
+        p.kind = mismatch_table[v->mismatch].name;
+    else if (v->outcome == OUTCOME_CRASH) {
+        p.kind = w->cause.kind;
+        p.phrase = w->cause.phrase;
+    } else
         p.phrase = p.kind;
     for (int i = 0; v->outcome == OUTCOME_CRASH && i < CRASH_FRAMES && w->cause.frames[i][0]; i++)
         append_name(p.subject, sizeof p.subject, w->cause.frames[i]);
@@ -112,7 +113,7 @@ signature signature_of(const witness *w, const char *reduced) {
     if (c)
         describe_case(&p, c, has_template(w->order.terms));
     // A pinned value has no cause in common with any other case's.
-    if (c && v->outcome == OUTCOME_FAILED_EXPECT && v->fault != FAULT_NONE) {
+    if (c && v->outcome == OUTCOME_FAILED_EXPECT && v->mismatch != MISMATCH_NONE) {
         char digest[16];
         snprintf(digest, sizeof digest, "pin-%08x",
                  (unsigned)XXH3_64bits(reduced, strlen(reduced)));
@@ -125,13 +126,13 @@ signature signature_of(const witness *w, const char *reduced) {
         append_name(p.subject, sizeof p.subject, "case");
     signature s = assemble(&p);
     if (v->outcome == OUTCOME_CRASH && w->cause.frames[0][0])
-        snprintf(s.title, sizeof s.title, "crash: %s in %s", w->cause.kind, w->cause.frames[0]);
+        snprintf(s.title, sizeof s.title, "crash: %s in %s", w->cause.phrase, w->cause.frames[0]);
     return s;
 }
 
-signature signature_of_rumour(const char *backend_name, const char *rumour) {
+signature signature_of_symptom(const char *backend_name, const char *symptom) {
     parts p = {backend_name, .kind = "unreproduced", .phrase = "seen by an engine, but not since"};
-    append_name(p.subject, sizeof p.subject, rumour);
+    append_name(p.subject, sizeof p.subject, symptom);
     return assemble(&p);
 }
 
@@ -140,7 +141,7 @@ signature stored_signature(const json_t *record) {
     snprintf(s.text, sizeof s.text, "%s", text_at(record, "signature"));
     const char *exception = exception_in(text_at(record, "report"));
     if (exception && !strstr(s.text, RAISES) &&
-        strcmp(text_at(record, "kind"), fault_table[FAULT_WRONG_REFUSAL].name) == 0)
+        strcmp(text_at(record, "kind"), mismatch_table[MISMATCH_REFUSAL].name) == 0)
         add_exception(&s, exception);
     return s;
 }

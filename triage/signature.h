@@ -12,11 +12,13 @@ typedef struct signature {
     char title[600];       /* "max: NaN lost; needs an extent of 5 or more" */
 } signature;
 
-/* Of the failure that `w` saw in `reduced`. */
+/* The signature of the failure that `w` saw in `reduced`. */
 signature signature_of(const witness *w, const char *reduced);
 
-/* Of a failure that an engine saw and no worker can, from the engine's few words about it. */
-signature signature_of_rumour(const char *backend_name, const char *rumour);
+/*
+ * The signature of a failure that an engine saw and no worker can reproduce, made from its symptom.
+ */
+signature signature_of_symptom(const char *backend_name, const char *symptom);
 
 /* The signature's text of a stored finding. One from before signatures named the exception gets
  * that part from its report. */

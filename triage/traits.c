@@ -5,7 +5,7 @@
 const char *trait_name(trait t) {
     static const char *const names[TRAIT_SETTINGS] = {"empty",  "long",   "large",     "rank-3",
                                                       "rank-4", "rank-6", "broadcast", "const",
-                                                      "order",  "pad"};
+                                                      "order",  "pad",    "fused"};
     return t < TRAIT_SETTINGS ? names[t] : setting_table[t - TRAIT_SETTINGS].name;
 }
 
@@ -19,7 +19,8 @@ const char *trait_phrase(trait t) {
                                                         "a broadcast",
                                                         "a const",
                                                         "one operand's axes in another order",
-                                                        "a padded leading dimension"};
+                                                        "a padded leading dimension",
+                                                        "the fused form"};
     return t < TRAIT_SETTINGS ? phrases[t] : trait_name(t);
 }
 
@@ -31,7 +32,8 @@ static unsigned traits_of_node(const ls_node *node) {
                       (unsigned)(node->shape.rank >= 4) << TRAIT_RANK_4 |
                       (unsigned)(node->shape.rank >= 6) << TRAIT_RANK_6 |
                       (unsigned)node->implicit << TRAIT_BROADCAST |
-                      (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST;
+                      (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST |
+                      (unsigned)ls_op_is_composite(node->op) << TRAIT_FUSED;
     for (int axis = 0; count > 0 && axis < node->shape.rank; axis++)
         traits |= (unsigned)(node->shape.extents[axis] >= 5) << TRAIT_LONG;
     return traits;
@@ -42,7 +44,8 @@ unsigned traits_of(const test_case *c) {
     instance built;
     if (instance_open(&built, c))
         for (size_t index = 0; index < built.graph->node_count; index++)
-            traits |= traits_of_node(&built.graph->nodes[index]);
+            if (!ls_node_is_step(&built.graph->nodes[index]))
+                traits |= traits_of_node(&built.graph->nodes[index]);
     instance_close(&built);
     if (traits & 1U << TRAIT_LARGE)
         traits &= ~(1U << TRAIT_LONG);

@@ -8,26 +8,27 @@ typedef enum trait {
     TRAIT_EMPTY,
     TRAIT_LONG,   /* an axis of at least 5 cells, in a case that is not large */
     TRAIT_LARGE,  /* a tensor of at least 1024 cells */
-    TRAIT_RANK_3, /* of these three, only the highest */
+    TRAIT_RANK_3, /* Of the three rank traits, a case has only the highest. */
     TRAIT_RANK_4,
     TRAIT_RANK_6,
     TRAIT_BROADCAST,
     TRAIT_CONST,
     TRAIT_ORDER, /* a source with its own order of axes */
     TRAIT_PAD,
-    TRAIT_SETTINGS, /* and one more for each further setting */
+    TRAIT_FUSED,    /* A composite, which the reducer could not replace by its expansion. */
+    TRAIT_SETTINGS, /* The first of the traits that stand for one setting each. */
     TRAIT_TOTAL = TRAIT_SETTINGS + SETTING_TOTAL,
 } trait;
 
-/* Those that a template fixes, which a title leaves out. */
+/* The traits that a template fixes, which a title leaves out. */
 #define TRAITS_OF_A_GRAPH                                                                          \
     (1U << TRAIT_RANK_3 | 1U << TRAIT_RANK_4 | 1U << TRAIT_RANK_6 | 1U << TRAIT_BROADCAST |        \
-     1U << TRAIT_CONST)
+     1U << TRAIT_CONST | 1U << TRAIT_FUSED)
 
 const char *trait_name(trait t);
 
-/* To follow "needs". */
+/* A trait as a phrase that can follow "needs" in a title. */
 const char *trait_phrase(trait t);
 
-/* A bit for each. */
+/* The case's traits, as a bit for each. */
 unsigned traits_of(const test_case *c);

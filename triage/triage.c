@@ -51,7 +51,7 @@ static bool was_sighted(const triager *t, const char *text, size_t length, bool 
     int lock = findings_lock(t->dir);
     json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
     const char *name =
-        findings_match(findings, signature_of_rumour(t->order.card->name, RUMOUR_HANG).text);
+        findings_match(findings, signature_of_symptom(t->order.info->name, SYMPTOM_HANG).text);
     case_error error;
     size_t filed_length = 0;
     char *filed = name ? case_file_load(finding_path(t->dir, name, "original.case").text,
@@ -69,7 +69,7 @@ static bool was_sighted(const triager *t, const char *text, size_t length, bool 
 static double seconds_to_reduce(const triager *t, const witness *w) {
     bool is_hang = w->seen.verdict.outcome == OUTCOME_HANG;
     double seconds = is_hang ? HANG_REDUCE_SECONDS : REDUCE_SECONDS;
-    if (w->order.card->supports.is_slow)
+    if (w->order.info->supports.is_slow)
         seconds = 4 * REDUCE_SECONDS;
     return is_hang && t->deadline > 0 ? fmin(seconds, t->deadline - seconds_now()) : seconds;
 }
@@ -86,7 +86,7 @@ static filing file_reduced(const triager *t, witness *w, const char *reduced, co
     }
     if ((how == FILED_NEW || how == FILED_AGAIN) && w->seen.verdict.outcome == OUTCOME_HANG)
         was_sighted(t, text, length, true);
-    if (how == FILED_NEW && w->order.card->supports.is_remote)
+    if (how == FILED_NEW && w->order.info->supports.is_remote)
         add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
     return how;
 }
@@ -104,11 +104,11 @@ static filing file_failure(const triager *t, witness *w, const char *text, size_
     return how;
 }
 
-static filing file_rumour(const triager *t, const witness *w, const char *text, size_t length,
-                          const char *rumour, int runs, path *name) {
-    signature cause = signature_of_rumour(t->order.card->name, rumour);
-    json_t *record = describe_rumour(w, &cause, runs);
-    if (strcmp(rumour, RUMOUR_HANG) == 0) {
+static filing file_symptom(const triager *t, const witness *w, const char *text, size_t length,
+                           const char *symptom, int runs, path *name) {
+    signature cause = signature_of_symptom(t->order.info->name, symptom);
+    json_t *record = describe_symptom(w, &cause, runs);
+    if (strcmp(symptom, SYMPTOM_HANG) == 0) {
         set_printable(record, "outcome", outcome_table[OUTCOME_HANG].name);
         set_printable(record, "title", "hang: seen by an engine, and not reproduced so far");
     }
@@ -120,15 +120,15 @@ static filing file_rumour(const triager *t, const witness *w, const char *text, 
 
 filing triage_sighting(const triager *t, const char *text, size_t length) {
     path name;
-    return file_rumour(t, &(witness){.order = t->order}, text, length, RUMOUR_HANG, 0, &name);
+    return file_symptom(t, &(witness){.order = t->order}, text, length, SYMPTOM_HANG, 0, &name);
 }
 
-void triage_input(const triager *t, const char *text, size_t length, const char *rumour,
+void triage_input(const triager *t, const char *text, size_t length, const char *symptom,
                   triage_result *result) {
-    bool was_slow = rumour && strcmp(rumour, RUMOUR_SLOW) == 0;
-    bool has_hung = rumour && strcmp(rumour, RUMOUR_HANG) == 0;
+    bool was_slow = symptom && strcmp(symptom, SYMPTOM_SLOW) == 0;
+    bool has_hung = symptom && strcmp(symptom, SYMPTOM_HANG) == 0;
     int rounds = was_slow || has_hung ? 2 : FIND_ROUNDS;
-    witness w = {t->judges, t->order, .is_generated = rumour,
+    witness w = {t->judges, t->order, .is_generated = symptom,
                  .suspects_hang = was_slow || has_hung};
     bool fails = witness_find(&w, text, length, rounds);
     result->how = fails ? file_failure(t, &w, text, length, &result->name) : FILED_NOTHING;
@@ -141,9 +141,9 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
         result->how = FILED_TROUBLE;
     } else if (has_hung && was_sighted(t, text, length, false)) {
         result->how = FILED_AGAIN;
-    } else if (rumour && !was_slow) {
-        result->how = file_rumour(t, &w, text, length, rumour, rounds, &result->name);
-    } else if (seen == OUTCOME_OK && w.seen.verdict.declined_ops) {
+    } else if (symptom && !was_slow) {
+        result->how = file_symptom(t, &w, text, length, symptom, rounds, &result->name);
+    } else if (seen == OUTCOME_OK && ops_any(w.seen.verdict.declined_ops)) {
         verdict_set(&result->seen.verdict, OUTCOME_DECLINED, "%s", w.seen.verdict.declined.reason);
         result->how = FILED_UNFIT;
     } else if (!fails && seen != OUTCOME_OK) {

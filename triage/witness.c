@@ -1,6 +1,5 @@
 #include "triage/witness.h"
 
-#include "oracle/check/gist.h"
 #include "oracle/formats/decode.h"
 #include "triage/reduce/reduce.h"
 
@@ -9,14 +8,16 @@
 #include <string.h>
 
 #define SHORT_WAIT 0.15
-/* A backend in a process of its own may be slow. Its short wait is so many times its longest call
- * that ended, and at most this share of the timeout. */
+/*
+ * A backend in a process of its own may be slow. Its short wait is SHORT_FACTOR times its longest
+ * call that ended, and at most SHORT_SHARE of the timeout.
+ */
 #define SHORT_FACTOR 10
 #define SHORT_SHARE 0.1
-#define REPEAT_SECONDS 2.0 /* to spend on running one case again and again */
+#define REPEAT_SECONDS 2.0 /* The most time for running one case again and again. */
 
 enum {
-    STEADY_RUNS = 5, /* that must all fail, or the failure counts as flaky */
+    STEADY_RUNS = 5, /* This many runs must all fail, or the failure counts as flaky. */
     FLAKY_RUNS = 20,
     MOST_TRIES = 40,
 };
@@ -41,13 +42,16 @@ static ruling judge(witness *w, unsigned among, const char *text, size_t length,
 }
 
 static double short_wait(const witness *w) {
-    double wait = w->order.card->supports.is_remote ? SHORT_SHARE * w->order.timeout : 0;
+    double wait = w->order.info->supports.is_remote ? SHORT_SHARE * w->order.timeout : 0;
     if (w->longest_call > 0)
         wait = fmin(wait, SHORT_FACTOR * w->longest_call);
     return fmin(fmax(wait, SHORT_WAIT), w->order.timeout);
 }
 
-/* A case that is merely slow gets the whole timeout after all. */
+/*
+ * If a hang is suspected, tries a short wait first. A case that is merely slow then gets the whole
+ * timeout.
+ */
 static ruling judge_briskly(witness *w, unsigned among, const char *text, size_t length) {
     if (w->suspects_hang) {
         ruling result = judge(w, among, text, length, short_wait(w));
@@ -68,24 +72,19 @@ static bool is_failure(const witness *w, const verdict *v) {
            (w->is_generated && v->outcome == OUTCOME_REFUSED);
 }
 
-/* As reduce_job's test answers. */
+/*
+ * The ways in which the result fails like the failure seen, as the bits that reduce_job's `test`
+ * returns.
+ */
 static unsigned kinds_alike(const witness *w, const ruling *result) {
     const verdict *old = &w->seen.verdict;
     const verdict *v = &result->verdict;
-    if (v->outcome != old->outcome || v->is_of_rival != old->is_of_rival)
-        return 0;
-    if (v->outcome == OUTCOME_CRASH) {
+    if (v->outcome == OUTCOME_CRASH && verdict_likeness(old, v)) {
         crash_cause cause = crash_cause_of(v->message, result->judge->child.log);
         return strcmp(cause.kind, w->cause.kind) == 0 &&
                strcmp(cause.frames[0], w->cause.frames[0]) == 0;
     }
-    if (exception_of(old))
-        return exception_of(v) &&
-               strcmp(gist_of(exception_of(v)).text, gist_of(exception_of(old)).text) == 0;
-    if (old->table.kinds)
-        return v->table.kinds;
-    return !v->table.kinds && v->fault == old->fault && v->refusal == old->refusal &&
-           !exception_of(v);
+    return verdict_likeness(old, v);
 }
 
 bool witness_find(witness *w, const char *text, size_t length, int rounds) {
@@ -123,8 +122,8 @@ static unsigned test(void *context, const char *text, size_t length) {
 
 /* Whether the text fails alike in a fresh worker. If so, that becomes the failure seen. */
 static bool see_again(witness *w, const char *text, size_t length) {
-    // Starting a runtime in Python takes seconds.
-    if (!w->order.card->supports.is_remote)
+    // A remote backend keeps its worker, since starting a runtime in Python takes seconds.
+    if (!w->order.info->supports.is_remote)
         worker_stop(&w->judges->workers[w->seen.judge->sanitizer]);
     for (int try = 0; try < (w->tries > 1 ? 3 * w->tries : STEADY_RUNS); try++) {
         ruling result = judge_briskly(w, seen_by(w), text, length);
@@ -154,12 +153,12 @@ static int tries_needed(witness *w, const char *text, size_t length) {
     return 1;
 }
 
-/* NULL unless the result fails as the text did. */
+/* Returns the reduced text, or NULL if it does not fail as the original did. */
 static char *try_to_reduce(witness *w, const char *text, size_t length, double deadline) {
     char suspect[NAME_BYTES];
     memcpy(suspect, w->seen.verdict.node, sizeof suspect);
     outcome how = w->seen.verdict.outcome;
-    w->order.keeps_worker = w->seen.verdict.table.kinds != 0 || w->order.card->supports.is_remote;
+    w->order.keeps_worker = w->seen.verdict.table.kinds != 0 || w->order.info->supports.is_remote;
     w->deadline = deadline;
     w->tries = tries_needed(w, text, length);
     w->is_reducible = is_reducible(w);
@@ -170,7 +169,7 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
                       how == OUTCOME_FAILED_EXPECT || how == OUTCOME_REFUSED,
                       w->order.max_memory,
                       deadline,
-                      w->order.card->supports.is_remote ? suspect : NULL};
+                      w->order.info->supports.is_remote ? suspect : NULL};
     char *reduced = c ? reduce(c, &job) : NULL;
     case_free(c);
     w->is_unfinished = !reduce_has_time(&job);
@@ -185,9 +184,9 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
 char *witness_reduce(witness *w, const char *text, size_t length, double seconds) {
     double deadline = seconds_now() + seconds;
     char *reduced = try_to_reduce(w, text, length, deadline);
-    // To save calls, a remote backend's faults were not traced to their nodes. But a node may fail
-    // in another way than the whole, as when a wrong shape makes a later op refuse.
-    if (!reduced && !w->is_unfinished && w->order.card->supports.is_remote &&
+    // To save calls, a remote backend's mismatches were not traced to their nodes. But a node may
+    // fail in another way than the whole, as when a wrong shape makes a later op refuse.
+    if (!reduced && !w->is_unfinished && w->order.info->supports.is_remote &&
         !w->order.always_excuses) {
         w->order.always_excuses = true;
         reduced = try_to_reduce(w, text, length, deadline);

@@ -5,31 +5,33 @@
 #include "triage/crash.h"
 
 enum {
-    FIND_ROUNDS = 20, /* in which a flaky failure should show */
+    FIND_ROUNDS = 20, /* A flaky failure should show within this many rounds. */
 };
 
 typedef struct witness {
     panel *judges;
-    work_order order; /* but for its text */
-    bool
-        is_generated; /* it says what it means, so a refusal that it does not expect is a failure */
-    bool suspects_hang; /* so that a short wait is tried first */
-    bool is_hurried;    /* so that a reduction which runs out of time leaves `seen` as it was */
-    double deadline;    /* by seconds_now(), at which a running case is given up; or 0 */
+    work_order order; /* The order for every run, apart from its text. */
+    /* The case states its intent, so a refusal that it does not expect is a failure. */
+    bool is_generated;
+    bool suspects_hang; /* A short wait is tried first. */
+    bool is_hurried;    /* A reduction that runs out of time leaves `seen` as it was. */
+    double deadline;    /* When a running case is given up, by seconds_now(); or 0. */
 
     ruling seen; /* the failure, or the trouble */
     crash_cause cause;
-    int tries;           /* for each case: more than 1 if the failure is flaky */
-    double longest_call; /* of the backend, in the cases that passed */
+    int tries;           /* The runs for each case: more than 1 if the failure is flaky. */
+    double longest_call; /* The backend's longest call in the cases that passed. */
     bool is_reducible;   /* this process can read and evaluate the case without dying of it */
     bool is_unfinished;  /* reducing ran out of time */
 } witness;
 
-/* Runs the case on every worker for up to `rounds`, or fewer if it is slow, until one has something
- * to say. Returns whether that is a failure. */
+/*
+ * Runs the case on every worker for up to `rounds`, or fewer if it is slow, until an outcome is
+ * neither OK nor unjudged. Returns whether that outcome is a failure.
+ */
 bool witness_find(witness *w, const char *text, size_t length, int rounds);
 
-/* Runs it again in fresh workers, and returns in how many of `runs` it failed alike. */
+/* Runs the case again in fresh workers, and returns in how many of `runs` it failed alike. */
 int witness_count(witness *w, const char *text, size_t length, int runs);
 
 /* The case reduced, for the caller to free; or as it is, if it cannot be. `seen` becomes the

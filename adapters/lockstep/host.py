@@ -1,4 +1,7 @@
-"""The process in which an adapter runs. Its arguments are the adapter's file and its options."""
+"""The process in which an adapter runs.
+
+Its arguments are the adapter's file, its options and the names of the elementwise ops.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +26,7 @@ from lockstep import Array, Declined, Graph, Options, Runner
 from lockstep.layout import placer, placing
 from lockstep.reproducer import write_reproducer
 from lockstep.scope import load_source
+from lockstep.source import ELEMENTWISE_OPS
 from lockstep.timing import Timed, median_seconds, ready_to_time
 from lockstep.wire import Channel, Payload, Status, read_graph
 
@@ -46,9 +50,11 @@ def load(file: Path) -> ModuleType:
     spec.loader.exec_module(module)
     if not hasattr(module, "prepare") and not hasattr(module, "source"):
         raise ImportError("it defines neither prepare(graph, options) nor source(graph, options)")
-    for name in ("OPS", "TAKES"):
-        if isinstance(getattr(module, name, None), str):
-            raise TypeError(f"its {name} must be a list of names")
+    ops = getattr(module, "OPS", None)
+    if isinstance(ops, str) and ops.lower() != "all":
+        raise TypeError('its OPS must be a list of names, or "all"')
+    if isinstance(getattr(module, "TAKES", None), str):
+        raise TypeError("its TAKES must be a list of names")
     return module
 
 
@@ -79,16 +85,17 @@ class Host:
         declared = vars(self.adapter)
         contract = str(declared.get("CONTRACT", "ieee"))
         beside = self.file.parent / contract
-        card = {
+        ops = declared.get("OPS")
+        description = {
             "name": str(declared.get("NAME", self.file.stem)),
             "version": str(declared.get("VERSION", "")),
             "contract": str(beside) if beside.is_file() else contract,
-            "ops": list(declared["OPS"]) if "OPS" in declared else None,
+            "ops": ops if ops is None or isinstance(ops, str) else list(ops),
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
             "slow": bool(declared.get("SLOW", False)),
         }
-        return json.dumps(card).encode()
+        return json.dumps(description).encode()
 
     def prepare(self) -> Runner:
         runner: Runner
@@ -189,6 +196,7 @@ def main() -> None:
     faulthandler.enable()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
+    ELEMENTWISE_OPS.extend(sys.argv[3].split())
     try:
         host = Host(Path(sys.argv[1]), sys.argv[2])
     except Exception as error:

@@ -13,6 +13,14 @@ _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
 _FRESH = _SCALAR_TAKERS | {"neg", "abs", "exp", "log", "sqrt", "tanh", "max", "min", "matmul"}
 _VIEWS = {"detach", "keep_left", "reshape", "flatten", "broadcast_to", "swap", "permute", "slice"}
 
+ELEMENTWISE_OPS: list[str] = []
+"""The host fills this in from the op table, before it loads an adapter."""
+
+
+def namesakes(module: object, alias: str) -> dict[str, str]:
+    """A form for each elementwise op that the module has a function of the same name for."""
+    return {op: f"{alias}.{op}({{all}})" for op in ELEMENTWISE_OPS if hasattr(module, op)}
+
 
 def number(word: np.float32) -> str:
     """A Python float of the same value."""
@@ -157,6 +165,5 @@ def numpy_forms(np_name: str) -> dict[str, str]:
         "reduce_min": "NP.min({0}, axis={axes}, keepdims={keep}, initial=np.inf)",
         "matmul": "{0} @ {1}",
         "slice": "{0}[{index}]",
-        **{op: f"NP.{op}({{0}})" for op in ("exp", "log", "abs", "sqrt", "tanh")},
     }
     return {op: form.replace("NP", np_name) for op, form in forms.items()}

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import ClassVar
 
+import torch
+
 from lockstep import Array, Declined, Graph, Node, Options, Runner
 from lockstep.scope import SEAM
-from lockstep.source import Writer, is_spare, slice_text
+from lockstep.source import Writer, is_spare, namesakes, number, slice_text
 from lockstep.timing import Timed
 
 _IN_PLACE = frozenset(
@@ -27,6 +30,7 @@ def run(*inputs):
 class Torch(Writer):
     word_form = "{}"
     forms: ClassVar[dict[str, str]] = {
+        **namesakes(torch, "torch"),
         "detach": "{0}.detach()",
         "add": "{0} + {1}",
         "sub": "{0} - {1}",
@@ -52,7 +56,7 @@ class Torch(Writer):
         "matmul": "{0} @ {1}",
         "softmax": "torch.softmax({0}, {axis})",
         "log_softmax": "torch.log_softmax({0}, {axis})",
-        **{op: f"torch.{op}({{0}})" for op in _IN_PLACE - {"add", "sub", "mul", "div"}},
+        "silu": "torch.nn.functional.silu({0})",
     }
     into_forms: ClassVar[dict[str, str]] = {
         "detach": "{out}.copy_({0})",
@@ -99,7 +103,29 @@ class Torch(Writer):
         )
         return part if taken.step > 0 else f"{part}.flip({axis})"
 
+    def linear(self, node: Node, operands: list[str]) -> str:
+        """Only addmm has scales, and it takes only matrices and needs a bias."""
+        if node.attrs.get("alpha") == 0:
+            raise Declined("to BLAS, an alpha of 0 leaves the factors unread")
+        x, weight, *bias = operands
+        x += ".T" if node.attrs.get("trans_x") else ""
+        weight += ".T" if node.attrs.get("trans_w") else ""
+        scales = {key: number(node.attrs[key]) for key in ("alpha", "beta") if key in node.attrs}
+        if not scales and all(len(parent.shape) == 1 for parent in node.parents[2:]):
+            return f"torch.nn.functional.linear({', '.join([x, weight, *bias])})"
+        if not bias:
+            return f"{scales.get('alpha', 1.0)} * torch.nn.functional.linear({x}, {weight})"
+        if len(node.shape) != 2:
+            x = f"{x}.reshape({math.prod(node.shape[:-1])}, {node.parents[0].shape[-1]})"
+            flat = (math.prod(node.shape[:-1]), node.shape[-1])
+            bias = [f"{bias[0]}.expand({node.shape}).reshape({flat})"]
+        keywords = "".join(f", {key}={value}" for key, value in scales.items())
+        product = f"torch.addmm({bias[0]}, {x}, {weight}.T{keywords})"
+        return product if len(node.shape) == 2 else f"{product}.reshape({node.shape})"
+
     def expression(self, node: Node, operands: list[str]) -> str:
+        if node.op == "linear":
+            return self.linear(node, operands)
         if node.op in _REDUCERS:
             return self.reduction(node, operands[0])
         if node.op == "slice":
@@ -107,6 +133,9 @@ class Torch(Writer):
         if node.op in _IN_PLACE and is_spare(self.graph, node):
             return f"{operands[0]}.{node.op}_({', '.join(operands[1:])})"
         return super().expression(node, operands)
+
+
+TORCH_OPS = [*Torch.forms, *_REDUCERS, "slice", "linear"]
 
 
 def torch_source(graph: Graph, options: Options, call: str) -> str:
@@ -119,16 +148,12 @@ def torch_source(graph: Graph, options: Options, call: str) -> str:
 
 def torch_timed(writer: Torch, function: Runner, inputs: list[Array]) -> Timed:
     """On tensors of PyTorch's own, which are aligned as it likes them."""
-    import torch
-
     torch.set_num_threads(writer.threads)
     call = partial(function, *(torch.from_numpy(x).to(writer.device, copy=True) for x in inputs))
     return (lambda: (call(), torch.accelerator.synchronize())[0]) if writer.to else call
 
 
 def check_options(options: Options) -> None:
-    import torch
-
     if options["threads"]:
         torch.set_num_threads(int(options["threads"]))
     torch.zeros(1, device=options["device"])

@@ -14,7 +14,6 @@ import numpy as np
 from lockstep import Array, Graph, Node
 
 _HEADER = struct.Struct("=QQ")
-_WORD_KEYS = ("scale", "count", "lr")
 
 
 class Status(IntEnum):
@@ -69,16 +68,16 @@ class Channel:
         self._writer.flush()
 
 
-def _attribute(key: str, value: Any) -> Any:
-    if key in _WORD_KEYS:
-        return np.uint32(value).view(np.float32)
+def _attribute(value: Any) -> Any:
+    if isinstance(value, dict):
+        return np.uint32(value["word"]).view(np.float32)
     return tuple(value) if isinstance(value, list) else value
 
 
 def read_graph(sent: dict[str, Any], payload: Payload) -> Graph:
     nodes: list[Node] = []
     for name, op, shape, parents, attrs in sent["nodes"]:
-        attrs = {key: _attribute(key, value) for key, value in attrs.items()}
+        attrs = {key: _attribute(value) for key, value in attrs.items()}
         node = Node(name, op, tuple(shape), [nodes[parent] for parent in parents], attrs)
         if op == "const":
             node.value = payload.array(node.shape).copy()

@@ -1,11 +1,11 @@
 /* The worker: it runs cases for the `oracle` command, which outlives its crashes. */
-#include "fuzz/faulty/registry.h"
 #include "lib/tensor/poison.h"
+#include "oracle/backends/registry.h"
 #include "oracle/check/reproducer.h"
-#include "oracle/check/sweep.h"
 #include "oracle/check/timing.h"
 #include "oracle/formats/decode.h"
 #include "oracle/support/process.h"
+#include "oracle/sweep/block/check.h"
 #include "oracle/worker/protocol.h"
 
 #include <fcntl.h>
@@ -51,7 +51,7 @@ static void send_output(const ls_tensor *output) {
 }
 
 static void run_case(const request *asked, const check_options *options, const char *text,
-                     board *shared) {
+                     worker_memory *shared) {
     verdict *v = &shared->verdict;
     if (asked->command == COMMAND_TIME) {
         shared->median_seconds = time_case(text, asked->text_length, options, asked->timing, v);
@@ -72,7 +72,7 @@ static void run_case(const request *asked, const check_options *options, const c
     case_free(c);
 }
 
-static bool serve(FILE *requests, board *shared) {
+static bool serve(FILE *requests, worker_memory *shared) {
     request asked;
     if (fread(&asked, sizeof asked, 1, requests) != 1)
         return false;
@@ -102,7 +102,7 @@ static bool serve(FILE *requests, board *shared) {
     if (!b)
         verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "%s", error.message);
     else if (asked.command == COMMAND_DESCRIBE)
-        shared->card = card_of(b);
+        shared->info = backend_info_of(b);
     else
         run_case(&asked, &options, text, shared);
     free(text);
@@ -121,13 +121,14 @@ int main(int argc, char **argv) {
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL); // a hung backend must not outlive the command
     int channel = PROCESS_CHANNEL;
-    int board_file = PROCESS_SHARED;
+    int shared_file = PROCESS_SHARED;
     struct stat status;
-    if (fstat(board_file, &status) != 0 || status.st_size != sizeof(board)) {
+    if (fstat(shared_file, &status) != 0 || status.st_size != sizeof(worker_memory)) {
         fputs("this worker and `oracle` come from different builds\n", stderr);
         return STATUS_TROUBLE;
     }
-    board *shared = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, board_file, 0);
+    worker_memory *shared =
+        mmap(NULL, sizeof(worker_memory), PROT_READ | PROT_WRITE, MAP_SHARED, shared_file, 0);
     // No child of a backend's may hold the channel open after this process has died.
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     FILE *requests = fdopen(channel, "r");

@@ -1,15 +1,16 @@
 #include "fuzz/campaign/campaign.h"
 
-#include "fuzz/board/sampler.h"
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/fuzzers.h"
 #include "fuzz/campaign/gaps.h"
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
-#include "fuzz/campaign/lanes.h"
+#include "fuzz/campaign/messages.h"
 #include "fuzz/campaign/spawn.h"
 #include "fuzz/campaign/summary.h"
 #include "fuzz/campaign/upkeep.h"
-#include "fuzz/campaign/voice.h"
+#include "fuzz/shared/sampler.h"
+#include "oracle/support/cores.h"
 #include "triage/report/report.h"
 
 #include <errno.h>
@@ -24,7 +25,8 @@
 
 enum {
     TICK_MICROSECONDS = 50000,
-    GRACE_SECONDS = 30, /* past the end, for a slow lane to check its first case or its last */
+    /* The time allowed past the end, for a slow fuzzer to check its first case or its last. */
+    GRACE_SECONDS = 30,
     MOST_DRAINING_SECONDS = 180,
     SLOW_BACKEND_FACTOR = 6,
     MOST_LOG_BYTES = 4 << 20,
@@ -40,8 +42,10 @@ static void wake(int number) {
     (void)number;
 }
 
-/* None restarts a system call, so each ends the wait that it meets. A full disk, a file size limit
- * or a closed pipe must show as a failed write. */
+/*
+ * No handler restarts a system call, so a signal ends any wait. A full disk, a file size limit or a
+ * closed pipe must show as a failed write.
+ */
 static void catch_signals(void) {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt}, NULL);
@@ -49,17 +53,17 @@ static void catch_signals(void) {
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = wake}, NULL);
 }
 
-static bool open_board(campaign *c) {
-    c->board_file = memfd_create("lockstep-campaign", 0);
+static bool open_shared_state(campaign *c) {
+    c->shared_file = memfd_create("lockstep-campaign", 0);
     void *mapped = MAP_FAILED;
-    if (c->board_file >= 0 && ftruncate(c->board_file, sizeof *c->shared) == 0)
+    if (c->shared_file >= 0 && ftruncate(c->shared_file, sizeof *c->shared) == 0)
         mapped =
-            mmap(NULL, sizeof *c->shared, PROT_READ | PROT_WRITE, MAP_SHARED, c->board_file, 0);
+            mmap(NULL, sizeof *c->shared, PROT_READ | PROT_WRITE, MAP_SHARED, c->shared_file, 0);
     if (mapped == MAP_FAILED)
         return complain_false(errno, "cannot make the campaign's shared memory");
     c->shared = mapped;
     snprintf(c->shared->backend, sizeof c->shared->backend, "%s", c->plan.order.backend);
-    c->shared->card = *c->plan.order.card;
+    c->shared->info = *c->plan.order.info;
     c->shared->terms = *c->plan.order.terms;
     c->shared->excluded = c->plan.excluded;
     c->shared->max_memory = c->plan.order.max_memory;
@@ -79,7 +83,9 @@ static bool open_log(campaign *c) {
     return c->log || complain_false(errno, "cannot write %s", where.text);
 }
 
-/* A folder may be its own --known, but what this very round found is still new when it resumes. */
+/*
+ * A campaign's folder may be its own --known. The findings of a resumed round still count as new.
+ */
 static bool load_known(campaign *c) {
     if (!c->plan.known)
         return true;
@@ -98,15 +104,15 @@ static bool load_known(campaign *c) {
     return c->known != NULL;
 }
 
-/* The round is put on record only once the earlier findings are marked. */
+/* The new round is saved in campaign.json only after the earlier findings have been rechecked. */
 static bool prepare(campaign *c) {
     int cores = keep_to_cores(c->plan.jobs);
-    if (!folder_open(&c->folder, c->plan.dir) || !open_board(c) || !journal_open(c) ||
+    if (!folder_open(&c->folder, c->plan.dir) || !open_shared_state(c) || !journal_open(c) ||
         !load_known(c) || !load_findings(c, false) || !folder_clear_work(&c->folder) ||
         !open_log(c) || !corpus_prepare(&c->folder, &c->plan) || !recheck_findings(c) ||
-        !lanes_plan(c, cores))
+        !fuzzers_plan(c, cores))
         return false;
-    forget_rumours(c->folder.inbox.text);
+    forget_symptoms(c->folder.inbox.text);
     say(c, "%s %s for %s on %d core%s, seed %" PRIu64 ", in %s",
         c->is_resumed ? "resuming: fuzzing" : "fuzzing", c->plan.order.backend,
         format_duration(c->plan.seconds - c->earlier_seconds).text, cores, cores == 1 ? "" : "s",
@@ -121,7 +127,7 @@ static bool prepare(campaign *c) {
     return true;
 }
 
-/* Whether it is time for a chore. They come often at first, and then every `most` seconds. */
+/* Whether a periodic task is due. The interval starts at `least` seconds and grows to `most`. */
 static bool is_due(const campaign *c, double *next, double least, double most) {
     double now = seconds_now() - c->started;
     if (now < *next)
@@ -130,14 +136,14 @@ static bool is_due(const campaign *c, double *next, double least, double most) {
     return true;
 }
 
-/* The first inputs of a parser's target need not be cases. */
+/* Whether any fuzzer has run a case. The first inputs of a parser's target need not be cases. */
 static bool has_met_a_case(const campaign *c) {
-    lane_counts total = lanes_total(c);
+    fuzzer_counts total = fuzzers_total(c);
     return total.checked + total.failed + total.declined > 0;
 }
 
 static double grace_seconds(const campaign *c) {
-    return GRACE_SECONDS * (c->plan.order.card->supports.is_remote ? SLOW_BACKEND_FACTOR : 1);
+    return GRACE_SECONDS * (c->plan.order.info->supports.is_remote ? SLOW_BACKEND_FACTOR : 1);
 }
 
 /* A short campaign on a busy machine goes on a little, unless it has failed already. */
@@ -145,7 +151,7 @@ static bool is_over(const campaign *c) {
     double overtime = campaign_seconds(c) - c->plan.seconds;
     if (overtime < 0)
         return false;
-    bool has_looked = lanes_have_run(c) && has_met_a_case(c) && !has_untried_ops(c);
+    bool has_looked = fuzzers_have_run(c) && has_met_a_case(c) && !has_untried_ops(c);
     return has_looked || c->in_trouble || (has_met_a_case(c) && count_open_findings(c) > 0) ||
            overtime > grace_seconds(c);
 }
@@ -157,8 +163,8 @@ static void leave_out_suspension(campaign *c, double *last_tick) {
     if (gap < SUSPENSION_SECONDS)
         return;
     c->started += gap;
-    for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
-        l->moved_at += gap;
+    for (fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++)
+        f->moved_at += gap;
 }
 
 static void fuzz(campaign *c) {
@@ -169,7 +175,7 @@ static void fuzz(campaign *c) {
     double next_count = 0;
     for (double last_tick = seconds_now(); !interrupted && !c->must_stop && !is_over(c);) {
         c->shared->seconds_left = c->plan.seconds - campaign_seconds(c);
-        lanes_watch(c);
+        fuzzers_watch(c);
         bool is_triaging = inbox_work(c, false);
         if (is_due(c, &next_count, 0.5, 0.5))
             watch_processes(c);
@@ -190,34 +196,37 @@ static void fuzz(campaign *c) {
     }
 }
 
-/* A case that is under way may be the one that hangs. */
+/* Waits for the cases that are still running, since one of them may hang. */
 static void finish_last_cases(campaign *c) {
     double most = fmin(c->plan.order.timeout + GRACE_SECONDS, 2.0 * GRACE_SECONDS);
-    if (c->plan.order.card->supports.is_slow)
+    if (c->plan.order.info->supports.is_slow)
         most = grace_seconds(c);
     c->shared->is_ending = true;
     for (watchdog dog = watchdog_start(); !interrupted && !c->must_stop;) {
         usleep(TICK_MICROSECONDS / 10);
-        lanes_watch(c);
+        fuzzers_watch(c);
         inbox_work(c, false);
-        const lane *busy = lanes_find_busy(c);
+        const fuzzer *busy = fuzzers_find_busy(c);
         if (!busy || count_open_findings(c) > 0)
             return;
         show_status(c, "waiting for the last cases", false);
         if (watchdog_has_expired(&dog, getpid(), most)) {
             report_gap(c, "%s had no result for its last case %.0f s after the time was up",
-                       title_of_lane(busy).text, most);
+                       title_of_fuzzer(busy).text, most);
             return;
         }
     }
 }
 
-/* A hang that is being reduced has the same deadline, and then needs one more timeout. */
+/*
+ * Triages the inputs that still wait, for a limited time. A hang that is being reduced has the same
+ * deadline, and then needs one more timeout.
+ */
 static void drain_inbox(campaign *c) {
     const work_order *order = &c->plan.order;
     double started = seconds_now();
     double most = fmax(MOST_DRAINING_SECONDS, c->plan.seconds / 10) *
-                  (order->card->supports.is_slow ? SLOW_BACKEND_FACTOR : 1);
+                  (order->info->supports.is_slow ? SLOW_BACKEND_FACTOR : 1);
     for (bool is_busy = true; is_busy && !interrupted; usleep(TICK_MICROSECONDS / 10)) {
         bool is_failing = count_open_findings(c) > 0;
         bool is_overdue = seconds_now() - started > seconds_to_drain(c);
@@ -236,7 +245,7 @@ static int conclude(campaign *c) {
     double stopped = seconds_now();
     if (is_finished)
         finish_last_cases(c);
-    lanes_stop(c);
+    fuzzers_stop(c);
     c->started += seconds_now() - stopped;
     c->in_trouble |= !journal_save(c, false);
     double fuzzed = seconds_now();
@@ -244,7 +253,7 @@ static int conclude(campaign *c) {
         drain_inbox(c);
     inbox_abandon(c);
     kill_descendants();
-    c->started += seconds_now() - fuzzed; // that was no fuzzing time
+    c->started += seconds_now() - fuzzed; // Triage does not count as fuzzing time.
     is_finished &= !interrupted && !c->must_stop;
     c->in_trouble |= !load_findings(c, true);
     tree_remove(c->folder.work.text);
@@ -273,7 +282,7 @@ int campaign_run(const campaign_plan *plan) {
     json_decref(c.gaps);
     json_decref(c.findings);
     json_decref(c.known);
-    free(c.lanes);
+    free(c.fuzzers);
     folder_close(&c.folder);
     return status;
 }

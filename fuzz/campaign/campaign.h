@@ -3,5 +3,5 @@
 
 #include "fuzz/campaign/plan.h"
 
-/* Returns the exit status. */
+/* Runs the campaign, and returns the exit status. */
 int campaign_run(const campaign_plan *plan);

@@ -22,14 +22,15 @@ enum {
     GENERATED_SEEDS = 4,
     ENCODED_SEEDS = 100,
     SMALL_SEED_BYTES = 1 << 17,
-    MOST_FILES = 40000, /* in a target's folder, past which AFL++'s finds stay in its own queue */
+    /* Once a target's corpus has this many files, AFL++'s finds stay in its own queue. */
+    MOST_FILES = 40000,
 };
 
-typedef struct sowing {
+typedef struct seeding {
     const campaign_folder *folder;
     const campaign_plan *plan;
     bool failed;
-} sowing;
+} seeding;
 
 static bool add_input(const char *corpus, const char *text, size_t length) {
     path where = path_of("%s/%016" PRIx64, corpus, XXH3_64bits(text, length));
@@ -61,8 +62,12 @@ static bool add_seed(const char *corpus, const fuzz_target *target, bytes text) 
     return added;
 }
 
-/* A text that is empty, or too long for the engines, gives way to the mutator's nearest case. */
-static void sow(sowing *s, unsigned targets, uint64_t seed, const char *text, size_t length) {
+/*
+ * Adds a seed to the corpus of each target. If the text is empty, or too long for the engines, a
+ * case from the mutator is added instead.
+ */
+static void seed_targets(seeding *s, unsigned targets, uint64_t seed, const char *text,
+                         size_t length) {
     for (size_t i = 0; fuzz_targets[i] && !s->failed; i++) {
         if (!(targets >> i & 1))
             continue;
@@ -71,7 +76,7 @@ static void sow(sowing *s, unsigned targets, uint64_t seed, const char *text, si
         if (length == 0 || length > sizeof fitted) {
             profile wanted =
                 profile_within((fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target)->cases,
-                               s->plan->order.card, s->plan->order.terms, s->plan->excluded);
+                               s->plan->order.info, s->plan->order.terms, s->plan->excluded);
             input =
                 (bytes){fitted, mutate(&wanted, seed, input, (bytes){0}, fitted, sizeof fitted)};
         }
@@ -81,8 +86,8 @@ static void sow(sowing *s, unsigned targets, uint64_t seed, const char *text, si
     }
 }
 
-static void sow_file(void *context, const char *where, const char *trouble) {
-    sowing *s = context;
+static void seed_from_file(void *context, const char *where, const char *trouble) {
+    seeding *s = context;
     case_error error = {0};
     size_t length;
     char *text = trouble ? NULL : case_file_load(where, &length, &error);
@@ -90,7 +95,7 @@ static void sow_file(void *context, const char *where, const char *trouble) {
     free(text);
     if (c) {
         text = required(case_write(c, (write_style){0}, &length));
-        sow(s, s->plan->targets, 0, text, length);
+        seed_targets(s, s->plan->targets, 0, text, length);
         free(text);
     } else if (error.at.line > 0) {
         complain(0, "%s:%d:%d: %s", where, error.at.line, error.at.column, error.message);
@@ -101,7 +106,7 @@ static void sow_file(void *context, const char *where, const char *trouble) {
     case_free(c);
 }
 
-/* A full disk leaves these. */
+/* A full disk leaves empty files in the corpus. */
 static void remove_empty_files(const char *corpus) {
     listing list = folder_list(corpus);
     for (int i = 0; i < list.count; i++) {
@@ -116,16 +121,16 @@ static void remove_empty_files(const char *corpus) {
 bool corpus_prepare(const campaign_folder *folder, const campaign_plan *plan) {
     for (const fuzz_target *const *each = fuzz_targets; *each; each++)
         remove_empty_files(corpus_path(folder, *each).text);
-    sowing s = {folder, plan, false};
+    seeding s = {folder, plan, false};
     for (const char **seeds = plan->seeds; *seeds; seeds++)
-        find_cases(*seeds, sow_file, &s);
+        find_cases(*seeds, seed_from_file, &s);
     // No mutator knows the other formats, so their targets start from many more cases.
     unsigned of_other_formats = 0;
     for (size_t i = 0; fuzz_targets[i]; i++)
         of_other_formats |= (unsigned)(fuzz_targets[i]->format != FORMAT_CASE) << i;
     for (uint64_t i = 0; i < ENCODED_SEEDS; i++)
-        sow(&s, plan->targets & (i < GENERATED_SEEDS ? ~0U : of_other_formats),
-            splitmix64(plan->seed, i), "", 0);
+        seed_targets(&s, plan->targets & (i < GENERATED_SEEDS ? ~0U : of_other_formats),
+                     splitmix64(plan->seed, i), "", 0);
     return !s.failed;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MOMENT 0.3 /* for a campaign that was killed just now to be gone */
+#define MOMENT 0.3 /* Seconds to wait for a campaign that was just killed to release its lock. */
 #define ENGINES_SECONDS 20
 
 bool folder_open(campaign_folder *folder, const char *dir) {

@@ -10,11 +10,14 @@ typedef struct campaign_folder {
     path inbox; /* failing inputs that await triage */
     path work;  /* the engines' own files, which last for one run */
     int lock;
-    int engines_lock; /* which the engines inherit, and hold until the last of them is gone */
+    /* The engines inherit this lock, and hold it until the last of them is gone. */
+    int engines_lock;
 } campaign_folder;
 
-/* Makes it if need be, refuses it if another command has it, and waits for any engines of a run
- * that was killed. */
+/*
+ * Creates the folder if need be, fails if another command has locked it, and waits for any engines
+ * of a run that was killed.
+ */
 bool folder_open(campaign_folder *folder, const char *dir);
 void folder_close(campaign_folder *folder);
 

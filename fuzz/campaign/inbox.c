@@ -1,8 +1,8 @@
 #include "fuzz/campaign/inbox.h"
 
-#include "fuzz/board/sampler.h"
+#include "fuzz/campaign/messages.h"
 #include "fuzz/campaign/spawn.h"
-#include "fuzz/campaign/voice.h"
+#include "fuzz/shared/sampler.h"
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
 #include "triage/recheck.h"
@@ -20,7 +20,7 @@
 
 enum {
     /* Further exit statuses of the triage child. */
-    UNCHECKED = 3, /* it could not judge the input */
+    UNCHECKED = 3, /* Triage could not judge the input. */
     PASSED,
 };
 
@@ -73,14 +73,14 @@ bool load_findings(campaign *c, bool announces) {
     return true;
 }
 
-/* The caller releases its `origin`. */
+/* The caller releases the returned triager's `origin`. */
 static triager triager_for(const campaign *c, panel *judges) {
     return (triager){c->folder.dir.text, judges, c->plan.order,
                      json_pack("{sO sf}", "seed", json_object_get(c->record, "seed"),
                                "seen_after_seconds", round(campaign_seconds(c) * 100) / 100)};
 }
 
-/* Starts a child with its own workers. Returns in both, as fork() does. */
+/* Forks a triage child with its own workers. Returns in both processes, as fork() does. */
 static pid_t fork_triager(campaign *c, triager *t) {
     static panel judges;
     pid_t child = fork_child(&c->folder, SIGKILL);
@@ -163,7 +163,7 @@ static _Noreturn void triage_sample(const campaign *c, triager *t, const char *n
     if (count_open_findings(c) > 0)
         t->deadline = seconds_now() + c->plan.seconds - campaign_seconds(c) + seconds_to_drain(c);
     if (text)
-        triage_input(t, text, length, sample_rumour(name), &result);
+        triage_input(t, text, length, sample_symptom(name), &result);
     if (result.how == FILED_UNFIT && result.seen.verdict.outcome == OUTCOME_LIMIT) {
         complain(0, "%s", result.seen.verdict.message);
         _exit(UNCHECKED);
@@ -177,7 +177,9 @@ double seconds_to_drain(const campaign *c) {
     return fmin(120, fmax(3, c->plan.seconds / 10));
 }
 
-/* An input that kills triage itself, or outlasts it, is put aside, or it would do so at every turn.
+/*
+ * Handles the exit of the triage child. An input that kills triage, or exceeds its limits, is moved
+ * out of the inbox, or it would do so again and again.
  */
 static void collect(campaign *c, int status) {
     c->triager = 0;

@@ -1,10 +1,10 @@
-/* Triaging the failing inputs that the lanes have sampled, one at a time in a child process, so
+/* Triaging the failing inputs that the fuzzers have sampled, one at a time in a child process, so
  * that the campaign stays responsive and outlives whatever triage meets. */
 #pragma once
 
 #include "fuzz/campaign/state.h"
 
-/* Reads the findings, and announces those that are new to it if `announces`. */
+/* Reloads the findings. With `announces`, prints those that were not loaded before. */
 bool load_findings(campaign *c, bool announces);
 
 /* Runs the earlier findings on today's build, and says how they fare. */
@@ -20,7 +20,7 @@ bool inbox_has_finished(campaign *c);
  * `urgent_only`, it starts none for an input that is like earlier ones. */
 bool inbox_work(campaign *c, bool urgent_only);
 
-/* The input stays in the inbox. */
+/* Kills the triage child. Its input stays in the inbox. */
 void inbox_abandon(campaign *c);
 
 /* How many inputs wait, without those that merely took long. */

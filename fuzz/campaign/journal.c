@@ -1,8 +1,8 @@
 #include "fuzz/campaign/journal.h"
 
 #include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/fuzzers.h"
 #include "fuzz/campaign/gaps.h"
-#include "fuzz/campaign/lanes.h"
 #include "triage/report/report.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    HISTORY_POINTS = 240, /* in a round */
+    HISTORY_POINTS = 240, /* About the most points of history that one round records. */
 };
 
 static const char *const reach_columns[REACH_COLUMNS] = {
@@ -33,7 +33,7 @@ static void restore_reach(campaign *c) {
         const json_t *row = json_object_get(json_object_get(c->record, "reach"), ls_ops[op].name);
         for (int column = 0; column < REACH_COLUMNS; column++)
             c->shared->reach[op][column] =
-                (uint16_t)fmax(0, fmin(number_at(row, reach_columns[column]), REACH_OFTEN));
+                (uint16_t)fmax(0, fmin(number_at(row, reach_columns[column]), COUNT_CEILING));
     }
 }
 
@@ -43,7 +43,7 @@ static void record_reach(campaign *c) {
         json_array_append_new(columns, json_string(reach_columns[column]));
     json_t *rows = json_object();
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
-        if (ls_op_is_source(op) || c->plan.excluded >> op & 1)
+        if (ls_op_is_source(op) || ops_have(c->plan.excluded, op))
             continue;
         json_t *row = json_object();
         for (int column = 0; column < REACH_COLUMNS; column++)
@@ -78,14 +78,15 @@ static void restore_tally(campaign *c) {
 static void record_tally(campaign *c) {
     const campaign_tally *tally = &c->shared->tally;
     json_t *rows = json_object();
-    for (uint64_t ops = planned_ops(&c->plan); ops; ops &= ops - 1) {
-        int op = __builtin_ctzll(ops);
+    op_set ops = planned_ops(&c->plan);
+    FOR_OPS_IN (op, ops) {
         json_t *row = json_pack("{sI}", "cases", (json_int_t)tally->ops[op].judged);
         for (size_kind kind = 0; kind < SIZE_KINDS; kind++)
             json_object_set_new(row, size_kind_names[kind],
                                 json_integer(tally->ops[op].sizes[kind]));
-        int kinds = ls_ops[op].arity == 1 ? KIND_MIXED : LAYOUT_KINDS;
-        for (int kind = 0; op_takes_layouts(c->plan.order.card, (ls_op)op) && kind < kinds; kind++)
+        int kinds =
+            ls_ops[op].arity == 1 && !ls_ops[op].optional_parents ? KIND_MIXED : LAYOUT_KINDS;
+        for (int kind = 0; op_takes_layouts(c->plan.order.info, (ls_op)op) && kind < kinds; kind++)
             json_object_set_new(row, layout_kind_names[kind],
                                 json_integer(tally->ops[op].layouts[kind]));
         json_object_set_new(rows, ls_ops[op].name, row);
@@ -132,8 +133,10 @@ static int count_set(const uint8_t *flags, size_t count) {
     return set;
 }
 
-/* The engines number the edges differently, so it is the better of the two. What a resumed round
- * had reached, it reaches again as the engines read the corpus. */
+/*
+ * The engines number the edges differently, so the edge count is the larger of the two. A resumed
+ * round regains its coverage as the engines read the corpus.
+ */
 coverage coverage_of(const campaign *c) {
     const json_t *history = json_object_get(c->record, "history");
     const json_t *last = json_array_get(history, json_array_size(history) - 1);
@@ -159,13 +162,13 @@ static void record_history(campaign *c, double seconds, json_int_t cases, bool i
 
 bool journal_save(campaign *c, bool is_finished) {
     double seconds = round(campaign_seconds(c) * 100) / 100;
-    json_int_t cases = (json_int_t)c->earlier_cases + (json_int_t)lanes_total(c).checked;
+    json_int_t cases = (json_int_t)c->earlier_cases + (json_int_t)fuzzers_total(c).checked;
     json_object_set_new(c->record, "seconds", json_real(seconds));
     json_object_set_new(c->record, "cases", json_integer(cases));
     json_object_set_new(c->record, "finished", json_boolean(is_finished));
     json_object_set_new(c->record, "trouble", json_boolean(c->in_trouble));
     json_object_set_new(c->record, "gaps", json_deep_copy(c->gaps));
-    lane_counts total = lanes_total(c);
+    fuzzer_counts total = fuzzers_total(c);
     json_object_set_new(c->record, "declined",
                         json_integer((json_int_t)(c->earlier_declined + (double)total.declined)));
     if (c->plan.order.contract_name) {

@@ -4,7 +4,7 @@
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
 #include "oracle/case/read.h"
-#include "triage/record.h"
+#include "oracle/check/record.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
  * the exit status. */
 #pragma once
 
-/* Deletes the rest from a campaign's corpus. */
+/* Deletes the cases that add no coverage from a campaign's corpus. */
 int minimize_campaign(const char *dir);
 
-/* Copies those cases to `out` under their own names. `paths` ends with NULL. */
+/* Copies the cases to keep to `out`, under their own names. `paths` ends with NULL. */
 int minimize_cases(char *const *paths, const char *out);

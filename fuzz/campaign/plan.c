@@ -10,23 +10,25 @@ const fuzz_target *const fuzz_targets[] = {EACH_TARGET(LIST_TARGET) NULL};
 
 const char *const engine_names[] = {"libfuzzer", "afl", NULL};
 
-uint64_t planned_ops(const campaign_plan *plan) {
+op_set planned_ops(const campaign_plan *plan) {
     const work_order *order = &plan->order;
     if (has_template(order->terms))
-        return case_ops(template_of(order->terms->template_text)) & ~ops_lacked_by(order->card);
-    uint64_t ops = 0;
+        return ops_without(case_ops(template_of(order->terms->template_text)),
+                           ops_lacked_by(order->info));
+    op_set ops = NO_OPS;
     for (size_t i = 0; fuzz_targets[i]; i++) {
         const profile *cases = plan->targets >> i & 1 ? fuzz_targets[i]->cases : NULL;
-        for (ls_op op = 0; cases && (int)op < LS_OP_TOTAL; op++)
-            ops |= (uint64_t)(!ls_op_is_source(op) && cases->allows(op)) << op;
+        if (cases)
+            ops = ops_union(ops, ops_where(cases->allows));
     }
-    return ops & ~plan->excluded;
+    return ops_without(ops, ops_union(plan->excluded, ops_where(ls_op_is_source)));
 }
 
 profile large_profile(const campaign_plan *plan, double work) {
     const work_order *order = &plan->order;
-    profile wanted = profile_within(&large_cases, order->card, order->terms,
-                                    has_template(order->terms) ? 0 : ~planned_ops(plan));
+    profile wanted =
+        profile_within(&large_cases, order->info, order->terms,
+                       has_template(order->terms) ? NO_OPS : ops_other_than(planned_ops(plan)));
     wanted.large_work = work;
     return wanted;
 }

@@ -1,6 +1,6 @@
 #include "fuzz/campaign/races.h"
 
-#include "fuzz/board/sampler.h"
+#include "fuzz/shared/sampler.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/file.h"
 #include "oracle/case/read.h"
@@ -14,14 +14,14 @@
 
 enum {
     THREADS = 3,
-    LEAVES = 5,  /* in the largest tensor */
-    BATCH = 200, /* of one target, before the next has its turn */
+    LEAVES = 5,  /* The grain cuts the largest tensor into about this many pieces. */
+    BATCH = 200, /* Files to replay from one target before the next has its turn. */
 };
 
 typedef struct replayer {
     const campaign_plan *plan;
-    campaign_board *shared;
-    lane_board *lane;
+    shared_state *shared;
+    fuzzer_status *fuzzer;
     worker sanitized;
     void *seen; /* a tree of file names */
 } replayer;
@@ -38,7 +38,7 @@ static void make_parallel(test_case *c, int64_t cells) {
 static bool replay_case(replayer *r, test_case *c) {
     int64_t cells = size_of_case(c).cells;
     if (cells > DRAFT_MOST_CELLS || c->settings[SETTING_RUNS] > DRAFT_MOST_RUNS ||
-        case_ops(c) & r->plan->excluded || case_refusal(c).kind != LS_OK)
+        ops_any(ops_in_both(case_ops(c), r->plan->excluded)) || case_refusal(c).kind != LS_OK)
         return true;
     make_parallel(c, cells);
     work_order order = r->plan->order;
@@ -46,14 +46,14 @@ static bool replay_case(replayer *r, test_case *c) {
     order.text = text;
     verdict v;
     wait_if_ending(r->shared);
-    progress_enter(&r->lane->progress, STAGE_ORACLE, NULL);
+    progress_enter(&r->fuzzer->progress, STAGE_ORACLE, NULL);
     worker_run(&r->sanitized, &order, NULL, &v);
-    r->lane->counts.checked += v.outcome != OUTCOME_NO_WORKER;
+    r->fuzzer->counts.checked += v.outcome != OUTCOME_NO_WORKER;
     if (verdict_status(&v) == STATUS_FINDING) {
-        r->lane->counts.failed++;
+        r->fuzzer->counts.failed++;
         sample_failure(r->shared, text, order.text_length, c, &v);
     }
-    progress_enter(&r->lane->progress, STAGE_HOUSEKEEPING, NULL);
+    progress_enter(&r->fuzzer->progress, STAGE_HOUSEKEEPING, NULL);
     free(text);
     return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);
 }
@@ -76,7 +76,7 @@ static int replay_folder(replayer *r, const char *corpus) {
         char *text = case_file_load(path_of("%s/%s", corpus, name).text, &length, &error);
         test_case *c = text ? case_read(text, length, &error) : NULL;
         count = !c || replay_case(r, c) ? count + 1 : -1;
-        r->lane->counts.inputs++;
+        r->fuzzer->counts.inputs++;
         case_free(c);
         free(text);
     }
@@ -85,8 +85,8 @@ static int replay_folder(replayer *r, const char *corpus) {
 }
 
 void replay_for_races(const campaign_folder *folder, const campaign_plan *plan,
-                      campaign_board *shared, lane_board *lane) {
-    replayer r = {plan, shared, lane, .sanitized.sanitizer = SANITIZER_THREAD};
+                      shared_state *shared, fuzzer_status *fuzzer) {
+    replayer r = {plan, shared, fuzzer, .sanitized.sanitizer = SANITIZER_THREAD};
     for (;;) {
         double started = seconds_now();
         bool is_behind = false;

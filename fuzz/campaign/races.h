@@ -4,6 +4,9 @@
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/plan.h"
 
-/* Runs until it is killed, and counts on `lane`. Returns only for trouble, which it has named. */
+/*
+ * Replays the corpus until it is killed, and keeps its counts in `fuzzer`. Returns only after
+ * reporting trouble.
+ */
 void replay_for_races(const campaign_folder *folder, const campaign_plan *plan,
-                      campaign_board *shared, lane_board *lane);
+                      shared_state *shared, fuzzer_status *fuzzer);

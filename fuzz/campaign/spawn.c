@@ -1,35 +1,22 @@
 #include "fuzz/campaign/spawn.h"
 
 #include "oracle/backends/openmp.h"
-#include "oracle/support/process.h"
+#include "oracle/support/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 pid_t fork_child(const campaign_folder *folder, int last_signal) {
-    pid_t self = getpid();
-    fflush(NULL);
-    pid_t child = fork();
-    if (child != 0)
-        return child;
-    setpgid(0, 0);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    signal(SIGTTOU, SIG_IGN); // it may have something to say on the terminal
-    prctl(PR_SET_PDEATHSIG, last_signal);
-    if (getppid() != self)
-        _exit(STATUS_TROUBLE);
-    if (folder)
+    pid_t child = child_fork(last_signal, true);
+    if (child == 0 && folder)
         close(folder->lock);
-    return 0;
+    return child;
 }
 
 bool is_being_stopped(const volatile sig_atomic_t *interrupted) {
@@ -54,13 +41,10 @@ static void clear_environment(void) {
 }
 
 static _Noreturn void execute(const char *log, const char *const *arguments) {
-    fix_addresses_of_children();
     int out = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    int in = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (out >= 0 && dup2(in, STDIN_FILENO) >= 0 && dup2(out, STDOUT_FILENO) >= 0 &&
-        dup2(out, STDERR_FILENO) >= 0)
-        execvp(arguments[0], (char *const *)arguments);
-    complain(errno, "cannot run %s", arguments[0]);
+    complain(out < 0 ? errno
+                     : child_become(&(child_program){arguments, {CHILD_DEV_NULL, out, out}, true}),
+             "cannot run %s", arguments[0]);
     _exit(STATUS_TROUBLE);
 }
 
@@ -99,7 +83,7 @@ static _Noreturn void become_afl(const char *program, bool has_mutator, const ch
     };
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         setenv(switches[i], "1", 1);
-    // afl-fuzz insists on the first two.
+    // afl-fuzz insists on the first two of these options.
     setenv("ASAN_OPTIONS", "abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0", 1);
     if (has_mutator) {
         setenv("AFL_CUSTOM_MUTATOR_LIBRARY", path_of("%s-mutator.so", program).text, 1);
@@ -118,26 +102,11 @@ static _Noreturn void become_afl(const char *program, bool has_mutator, const ch
                              NULL});
 }
 
-void become_lane(engine_kind engine, const fuzz_target *target, const char *home,
-                 const char *corpus, uint32_t seed) {
+void become_fuzzer(engine_kind engine, const fuzz_target *target, const char *home,
+                   const char *corpus, uint32_t seed) {
     clear_environment();
     path program = target_program(engine, target);
     if (engine == ENGINE_AFL)
         become_afl(program.text, target->cases, home, corpus, seed);
     become_libfuzzer(program.text, home, corpus, seed);
-}
-
-/* Starting from the core that this runs on spreads several campaigns over the machine. */
-int keep_to_cores(int jobs) {
-    cpu_set_t allowed;
-    cpu_set_t chosen;
-    CPU_ZERO(&chosen);
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return jobs > 0 ? jobs : 1;
-    int first = sched_getcpu();
-    for (int i = 0; i < CPU_SETSIZE && (jobs == 0 || CPU_COUNT(&chosen) < jobs); i++)
-        if (CPU_ISSET((size_t)(first + i) % CPU_SETSIZE, &allowed))
-            CPU_SET((size_t)(first + i) % CPU_SETSIZE, &chosen);
-    sched_setaffinity(0, sizeof chosen, &chosen);
-    return CPU_COUNT(&chosen);
 }

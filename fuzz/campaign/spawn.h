@@ -6,8 +6,10 @@
 
 #include <signal.h>
 
-/* As fork(). The child is in a process group of its own, so that Ctrl-C reaches only its parent,
- * and gets `last_signal` when that dies. */
+/*
+ * As child_fork, with the child in its own process group. The child does not hold the folder's
+ * lock.
+ */
 pid_t fork_child(const campaign_folder *folder, int last_signal);
 
 /* After a child's death, waits briefly for the campaign's own signal. A scheduler that stops a job
@@ -19,9 +21,5 @@ bool is_being_stopped(const volatile sig_atomic_t *interrupted);
 _Noreturn void become_engine(const char *log, const char *const *arguments);
 
 /* In a child: runs an engine on a target, with `home` for its own files. */
-_Noreturn void become_lane(engine_kind engine, const fuzz_target *target, const char *home,
-                           const char *corpus, uint32_t seed);
-
-/* Keeps this process and its children to `jobs` of the cores that it may use, or to all for 0.
- * Returns how many that is. */
-int keep_to_cores(int jobs);
+_Noreturn void become_fuzzer(engine_kind engine, const fuzz_target *target, const char *home,
+                             const char *corpus, uint32_t seed);

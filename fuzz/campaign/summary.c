@@ -1,10 +1,10 @@
 #include "fuzz/campaign/summary.h"
 
+#include "fuzz/campaign/fuzzers.h"
 #include "fuzz/campaign/gaps.h"
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
-#include "fuzz/campaign/lanes.h"
-#include "fuzz/campaign/voice.h"
+#include "fuzz/campaign/messages.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,7 +16,7 @@ static const char *plural(size_t count) {
 }
 
 void show_progress(campaign *c, bool for_the_record) {
-    double checked = (double)lanes_total(c).checked;
+    double checked = (double)fuzzers_total(c).checked;
     coverage reached = coverage_of(c);
     size_t open = count_open_findings(c);
     char line[160];
@@ -27,19 +27,19 @@ void show_progress(campaign *c, bool for_the_record) {
     show_status(c, line, for_the_record);
 }
 
-static void sum_up_lanes(campaign *c, double seconds) {
-    say(c, "%-20s %10s %8s %6s %7s %8s  %s", "lane", "cases", "a second", "nodes", "cells",
+static void sum_up_fuzzers(campaign *c, double seconds) {
+    say(c, "%-20s %10s %8s %6s %7s %8s  %s", "fuzzer", "cases", "cases/s", "nodes", "cells",
         "failed", "stability");
-    for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
-        const lane_counts *counts = &l->board->counts;
+    for (const fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++) {
+        const fuzzer_counts *counts = &f->status->counts;
         double checked = fmax((double)counts->checked, 1);
         char sizes[32] = "";
-        if (l->kind == LANE_LARGE || (l->target && l->target->cases))
+        if (f->kind == FUZZER_LARGE || (f->target && f->target->cases))
             snprintf(sizes, sizeof sizes, "%6.1f %7.0f", (double)counts->nodes / checked,
                      (double)counts->cells / checked);
-        say(c, "%-20s %10" PRIu64 " %8.0f %14s %8" PRIu64 "%s%s", title_of_lane(l).text,
-            lane_work(l), (double)lane_work(l) / seconds, sizes, counts->failed,
-            l->stability[0] ? "  " : "", l->stability);
+        say(c, "%-20s %10" PRIu64 " %8.0f %14s %8" PRIu64 "%s%s", title_of_fuzzer(f).text,
+            fuzzer_work(f), (double)fuzzer_work(f) / seconds, sizes, counts->failed,
+            f->stability[0] ? "  " : "", f->stability);
     }
 }
 
@@ -69,7 +69,7 @@ static void sum_up_layouts(campaign *c) {
             is_reached |= c->shared->tally.ops[op].layouts[kind] > 0;
         append_name(names[is_reached], sizeof names[0], layout_kind_names[kind]);
     }
-    if (!c->plan.order.card->takes_layouts)
+    if (!c->plan.order.info->takes_layouts)
         say(c, "layouts reached: contiguous, since the backend takes no strides");
     else if (names[true][0])
         say(c, "layouts reached: %s%s%s", names[true], names[false][0] ? "; never: " : "",
@@ -95,11 +95,11 @@ static void list_findings(campaign *c) {
 }
 
 void sum_up(campaign *c) {
-    sum_up_lanes(c, fmax(number_at(c->record, "seconds") - c->earlier_seconds, 0.1));
+    sum_up_fuzzers(c, fmax(number_at(c->record, "seconds") - c->earlier_seconds, 0.1));
     sum_up_sizes(c);
     sum_up_layouts(c);
-    lane_counts total = lanes_total(c);
-    if (c->plan.order.card->is_foreign || total.declined > 0)
+    fuzzer_counts total = fuzzers_total(c);
+    if (c->plan.order.info->is_foreign || total.declined > 0)
         say(c, "%" PRIu64 " %s declined", total.declined,
             total.declined == 1 ? "case was" : "cases were");
     sum_up_declines(c);
@@ -111,11 +111,11 @@ void sum_up(campaign *c) {
             format_least_error(tally_median_resolution(&c->shared->tally)).text,
             100 * unjudged_share(c));
     if (c->slow_inputs > 0)
-        say(c, "%d input%s took long in a lane, and had no fault when checked again",
-            c->slow_inputs, plural((size_t)c->slow_inputs));
+        say(c, "%d input%s took long in a fuzzer, and passed when checked again", c->slow_inputs,
+            plural((size_t)c->slow_inputs));
     if (c->memory_restarts > 0)
-        say(c, "lanes outgrew their memory %d time%s, so the backend may leak", c->memory_restarts,
-            plural((size_t)c->memory_restarts));
+        say(c, "fuzzers outgrew their memory %d time%s, so the backend may leak",
+            c->memory_restarts, plural((size_t)c->memory_restarts));
     list_findings(c);
 
     int waiting = inbox_count(c);
@@ -125,7 +125,8 @@ void sum_up(campaign *c) {
 }
 
 static int status_of(const campaign *c) {
-    // With nothing to explain them, untriaged failures are findings too.
+    // Untriaged failures count as findings, unless there are known findings that might explain
+    // them.
     bool is_unexplained = inbox_count(c) > 0 && json_object_size(c->known) == 0;
     if (c->in_trouble)
         return STATUS_TROUBLE;

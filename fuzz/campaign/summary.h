@@ -5,7 +5,7 @@
 
 void show_progress(campaign *c, bool for_the_record);
 
-/* Says what each lane did and what was found. */
+/* Says what each fuzzer did and what was found. */
 void sum_up(campaign *c);
 
 /* Says the last line, and returns the exit status. */

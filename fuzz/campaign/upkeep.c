@@ -1,8 +1,8 @@
 #include "fuzz/campaign/upkeep.h"
 
-#include "fuzz/campaign/lanes.h"
+#include "fuzz/campaign/fuzzers.h"
 #include "fuzz/campaign/large.h"
-#include "fuzz/campaign/voice.h"
+#include "fuzz/campaign/messages.h"
 #include "oracle/support/process_tree.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LANE_BYTES 0x1p31
+#define FUZZER_BYTES 0x1p31
 
 enum {
     MOST_LOG_BYTES = 1 << 20,
@@ -25,8 +25,8 @@ void adopt_orphans(void) {
 
 static bool is_orphan(const campaign *c, const process_entry *entry) {
     bool is_own = entry->pid == c->triager;
-    for (const lane *l = c->lanes; l < c->lanes + c->lane_count; l++)
-        is_own |= entry->pid == l->pid;
+    for (const fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++)
+        is_own |= entry->pid == f->pid;
     return entry->parent == getpid() && !is_own;
 }
 
@@ -36,31 +36,32 @@ void watch_processes(campaign *c) {
     for (const process_entry *each = tree.entries; each < tree.entries + tree.count; each++)
         if (each->has_exited && is_orphan(c, each))
             waitpid(each->pid, NULL, WNOHANG);
-    for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
-        double bytes = l->pid ? process_tree_bytes(&tree, l->pid) : 0;
-        if (bytes <= LANE_BYTES + (l->kind == LANE_LARGE ? LARGE_CASE_BYTES : 0))
+    for (fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++) {
+        double bytes = f->pid ? process_tree_bytes(&tree, f->pid) : 0;
+        if (bytes <= FUZZER_BYTES + (f->kind == FUZZER_LARGE ? LARGE_CASE_BYTES : 0))
             continue;
-        say(c, "restarting %s, which has grown to %.0f MiB", title_of_lane(l).text, bytes / 0x1p20);
+        say(c, "restarting %s, which has grown to %.0f MiB", title_of_fuzzer(f).text,
+            bytes / 0x1p20);
         c->memory_restarts++;
-        lane_stop(c, l);
+        fuzzer_stop(c, f);
     }
     process_tree_free(&tree);
 }
 
 void tend_files(campaign *c) {
-    for (lane *l = c->lanes; l < c->lanes + c->lane_count; l++) {
-        if (!l->pid)
+    for (fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++) {
+        if (!f->pid)
             continue;
-        lane_share_finds(c, l);
+        fuzzer_share_finds(c, f);
         struct stat status;
-        path log = path_of("%s/log", l->home.text);
+        path log = path_of("%s/log", f->home.text);
         if (stat(log.text, &status) == 0 && status.st_size > MOST_LOG_BYTES &&
             truncate(log.text, 0) != 0)
             report_trouble(c, "cannot empty %s: %s", log.text, strerror(errno));
     }
 }
 
-/* A process may fork between being listed and being killed. */
+/* Killing takes several rounds, since a process may fork between being listed and being killed. */
 void kill_descendants(void) {
     size_t alive = 1;
     for (int round = 0; alive > 0 && round < MOST_KILLING_ROUNDS; round++) {

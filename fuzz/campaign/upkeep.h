@@ -6,8 +6,8 @@
 /* Makes this process the parent of any descendant that loses its own, so that none gets away. */
 void adopt_orphans(void);
 
-/* Restarts each lane that has grown too large, with all that it has started, and reaps the orphans
- * that have exited. */
+/* Restarts each fuzzer that has grown too large, with all that it has started, and reaps the
+ * orphans that have exited. */
 void watch_processes(campaign *c);
 
 /* Shares AFL++'s finds, and empties logs that have grown long. */

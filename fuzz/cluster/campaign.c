@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 enum {
-    SPARE_SECONDS = 900, /* in a task's time limit, for rechecking and for triage */
-    BASE_MIB = 4096,     /* that a task asks for, to hold its lanes, a large case and triage */
+    SPARE_SECONDS = 900, /* Added to a task's time limit, for rechecking and for triage. */
+    /* The memory that a task asks for, to hold its fuzzers, a large case and triage. */
+    BASE_MIB = 4096,
     MIB_A_CORE = 1024,
 };
 
@@ -41,7 +42,7 @@ static int run_task(const campaign_plan *whole, int task) {
     return merge_task(whole->dir, task) ? status : STATUS_TROUBLE;
 }
 
-/* Grows whenever the task's folder finishes a round. */
+/* The number of rounds that the task's campaign has finished. */
 static double finished_rounds(const char *dir, int task) {
     path where = path_of("%s/campaign.json", task_folder(dir, task).text);
     json_t *record =
@@ -51,7 +52,7 @@ static double finished_rounds(const char *dir, int task) {
     return rounds;
 }
 
-/* A task that was killed outright has not merged itself. */
+/* Merges every task that started, since one that was killed outright has not merged itself. */
 static bool merge_tasks(const char *dir, int tasks) {
     path *folders = required(calloc((size_t)tasks, sizeof *folders));
     const char **started = required(calloc((size_t)tasks, sizeof *started));
@@ -67,8 +68,11 @@ static bool merge_tasks(const char *dir, int tasks) {
     return is_merged;
 }
 
-/* The folders decide, since sbatch gives a killed task the status of a finding, and one that never
- * started no status at all. A folder may also be left from an earlier night. */
+/*
+ * The tasks' folders decide the result, since sbatch gives a killed task the status of a finding,
+ * and one that never started no status at all. A folder may be left from an earlier run, so its
+ * count of finished rounds must grow.
+ */
 static int run_tasks(const campaign_plan *plan, const slurm_job *job, json_t *known) {
     double *before = required(calloc((size_t)job->tasks, sizeof *before));
     for (int i = 0; i < job->tasks; i++)

@@ -1,8 +1,8 @@
 #include "fuzz/cluster/merge.h"
 
-#include "fuzz/board/sampler.h"
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/plan.h"
+#include "fuzz/shared/sampler.h"
 #include "oracle/case/find.h"
 #include "oracle/support/printable.h"
 #include "triage/findings.h"
@@ -18,7 +18,10 @@ enum {
     LOCK_SECONDS = 600,
 };
 
-/* An empty object for a folder that has none, as one from `oracle triage`. */
+/*
+ * Loads campaign.json. A folder that has none, such as one from `oracle triage`, gives an empty
+ * object.
+ */
 static json_t *load_journal(const char *dir) {
     path where = path_of("%s/campaign.json", dir);
     return access(where.text, F_OK) == 0 ? json_load_versioned(where.text, CAMPAIGN_FORMAT)
@@ -29,7 +32,7 @@ static int count_untriaged(const char *dir) {
     return count_samples(path_of("%s/.lockstep/inbox", dir).text);
 }
 
-/* The greatest count of any, which a second merge cannot change. */
+/* Keeps the greater of the two counts in each cell, so that merging again changes nothing. */
 static void merge_table(json_t *journal, json_t *other, const char *key) {
     const char *op;
     const char *column;
@@ -92,7 +95,8 @@ static bool merge_all(const campaign_folder *folder, const char *const *sources,
             is_done = findings_merge(dir, from.text) && merge_corpus(folder, from.text) &&
                       merge_journal(journal, from.text);
     }
-    // Its own figures may have come back through another folder.
+    // This folder's own figures may have come back through another folder, and must not count
+    // twice.
     char *own_name = printable(dir);
     json_object_del(json_object_get(journal, "merged"), own_name);
     free(own_name);

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Doing it again changes nothing. Says on stderr why it fails. */
+/*
+ * Merges the campaigns in `sources` into `dir`. Doing it again changes nothing. Says on stderr why
+ * it fails.
+ */
 bool campaigns_merge(const char *dir, const char *const *sources, size_t count);
 
 /* Lists what a merged folder holds, and returns the exit status. `known` may be NULL. With

@@ -15,7 +15,10 @@ const engine_kind this_engine = ENGINE_AFL;
 /* The runtime numbers the guards of each announcement in a row. */
 static uint32_t guards[FEATURE_SLOTS];
 
-/* As early as the compiler's own, so that the map is sized with these in it. */
+/*
+ * This runs as early as the compiler's own constructor, so that AFL++'s map has room for the
+ * features.
+ */
 static __attribute__((constructor(2))) void announce_features(void) {
     __sanitizer_cov_trace_pc_guard_init(guards, guards + FEATURE_SLOTS);
 }

@@ -1,7 +1,7 @@
 /* The structure-aware mutator as a library for AFL_CUSTOM_MUTATOR_LIBRARY. */
-#include "fuzz/board/board.h"
 #include "fuzz/engine/this_target.h"
 #include "fuzz/generate/mutate.h"
+#include "fuzz/shared/state.h"
 
 #include <stdlib.h>
 

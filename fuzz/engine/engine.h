@@ -1,7 +1,7 @@
 /* What each engine's glue provides. */
 #pragma once
 
-#include "fuzz/board/board.h"
+#include "fuzz/shared/state.h"
 
 #include <string.h>
 
@@ -13,16 +13,16 @@ typedef struct counters {
 } counters;
 
 typedef enum counter_kind {
-    COUNTERS_FEATURES, /* FEATURE_SLOTS of them, which the engine takes for edges too */
+    COUNTERS_FEATURES, /* FEATURE_SLOTS counters, which the engine treats as edges. */
     COUNTERS_LIBRARY,
-    COUNTERS_PLUGIN, /* none unless it was built for this engine */
+    COUNTERS_PLUGIN, /* Empty unless the plugin was built for this engine. */
     COUNTER_KINDS,
 } counter_kind;
 
 /* What the engine reads after an input: a byte for each edge or feature. */
 counters engine_counters(counter_kind kind);
 
-/* Once a plugin is loaded: `start` and `end` bound its instrumentation's section. */
+/* Registers a loaded plugin's coverage. `start` and `end` bound its instrumentation's section. */
 void engine_add_plugin(void *start, void *end);
 
 /* Whether the inputs are seeds and the mutator's own cases, whose `expect` lines can be believed.

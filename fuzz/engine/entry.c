@@ -1,15 +1,15 @@
 /* The entry points that both engines call. */
-#include "fuzz/board/account.h"
-#include "fuzz/board/sampler.h"
 #include "fuzz/engine/engine.h"
 #include "fuzz/engine/features.h"
 #include "fuzz/engine/guard.h"
 #include "fuzz/engine/this_target.h"
-#include "fuzz/faulty/registry.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
+#include "fuzz/shared/account.h"
+#include "fuzz/shared/sampler.h"
 #include "oracle/backends/openmp.h"
 #include "oracle/backends/plugin/load.h"
+#include "oracle/backends/registry.h"
 #include "oracle/check/check.h"
 #include "oracle/check/report.h"
 
@@ -22,17 +22,19 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Enough for the mutator's largest case, by the estimate that --max-memory uses. */
+/* Enough memory for the mutator's largest case, by the estimate that --max-memory uses. */
 #define STRUCTURED_BYTES (DRAFT_MOST_CELLS * 100.0)
 #define RAW_BYTES 65536.0
 
-static campaign_board *shared;
-static lane_board *lane;
+static shared_state *shared;
+static fuzzer_status *fuzzer;
 static const backend *tested = &fast_backend, *rival;
 static bool in_campaign, is_guarded, is_structured;
 
-/* `oracle diff` has the full quarantine and the allocation stacks, which are slow to keep. A leak
- * that is seen only at exit has no input to show for it. */
+/*
+ * A full quarantine and allocation stacks are slow, so they are left to `oracle diff`. Leaks are
+ * not checked at exit, where no input could be blamed.
+ */
 LS_API const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier)
     return "quarantine_size_mb=2:thread_local_quarantine_size_kb=256:malloc_context_size=2:"
            "allocator_may_return_null=1:"
@@ -43,7 +45,10 @@ static void die_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* The lock is for the engines. What a backend starts must not keep the next campaign out. */
+/*
+ * Only the engines hold this lock. A process that a backend starts must not keep the next campaign
+ * out.
+ */
 static void drop_engines_lock(void) {
     static bool is_dropped;
     if (!is_dropped)
@@ -54,7 +59,7 @@ static void drop_engines_lock(void) {
 static void load_backend(void) {
     case_error failure;
     const char *build = this_engine == ENGINE_AFL ? "afl" : "libfuzzer";
-    // The one that is loaded last gives the coverage.
+    // The backend that is loaded last gives the coverage.
     if ((shared->terms.rival[0] &&
          !(rival = backend_named(shared->terms.rival, build, &failure))) ||
         !(tested = backend_named(shared->backend, build, &failure)))
@@ -65,11 +70,11 @@ static void load_backend(void) {
 }
 
 static void join_campaign(void) {
-    const char *place = getenv(BOARD_VARIABLE);
+    const char *place = getenv(SHARED_STATE_VARIABLE);
     in_campaign = place;
-    shared = this_board();
-    lane = &shared->lanes[place ? strtoul(strchrnul(place, ' '), NULL, 10) % MOST_LANES : 0];
-    is_guarded = lane->is_guarded;
+    shared = this_shared_state();
+    fuzzer = &shared->fuzzers[place ? strtoul(strchrnul(place, ' '), NULL, 10) % MOST_FUZZERS : 0];
+    is_guarded = fuzzer->is_guarded;
     if (!in_campaign)
         return;
     fcntl(shared->engines_lock, F_SETFD, FD_CLOEXEC);
@@ -91,13 +96,16 @@ LS_API int LLVMFuzzerInitialize(const int *argc, char ***argv) {
 
 static void observe(const trial *t) {
     for (size_t id = 0; id < t->built.c->node_count; id++)
-        lane->counts.cells += (uint64_t)t->values[t->built.graph->index_of[id]]->count;
+        fuzzer->counts.cells += (uint64_t)t->values[t->built.graph->index_of[id]]->count;
     if (this_target->cases)
         note_features(shared, t);
 }
 
-/* The mutator says what it intends, so there any surprise is a bug. Changed bytes may well expect
- * the wrong thing, and so may a file that was cut short, or an input that AFL++ tore as it quit. */
+/*
+ * The mutator's cases state the result that they intend, so for them a failed `expect` or an
+ * unexpected refusal is a bug. Mutated bytes may well expect the wrong thing, and so may a file
+ * that was cut short, or an input that AFL++ left half written as it quit.
+ */
 static bool is_bug(const verdict *v, const test_case *c) {
     if (v->outcome == OUTCOME_REFUSED && this_target->format != FORMAT_CASE)
         return true;
@@ -113,7 +121,7 @@ static void fail(bytes text, const test_case *c, const verdict *v) {
         fputs("Replay the saved input with `oracle diff FILE`.\n", stderr);
         abort();
     }
-    lane->counts.failed++;
+    fuzzer->counts.failed++;
     sample_failure(shared, text.start, text.length, c, v);
     engine_forget_input();
 }
@@ -141,19 +149,20 @@ static void check_canary(const char *text, check_options options) {
 }
 
 static void fuzz_case(bytes text, const test_case *c) {
-    // With no memory to spend, a case that would be slow is still written, read and validated.
+    // A case that would be slow gets no memory, so that it is written, read and validated, but not
+    // run.
     bool slow = c->settings[SETTING_RUNS] >
-                    (shared->card.supports.is_slow ? DRAFT_SLOW_RUNS : DRAFT_MOST_RUNS) ||
+                    (shared->info.supports.is_slow ? DRAFT_SLOW_RUNS : DRAFT_MOST_RUNS) ||
                 c->settings[SETTING_THREADS] > DRAFT_MOST_THREADS;
     double memory = is_structured ? STRUCTURED_BYTES : RAW_BYTES;
     if (in_campaign && shared->max_memory < memory)
         memory = shared->max_memory;
-    check_options options = {tested,  slow ? -1 : memory, &lane->progress,
+    check_options options = {tested,  slow ? -1 : memory, &fuzzer->progress,
                              observe, &shared->terms,     .rival = rival};
     verdict v;
     check_case(c, &options, &v);
     const char *canary =
-        account_for_case(shared, lane, text.start, text.length, c, &v, this_target->cases);
+        account_for_case(shared, fuzzer, text.start, text.length, c, &v, this_target->cases);
     if (v.refusal != LS_OK && this_target->cases)
         note_refusal(shared, c, v.refusal, v.node_id);
     if (is_bug(&v, c))
@@ -169,36 +178,36 @@ static void fuzz_case(bytes text, const test_case *c) {
 static void fuzz_text(bytes text) {
     test_case *c =
         format_of(text.start, text.length) == this_target->format ? read_bytes(text) : NULL;
-    if (c && !(case_ops(c) & shared->excluded))
+    if (c && !ops_any(ops_in_both(case_ops(c), shared->excluded)))
         fuzz_case(text, c);
     case_free(c);
 }
 
-static void fuzz_board_text(void) {
-    fuzz_text((bytes){lane->text, lane->length});
+static void fuzz_shared_text(void) {
+    fuzz_text((bytes){fuzzer->text, fuzzer->length});
 }
 
 static void fuzz_for_campaign(bytes text) {
     wait_if_ending(shared);
-    memcpy(lane->text, text.start, lane->length = text.length);
-    lane->pid = getpid();
-    progress_enter(&lane->progress, STAGE_ORACLE, NULL);
+    memcpy(fuzzer->text, text.start, fuzzer->length = text.length);
+    fuzzer->pid = getpid();
+    progress_enter(&fuzzer->progress, STAGE_ORACLE, NULL);
     outcome end = OUTCOME_OK;
     if (is_guarded)
-        end = run_guarded(shared, lane, fuzz_board_text);
+        end = run_guarded(shared, fuzzer, fuzz_shared_text);
     else
-        fuzz_board_text();
+        fuzz_shared_text();
     if (end != OUTCOME_OK) {
-        text.start = lane->text;
+        text.start = fuzzer->text;
         test_case *c = this_target->cases ? read_bytes(text) : NULL;
         fail(text, c, &(verdict){.outcome = end});
         case_free(c);
     }
-    lane->progress.stage = STAGE_HOUSEKEEPING;
+    fuzzer->progress.stage = STAGE_HOUSEKEEPING;
 }
 
 LS_API int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    lane->counts.inputs++;
+    fuzzer->counts.inputs++;
     if (!in_campaign)
         fuzz_text((bytes){data, size});
     else if (size > 0 && size <= MOST_INPUT_BYTES)

@@ -1,14 +1,15 @@
 #include "fuzz/engine/features.h"
 
 #include "fuzz/engine/engine.h"
-#include "lib/fast/machine.h"
+#include "lib/fast/slots.h"
+#include "lib/ir/schedule.h"
 #include "lib/ref/terms.h"
 #include "lib/tensor/word.h"
-#include "oracle/check/cells.h"
+#include "oracle/check/record.h"
 
 enum {
     WIDEST_LANES = 16,
-    SAMPLED_CELLS = 96, /* at the end of a tensor */
+    SAMPLED_CELLS = 96, /* This many cells at the end of a tensor are sampled. */
 };
 
 typedef enum family {
@@ -28,20 +29,26 @@ typedef enum family {
     FAMILY_LAYOUTS,
 } family;
 
-/* Each argument is below 2^12. A feature is set and not counted: how often it occurs is no news. */
-static void note(campaign_board *shared, family kind, uint64_t a, uint64_t b, uint64_t c) {
+/*
+ * Marks a feature as seen. `a`, `b` and `c` are each below 2^12. A feature is set and not counted,
+ * since how often it occurs does not matter.
+ */
+static void note(shared_state *shared, family kind, uint64_t a, uint64_t b, uint64_t c) {
     uint64_t slot = splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c) % FEATURE_SLOTS;
     engine_counters(COUNTERS_FEATURES).start[slot] = 1;
-    if (!shared->features[slot]) // reading costs the other cores nothing
+    if (!shared->features[slot]) // Test first, since a write slows the other cores.
         shared->features[slot] = 1;
 }
 
-static void reach(campaign_board *shared, ls_op op, uint64_t column) {
-    if (shared->reach[op][column] < REACH_OFTEN)
+static void reach(shared_state *shared, ls_op op, uint64_t column) {
+    if (shared->reach[op][column] < COUNT_CEILING)
         shared->reach[op][column]++;
 }
 
-/* Zero, subnormal, infinity and NaN with their signs; one; any other number. */
+/*
+ * The class of a word: 0 to 7 are zero, subnormal, infinity and NaN with their signs, 8 is one, and
+ * 9 is any other number.
+ */
 static uint64_t class_of(float cell) {
     uint32_t word = ls_word_of(cell);
     uint32_t magnitude = word & ~LS_WORD_SIGN;
@@ -57,7 +64,7 @@ static uint64_t bit_length(int64_t value) {
     return value > 0 ? 64 - (uint64_t)__builtin_clzll((unsigned long long)value) : 0;
 }
 
-static void note_shape(campaign_board *shared, const test_case *c, const ls_node *node) {
+static void note_shape(shared_state *shared, const test_case *c, const ls_node *node) {
     int64_t count = ls_shape_count(&node->shape);
     int64_t grain = c->settings[SETTING_GRAIN] ? c->settings[SETTING_GRAIN] : LS_DEFAULT_GRAIN;
     int64_t leaves = count > 0 ? (count - 1) / grain + 1 : 0;
@@ -69,11 +76,11 @@ static void note_shape(campaign_board *shared, const test_case *c, const ls_node
          bit_length(leaves) < 4 ? bit_length(leaves) : 4, (uint64_t)(threads < 4 ? threads : 4));
 }
 
-static void note_slots(campaign_board *shared, const test_case *c, const ls_graph *graph,
+static void note_slots(shared_state *shared, const test_case *c, const ls_graph *graph,
                        const ls_node *node) {
-    uint64_t left = slot_of_parent(graph, node, 0);
-    uint64_t right = slot_of_parent(graph, node, node->parents.length - 1);
-    bool is_binary = node->parents.length == 2;
+    uint64_t left = ls_slot_of_parent(graph, node, 0);
+    bool is_binary = node->parents.length > 1;
+    uint64_t right = is_binary ? ls_slot_of_parent(graph, node, 1) : left;
     if (left != LS_SLOTS && right != LS_SLOTS && ls_shape_count(&node->shape) > 0)
         reach(shared, node->op,
               is_binary ? REACH_PAIRS + left * LS_SLOTS + right : REACH_SLOTS + left);
@@ -87,12 +94,15 @@ static void note_slots(campaign_board *shared, const test_case *c, const ls_grap
         note(shared, FAMILY_SETUP, pair, key, (uint64_t)c->settings[key]);
 }
 
-/* Only for operands that are as large as the result or a single cell. */
-static void note_classes(campaign_board *shared, const trial *t, const ls_node *node) {
+/*
+ * Notes the classes of the operands' words, if each operand is as large as the result or is a
+ * single cell.
+ */
+static void note_classes(shared_state *shared, const trial *t, const ls_node *node) {
     const ls_graph *graph = t->built.graph;
     int64_t count = ls_shape_count(&node->shape);
     const ls_tensor *left = t->values[ls_graph_operand(graph, node, 0)];
-    const ls_tensor *right = t->values[ls_graph_operand(graph, node, node->parents.length - 1)];
+    const ls_tensor *right = t->values[ls_graph_operand(graph, node, node->parents.length > 1)];
     if ((left->count != count && left->count != 1) || (right->count != count && right->count != 1))
         return;
     int64_t tail = count - count % WIDEST_LANES;
@@ -105,18 +115,17 @@ static void note_classes(campaign_board *shared, const trial *t, const ls_node *
     }
 }
 
-/* How long a fold's lines are, how they lie, and where in a lone one a special word stands. */
-static void note_fold(campaign_board *shared, const trial *t, const ls_node *node) {
+/*
+ * Notes how long a fold's lines are and how they lie. If the fold is the only op, also notes where
+ * in a row each class of word stands.
+ */
+static void note_fold(shared_state *shared, const trial *t, const ls_node *node) {
     const ls_tensor *parent = t->values[ls_graph_operand(t->built.graph, node, 0)];
     const ls_shape *shape = &parent->shape;
     if (parent->count == 0 || shape->rank == 0)
         return;
     int64_t row = shape->extents[shape->rank - 1];
-    int64_t terms = node->op == LS_OP_SUM ? parent->count : row;
-    if (node->op != LS_OP_SUM && node->op != LS_OP_MATMUL) {
-        ls_ref_split split = ls_ref_split_of(node->op, &node->attrs, shape);
-        terms = ls_shape_count(&split.reduced);
-    }
+    int64_t terms = ls_ref_term_count(node->op, &node->attrs, shape);
     note(shared, FAMILY_TERMS, node->op, bit_length(terms),
          2 * bit_length(parent->count / terms) + (terms == row));
     for (int64_t i = 0; t->only_op >= 0 && i < parent->count && i < SAMPLED_CELLS; i++)
@@ -125,11 +134,14 @@ static void note_fold(campaign_board *shared, const trial *t, const ls_node *nod
                  4 * (uint64_t)(row >= WIDEST_LANES));
 }
 
-/* Only until every class has been seen often, since it reads all the cells. */
-static void reach_classes(campaign_board *shared, const trial *t, const ls_node *node) {
+/*
+ * Counts the classes of word in an op's operands. This reads all the cells, so it stops once every
+ * class has been seen often.
+ */
+static void reach_classes(shared_state *shared, const trial *t, const ls_node *node) {
     bool is_done = true;
     for (int column = REACH_CLASSES; column < REACH_COLUMNS; column++)
-        is_done &= shared->reach[node->op][column] >= REACH_OFTEN;
+        is_done &= shared->reach[node->op][column] >= COUNT_CEILING;
     unsigned classes = 0;
     for (size_t i = 0; !is_done && ls_shape_count(&node->shape) > 0 && i < node->parents.length;
          i++) {
@@ -141,16 +153,18 @@ static void reach_classes(campaign_board *shared, const trial *t, const ls_node 
         reach(shared, node->op, REACH_CLASSES + (uint64_t)__builtin_ctz(classes));
 }
 
-/* How the first and the last operand lie, where they are sources. */
-static void note_layouts(campaign_board *shared, const test_case *c, const case_node *node) {
-    const case_node *first = &c->nodes[node->parents.items[0]];
-    const case_node *last = &c->nodes[node->parents.items[node->parents.length - 1]];
-    if (layout_is_given(&first->layout) || layout_is_given(&last->layout))
-        note(shared, FAMILY_LAYOUTS, ls_ops[node->op].rule, layout_kinds_of(c, first),
-             layout_kinds_of(c, last));
+/* Notes the layouts of each pair of neighbouring operands, where either has a layout of its own. */
+static void note_layouts(shared_state *shared, const test_case *c, const case_node *node) {
+    for (size_t i = node->parents.length > 1; i < node->parents.length; i++) {
+        const case_node *before = &c->nodes[node->parents.items[i - (i > 0)]];
+        const case_node *operand = &c->nodes[node->parents.items[i]];
+        if (layout_is_given(&before->layout) || layout_is_given(&operand->layout))
+            note(shared, FAMILY_LAYOUTS, ls_ops[node->op].rule, layout_kinds_of(c, before),
+                 layout_kinds_of(c, operand));
+    }
 }
 
-void note_features(campaign_board *shared, const trial *t) {
+void note_features(shared_state *shared, const trial *t) {
     const test_case *c = t->built.c;
     const ls_graph *graph = t->built.graph;
     for (size_t id = 0; id < c->node_count; id++) {
@@ -168,12 +182,12 @@ void note_features(campaign_board *shared, const trial *t) {
         if (!ls_op_is_elementwise(node->op))
             continue;
         note_slots(shared, c, graph, node);
-        // In a longer graph these would swamp the features of its structure.
+        // In a longer graph, the word classes would swamp the features of its structure.
         if (t->only_op >= 0)
             note_classes(shared, t, node);
     }
 }
 
-void note_refusal(campaign_board *shared, const test_case *c, ls_status refusal, int64_t node) {
+void note_refusal(shared_state *shared, const test_case *c, ls_status refusal, int64_t node) {
     note(shared, FAMILY_REFUSAL, c->nodes[node].op, refusal, 0);
 }

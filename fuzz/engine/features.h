@@ -2,12 +2,14 @@
  * code, and neither engine sees a float comparison. */
 #pragma once
 
-#include "fuzz/board/board.h"
+#include "fuzz/shared/state.h"
 #include "oracle/check/trial.h"
 
-/* Op against slot pair, rank, tail, forks, set-up, layouts, operand classes and the op before it.
+/*
+ * Notes each op's features: slot pair, rank, tail, forks, set-up, layouts, operand classes and the
+ * op before it.
  */
-void note_features(campaign_board *shared, const trial *t);
+void note_features(shared_state *shared, const trial *t);
 
-/* Op against the kind of its refusal. */
-void note_refusal(campaign_board *shared, const test_case *c, ls_status refusal, int64_t node);
+/* Notes the refused op and the kind of its refusal as a feature. */
+void note_refusal(shared_state *shared, const test_case *c, ls_status refusal, int64_t node);

@@ -1,7 +1,8 @@
 #include "fuzz/engine/guard.h"
 
-#include "fuzz/board/stall.h"
 #include "fuzz/engine/engine.h"
+#include "fuzz/shared/stall.h"
+#include "oracle/support/child.h"
 
 #include <errno.h>
 #include <error.h>
@@ -15,14 +16,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* For one call of a backend that is already known to hang. Triage checks each such input. */
+/*
+ * Seconds to wait for one call of a backend that is already known to hang. Triage checks each input
+ * that takes longer.
+ */
 #define SHORT_WAIT 0.05
 
-static uint8_t *common; /* the counters of each kind in turn */
+/* Memory shared with the helper, which holds the counters of each kind in turn. */
+static uint8_t *common;
 static pid_t helper;
 static int channel;
 
-/* Copies the engine's counters to the common memory, or back. With none yet, only counts them. */
+/*
+ * Copies the counters to the common memory in the helper, and from it in the engine. Returns their
+ * number, and copies nothing before that memory is mapped.
+ */
 static size_t pass_counters(bool is_helper) {
     size_t passed = 0;
     for (counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
@@ -41,7 +49,6 @@ static void serve(int requests, void (*check)(void)) {
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
     prctl(PR_SET_DUMPABLE, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (char byte; read(requests, &byte, 1) == 1;) {
         engine_forget_input();
         check();
@@ -57,7 +64,7 @@ static void start_helper(void (*check)(void)) {
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2] = {-1, -1};
     if (common == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 ||
-        (helper = fork()) < 0)
+        (helper = child_fork(SIGKILL, false)) < 0)
         error(STATUS_TROUBLE, errno, "cannot start a helper");
     close(ends[helper == 0 ? 0 : 1]);
     if (helper == 0)
@@ -65,16 +72,16 @@ static void start_helper(void (*check)(void)) {
     channel = ends[0];
 }
 
-static outcome stall_of_helper(const campaign_board *shared, const lane_board *lane,
+static outcome stall_of_helper(const shared_state *shared, const fuzzer_status *fuzzer,
                                stall_watch *watch) {
-    progress now = lane->progress;
-    if (shared->knows_hang && !shared->card.supports.is_remote && now.stage == STAGE_BACKEND &&
+    progress now = fuzzer->progress;
+    if (shared->knows_hang && !shared->info.supports.is_remote && now.stage == STAGE_BACKEND &&
         seconds_now() - now.since > SHORT_WAIT)
         return OUTCOME_LIMIT;
-    return stall_of(shared, lane, helper, watch);
+    return stall_of(shared, fuzzer, helper, watch);
 }
 
-outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check)(void)) {
+outcome run_guarded(const shared_state *shared, fuzzer_status *fuzzer, void (*check)(void)) {
     if (!helper)
         start_helper(check);
     char byte = 0;
@@ -82,7 +89,7 @@ outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check
     outcome stall = OUTCOME_OK;
     stall_watch watch = {0};
     while (stall == OUTCOME_OK && poll(&(struct pollfd){channel, POLLIN, 0}, 1, 10) <= 0)
-        stall = stall_of_helper(shared, lane, &watch);
+        stall = stall_of_helper(shared, fuzzer, &watch);
     if (stall == OUTCOME_OK && read(channel, &byte, 1) == 1) {
         pass_counters(false);
         return OUTCOME_OK;
@@ -95,6 +102,7 @@ outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check
     helper = 0;
     if (stall != OUTCOME_OK)
         return stall;
-    // Killed from outside, it is in as much doubt as one that only took long.
+    // A helper that was killed from outside may not have crashed, so its input is treated as one
+    // that took long.
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL ? OUTCOME_LIMIT : OUTCOME_CRASH;
 }

@@ -2,8 +2,10 @@
  * the engine with its whole corpus. The helper's coverage is copied back. */
 #pragma once
 
-#include "fuzz/board/board.h"
+#include "fuzz/shared/state.h"
 
-/* Has the helper call `check`, which finds its input on the lane's board. Returns OUTCOME_OK once
- * that has returned, and otherwise OUTCOME_CRASH, or what `stall_of` says. */
-outcome run_guarded(const campaign_board *shared, lane_board *lane, void (*check)(void));
+/*
+ * Has the helper call `check`, which finds its input in `fuzzer->text`. Returns OUTCOME_OK once
+ * `check` has returned, and otherwise OUTCOME_CRASH, or what `stall_of` says.
+ */
+outcome run_guarded(const shared_state *shared, fuzzer_status *fuzzer, void (*check)(void));

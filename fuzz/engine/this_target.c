@@ -10,33 +10,32 @@
 
 const fuzz_target *const this_target = &THIS_TARGET;
 
-campaign_board *this_board(void) {
-    static campaign_board *shared;
+shared_state *this_shared_state(void) {
+    static shared_state *shared;
     if (shared)
         return shared;
-    const char *place = getenv(BOARD_VARIABLE);
+    const char *place = getenv(SHARED_STATE_VARIABLE);
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
                   place ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS,
                   place ? (int)strtol(place, NULL, 10) : -1, 0);
     if (shared == MAP_FAILED)
-        error(STATUS_TROUBLE, errno, "cannot map the campaign's board");
+        error(STATUS_TROUBLE, errno, "cannot map the campaign's shared memory");
     return shared;
 }
 
 profile this_profile(void) {
-    const campaign_board *shared = this_board();
+    const shared_state *shared = this_shared_state();
     profile wanted =
-        profile_within(this_target->cases, &shared->card, &shared->terms, shared->excluded);
-    for (int op = 0; shared->card.supports.is_remote && op < LS_OP_TOTAL; op++)
-        wanted.shunned |=
-            (uint64_t)(shared->failures[op] >=
-                       (shared->card.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN))
-            << op;
-    for (ls_op op = 0; shared->card.supports.is_remote && (int)op < LS_OP_TOTAL; op++) {
+        profile_within(this_target->cases, &shared->info, &shared->terms, shared->excluded);
+    uint32_t most_failures =
+        shared->info.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN;
+    for (ls_op op = 0; shared->info.supports.is_remote && (int)op < LS_OP_TOTAL; op++) {
         const op_tally *seen = &shared->tally.ops[op];
-        bool is_due = seen->judged == 0 && seen->tried < TRIES_TO_FAVOUR;
-        wanted.favoured |= (uint64_t)(is_due && !ls_op_is_source(op) && profile_allows(&wanted, op))
-                           << op;
+        if (shared->failures[op] >= most_failures)
+            ops_add(&wanted.shunned, op);
+        if (seen->judged == 0 && seen->tried < TRIES_TO_FAVOUR && !ls_op_is_source(op) &&
+            profile_allows(&wanted, op))
+            ops_add(&wanted.favoured, op);
     }
     return wanted;
 }

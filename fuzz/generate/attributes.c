@@ -11,7 +11,7 @@ static ls_list random_permutation(draft *d, int rank) {
     int64_t axes[LS_MAX_RANK];
     for (int axis = 0; axis < rank; axis++)
         axes[axis] = axis;
-    // Shuffling only some leaves identities, and runs of axes that stay together.
+    // Shuffling only some of the axes gives identities, and runs of axes that stay together.
     size_t first = chance(d->dice, 60) ? 0 : random_index(d->dice, (size_t)rank + 1);
     size_t count = (size_t)rank - first;
     shuffle(d->dice, axes + first, chance(d->dice, 75) ? count : random_index(d->dice, count + 1));
@@ -20,7 +20,7 @@ static ls_list random_permutation(draft *d, int rank) {
     return draft_list(d, axes, (size_t)rank);
 }
 
-/* Mostly one axis, and that mostly the last. */
+/* Draws the axes to reduce: mostly a single one, and often the last. */
 static ls_list random_axes(draft *d, int rank) {
     int64_t axes[LS_MAX_RANK];
     for (int axis = 0; axis < rank; axis++)
@@ -63,7 +63,7 @@ static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *fro
         return (ls_value){.list = draft_extents(d, &shape)};
     }
     case LS_TYPE_INDEX:
-        return (ls_value){{0}}; // drawn once the axis is known
+        return (ls_value){{0}}; // An index is drawn later, once the axis is known.
     case LS_TYPE_AXIS:
         break;
     }
@@ -80,7 +80,7 @@ ls_attrs random_attrs(draft *d, ls_op op, const ls_shape *from) {
         else if (ls_op_takes(op, key))
             attrs.of[key] = random_value(d, op, key, from);
     }
-    // From the last key on, since the bounds depend on the step.
+    // The indices are drawn from the last key back, since the bounds depend on the step.
     for (int key = LS_KEY_TOTAL - 1; from->rank > 0 && key >= 0; key--) {
         int64_t axis = (attrs.of[LS_KEY_AXIS].integer + from->rank) % from->rank;
         if (ls_keys[key].type == LS_TYPE_INDEX && ls_attrs_hold(&attrs, op, (ls_key)key))

@@ -2,20 +2,17 @@
 
 #include "fuzz/generate/intent.h"
 #include "oracle/check/cost.h"
-
-#include <stdlib.h>
+#include "oracle/support/status.h"
 
 enum {
     TENSORS_OF_FULL_SIZE = 12,
-    MOST_TERMS_FOR_A_CELL = 24, /* of the budget, in a matmul */
+    MOST_TERMS_FOR_A_CELL = 24, /* A matmul may have this many terms for each cell of the budget. */
 };
 
-static void require(bool allocated) {
-    if (!allocated)
-        abort();
-}
-
-/* A case's cost is about its cells, so each tier takes a like share of a campaign's time. */
+/*
+ * A case's cost grows with its cells, so these odds give each budget a similar share of a
+ * campaign's time.
+ */
 int64_t random_budget(dice *d) {
     int64_t roll = random_between(d, 0, 9999);
     if (roll < 4500)
@@ -84,6 +81,25 @@ static bool is_supported(const draft *d, const case_node *node, const ls_shape *
                           &(family){d, node});
 }
 
+static double terms_of(ls_op op, const ls_shape *left, const ls_shape *result) {
+    bool is_product = ls_ops[op].rule == LS_RULE_MATMUL;
+    return is_product ? (double)cells_in(result) * (double)left->extents[left->rank - 1] : 0;
+}
+
+/* The terms of a well-formed node's matrix products. */
+static double product_terms(const draft *d, const case_node *node, const ls_shape *result) {
+    if (ls_op_is_source(node->op))
+        return 0;
+    if (!ls_op_is_composite(node->op))
+        return terms_of(node->op, &d->shapes[node->parents.items[0]], result);
+    ls_expansion e;
+    expand_node(node, d->shapes, &e);
+    double terms = 0;
+    for (const ls_expanded_step *step = e.steps; step < e.steps + e.step_count; step++)
+        terms += terms_of(step->op, ls_shape_of(&e, step->parents[0]), &step->shape);
+    return terms;
+}
+
 int64_t draft_add(draft *d, const case_node *node) {
     size_t id = d->c->node_count;
     bool is_op = !ls_op_is_source(node->op);
@@ -97,11 +113,7 @@ int64_t draft_add(draft *d, const case_node *node) {
     if (!is_taken && !(d->profile->template_text && d->profile->supports->has_kernels))
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
-    double terms = 0;
-    if (node->op == LS_OP_MATMUL) {
-        const ls_shape *left = &d->shapes[node->parents.items[0]];
-        terms = (double)cells * (double)left->extents[left->rank - 1];
-    }
+    double terms = product_terms(d, node, &d->shapes[id]);
     if (!is_within_budget(d, cells, terms))
         return -1;
     d->matmul_terms += terms;

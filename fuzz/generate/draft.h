@@ -1,5 +1,5 @@
 /* A case under construction. It stays well-formed and within a budget of work, by turning away any
- * node that would spoil either. Running out of memory here aborts. */
+ * node that would spoil either. */
 #pragma once
 
 #include "fuzz/generate/random.h"
@@ -7,11 +7,12 @@
 #include "oracle/case/case.h"
 
 enum {
-    DRAFT_MOST_NODES = 40,
-    DRAFT_MOST_CELLS = 1 << 19, /* in all nodes together, at the largest budget */
-    LARGE_MOST_CELLS = 1 << 22, /* about, in one node of a large case */
+    MOST_INPUT_BYTES = 8192, /* The longest text of a generated case. */
+    DRAFT_MOST_NODES = TEMPLATE_MOST_NODES,
+    DRAFT_MOST_CELLS = 1 << 19, /* The most cells in all nodes together, at the largest budget. */
+    LARGE_MOST_CELLS = 1 << 22, /* About the most cells in one node of a large case. */
     DRAFT_MOST_RUNS = 3,
-    DRAFT_SLOW_RUNS = 12, /* for a backend that is slow to lower a graph */
+    DRAFT_SLOW_RUNS = 12, /* The runs of a case on a backend that is slow to lower a graph. */
     DRAFT_MOST_THREADS = 9,
 };
 
@@ -19,21 +20,21 @@ typedef struct draft draft;
 
 /* What a fuzz target wants of its cases. */
 typedef struct profile {
-    bool (*allows)(ls_op op); /* asked of ops with parents only */
-    uint64_t excluded;        /* a bit for each op that the user does not want */
+    bool (*allows)(ls_op op); /* Whether an op may be used. It is not asked about sources. */
+    op_set excluded;          /* The ops that the user does not want. */
     int most_ops;
-    int special_percent;     /* of the drawn words */
-    int cancelling_percent;  /* of the sources: those that are hard to sum */
-    int exact_percent;       /* of the cases */
+    int special_percent;     /* The share of the drawn words that are special. */
+    int cancelling_percent;  /* The share of the sources that are hard to sum. */
+    int exact_percent;       /* The share of the cases whose sums are exact in any order. */
     int setup_percent;       /* the chance of each `setup` key */
-    int spoiled_percent;     /* of the cases */
+    int spoiled_percent;     /* The share of the cases that are made ill-formed. */
     void (*start)(draft *d); /* adds the nodes of a fresh case */
 
-    const support *supports;   /* of a foreign backend, or NULL */
-    const char *template_text; /* of the one graph to make, or NULL */
-    uint64_t shunned; /* a bit for each op that has failed so often that it would hide the others */
-    float least_value, most_value; /* of the inputs, unless both are 0 */
-    uint64_t favoured;             /* a bit for each op that has not been judged yet */
+    const support *supports;   /* What a foreign backend supports, or NULL. */
+    const char *template_text; /* The one graph to make, or NULL. */
+    op_set shunned; /* The ops that have failed so often that they would hide the others. */
+    float least_value, most_value; /* The range of the inputs, unless both are 0. */
+    op_set favoured;               /* The ops that have not been judged yet. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 
@@ -42,7 +43,7 @@ static inline bool is_for_slow_backend(const profile *wanted) {
 }
 
 static inline bool profile_allows(const profile *wanted, ls_op op) {
-    return wanted->allows(op) && !(wanted->excluded >> op & 1);
+    return wanted->allows(op) && !ops_have(wanted->excluded, op);
 }
 
 struct draft {
@@ -51,9 +52,9 @@ struct draft {
     test_case *c;
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
-    int64_t tensor_cells; /* the most that one node may have */
-    double matmul_terms;  /* of all its matmuls together */
-    bool has_backend_op;  /* one that the backend runs itself */
+    int64_t tensor_cells; /* The most cells that one node may have. */
+    double matmul_terms;  /* The terms of all its matmuls together. */
+    bool has_backend_op;  /* Some op is one that the backend runs itself. */
     bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
 };
@@ -61,7 +62,7 @@ struct draft {
 /* The most cells for one tensor: usually a few hundred, and now and then past the fork size. */
 int64_t random_budget(dice *d);
 
-/* The caller frees `c`. */
+/* Starts an empty draft. The caller frees the draft's case, `c`. */
 draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells);
 
 /* Returns the new node's id, or -1. The node's lists must outlive the draft. */
@@ -71,7 +72,7 @@ int draft_op_count(const draft *d);
 int64_t draft_cells(const draft *d);
 double draft_work(const draft *d);
 
-/* Zeroed memory, and copies, that live as long as the draft. */
+/* These return zeroed memory, or a copy of a list, that lives as long as the draft. */
 void *draft_new(draft *d, size_t count, size_t size);
 ls_list draft_list(draft *d, const int64_t *items, size_t length);
 ls_list draft_extents(draft *d, const ls_shape *shape);

@@ -26,7 +26,7 @@ static int64_t least_value(const case_dim *dim) {
     return (dim->least + dim->multiple - 1) / dim->multiple * dim->multiple;
 }
 
-/* The least value that is not 0. */
+/* The least value that the dim allows, apart from 0. */
 static int64_t unit_of(const case_dim *dim) {
     return dim->least > 0 ? least_value(dim) : dim->multiple;
 }
@@ -35,15 +35,17 @@ static bool is_pinned(const case_dim *dim) {
     return least_value(dim) + dim->multiple > dim->most;
 }
 
-/* A value that the dim allows, near `extent`. One that is too large starts again from the least, so
- * that the greatest is not nearly all there is. */
+/*
+ * A value that the dim allows, near `extent`. An extent that is too large wraps round to the least
+ * value, so that the greatest is not drawn nearly every time.
+ */
 static int64_t fitted(const case_dim *dim, int64_t extent) {
     int64_t least = least_value(dim);
     int64_t steps = extent > least ? (extent - least) / dim->multiple : 0;
     return least + steps % ((dim->most - least) / dim->multiple + 1) * dim->multiple;
 }
 
-/* The budget is for what the dims are free to add to their least values. */
+/* Redraws the dims. The budget of cells applies only to their growth beyond their least values. */
 static void change_extents(draft *d, resizing *map, bool is_fresh) {
     size_t count = map->pattern->dim_count;
     int64_t room = d->tensor_cells;

@@ -5,7 +5,9 @@
 
 #define LIMIT 0x1p40
 
-/* In doubles, which cannot overflow here and are exact up to the limit. */
+/*
+ * The product of the extents, in doubles, which cannot overflow here and are exact up to the limit.
+ */
 static double product(const ls_shape *shape) {
     double cells = 1;
     for (int axis = 0; axis < shape->rank; axis++)
@@ -32,7 +34,7 @@ ls_status intended_shape(ls_list extents, ls_shape *shape) {
     return within_limits(shape);
 }
 
-/* Counts from the last axis; a missing axis has extent 1. */
+/* The extent at `place`, counted from the last axis. A missing axis has extent 1. */
 static int64_t from_right(const ls_shape *shape, int place) {
     return place < shape->rank ? shape->extents[shape->rank - 1 - place] : 1;
 }
@@ -163,6 +165,60 @@ static ls_status sliced(const ls_shape *from, const ls_attrs *attrs, ls_shape *r
     return LS_OK;
 }
 
+static ls_status broadcast_together(const case_node *node, const ls_shape *shapes,
+                                    ls_shape *result) {
+    ls_status status = LS_OK;
+    for (size_t i = 0; status == LS_OK && i < node->parents.length; i++) {
+        ls_shape so_far = *result;
+        status = joint_shape(&so_far, &shapes[node->parents.items[i]], result);
+    }
+    return status;
+}
+
+typedef struct node_and_shapes {
+    const case_node *node;
+    const ls_shape *shapes;
+} node_and_shapes;
+
+static const ls_shape *shape_of_parent(const void *context, size_t parent) {
+    const node_and_shapes *of = context;
+    return &of->shapes[of->node->parents.items[parent]];
+}
+
+void expand_node(const case_node *node, const ls_shape *shapes, ls_expansion *e) {
+    ls_expand(&(ls_application){node->op, &node->attrs, node->parents.length, shape_of_parent,
+                                &(node_and_shapes){node, shapes}},
+              NULL, e);
+}
+
+/*
+ * A composite's shape. The expansion is shared with the runtimes, but its steps are checked by the
+ * rules in this file.
+ */
+// NOLINTBEGIN(misc-no-recursion): a step is no composite.
+static ls_status expanded(const case_node *node, const ls_shape *shapes, ls_shape *result) {
+    ls_expansion e;
+    expand_node(node, shapes, &e);
+    ls_shape by_name[LS_FIRST_STEP + LS_MOST_EXPANDED_STEPS] = {0};
+    for (size_t i = 0; i < e.parent_count; i++)
+        by_name[i] = *e.parent_shapes[i];
+    for (size_t name = LS_FIRST_STEP; name < LS_FIRST_STEP + (size_t)e.step_count; name++) {
+        const ls_expanded_step *step = &e.steps[name - LS_FIRST_STEP];
+        int64_t parents[LS_MOST_EXPANDED_PARENTS];
+        for (size_t i = 0; i < step->parent_count; i++)
+            parents[i] = step->parents[i];
+        case_node made = {.op = step->op,
+                          .parents = {step->parent_count, parents},
+                          .attrs = step->attrs,
+                          .data.kind = DATA_IOTA};
+        ls_status status = intend(&made, name, by_name, &by_name[name]);
+        if (status != LS_OK)
+            return status;
+    }
+    *result = by_name[e.result];
+    return e.is_refused_by_op ? e.error.kind : LS_OK;
+}
+
 /* `result` comes in as the shape attribute, or as rank 0. */
 static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_shape *result) {
     if (node->parents.length == 0)
@@ -170,7 +226,9 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
     const ls_shape *first = &shapes[node->parents.items[0]];
     switch (ls_ops[node->op].rule) {
     case LS_RULE_ELEMENTWISE:
-        return joint_shape(first, &shapes[node->parents.items[node->parents.length - 1]], result);
+        return broadcast_together(node, shapes, result);
+    case LS_RULE_COMPOSITE:
+        return expanded(node, shapes, result);
     case LS_RULE_RESHAPE:
         return cells_in(first) == cells_in(result) ? LS_OK : LS_SHAPE_MISMATCH;
     case LS_RULE_FLATTEN:
@@ -201,10 +259,10 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
 }
 
 static ls_status check_wiring(const case_node *node, size_t id) {
-    int arity = ls_ops[node->op].arity;
+    int64_t extra = (int64_t)node->parents.length - ls_ops[node->op].arity;
     if ((node->op == LS_OP_INPUT) != (id == 0))
         return LS_MISPLACED_INPUT;
-    if (arity == LS_VARIADIC ? node->parents.length == 0 : node->parents.length != (size_t)arity)
+    if (extra < 0 || extra > ls_ops[node->op].optional_parents)
         return LS_BAD_ARITY;
     for (size_t i = 0; i < node->parents.length; i++)
         if (node->parents.items[i] < 0 || node->parents.items[i] >= (int64_t)id)
@@ -239,6 +297,8 @@ ls_status intend(const case_node *node, size_t id, const ls_shape *shapes, ls_sh
         status = LS_SHAPE_MISMATCH;
     return status;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 bool states_its_intent(const test_case *c) {
     ls_shape *shapes = calloc(c->node_count, sizeof *shapes);

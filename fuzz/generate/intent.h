@@ -3,12 +3,19 @@
  * and every generated case carries the shapes or the refusal that they give. */
 #pragma once
 
+#include "lib/ir/infer.h"
 #include "oracle/case/case.h"
 
-/* The cells of a shape, or one more than the limit: part of an empty shape can be enormous. */
+/*
+ * The cells of a shape, capped at one more than the limit, since part of an empty shape can be
+ * enormous.
+ */
 int64_t cells_in(const ls_shape *shape);
 
-/* The shape of written extents, or the limit that they pass. */
+/*
+ * Makes a shape of the written extents. Returns LS_OK, or the status for the limit that they
+ * exceed.
+ */
 ls_status intended_shape(ls_list extents, ls_shape *shape);
 
 /* The refusal of `node` when it stands at `id`, after well-formed nodes of `shapes`; or LS_OK and
@@ -17,3 +24,6 @@ ls_status intend(const case_node *node, size_t id, const ls_shape *shapes, ls_sh
 
 /* Whether the case expects just the refusal that these rules give it, or none if they give none. */
 bool states_its_intent(const test_case *c);
+
+/* The expansion of a composite whose parents are among `shapes`. */
+void expand_node(const case_node *node, const ls_shape *shapes, ls_expansion *e);

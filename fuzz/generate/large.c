@@ -6,7 +6,10 @@
 
 #include <math.h>
 
-/* Heads, channels, hidden and feed-forward widths, sequence lengths and vocabularies. */
+/*
+ * Extents from real models: heads, channels, hidden and feed-forward widths, sequence lengths and
+ * vocabularies.
+ */
 static const int64_t model_widths[] = {64,   64,   80,   96,   128,  128,  197,   224,   256,
                                        320,  384,  512,  768,  768,  1000, 1024,  1280,  1536,
                                        2048, 3072, 4096, 4096, 5120, 8192, 11008, 32000, 50257};
@@ -15,7 +18,7 @@ static double random_fraction(dice *d) {
     return (double)(random_bits(d) >> 11) * 0x1p-53;
 }
 
-/* One of the three widest that fit, or 0. */
+/* Draws one of the three largest model widths up to `most`. Returns 0 if none fits. */
 static int64_t model_width(dice *d, int64_t most) {
     size_t fitting = 0;
     while (fitting < COUNT_OF(model_widths) && model_widths[fitting] <= most)
@@ -37,7 +40,7 @@ static int64_t extent_near(dice *d, double wanted) {
     return roll < 65 && extent >= 16 ? extent - extent % 16 : extent;
 }
 
-/* Two or three blocks of a power of two, and then a short tail. */
+/* Draws an extent of two or three blocks of a power of two, and then a short tail. */
 static int64_t extent_past_blocks(dice *d, double wanted) {
     if (wanted < 32)
         return extent_near(d, wanted);
@@ -60,10 +63,10 @@ void large_extents(dice *d, double product, int64_t *extents, size_t count) {
 
 int64_t large_budget(double work) {
     int64_t cells = (int64_t)fmin(work / 4, LARGE_MOST_CELLS);
-    return cells + cells / 8; // for extents just past a power of two
+    return cells + cells / 8; // Leave room for extents just past a power of two.
 }
 
-/* Some rows of a width that real models have. */
+/* Draws a shape whose last extent is a width that real models have. */
 static ls_shape model_shape(dice *d, double cells) {
     static const int64_t widths[] = {64, 128, 768, 4096};
     ls_shape shape = {.rank = (int)random_between(d, 2, 4)};
@@ -109,7 +112,10 @@ static bool start_matmul(draft *d) {
     return parents[0] >= 0 && parents[1] >= 0 && add_op_on(d, LS_OP_MATMUL, parents, 2) >= 0;
 }
 
-/* A matmul has the most ways to be blocked. The draft stays empty if what is drawn does not fit. */
+/*
+ * Matmul is favoured, since it has the most ways to be blocked. The draft stays empty if what is
+ * drawn does not fit.
+ */
 static void start(draft *d) {
     bool is_matmul = profile_allows(d->profile, LS_OP_MATMUL) && chance(d->dice, 30);
     ls_op op = is_matmul ? LS_OP_MATMUL : random_op(d);
@@ -150,7 +156,7 @@ static bool allows(ls_op op) {
     return true;
 }
 
-/* Few special words, since one of them can spoil a whole row of results. */
+/* Large cases have few special words, since one of them can spoil a whole row of results. */
 const profile large_cases = {
     .allows = allows,
     .most_ops = 6,

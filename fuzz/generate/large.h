@@ -3,7 +3,7 @@
 
 #include "fuzz/generate/draft.h"
 
-/* For a copy of it, set `large_work`. */
+/* The profile of large cases. Copy it and set `large_work` before use. */
 extern const profile large_cases;
 
 /* The most cells for one tensor of a case with that much work. */

@@ -3,15 +3,15 @@
 #include "fuzz/generate/intent.h"
 
 enum {
-    LARGE_PERCENT = 50,    /* of the large cases have layouts */
-    SPARE_CELLS = 1 << 14, /* of padding that any source may have */
+    LARGE_PERCENT = 50,    /* The share of the large cases that have layouts. */
+    SPARE_CELLS = 1 << 14, /* Any source may have this many cells of padding. */
 };
 
-/* Transposed matrices, channels last, or any order. */
+/* Draws an order of axes: transposed matrices, channels last, or any order. */
 static void draw_order(dice *d, int rank, source_layout *drawn) {
     int64_t axes[LS_MAX_RANK];
     int64_t roll = random_between(d, 0, 99);
-    int moved = roll < 45 || rank == 2 ? rank - 2 : 1; // to the innermost place
+    int moved = roll < 45 || rank == 2 ? rank - 2 : 1; // This axis becomes the innermost.
     for (int place = 0; place < rank; place++)
         axes[place] = place == rank - 1 ? moved : place + (place >= moved);
     if (roll >= 70 && rank > 2)
@@ -21,7 +21,7 @@ static void draw_order(dice *d, int rank, source_layout *drawn) {
         drawn->order[place] = (int)axes[place];
 }
 
-/* Rows that start on an aligned address, rows that are cut from a wider matrix, or a few cells. */
+/* Draws a row's padding: a few cells, a cut from a wider matrix, or enough to align each row. */
 static int64_t random_pad(dice *d, int64_t row) {
     int64_t roll = random_between(d, 0, 99);
     if (roll < 20)

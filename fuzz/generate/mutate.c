@@ -13,19 +13,20 @@
 #include "fuzz/generate/spoil.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/decode.h"
+#include "oracle/support/status.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     FRESH_PERCENT = 25,
-    FOLDABLE_PERCENT = 15, /* of the fresh cases */
+    FOLDABLE_PERCENT = 15, /* The share of the fresh cases that start with an op to fold. */
     CHEAP_CELLS = 300,
     MIDDLING_CELLS = 2000,
-    EDITS = 4, /* that are tried before fresh cases are */
+    EDITS = 4, /* This many edits are tried before fresh cases are. */
     TRIES = 100,
     SLOW_CHAINS = 9,
-    LARGE_SLACK = 12, /* a large case has at least its budget of work over this */
+    LARGE_SLACK = 12, /* A large case has at least its budget of work divided by this. */
 };
 
 test_case *read_bytes(bytes text) {
@@ -52,8 +53,10 @@ static int64_t largest_written_tensor(const test_case *c) {
     return largest;
 }
 
-/* A large case keeps its size the less often the more it costs, so that a corpus that fills with
- * large cases does not slow the campaign. */
+/*
+ * The larger a case is, the less often a mutant keeps its size, so that a corpus that fills with
+ * large cases does not slow the campaign.
+ */
 static int64_t budget_for(dice *d, const test_case *old) {
     int64_t budget = random_budget(d);
     int64_t size = old ? largest_written_tensor(old) : 0;
@@ -93,20 +96,23 @@ static int64_t add_stretched_source(draft *d, const ls_shape *shape) {
     return source < 0 ? -1 : draft_add(d, &node);
 }
 
-/* Few cases would otherwise have an op whose operands are all smaller than its result. */
+/*
+ * Often starts with an op whose operands are all broadcast, since few cases would otherwise have
+ * one.
+ */
 static int64_t start_chain(draft *d, const ls_shape *shape) {
     ls_op op = random_op(d);
     if (!ls_op_is_elementwise(op) || !profile_allows(d->profile, LS_OP_BROADCAST_TO) ||
         chance(d->dice, 60))
         return add_random_source(d, shape);
-    int64_t parents[2];
+    int64_t parents[LS_MOST_ELEMENTWISE_PARENTS];
     for (int i = 0; i < ls_ops[op].arity; i++)
         if ((parents[i] = add_stretched_source(d, shape)) < 0)
             return -1;
     return add_op_on(d, op, parents, (size_t)ls_ops[op].arity);
 }
 
-/* Short chains that share nothing but one compilation. */
+/* Adds many short independent chains, so that one slow compilation tests them all. */
 static void start_many(draft *d) {
     for (int chain = 0; chain < SLOW_CHAINS; chain++) {
         ls_shape shape = random_shape(d->dice, d->tensor_cells / 2);
@@ -176,9 +182,10 @@ static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
     draft made = draft_start(
         d, wanted, wanted->large_work > 0 ? large_budget(wanted->large_work) : budget_for(d, old));
     char *text = NULL;
-    // A word that the writer misprints could never reach a target if all were printed as decimals.
+    // Some cases use raw words: if all were decimals, a word that the writer misprints could never
+    // reach a target.
     if (make_mutant(&made, old, donor))
-        text = case_write(made.c, (write_style){.raw_words = chance(d, 25)}, length);
+        text = required(case_write(made.c, (write_style){.raw_words = chance(d, 25)}, length));
     case_free(made.c);
     return text;
 }
@@ -186,7 +193,7 @@ static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
 size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, void *out,
               size_t room) {
     dice d = {.seed = seed};
-    // One edit is too little news for a whole compilation.
+    // A slow backend gets mostly fresh cases, since one edit is not worth a whole compilation.
     test_case *old =
         chance(&d, is_for_slow_backend(wanted) ? 90 : FRESH_PERCENT) ? NULL : read_bytes(text);
     test_case *other = old ? read_bytes(donor) : NULL;
@@ -201,4 +208,10 @@ size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, voi
     case_free(old);
     case_free(other);
     return written;
+}
+
+char *fresh_case(const profile *wanted, uint64_t seed) {
+    char text[MOST_INPUT_BYTES];
+    size_t length = mutate(wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text);
+    return length > 0 ? required(strndup(text, length)) : NULL;
 }

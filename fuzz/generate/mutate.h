@@ -17,3 +17,6 @@ test_case *read_bytes(bytes text);
  * or else a fresh one. It states the shapes or the refusal that are intended. */
 size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, void *out,
               size_t room);
+
+/* The text of a fresh case, for the caller to free, or NULL if the profile allows none. */
+char *fresh_case(const profile *wanted, uint64_t seed);

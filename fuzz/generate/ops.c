@@ -1,25 +1,27 @@
 #include "fuzz/generate/ops.h"
 
 #include "fuzz/generate/attributes.h"
+#include "fuzz/generate/composites.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/words.h"
 
 enum {
-    MOST_PARTS = 6, /* of a concat */
+    MOST_PARTS = 6, /* The most parents of a concat. */
     TRIES = 4,
 };
 
 ls_op random_op(draft *d) {
     for (;;) {
         ls_op op = (ls_op)random_index(d->dice, LS_OP_TOTAL);
-        if (d->profile->favoured && !(d->profile->favoured >> op & 1) && chance(d->dice, 85))
+        if (ops_any(d->profile->favoured) && !ops_have(d->profile->favoured, op) &&
+            chance(d->dice, 85))
             continue;
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
-            (!(d->profile->shunned >> op & 1) || chance(d->dice, 10)))
+            (!ops_have(d->profile->shunned, op) || chance(d->dice, 10)))
             return op;
     }
 }
@@ -35,7 +37,7 @@ int64_t add_op_on(draft *d, ls_op op, const int64_t *parents, size_t count) {
     return draft_add(d, &node);
 }
 
-/* The other factor of a matmul, for the given side. */
+/* Draws the shape of a matmul's other factor, which is the left one if `is_left`. */
 static ls_shape factor_shape(draft *d, const ls_shape *first, bool is_left) {
     int inner = first->rank - (is_left && first->rank > 1 ? 2 : 1);
     int64_t terms = first->extents[inner];
@@ -62,7 +64,7 @@ static ls_shape factor_shape(draft *d, const ls_shape *first, bool is_left) {
 /* The shape of a new source that can join `first` as a parent of `node`. */
 static ls_shape partner_shape(draft *d, const case_node *node, const ls_shape *first) {
     ls_shape shape = *first;
-    if (node->op == LS_OP_MATMUL)
+    if (ls_ops[node->op].rule == LS_RULE_MATMUL)
         return factor_shape(d, first, false);
     if (ls_op_is_elementwise(node->op)) {
         if (chance(d->dice, 30))
@@ -93,10 +95,13 @@ static bool add_partner(draft *d, case_node *node, int64_t *parents) {
 }
 
 int64_t add_op(draft *d, ls_op op, int64_t parent) {
+    if (ls_op_is_composite(op))
+        return add_composite(d, op, parent);
     size_t count = (size_t)ls_ops[op].arity;
-    if (count != 1 && !ls_op_is_elementwise(op) && d->shapes[parent].rank == 0)
+    bool is_variadic = ls_ops[op].optional_parents == LS_ANY_NUMBER;
+    if ((count != 1 || is_variadic) && !ls_op_is_elementwise(op) && d->shapes[parent].rank == 0)
         return -1;
-    if (ls_ops[op].arity == LS_VARIADIC)
+    if (is_variadic)
         count = 1 + random_index(d->dice, chance(d->dice, 85) ? 3 : MOST_PARTS);
     int64_t *parents = draft_new(d, count, sizeof *parents);
     parents[0] = parent;
@@ -105,7 +110,8 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
 
     size_t node_count = d->c->node_count;
     bool wired = true;
-    if (op == LS_OP_MATMUL && chance(d->dice, 40)) {
+    bool is_product = ls_ops[op].rule == LS_RULE_MATMUL;
+    if (is_product && chance(d->dice, 40)) {
         ls_shape shape = factor_shape(d, &d->shapes[parent], true);
         parents[node.parents.length++] = parent;
         parents[0] = add_random_source(d, &shape);
@@ -113,7 +119,7 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
     }
     while (wired && node.parents.length < count)
         wired = add_partner(d, &node, parents);
-    if (op != LS_OP_MATMUL)
+    if (!is_product)
         shuffle(d->dice, parents, count);
     int64_t id = wired ? draft_add(d, &node) : -1;
     if (id < 0)

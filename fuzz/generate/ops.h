@@ -3,10 +3,10 @@
 
 #include "fuzz/generate/draft.h"
 
-/* One that the profile allows. */
+/* Draws an op that the profile allows. */
 ls_op random_op(draft *d);
 
-/* A node of the draft, which must have one: mostly the last, so that chains form. */
+/* Draws a node of the draft, which must have one. It is mostly the last, so that chains form. */
 int64_t random_parent(draft *d);
 
 /* These return the new node's id, or -1 and leave the draft as it was. */
@@ -20,7 +20,7 @@ int64_t add_op(draft *d, ls_op op, int64_t parent);
 /* Adds up to `count` random ops. */
 void add_random_ops(draft *d, int count);
 
-/* The same, but elementwise ones, each on the last, as a runtime would fuse them. */
+/* Adds up to `count` elementwise ops, each on the last node: a chain that a runtime would fuse. */
 void add_random_chain(draft *d, int count);
 
 /* Starts an empty draft with what an optimiser would fold: an op of words of every class and a

@@ -1,4 +1,4 @@
-/* The generator's dice: the same seed gives the same case everywhere. */
+/* The generator's random numbers: the same seed gives the same case everywhere. */
 #pragma once
 
 #include "oracle/case/data.h"
@@ -14,7 +14,7 @@ static inline uint64_t random_bits(dice *d) {
     return splitmix64(d->seed, d->drawn++);
 }
 
-/* From `least` to `most`, both included. */
+/* Draws an integer from `least` to `most`, both included. */
 static inline int64_t random_between(dice *d, int64_t least, int64_t most) {
     assert(least <= most);
     return least + (int64_t)(random_bits(d) % (uint64_t)(most - least + 1));

@@ -11,7 +11,9 @@ enum {
     SUBSTITUTE_WORDS = 23, /* a prime, so that a cycle of them visits every vector lane */
 };
 
-/* Often an end of the range, where a kernel is most likely to be wrong. */
+/*
+ * Draws a word in the range, and often one of its ends, where a kernel is most likely to be wrong.
+ */
 static float word_in_range(draft *d, const support *s) {
     double least = fmaxf(s->least, -FLT_MAX);
     double most = fminf(s->most, FLT_MAX);

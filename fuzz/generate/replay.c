@@ -14,11 +14,11 @@ enum {
 typedef struct replayer {
     draft *d;
     const test_case *old;
-    size_t count; /* of the old nodes that are looked at */
+    size_t count; /* How many of the old nodes are copied. */
     edit change;
     size_t victim;
-    int64_t old_extent, new_extent;   /* for EDIT_EXTENT; equal otherwise */
-    int64_t new_id[DRAFT_MOST_NODES]; /* -1 for a node that is gone */
+    int64_t old_extent, new_extent;   /* These differ only for EDIT_EXTENT. */
+    int64_t new_id[DRAFT_MOST_NODES]; /* Each old node's id in the draft, or -1 if it is gone. */
     bool is_read[DRAFT_MOST_NODES];
 } replayer;
 

@@ -6,24 +6,26 @@
 
 typedef enum edit {
     EDIT_NOTHING,
-    /* of a source */
+    /* Edits of a source. */
     EDIT_DATA,
     EDIT_PATCH,
-    EDIT_BINDING, /* const for param, or the reverse */
-    EDIT_EXTENT,  /* wherever that extent occurs, so that the shapes still agree */
-    EDIT_AXIS,    /* one more or one fewer */
-    EDIT_NARROW,  /* to a shape that broadcasts to the old one */
-    /* of an op */
+    EDIT_BINDING, /* Turns a param into a const, or the reverse. */
+    EDIT_EXTENT,  /* Changes an extent wherever it occurs, so that the shapes still agree. */
+    EDIT_AXIS,    /* Adds or removes an axis. */
+    EDIT_NARROW,  /* Changes the shape to one that broadcasts to the old one. */
+    /* Edits of an op. */
     EDIT_OP,
     EDIT_ATTRS,
     EDIT_REWIRE,
     EDIT_DELETE,
-    /* of either */
-    EDIT_INSERT, /* an op between the node and its readers */
-    EDIT_EXPOSE, /* makes it an output, or stops it being one */
+    /* Edits of any node. */
+    EDIT_INSERT, /* Inserts an op between the node and its readers. */
+    EDIT_EXPOSE, /* Makes the node an output, or stops it being one. */
     EDIT_TOTAL,
 } edit;
 
-/* If the draft already has nodes, one of them takes the place of the old case's input. The draft
- * borrows from `old`. */
+/*
+ * Copies `old` into the draft, with one edit. If the draft already has nodes, one of them takes the
+ * place of the old case's input. The draft borrows from `old`.
+ */
 void replay(draft *d, const test_case *old, edit change);

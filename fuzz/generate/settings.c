@@ -3,14 +3,15 @@
 #include "fuzz/generate/shapes.h"
 
 enum {
-    MOST_LEAVES = 400, /* in a tensor of the largest size that the budget allows */
+    /* The grain cuts the budget's largest tensor into at most this many leaves. */
+    MOST_LEAVES = 400,
 };
 
 static int64_t least_grain(const draft *d) {
     return 1 + d->tensor_cells / MOST_LEAVES;
 }
 
-/* Mostly cuts some node of this very case into a few leaves. */
+/* Draws a grain that mostly cuts some node of this case into a few leaves. */
 static int64_t random_grain(draft *d) {
     int64_t cells = ls_shape_count(&d->shapes[random_index(d->dice, d->c->node_count)]);
     int64_t grain = chance(d->dice, 50)
@@ -19,7 +20,7 @@ static int64_t random_grain(draft *d) {
     return grain < least_grain(d) ? least_grain(d) : grain;
 }
 
-/* Waking threads costs more than the rest of a small case. */
+/* Small cases mostly get one thread, since waking threads costs more than the rest of the case. */
 static int64_t random_threads(draft *d) {
     bool large = d->tensor_cells > 1000;
     if (!chance(d->dice, large ? 60 : d->profile->setup_percent / 2))

@@ -3,7 +3,8 @@
 #include "fuzz/generate/intent.h"
 
 enum {
-    LARGE_BUDGET = 1024, /* from here on, a budget is there to be used */
+    /* With at least this many cells allowed, most shapes use nearly all of them. */
+    LARGE_BUDGET = 1024,
 };
 
 static int64_t at_most(int64_t value, int64_t most) {

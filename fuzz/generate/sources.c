@@ -57,8 +57,10 @@ void patch_data(draft *d, case_data *data, int64_t cells) {
     data->patch_count = kept + 1;
 }
 
-/* Terms that test a sum: a few at one scale, some with their negations, which leave a tie or nearly
- * one; and others so much smaller that only an exact sum feels them. */
+/*
+ * Draws terms that are hard to sum: a few at one scale, some with their negations, which leave a
+ * tie or nearly one; and others so much smaller that they affect only an exact sum.
+ */
 static case_data cancelling_data(draft *d) {
     static const int drops[] = {0, 0, 1, 23, 24, 24, 25, 48, 53, 54, 80};
     size_t length = 2 + random_index(d->dice, USUAL_WORDS);
@@ -75,8 +77,10 @@ static case_data cancelling_data(draft *d) {
     return (case_data){DATA_CYCLE, .words = {length, words}};
 }
 
-/* Small integers, none of them zero, so that any term which is dropped or doubled shows; or zeros
- * with one other word, which shows where that is read from. */
+/*
+ * Draws data whose sums are exact: small nonzero integers, so that any term which is dropped or
+ * doubled shows; or zeros with one other word, which shows where that word is read from.
+ */
 static case_data exact_data(draft *d, int64_t cells) {
     static const size_t lengths[] = {1, 3, 5, 7, 11, 13};
     bool is_one_hot = cells > 0 && chance(d->dice, 20);

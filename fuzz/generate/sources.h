@@ -3,13 +3,15 @@
 
 #include "fuzz/generate/draft.h"
 
-/* Special or ordinary as the profile says, and often related to one drawn lately, so that equal,
- * opposite and neighbouring operands meet. */
+/*
+ * Draws a word, special or ordinary as the profile says. It is often related to one drawn lately,
+ * so that equal, opposite and neighbouring operands meet.
+ */
 float random_word(draft *d);
 
 case_data random_data(draft *d, int64_t cells);
 
-/* The same foldable constant in every cell. */
+/* Draws data with the same foldable constant in every cell. */
 case_data identity_data(draft *d);
 
 /* Sets one more cell, mostly near an end, to a special word. */

@@ -46,7 +46,8 @@ static void damage_parents(draft *d, case_node *node) {
     size_t length = node->parents.length < MOST_ITEMS ? node->parents.length : MOST_ITEMS;
     for (size_t i = 0; i < length; i++)
         parents[i] = node->parents.items[i];
-    // Another node may be of the wrong shape, a later one, or nobody.
+    // The new parent may have the wrong shape, come later in the graph, or be an unknown parent
+    // (-1).
     int64_t other = random_between(d->dice, -1, (int64_t)d->c->node_count - 1);
     if (length > 0 && chance(d->dice, 70))
         parents[random_index(d->dice, length)] = other;
@@ -55,7 +56,7 @@ static void damage_parents(draft *d, case_node *node) {
     else
         parents[length++] = other;
     node->parents = draft_list(d, parents, length);
-    node->stranger = "nobody";
+    node->unknown_parent = "nobody";
 }
 
 static void damage_data(draft *d, case_data *data, int64_t cells) {
@@ -101,12 +102,15 @@ static void damage(draft *d, size_t id) {
     } else {
         damage_attribute(d, node);
         if (chance(d->dice, 90))
-            node->data = (case_data){.kind = DATA_IOTA}; // or it would be the first thing wrong
+            // Iota fits any shape, so the data cannot be the first error.
+            node->data = (case_data){.kind = DATA_IOTA};
     }
 }
 
-/* The first bad node's refusal. Where its declared shape is beside the point it mostly loses it,
- * and can then be put to the direct call as well. */
+/*
+ * Returns the refusal of the first ill-formed node. If the node is refused the same way without its
+ * declared shape, that is mostly dropped, so that the direct call can be tested too.
+ */
 static ls_status first_refusal(draft *d) {
     ls_shape shapes[DRAFT_MOST_NODES];
     for (size_t id = 0; id < d->c->node_count; id++) {

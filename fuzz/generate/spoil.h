@@ -3,6 +3,8 @@
 
 #include "fuzz/generate/draft.h"
 
-/* Damages a sealed draft and has it expect the refusal, or leaves it be if the damage does not
- * take. */
+/*
+ * Damages a sealed draft and makes it expect the refusal. Leaves it unchanged if no damage that is
+ * tried makes it ill-formed.
+ */
 void spoil(draft *d);

@@ -6,7 +6,7 @@
 
 #define FRACTION_MASK 0x007fffffU
 
-/* Where some op, or some usual way to compute it, changes its behaviour. */
+/* Values at which some op, or some usual way to compute it, changes its behaviour. */
 static const float thresholds[] = {
     1.0F,        0.5F,        2.0F, // identities, and where log changes sign
     FLT_MIN,     FLT_MAX,     0x1p127F,
@@ -39,7 +39,10 @@ static uint32_t random_sign(dice *d) {
     return chance(d, 50) ? LS_WORD_SIGN : 0;
 }
 
-/* Few bits, all bits or random bits, as a NaN's payload or a subnormal's fraction. Never 0. */
+/*
+ * Draws a NaN's payload or a subnormal's fraction: one bit, a run of low bits or random bits, and
+ * never 0.
+ */
 static uint32_t random_fraction(dice *d) {
     switch (random_index(d, 4)) {
     case 0:
@@ -76,8 +79,10 @@ float related_word(dice *d, float word) {
     return ls_cell_of(chance(d, 30) ? bits ^ LS_WORD_SIGN : bits);
 }
 
-/* From one ulp to an eighth of a binade away, at every scale alike: a threshold can be misplaced by
- * any amount. */
+/*
+ * Draws a word from one ulp to an eighth of a binade away, at every scale alike, since a threshold
+ * can be misplaced by any amount.
+ */
 static float near_word(dice *d, float word) {
     int64_t reach = INT64_C(1) << random_index(d, 21);
     return ls_cell_of(ls_word_of(word) + (uint32_t)random_between(d, -reach, reach));

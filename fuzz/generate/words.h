@@ -9,7 +9,7 @@ float ordinary_word(dice *d);
 /* A zero, a subnormal, an infinity, a NaN, the neighbour of a threshold, or raw bits. */
 float special_word(dice *d);
 
-/* The same word, its negation, or a close neighbour. */
+/* Returns `word` itself, its negation, or a close neighbour. */
 float related_word(dice *d, float word);
 
 /* A constant that an optimiser would fold, such as 0, 1 or -1. */

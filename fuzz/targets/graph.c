@@ -7,7 +7,7 @@
 
 enum {
     MOST_OPS = 14,
-    SMALL_BUDGET = 100, /* cells of a tensor */
+    SMALL_BUDGET = 100, /* A budget is small up to this many cells for a tensor. */
 };
 
 static bool allows(ls_op op) {

@@ -10,7 +10,7 @@ enum {
 };
 
 static bool allows(ls_op op) {
-    return (!ls_op_is_elementwise(op) && !ls_op_folds(op)) || op == LS_OP_DETACH || op == LS_OP_SUM;
+    return ls_op_moves(op) || op == LS_OP_DETACH || op == LS_OP_SUM;
 }
 
 static void start(draft *d) {

@@ -8,7 +8,7 @@
 typedef struct fuzz_target {
     const char *name;
     const profile *cases; /* NULL for a target that takes the engine's own byte mutations */
-    file_format format;   /* of its inputs */
+    file_format format;   /* The format of its inputs. */
 } fuzz_target;
 
 /* The build defines EACH_TARGET from the files. */
@@ -17,9 +17,9 @@ EACH_TARGET(DECLARE_TARGET)
 #undef DECLARE_TARGET
 
 /* Whether the target can make a case without the excluded ops. */
-static inline bool target_suits(const fuzz_target *target, uint64_t excluded) {
+static inline bool target_suits(const fuzz_target *target, op_set excluded) {
     for (ls_op op = 0; target->cases && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && !(excluded >> op & 1) && target->cases->allows(op))
+        if (!ls_op_is_source(op) && !ops_have(excluded, op) && target->cases->allows(op))
             return true;
-    return !target->cases && excluded == 0;
+    return !target->cases && !ops_any(excluded);
 }

@@ -42,7 +42,7 @@ float ls_accumulator_round(ls_accumulator *total) {
     int top = LS_ACCUMULATOR_LIMBS - 1;
     while (top > 1 && total->limbs[top] == 0)
         top--;
-    // At least 33 bits, or all that there are. The last of them stands for any below.
+    // `leading` has at least 33 bits, or all that there are. Its lowest bit is a sticky bit.
     uint64_t leading = (uint64_t)total->limbs[top] << 32 | (uint64_t)total->limbs[top - 1];
     for (int i = 0; i < top - 1; i++)
         leading |= total->limbs[i] != 0;

@@ -16,5 +16,5 @@ typedef struct ls_accumulator {
 void ls_accumulate(ls_accumulator *total, const float *terms, int64_t stride, int64_t count);
 void ls_accumulator_merge(ls_accumulator *total, const ls_accumulator *part);
 
-/* To nearest, with +0 for zero. It uses the accumulator up. */
+/* Rounds the sum to the nearest float, with +0 for zero. The accumulator cannot be used again. */
 float ls_accumulator_round(ls_accumulator *total);

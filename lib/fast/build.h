@@ -15,7 +15,8 @@ void ls_fork(ls_subtree tree, ls_subtree *left, ls_subtree *right);
 
 typedef void ls_leaf(const void *job, int64_t first, int64_t length);
 
-/* The machine for a split of items that each cost as much as `cells` > 0 cells. */
+/* Returns the machine with its grain scaled for items that each cost as much as `cells` > 0
+ * cells. */
 static inline ls_machine ls_machine_weighted(const ls_machine *machine, int64_t cells) {
     return (ls_machine){machine->threads, (machine->grain - 1) / cells + 1, machine->kernels};
 }

@@ -4,7 +4,7 @@
 #include "lib/fast/reader.h"
 
 enum {
-    CHAINED_CELLS = 512, /* so that all tiles stay in the first-level cache */
+    CHAINED_CELLS = 512, /* Few enough that all tiles stay in the first-level cache. */
     PLACES = LS_MOST_OPERANDS + LS_MOST_STEPS,
 };
 
@@ -13,58 +13,59 @@ typedef struct job {
     const ls_machine *machine;
     float *out;
     bool streams;
-    int64_t share; /* of a tile, for each step */
+    int64_t share; /* The cells of a tile that each step prefetches. */
     const float *cells[LS_MOST_OPERANDS];
-    int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED]; /* the operands with those slots */
+    /* The numbers of the operands whose slot is own, and of those whose slot is walked. */
+    int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED];
     int own_count, walked_count;
     ls_source sources[LS_MOST_WALKED];
 } job;
 
-/* What one thread has. */
-typedef struct bench {
+/* The state that each thread keeps for itself. */
+typedef struct thread_state {
     const float *cells[PLACES];
     bool repeats[PLACES];
     ls_kernel *kernels[LS_MOST_STEPS];
     ls_reader readers[LS_MOST_WALKED];
     alignas(64) float tiles[LS_MOST_STEPS][CHAINED_CELLS];
-} bench;
+} thread_state;
 
-static void set_up(const job *j, bench *b, int64_t position) {
+static void set_up(const job *j, thread_state *own, int64_t position) {
     const ls_chain *chain = j->chain;
     const ls_kernels *kernels = j->machine->kernels;
     for (int i = 0; i < chain->operand_count; i++) {
-        b->cells[i] = j->cells[i];
-        b->repeats[i] = chain->operands[i].plan.slots[LS_LEFT] == LS_SLOT_FIRST;
+        own->cells[i] = j->cells[i];
+        own->repeats[i] = chain->operands[i].plan.slots[LS_LEFT] == LS_SLOT_FIRST;
     }
     for (int i = 0; i < j->walked_count; i++) {
-        ls_reader_start(&b->readers[i], &j->sources[i], position);
-        b->repeats[j->walked[i]] = b->readers[i].repeats;
+        ls_reader_start(&own->readers[i], &j->sources[i], position);
+        own->repeats[j->walked[i]] = own->readers[i].repeats;
     }
     for (int i = 0; i < chain->step_count; i++) {
         const ls_step *step = &chain->steps[i];
-        b->kernels[i] =
+        own->kernels[i] =
             (step->is_raw && kernels->raw[step->op] ? kernels->raw : kernels->of)[step->op];
         if (step->then != LS_OP_INPUT)
-            b->kernels[i] = kernels->raw_then[step->op];
-        b->cells[LS_MOST_OPERANDS + i] = b->tiles[i];
-        b->repeats[LS_MOST_OPERANDS + i] = false;
+            own->kernels[i] = kernels->raw_then[step->op];
+        own->cells[LS_MOST_OPERANDS + i] = own->tiles[i];
+        own->repeats[LS_MOST_OPERANDS + i] = false;
     }
 }
 
-static void run_steps(const job *j, bench *b, int64_t position, int64_t length) {
+static void run_steps(const job *j, thread_state *own, int64_t position, int64_t length) {
     const ls_chain *chain = j->chain;
     float *out = NULL;
     for (int i = 0; i < chain->step_count; i++) {
         const ls_step *step = &chain->steps[i];
-        out = i + 1 < chain->step_count || j->streams ? b->tiles[step->out - LS_MOST_OPERANDS]
+        out = i + 1 < chain->step_count || j->streams ? own->tiles[step->out - LS_MOST_OPERANDS]
                                                       : j->out + position;
-        // A share with each step, so that memory is busy all the while.
+        // Each step prefetches a share of the operands, so that memory is busy all the while.
         for (int k = 0; k < j->own_count && i * j->share < length; k++)
-            ls_prefetch_ahead(b->cells[j->own[k]] + i * j->share,
+            ls_prefetch_ahead(own->cells[j->own[k]] + i * j->share,
                               ls_at_most(j->share, length - i * j->share));
-        b->kernels[i](&(ls_row){out, b->cells[step->left], b->cells[step->right], length,
-                                b->repeats[step->left], b->repeats[step->right], &step->attrs,
-                                step->then});
+        own->kernels[i](&(ls_row){out, own->cells[step->left], own->cells[step->right], length,
+                                  own->repeats[step->left], own->repeats[step->right], &step->attrs,
+                                  step->then});
     }
     if (j->streams)
         j->machine->kernels->stream(j->out + position, out, length);
@@ -72,18 +73,18 @@ static void run_steps(const job *j, bench *b, int64_t position, int64_t length) 
 
 static void run_leaf(const void *context, int64_t first, int64_t count) {
     const job *j = context;
-    bench b;
-    set_up(j, &b, first);
+    thread_state own;
+    set_up(j, &own, first);
     for (int64_t position = first, end = first + count, length; position < end;
          position += length) {
         length = ls_at_most(end - position, CHAINED_CELLS);
         for (int i = 0; i < j->walked_count; i++)
-            length = ls_reader_ready(&b.readers[i], length);
+            length = ls_reader_ready(&own.readers[i], length);
         for (int i = 0; i < j->walked_count; i++)
-            b.cells[j->walked[i]] = ls_reader_take(&b.readers[i], length);
+            own.cells[j->walked[i]] = ls_reader_take(&own.readers[i], length);
         for (int i = 0; i < j->own_count; i++)
-            b.cells[j->own[i]] = j->cells[j->own[i]] + position;
-        run_steps(j, &b, position, length);
+            own.cells[j->own[i]] = j->cells[j->own[i]] + position;
+        run_steps(j, &own, position, length);
     }
     if (j->streams)
         j->machine->kernels->end_streaming();
@@ -92,7 +93,7 @@ static void run_leaf(const void *context, int64_t first, int64_t count) {
 void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers,
                   const ls_machine *machine) {
     int64_t count = chain->operands[0].plan.count;
-    job j; // too large to clear
+    job j; // The job is too large to zero on every call.
     j.chain = chain;
     j.machine = machine;
     j.out = out;

@@ -8,20 +8,21 @@
 enum {
     LS_MOST_STEPS = 12,
     LS_MOST_OPERANDS = LS_MOST_STEPS + 1,
-    LS_MOST_WALKED = 4, /* operands, each of which needs room to be gathered in */
+    LS_MOST_WALKED = 4, /* The most walked operands: each needs a tile to be gathered in. */
 };
 
 /* A *place* is the number of an operand, or LS_MOST_OPERANDS plus that of a tile. */
 typedef struct ls_step {
     ls_op op;
-    ls_attrs attrs;       /* with no lists */
-    ls_op then;           /* a neg, abs or relu of a raw result, or LS_OP_INPUT for none */
-    bool is_raw;          /* nothing can tell one NaN of its result from another */
-    int out, left, right; /* places; the last step's `out` stands for the chain's */
+    ls_attrs attrs; /* These attributes hold no lists. */
+    ls_op then;     /* a neg, abs or relu of a raw result, or LS_OP_INPUT for none */
+    bool is_raw;    /* No output can tell this step's NaNs apart, so any NaN will do. */
+    /* These are places. The last step writes the chain's output instead of its `out`. */
+    int out, left, right;
 } ls_step;
 
 typedef struct ls_operand {
-    ls_plan plan; /* with a dense output, and this on the left */
+    ls_plan plan; /* The plan has a dense output, and this operand as its left side. */
     int64_t offset;
 } ls_operand;
 

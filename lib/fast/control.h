@@ -12,7 +12,7 @@ typedef unsigned ls_control;
 #define LS_MXCSR_DEFAULT 0x1f80U
 #define LS_MXCSR_FLAGS 0x3fU
 
-/* Writing the register stalls the pipeline, so the usual caller is spared it. */
+/* Writing the register stalls the pipeline, so it is written only if it is not at its default. */
 static inline bool ls_control_is_default(ls_control control) {
     return (control & ~LS_MXCSR_FLAGS) == LS_MXCSR_DEFAULT;
 }

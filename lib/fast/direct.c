@@ -34,15 +34,15 @@ static ls_status infer_shape(call *c, ls_error *error) {
     return status == LS_OK ? ls_infer(&application, &c->shape, error) : status;
 }
 
-/* The one pass of any op but concat. */
+/* Plans the single pass that computes the call. The op must not be concat. */
 static ls_pass single_pass(const call *c) {
     ls_view left = ls_view_of(c->parents[0]);
-    if (!ls_op_is_elementwise(c->op) && !ls_op_folds(c->op)) {
+    if (ls_op_moves(c->op)) {
         // Where a reshape has no view, packing the parent gives the same cells.
         ls_view_apply(&left, c->op, &c->attrs, &c->shape);
         return ls_pass_pack(&left);
     }
-    ls_view right = ls_view_of(c->parents[c->parent_count - 1]);
+    ls_view right = c->parent_count > 1 ? ls_view_of(c->parents[1]) : left;
     if (ls_op_is_elementwise(c->op)) {
         left = ls_view_broadcast(&left, &c->shape);
         right = ls_view_broadcast(&right, &c->shape);
@@ -102,6 +102,24 @@ static ls_tensor *compute(const call *c, ls_tensor *into, ls_error *error) {
     return into;
 }
 
+/* A composite runs as a graph of that one node. Returns NULL only for lack of memory. */
+static ls_program *lower_composite(const call *c, const ls_attr *attrs, size_t attr_count,
+                                   ls_error *error) {
+    ls_graph *graph = ls_graph_new(error);
+    int64_t ids[LS_MOST_EXPANDED_PARENTS];
+    int64_t last = graph ? 0 : -1;
+    for (size_t i = 0; last >= 0 && i < c->parent_count; i++) {
+        const ls_shape *shape = &c->parents[i]->shape;
+        last = ids[i] = (i == 0 ? ls_graph_input : ls_graph_param)(graph, (size_t)shape->rank,
+                                                                   shape->extents, error);
+    }
+    if (last >= 0)
+        last = ls_graph_add(graph, c->op, ids, c->parent_count, attrs, attr_count, error);
+    ls_program *program = last >= 0 ? ls_lower(graph, &last, 1, error) : NULL;
+    ls_graph_free(graph);
+    return program;
+}
+
 ls_tensor *ls_apply(ls_op op, const ls_tensor *const *parents, size_t parent_count,
                     const ls_attr *attrs, size_t attr_count, ls_tensor *into,
                     const ls_schedule *schedule, ls_error *error) {
@@ -110,7 +128,13 @@ ls_tensor *ls_apply(ls_op op, const ls_tensor *const *parents, size_t parent_cou
         ls_machine_from(&c.machine, schedule, error) != LS_OK || infer_shape(&c, error) != LS_OK ||
         (into && ls_check_destination(into, &c.shape, error) != LS_OK))
         return NULL;
-    return compute(&c, into, error);
+    if (!ls_op_is_composite(op))
+        return compute(&c, into, error);
+    ls_program *program = lower_composite(&c, attrs, attr_count, error);
+    bool has_run =
+        program && ls_run(program, parents, parent_count, &into, 1, schedule, error) == LS_OK;
+    ls_program_free(program);
+    return has_run ? into : NULL;
 }
 
 ls_tensor *ls_binary(ls_op op, const ls_tensor *left, const ls_tensor *right, ls_tensor *into,

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_SIDE_BY_SIDE = 64, /* for each thread, or the threads share out the terms */
-    BUNDLE_CELLS = 4096,     /* which stay in the first-level cache through a softmax's steps */
+    /* With fewer side-by-side lines per thread than this, the threads split the terms instead. */
+    LEAST_SIDE_BY_SIDE = 64,
+    /* A bundle of this many cells stays in the first-level cache through a softmax's steps. */
+    BUNDLE_CELLS = 4096,
 };
 
 /* The view with extent 1 on each axis that has no bit in `axes`. */

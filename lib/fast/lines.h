@@ -6,24 +6,26 @@
 #include "lib/fast/plan.h"
 
 typedef struct ls_lines {
-    ls_plan starts; /* of the lines, in the output and on the left side */
-    ls_plan terms;  /* of one line, from its start; with a count of 0 if there are none */
+    ls_plan starts; /* Where each line starts, in the output and on the left side. */
+    /* Where a line's terms lie, relative to its start. The count is 0 if there are none. */
+    ls_plan terms;
 } ls_lines;
 
-/* For a result that has cells, one for each line. The terms are in the order in which they lie. */
+/* Returns the lines of a reduction, one for each cell of the result, which must not be empty. The
+ * terms are in memory order. */
 ls_lines ls_lines_to_reduce(const ls_view *from, const ls_attrs *attrs);
 
-/* For a view that has cells, and a dense output of its shape. */
+/* Returns the lines along `axis` of a non-empty view, for a dense output of the same shape. */
 ls_lines ls_lines_along(const ls_view *from, int64_t axis);
 
 /* Up to LS_BUNDLE_LINES lines whose starts are evenly spaced. */
 typedef struct ls_bundle {
     const ls_plan *terms;
     int count;
-    const int64_t *spacing; /* between the starts, by side */
+    const int64_t *spacing; /* The distance between the lines' starts, by side. */
     float *out;
     const float *in;
-    const ls_machine *machine; /* for splitting the terms */
+    const ls_machine *machine; /* The machine that splits the terms among threads. */
 } ls_bundle;
 
 typedef void ls_bundle_work(ls_op op, const ls_bundle *bundle);

@@ -19,7 +19,7 @@ typedef struct value {
 typedef struct lowering {
     const ls_graph *graph;
     ls_program *program;
-    value *values; /* by index */
+    value *values; /* by node index */
     ls_use *uses;
 } lowering;
 
@@ -162,6 +162,10 @@ static bool lower_node(lowering *state, size_t index) {
         return add_buffer(state->program, LS_ROLE_SCRATCH, &node->shape, result);
     if (node->op == LS_OP_CONST)
         return lower_const(state->program, node, result);
+    if (ls_op_is_composite(node->op)) {
+        *result = state->values[node->result];
+        return true;
+    }
     return use->length > 1 ? lower_chain(state, index, result) : lower_op(state, node, result);
 }
 

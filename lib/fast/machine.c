@@ -4,7 +4,7 @@
 
 #include <omp.h>
 
-/* NULL if this CPU lacks the instruction set. */
+/* Returns NULL if this CPU lacks the instruction set. */
 static const ls_kernels *kernels_for(ls_isa isa) {
     bool best = isa == LS_ISA_BEST;
 #ifdef __x86_64__

@@ -4,14 +4,15 @@
 #include "lib/fast/reader.h"
 
 enum {
-    STREAMED_CELLS = 128, /* at a time, so that reading and writing overlap */
+    /* Streaming works on this few cells at a time, so that reading and writing overlap. */
+    STREAMED_CELLS = 128,
 };
 
 typedef struct job {
     const ls_map *map;
     const ls_kernels *kernels;
     bool streams;
-    ls_source left, right; /* where they are walked */
+    ls_source left, right; /* Each is set only if that operand is walked. */
 } job;
 
 LS_INLINE const float *take(ls_slot slot, const float *cells, ls_reader *reader, int64_t position,
@@ -27,7 +28,7 @@ LS_INLINE bool start(ls_slot slot, ls_reader *reader, const ls_source *source, i
     return slot == LS_SLOT_WALKED ? reader->repeats : slot == LS_SLOT_FIRST;
 }
 
-/* For operands that are both read where they lie. The walk moves once for many rows. */
+/* Runs a leaf whose operands need no gathering. The walk moves once for many rows. */
 static void run_rows(const void *context, int64_t first, int64_t length) {
     const ls_map *map = ((const job *)context)->map;
     const ls_plan_row *rows = map->plan->rows;
@@ -99,7 +100,7 @@ static ls_leaf *const leaves[LS_SLOTS][LS_SLOTS] = {EACH_PAIR(LIST)};
 
 void ls_map_run(const ls_map *map, const ls_machine *machine) {
     const ls_slot *slots = map->plan->slots;
-    job j; // too large to clear
+    job j; // The job is too large to zero on every call.
     j.map = map;
     j.kernels = machine->kernels;
     j.streams = ls_machine_streams(machine, map->plan->count) && map->out != map->left &&

@@ -5,7 +5,7 @@
 #include "lib/fast/plan.h"
 
 typedef struct ls_map {
-    const ls_plan *plan; /* with a dense output */
+    const ls_plan *plan; /* The plan's output must be dense. */
     ls_kernel *kernel;
     const ls_attrs *attrs;
     float *out;

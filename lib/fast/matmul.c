@@ -7,9 +7,9 @@
 #include <string.h>
 
 enum {
-    BLOCK_ROWS = 192,   /* over which the packing of a panel is spread */
-    PANEL_TERMS = 128,  /* so that a panel stays in the first-level cache */
-    TERMS_OF_A_CELL = 8 /* that cost as much as one cell of an elementwise op */
+    BLOCK_ROWS = 192,   /* The cost of packing a panel is spread over this many rows. */
+    PANEL_TERMS = 128,  /* Few enough that a panel stays in the first-level cache. */
+    TERMS_OF_A_CELL = 8 /* This many terms cost as much as one cell of an elementwise op. */
 };
 
 /* Takes the last axis off a view. */
@@ -41,7 +41,7 @@ ls_product ls_product_of(const ls_view *left, const ls_view *right, const ls_sha
 typedef struct job {
     const ls_product *product;
     const ls_kernels *kernels;
-    int64_t panels, bands; /* the blocks of one result: across it, and down it */
+    int64_t panels, bands; /* The number of blocks across one result matrix, and down it. */
     float *out;
     const float *left, *right;
 } job;

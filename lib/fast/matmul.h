@@ -13,7 +13,7 @@ typedef struct ls_product {
     int64_t right_term_stride, right_column_stride;
 } ls_product;
 
-/* For a result that has cells. */
+/* Plans a matmul. The result must not be empty. */
 ls_product ls_product_of(const ls_view *left, const ls_view *right, const ls_shape *result);
 
 void ls_matmul_run(const ls_product *product, float *out, const float *left, const float *right,

@@ -9,7 +9,8 @@
 #include <math.h>
 
 enum {
-    LEAST_TRANSPOSED = 4, /* each way */
+    /* The least extent, on both axes, for which the transpose kernel is used. */
+    LEAST_TRANSPOSED = 4,
 };
 
 typedef struct copy_job {
@@ -17,7 +18,8 @@ typedef struct copy_job {
     float *to;
     const float *from;
     const ls_kernels *kernels;
-    ls_plan_row down, along; /* of a transposition, on the side that is read */
+    /* The two axes of a transposition: down the source's columns, and along its rows. */
+    ls_plan_row down, along;
 } copy_job;
 
 static void copy_leaf(const void *context, int64_t first, int64_t length) {
@@ -78,7 +80,8 @@ static void transpose(copy_job job, int along, const ls_machine *machine) {
     ls_build(tiles.count, &for_tiles, transpose_leaf, &job);
 }
 
-/* The row along which the cells are read, if they are written along another; otherwise 0. */
+/* Returns the plan row along which the source is contiguous, if the output is contiguous along
+ * another row and the copy is worth transposing. Otherwise returns 0. */
 static int transposed_row(const ls_plan *plan) {
     const ls_plan_row *rows = plan->rows;
     if (rows[0].strides[LS_OUT] != 1 || rows[0].strides[LS_LEFT] == 0 ||

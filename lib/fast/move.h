@@ -1,4 +1,4 @@
-/* The passes that need no kernel. Both read a plan's left side. */
+/* The copy pass and the in-order sum pass. Both read a plan's left side. */
 #pragma once
 
 #include "lib/fast/machine.h"

@@ -5,6 +5,8 @@
 #include "lib/fast/reduce.h"
 #include "lib/fast/softmax.h"
 
+#include <assert.h>
+
 static ls_plan plan_dense_output(const ls_view *left, const ls_view *right) {
     ls_view out = ls_view_dense(&left->shape);
     return ls_plan_for(&out, left, right);
@@ -31,7 +33,18 @@ ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const 
         pass.kind = LS_PASS_MATMUL;
         pass.product = ls_product_of(left, right, result);
         break;
-    default:
+    case LS_RULE_SOURCE:
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
+    case LS_RULE_BROADCAST:
+    case LS_RULE_SWAP:
+    case LS_RULE_PERMUTE:
+    case LS_RULE_CONCAT:
+    case LS_RULE_SLICE:
+    case LS_RULE_COMPOSITE:
+        assert(false); // These ops have no pass of their own.
+        break;
+    case LS_RULE_ELEMENTWISE:
         pass.attrs = *attrs;
         pass.plan = plan_dense_output(left, right);
     }

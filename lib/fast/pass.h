@@ -6,12 +6,12 @@
 #include "lib/fast/matmul.h"
 
 typedef enum ls_pass_kind {
-    LS_PASS_MAP,    /* an elementwise op */
-    LS_PASS_CHAIN,  /* several */
-    LS_PASS_COPY,   /* the left side into the output, which alone among outputs need not be dense */
-    LS_PASS_SUM,    /* the left side, in order, into one cell */
-    LS_PASS_REDUCE, /* each line of the left side into a cell */
-    LS_PASS_SOFTMAX, /* each line of the left side into a line */
+    LS_PASS_MAP,     /* an elementwise op */
+    LS_PASS_CHAIN,   /* several elementwise ops */
+    LS_PASS_COPY,    /* copies the left side; the only pass whose output need not be dense */
+    LS_PASS_SUM,     /* sums the left side, in order, into one cell */
+    LS_PASS_REDUCE,  /* reduces each line of the left side to a cell */
+    LS_PASS_SOFTMAX, /* normalises each line of the left side */
     LS_PASS_MATMUL,
 } ls_pass_kind;
 
@@ -21,8 +21,8 @@ typedef struct ls_pass {
     int64_t offsets[LS_SIDES]; /* where the pass starts in each buffer */
     union {
         struct {
-            ls_plan plan;   /* with a count of 0 for the sum of an empty tensor */
-            ls_attrs attrs; /* of a map, whose attributes hold no lists */
+            ls_plan plan;   /* The count is 0 for the sum of an empty tensor. */
+            ls_attrs attrs; /* Only a map uses these, and they hold no lists. */
         };
         ls_chain chain;
         ls_lines lines;
@@ -30,16 +30,16 @@ typedef struct ls_pass {
     };
 } ls_pass;
 
-/* An op that computes, into a result that has cells. The parents of an elementwise op have the
- * result's shape, and `right` is NULL for a one-parent op. */
+/* Plans an op that does arithmetic. The result must not be empty. The parents of an elementwise op
+ * have the result's shape, and `right` is NULL for a one-parent op. */
 ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const ls_view *right,
                     const ls_shape *result);
 
-/* A copy, in row-major order, of a view that has cells. */
+/* Plans a row-major copy of a non-empty view. */
 ls_pass ls_pass_pack(const ls_view *from);
 
-/* The copy of one parent into a concat of shape `whole`, at `*start` along the axis. Moves `*start`
- * past it. */
+/* Plans the copy of one parent into a concat of shape `whole`, at `*start` along the axis. Moves
+ * `*start` past that parent. */
 ls_pass ls_pass_concat_part(const ls_shape *whole, int64_t axis, const ls_view *part,
                             int64_t *start);
 
@@ -47,7 +47,7 @@ ls_pass ls_pass_concat_part(const ls_shape *whole, int64_t axis, const ls_view *
  * 0, and the right side 1. */
 bool ls_pass_works_in_place(const ls_pass *pass, int operand);
 
-/* There are at least two operands. One that the pass does not have, or that has no cells, is NULL.
- */
+/* `operands` has at least two entries. An operand that the pass lacks, or that is empty, is
+ * NULL. */
 void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
                  const ls_machine *machine);

@@ -12,7 +12,7 @@ typedef enum ls_side {
 
 /* Where a side finds the cell at position p. */
 typedef enum ls_slot {
-    LS_SLOT_OWN,    /* at p; wins where both hold */
+    LS_SLOT_OWN,    /* at p; preferred where LS_SLOT_FIRST would also be true */
     LS_SLOT_FIRST,  /* at 0 */
     LS_SLOT_WALKED, /* wherever the walk lands */
     LS_SLOTS,
@@ -32,6 +32,6 @@ typedef struct ls_plan {
     ls_slot slots[LS_SIDES];
 } ls_plan;
 
-/* The views have one shape, which has cells. `right` may be NULL, and then has the first slot.
+/* The views must have the same non-empty shape. `right` may be NULL, and then gets LS_SLOT_FIRST.
  * Positions follow the order in which the output lies in memory. */
 ls_plan ls_plan_for(const ls_view *out, const ls_view *left, const ls_view *right);

@@ -5,7 +5,7 @@
 #include "lib/tensor/arena.h"
 
 typedef enum ls_role {
-    LS_ROLE_SCRATCH, /* has a room from when it is first written until it is last read */
+    LS_ROLE_SCRATCH, /* occupies a room (see workspace.h) from its first write to its last read */
     LS_ROLE_INPUT,
     LS_ROLE_CONST,
     LS_ROLE_OUTPUT,
@@ -14,9 +14,10 @@ typedef enum ls_role {
 typedef struct ls_buffer {
     ls_role role;
     int64_t count;
-    float *cells;       /* of a const; the program owns them */
-    size_t room;        /* of a scratch buffer that has cells, or of an input that must be copied */
-    size_t first_write; /* the instruction that starts to fill it */
+    float *cells; /* A const's cells, which the program owns. */
+    /* The room of a non-empty scratch buffer, or of an input that must be copied. */
+    size_t room;
+    size_t first_write;  /* the instruction that starts to fill it */
     size_t reads_before; /* no instruction from this one on reads it */
 } ls_buffer;
 
@@ -43,7 +44,8 @@ struct ls_program {
     size_t input_count;
     ls_port *outputs;
     size_t output_count;
-    int64_t *rooms; /* the cells that each must hold */
+    int64_t *rooms; /* The capacity of each room, in cells. */
     size_t room_count;
-    _Atomic(struct ls_workspace *) *spare; /* left by the last run, or NULL */
+    /* The workspace that the last run left for reuse, or NULL. */
+    _Atomic(struct ls_workspace *) *spare;
 };

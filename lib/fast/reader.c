@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 enum {
-    LONG_ROW = 48,         /* from which a kernel call for each row costs less than gathering */
-    MOST_STRIDE = 1 << 20, /* in a block, so that its offsets fit 32 bits */
+    /* From this row length on, a kernel call for each row costs less than gathering. */
+    LONG_ROW = 48,
+    MOST_STRIDE = 1 << 20, /* The largest stride within a block, so that its offsets fit 32 bits. */
 };
 
 static void list_offsets(ls_source *source) {
@@ -23,7 +24,8 @@ static void list_offsets(ls_source *source) {
         offsets[count + lane] = offsets[count - 1];
 }
 
-/* The cells of a block if they lie together from its start, and otherwise 0. */
+/* Returns the number of cells that a block reads, if they are contiguous from its start, and
+ * otherwise 0. */
 static int64_t solid_span(const ls_source *source) {
     int64_t span = 1;
     for (int i = 0; i <= source->inner; i++) {

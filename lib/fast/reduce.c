@@ -12,14 +12,15 @@
 #include <stdalign.h>
 
 enum {
-    SHORT_ROW = 16, /* of terms, below which the lanes are better spent on different lines */
+    /* For rows with fewer terms than this, the vector lanes are better spent on different lines. */
+    SHORT_ROW = 16,
     GATHERED_CELLS = 4096,
 };
 
-/* The terms of a line so far. */
+/* The running result of one line. */
 typedef struct tally {
     double value;
-    double lost; /* in adding up the parts of a sum */
+    double lost; /* The rounding error from adding up the parts of a sum. */
     double size;
     float finest;
 } tally;
@@ -112,7 +113,7 @@ typedef struct job {
     const ls_bundle *bundle;
     pthread_mutex_t *lock;
     tally *tallies;
-    const float *line; /* to be summed exactly */
+    const float *line; /* The start of the line that is summed exactly. */
     ls_accumulator *exact;
 } job;
 
@@ -192,9 +193,16 @@ static void fold_rows(ls_fold fold, const ls_bundle *bundle, tally *tallies) {
     }
 }
 
+/* How each reduction combines the terms of a line. */
+#define COMBINES_reduce_sum LS_FOLD_SUM
+#define COMBINES_reduce_mean LS_FOLD_SUM
+#define COMBINES_reduce_max LS_FOLD_MAX
+#define COMBINES_reduce_min LS_FOLD_MIN
+
+#define ENTRY(ID, name, ...) [LS_OP_##ID] = COMBINES_##name,
+static const ls_fold folds[LS_OP_TOTAL] = {LS_EACH_REDUCTION(ENTRY)};
+
 void ls_reduce_bundle(ls_op op, const ls_bundle *bundle, float *results) {
-    static const ls_fold folds[LS_OP_TOTAL] = {
-        [LS_OP_REDUCE_MAX] = LS_FOLD_MAX, [LS_OP_REDUCE_MIN] = LS_FOLD_MIN};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     tally tallies[LS_BUNDLE_LINES];
     job j = {folds[op], bundle, &lock, tallies};

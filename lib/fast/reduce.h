@@ -1,4 +1,5 @@
-/* reduce_sum, reduce_mean, reduce_max and reduce_min. No order of their terms changes a result. */
+/* reduce_sum, reduce_mean, reduce_max and reduce_min. Their results do not depend on the order of
+ * the terms. */
 #pragma once
 
 #include "lib/fast/lines.h"

@@ -9,7 +9,7 @@ typedef struct run {
     ls_machine machine;
     ls_workspace *space;
     ls_binding *bindings;
-    ls_destination *destinations; /* by address, and without the empty ones */
+    ls_destination *destinations; /* Sorted by address, without the empty outputs. */
     size_t destination_count;
 } run;
 
@@ -61,7 +61,7 @@ static ls_status bind_outputs(run *r, ls_tensor *const *outputs, ls_error *error
     return LS_OK;
 }
 
-/* Whether the input is done with by the time `output` overwrites it. */
+/* Whether the last read of the input comes before `output` overwrites it. */
 static bool is_read_in_time(const run *r, size_t input, const float *cells, size_t output) {
     size_t write = r->program->buffers[output].first_write;
     size_t reads_before = r->program->buffers[input].reads_before;

@@ -62,7 +62,8 @@ static void sum_output(const ls_bundle *bundle, float *totals) {
     ls_reduce_bundle(LS_OP_REDUCE_SUM, &written, totals);
 }
 
-/* Lines that follow each other in the output are one row to exp, which is best at long rows. */
+/* Lines that are contiguous in the output go to exp as one row, since it is fastest on long
+ * rows. */
 static void exponentiate(const ls_bundle *bundle, const float *peaks) {
     const ls_plan_row *row = &bundle->terms->rows[0];
     ls_kernel *const *kernels = bundle->machine->kernels->of;
@@ -81,19 +82,28 @@ static void exponentiate(const ls_bundle *bundle, const float *peaks) {
                                  .attrs = &no_attrs});
 }
 
+static void finish_softmax(const ls_bundle *bundle, float *peaks, float *totals) {
+    (void)peaks;
+    run_step((step){bundle, NULL, LS_OP_DIV, totals});
+}
+
+static void finish_log_softmax(const ls_bundle *bundle, float *peaks, float *totals) {
+    bundle->machine->kernels->of[LS_OP_LOG](
+        &(ls_row){totals, totals, totals, bundle->count, .attrs = &no_attrs});
+    run_step((step){bundle, peaks, LS_OP_SUB, totals});
+}
+
+#define ENTRY(ID, name, ...) [LS_OP_##ID] = finish_##name,
+static void (*const finishers[LS_OP_TOTAL])(const ls_bundle *, float *,
+                                            float *) = {LS_EACH_NORMALISATION(ENTRY)};
+
 static void normalise(ls_op op, const ls_bundle *bundle) {
     float peaks[LS_BUNDLE_LINES];
     float totals[LS_BUNDLE_LINES];
     ls_reduce_bundle(LS_OP_REDUCE_MAX, bundle, peaks);
     exponentiate(bundle, peaks);
     sum_output(bundle, totals);
-    if (op == LS_OP_SOFTMAX) {
-        run_step((step){bundle, NULL, LS_OP_DIV, totals});
-        return;
-    }
-    bundle->machine->kernels->of[LS_OP_LOG](
-        &(ls_row){totals, totals, totals, bundle->count, .attrs = &no_attrs});
-    run_step((step){bundle, peaks, LS_OP_SUB, totals});
+    finishers[op](bundle, peaks, totals);
 }
 
 void ls_softmax_run(ls_op op, const ls_lines *lines, float *out, const float *in,

@@ -2,32 +2,12 @@
 
 #include <stdlib.h>
 
-/* In `root`, until a node's own turn: its readers are in no one chain. */
+/* The value of `root`, until the node is placed, if no single chain holds all its readers. */
 #define NO_CHAIN SIZE_MAX
 
 static bool tells_nans_apart(ls_op op, bool result_shows_them) {
-    switch (op) {
-    case LS_OP_ADD:
-    case LS_OP_SUB:
-    case LS_OP_MUL:
-    case LS_OP_DIV:
-    case LS_OP_MAX:
-    case LS_OP_MIN:
-    case LS_OP_EXP:
-    case LS_OP_LOG:
-    case LS_OP_SQRT:
-    case LS_OP_TANH:
-    case LS_OP_SIGMOID:
-    case LS_OP_MSE_GRAD:
-    case LS_OP_DESCEND:
-        return false;
-    case LS_OP_NEG:
-    case LS_OP_ABS:
-    case LS_OP_RELU:
-        return result_shows_them;
-    default:
-        return true;
-    }
+    ls_nans nans = ls_ops[op].nans;
+    return nans == LS_NANS_VISIBLE || (nans == LS_NANS_KEPT && result_shows_them);
 }
 
 /* Returns the chain that the node's parents may join. A detach by itself is only a view. */
@@ -55,8 +35,9 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
             continue;
         size_t chain = place_node(uses, index, node->op);
         // An empty node needs none of its parents.
-        for (size_t i = 0; i < node->parents.length && ls_shape_count(&node->shape) > 0; i++) {
-            ls_use *parent = &uses[node->parents.items[i]];
+        ls_list reads = ls_node_reads(node);
+        for (size_t i = 0; i < reads.length && ls_shape_count(&node->shape) > 0; i++) {
+            ls_use *parent = &uses[reads.items[i]];
             parent->root = !parent->is_needed || parent->root == chain ? chain : NO_CHAIN;
             parent->is_shared = parent->is_needed;
             parent->is_needed = true;
@@ -66,8 +47,9 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
     return uses;
 }
 
-/* `members` are the nodes of the steps so far. For one of those, it is the step's number past
- * LS_MOST_OPERANDS, and not yet a tile's. */
+/* Returns the place of node `index`, adding it as an operand if it is new. `members` are the nodes
+ * of the steps so far. A member's place is LS_MOST_OPERANDS plus its step's number, until
+ * share_tiles assigns the tiles. */
 static int place_of(ls_outline *outline, const size_t *members, size_t index) {
     for (int i = 0; i < outline->step_count; i++)
         if (members[i] == index)
@@ -100,7 +82,7 @@ static void share_tiles(ls_outline *outline) {
     }
 }
 
-/* Whether the op can ride on the step that it alone reads. */
+/* Whether `op`, the only reader of the step, can be fused into it as its `then`. */
 static bool can_follow(const ls_step *step, ls_op op) {
     bool has_raw_form = step->op == LS_OP_ADD || step->op == LS_OP_SUB || step->op == LS_OP_MUL ||
                         step->op == LS_OP_DIV;
@@ -117,7 +99,8 @@ void ls_outline_chain(ls_outline *outline, const ls_graph *graph, const ls_use *
         const int64_t *parents = node->parents.items;
         ls_step step = {node->op, node->attrs, .is_raw = !uses[index].shows_nans};
         step.left = place_of(outline, members, (size_t)parents[0]);
-        step.right = place_of(outline, members, (size_t)parents[node->parents.length - 1]);
+        step.right =
+            node->parents.length > 1 ? place_of(outline, members, (size_t)parents[1]) : step.left;
         int last = outline->step_count - 1;
         if (last >= 0 && members[last] == (size_t)parents[0] && !uses[parents[0]].is_shared &&
             can_follow(&outline->steps[last], node->op))

@@ -6,21 +6,22 @@
 
 typedef struct ls_use {
     bool is_needed;
-    bool is_shared;  /* it is read more than once */
+    bool is_shared;  /* the node is read more than once */
     bool shows_nans; /* some output can tell one of its NaNs from another */
-    size_t root;     /* the last node of its chain, which may be itself alone */
-    size_t first;    /* of a root: the first node of its chain */
-    size_t next;     /* in its chain */
-    int length;      /* of a root's chain */
+    size_t root;     /* the last node of this node's chain; the node itself if it runs alone */
+    size_t first;    /* the first node of the chain; set only in a root */
+    size_t next;     /* the next node in the chain */
+    int length;      /* the number of nodes in the chain; set only in a root */
 } ls_use;
 
-/* By index, for the caller to free; or NULL. A node joins a chain that holds all its readers. */
+/* Returns each node's use, by index, for the caller to free; or NULL when out of memory. A node
+ * joins a chain that holds all its readers. */
 ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t output_count);
 
-/* A root's chain, but for where its operands lie. */
+/* The steps and operands of a chain, before the operands have buffers and plans. */
 typedef struct ls_outline {
     ls_step steps[LS_MOST_STEPS];
-    size_t operands[LS_MOST_OPERANDS]; /* indices */
+    size_t operands[LS_MOST_OPERANDS]; /* node indices */
     int step_count, operand_count;
 } ls_outline;
 

@@ -48,8 +48,8 @@ void ls_view_swap(ls_view *view, int depth) {
     exchange(&view->strides[depth]);
 }
 
-/* Brings each axis forward to its place in turn. The axes that are not yet placed keep their
- * order, so one starts behind those of them with a lower number. */
+/* Brings each axis forward to its place in turn. The unplaced axes keep their order, so an axis
+ * must pass every unplaced axis with a lower number. */
 int ls_swaps_for(ls_list axes, int depths[LS_MAX_SWAPS]) {
     int rank = (int)axes.length;
     int count = 0;
@@ -93,32 +93,38 @@ static void slice(ls_view *view, const ls_attrs *attrs, const ls_shape *result) 
 }
 
 bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shape *result) {
-    switch (op) {
-    case LS_OP_DETACH:
-        return true;
-    case LS_OP_RESHAPE:
-    case LS_OP_FLATTEN:
+    switch (ls_ops[op].rule) {
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
         if (!ls_view_is_dense(view))
             return false;
         regroup(view, result);
         return true;
-    case LS_OP_SLICE:
+    case LS_RULE_SLICE:
         slice(view, attrs, result);
         return true;
-    case LS_OP_BROADCAST_TO:
+    case LS_RULE_BROADCAST:
         *view = ls_view_broadcast(view, result);
         return true;
-    case LS_OP_SWAP:
+    case LS_RULE_SWAP:
         ls_view_swap(view, (int)attrs->of[LS_KEY_DEPTH].integer);
         return true;
-    case LS_OP_PERMUTE: {
+    case LS_RULE_PERMUTE: {
         int depths[LS_MAX_SWAPS];
         int count = ls_swaps_for(attrs->of[LS_KEY_AXES].list, depths);
         for (int i = 0; i < count; i++)
             ls_view_swap(view, depths[i]);
         return true;
     }
-    default:
-        return false;
+    case LS_RULE_ELEMENTWISE:
+    case LS_RULE_SOURCE:
+    case LS_RULE_SCALAR:
+    case LS_RULE_CONCAT:
+    case LS_RULE_REDUCE:
+    case LS_RULE_MATMUL:
+    case LS_RULE_NORMALISE:
+    case LS_RULE_COMPOSITE:
+        break;
     }
+    return op == LS_OP_DETACH;
 }

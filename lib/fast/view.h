@@ -32,6 +32,6 @@ int ls_swaps_for(ls_list axes, int depths[LS_MAX_SWAPS]);
 /* The view with `axis`, which may count from the end, moved to the front. */
 ls_view ls_view_leading(const ls_view *view, int64_t axis);
 
-/* Makes `view`, a parent's, into the view of a result that has cells, if the op can do without a
- * copy. */
+/* Turns a parent's `view` into the view of the op's result, which must not be empty. Returns false
+ * if the op needs a pass over the data. */
 bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shape *result);

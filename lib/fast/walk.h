@@ -51,7 +51,8 @@ static inline void ls_walk_advance(ls_walk *walk, int64_t stretch) {
     ls_walk_step(walk, 0, stretch);
 }
 
-/* How many stretches, each a whole inner row, follow evenly within `limit` cells; or else 1. */
+/* Returns how many whole inner rows follow at an even stride within `limit` cells, or 1 if the next
+ * stretch is not a whole row. */
 static inline int64_t ls_walk_rows(const ls_walk *walk, int64_t limit) {
     const ls_plan_row *rows = walk->plan->rows;
     if (walk->plan->row_count == 1 || ls_walk_stretch(walk, limit) < rows[0].extent)
@@ -59,7 +60,7 @@ static inline int64_t ls_walk_rows(const ls_walk *walk, int64_t limit) {
     return ls_at_most(limit / rows[0].extent, rows[1].extent - walk->coordinates[1]);
 }
 
-/* Moves past that many. */
+/* Moves past `count` stretches of `stretch` cells, where `count` is from ls_walk_rows. */
 static inline void ls_walk_pass(ls_walk *walk, int64_t count, int64_t stretch) {
     ls_walk_step(walk, count > 1, count > 1 ? count : stretch);
 }
@@ -72,7 +73,7 @@ static inline void ls_copy_stretch(float *restrict to, int64_t to_stride,
         to[i * to_stride] = from[i * from_stride];
 }
 
-/* Asks memory for the cells that lie some way past these, whether or not there are any. */
+/* Prefetches the cells a fixed distance past these. The addresses need not be valid. */
 static inline void ls_prefetch_ahead(const float *cells, int64_t count) {
     enum {
         AHEAD_BYTES = 4096,

@@ -5,7 +5,7 @@
 #include "lib/fast/program.h"
 #include "lib/fast/region.h"
 
-/* For a program that has all its instructions. Fails for lack of memory. */
+/* Assigns buffers to rooms, once the program has all its instructions. Fails for lack of memory. */
 bool ls_plan_rooms(ls_program *program);
 
 /* A buffer during one run. */
@@ -22,14 +22,16 @@ typedef struct ls_destination {
 
 typedef struct ls_workspace {
     ls_binding *bindings;         /* by buffer */
-    ls_destination *destinations; /* room for each output's */
+    ls_destination *destinations; /* has an entry for each output */
     float **rooms;                /* NULL until used */
 } ls_workspace;
 
-/* One that no other run has, with its bindings cleared; or NULL. */
+/* Returns a workspace that no other run is using, with its bindings cleared, or NULL when out of
+ * memory. */
 ls_workspace *ls_workspace_take(const ls_program *program);
 
-/* Makes it the program's spare one, and frees any that was. `space` may be NULL. */
+/* Keeps `space`, which may be NULL, as the program's spare workspace, and frees the previous
+ * one. */
 void ls_workspace_leave(const ls_program *program, ls_workspace *space);
 
 /* Binds a buffer to its room. Fails for lack of memory. */

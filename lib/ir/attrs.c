@@ -20,13 +20,13 @@ static ls_status unpack_value(ls_value *value, const ls_attr *attr, ls_error *er
 
 ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_t count,
                           ls_error *error) {
-    if ((unsigned)op >= LS_OP_TOTAL || ls_op_is_source(op))
+    if (!ls_op_exists(op) || ls_op_is_source(op))
         return ls_fail(error, LS_BAD_ARGUMENT, "op %d is not one that takes parents", (int)op);
     if (count > 0 && !given)
         return ls_fail(error, LS_BAD_ARGUMENT, "the attributes are NULL");
 
     *attrs = (ls_attrs){0};
-    unsigned missing = ls_ops[op].keys | ls_ops[op].optional;
+    ls_key_set missing = ls_ops[op].keys | ls_ops[op].optional;
     for (size_t i = 0; i < count; i++) {
         ls_key key = given[i].key;
         if ((unsigned)key >= LS_KEY_TOTAL)
@@ -34,9 +34,9 @@ ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_
         if (!ls_op_takes(op, key))
             return ls_fail(error, LS_BAD_ARGUMENT, "%s takes no `%s`", ls_ops[op].name,
                            ls_keys[key].name);
-        if (!(missing & 1U << key))
+        if (!(missing & UINT64_C(1) << key))
             return ls_fail(error, LS_BAD_ARGUMENT, "`%s` is given twice", ls_keys[key].name);
-        missing &= ~(1U << key);
+        missing &= ~(UINT64_C(1) << key);
         ls_status status = unpack_value(&attrs->of[key], &given[i], error);
         if (status != LS_OK)
             return status;
@@ -45,7 +45,7 @@ ls_status ls_attrs_unpack(ls_attrs *attrs, ls_op op, const ls_attr *given, size_
     missing &= ls_ops[op].keys;
     if (missing)
         return ls_fail(error, LS_BAD_ARGUMENT, "%s needs `%s`", ls_ops[op].name,
-                       ls_keys[__builtin_ctz(missing)].name);
+                       ls_keys[__builtin_ctzll(missing)].name);
     return LS_OK;
 }
 

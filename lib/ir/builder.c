@@ -49,6 +49,7 @@ static bool broadcast_parents(ls_graph *graph, const ls_node *node, int64_t *par
         if (ls_shape_equal(&graph->nodes[parents[i]].shape, &node->shape))
             continue;
         ls_node implicit = {.op = LS_OP_BROADCAST_TO,
+                            .within = node->within,
                             .implicit = true,
                             .id = node->id,
                             .parents = {1, &parents[i]},
@@ -58,6 +59,37 @@ static bool broadcast_parents(ls_graph *graph, const ls_node *node, int64_t *par
             return false;
         parents[i] = (int64_t)graph->node_count - 1;
     }
+    return true;
+}
+
+/* Appends the steps of a well-formed composite, and notes which of them is its result. */
+static bool append_steps(ls_graph *graph, ls_node *composite) {
+    ls_expansion e;
+    ls_node_expand(graph, composite, &e);
+    int64_t index_of[LS_FIRST_STEP + LS_MOST_EXPANDED_STEPS] = {0};
+    for (size_t i = 0; i < composite->parents.length; i++)
+        index_of[i] = composite->parents.items[i];
+    for (int i = 0; i < e.step_count; i++) {
+        const ls_expanded_step *step = &e.steps[i];
+        int64_t *parents = ls_arena_new(&graph->arena, step->parent_count, sizeof *parents);
+        ls_node node = {step->op,
+                        composite->op,
+                        .id = composite->id,
+                        .parents = {step->parent_count, parents},
+                        .attrs = step->attrs,
+                        .value_count = LS_ANY_COUNT,
+                        .cells = ls_arena_copy(&graph->arena, &step->word, 1, sizeof step->word),
+                        .shape = step->shape};
+        if (!parents || !node.cells)
+            return false;
+        for (size_t k = 0; k < step->parent_count; k++)
+            parents[k] = index_of[step->parents[k]];
+        if ((ls_op_is_elementwise(node.op) && !broadcast_parents(graph, &node, parents)) ||
+            !append(graph, &node))
+            return false;
+        index_of[LS_FIRST_STEP + i] = (int64_t)graph->node_count - 1;
+    }
+    composite->result = index_of[e.result];
     return true;
 }
 
@@ -83,7 +115,9 @@ ls_status ls_graph_record(ls_graph *graph, const ls_node *written, bool keep_ref
 
     size_t node_count = graph->node_count;
     bool broadcasts = status == LS_OK && ls_op_is_elementwise(node.op);
-    if ((broadcasts && !broadcast_parents(graph, &node, parents)) || !append(graph, &node)) {
+    bool expands = status == LS_OK && ls_op_is_composite(node.op);
+    if ((broadcasts && !broadcast_parents(graph, &node, parents)) ||
+        (expands && !append_steps(graph, &node)) || !append(graph, &node)) {
         graph->node_count = node_count;
         return ls_out_of_memory(error);
     }

@@ -1,25 +1,30 @@
 /* The IR: nodes in order, each with its shape. Both parents of an elementwise node have exactly
  * the node's shape; where the written parents do not, implicit broadcast_to nodes stand between.
  *
+ * The steps of a composite stand before it as nodes of their own, and the composite only passes on
+ * the value of one of them.
+ *
  * An *index* is a position in `nodes`. An *id* counts written nodes only, and is what the public
  * API and errors speak of. */
 #pragma once
 
-#include "lib/ir/attrs.h"
+#include "lib/ir/infer.h"
 #include "lib/tensor/arena.h"
 
 #define LS_ANY_COUNT INT64_C(-1)
 
 typedef struct ls_node {
     ls_op op;
+    ls_op within; /* The composite that this node is a step of, or LS_OP_INPUT for none. */
     bool implicit;
     bool has_declared;
-    int64_t id;      /* for an implicit node, that of the node it serves */
-    ls_list parents; /* indices */
+    int64_t id;      /* An implicit node or a step has the id of the node that it serves. */
+    ls_list parents; /* By index. */
+    int64_t result;  /* The index of the step that gives a composite its value. */
     ls_attrs attrs;
-    ls_list declared;    /* the shape written after `->` */
-    int64_t value_count; /* the cells that a source's data is for, or LS_ANY_COUNT */
-    const float *cells;  /* a const's payload */
+    ls_list declared;    /* The shape written after `->`. */
+    int64_t value_count; /* The number of cells that a source's data requires, or LS_ANY_COUNT. */
+    const float *cells;  /* A const's payload. */
     ls_shape shape;
 } ls_node;
 
@@ -39,4 +44,31 @@ static inline ls_node *ls_graph_node(const ls_graph *graph, int64_t id) {
 static inline size_t ls_graph_operand(const ls_graph *graph, const ls_node *node, size_t parent) {
     size_t index = (size_t)node->parents.items[parent];
     return graph->nodes[index].implicit ? (size_t)graph->nodes[index].parents.items[0] : index;
+}
+
+static inline bool ls_node_is_step(const ls_node *node) {
+    return node->within != LS_OP_INPUT;
+}
+
+/* The indices of the nodes whose values a runtime reads to compute this one. */
+static inline ls_list ls_node_reads(const ls_node *node) {
+    return ls_op_is_composite(node->op) ? (ls_list){1, &node->result} : node->parents;
+}
+
+/* The shape of a node's parent as it was written, for an ls_application. */
+typedef struct ls_node_in_graph {
+    const ls_graph *graph;
+    const ls_node *node;
+} ls_node_in_graph;
+
+static inline const ls_shape *ls_operand_shape(const void *node_in_graph, size_t parent) {
+    const ls_node_in_graph *of = node_in_graph;
+    return &of->graph->nodes[ls_graph_operand(of->graph, of->node, parent)].shape;
+}
+
+/* The expansion of a well-formed node whose op has one. */
+static inline void ls_node_expand(const ls_graph *graph, const ls_node *node, ls_expansion *e) {
+    ls_expand(&(ls_application){node->op, &node->attrs, node->parents.length, ls_operand_shape,
+                                &(ls_node_in_graph){graph, node}},
+              &node->shape, e);
 }

@@ -6,14 +6,16 @@
 
 ls_status ls_check_arity(ls_op op, size_t parent_count, ls_error *error) {
     const ls_op_info *info = &ls_ops[op];
-    if (info->arity == LS_VARIADIC)
-        return parent_count > 0
-                   ? LS_OK
-                   : ls_fail(error, LS_BAD_ARITY, "%s takes at least one parent", info->name);
-    if (parent_count != (size_t)info->arity)
-        return ls_fail(error, LS_BAD_ARITY, "%s takes %d parent%s, not %zu", info->name,
-                       info->arity, info->arity == 1 ? "" : "s", parent_count);
-    return LS_OK;
+    if (parent_count >= (size_t)info->arity &&
+        parent_count - (size_t)info->arity <= (size_t)info->optional_parents)
+        return LS_OK;
+    if (info->optional_parents == LS_ANY_NUMBER)
+        return ls_fail(error, LS_BAD_ARITY, "%s takes at least one parent", info->name);
+    if (info->optional_parents > 0)
+        return ls_fail(error, LS_BAD_ARITY, "%s takes %d to %d parents, not %zu", info->name,
+                       info->arity, info->arity + info->optional_parents, parent_count);
+    return ls_fail(error, LS_BAD_ARITY, "%s takes %d parent%s, not %zu", info->name, info->arity,
+                   info->arity == 1 ? "" : "s", parent_count);
 }
 
 ls_status ls_check_written_shapes(ls_op op, const ls_attrs *attrs, ls_error *error) {
@@ -34,7 +36,7 @@ static ls_status resolve_axis(int64_t written, int rank, int *axis, ls_error *er
     return LS_OK;
 }
 
-/* The same, for an axis that must not be in `seen` yet, and is added to it. */
+/* Resolves an axis that must not be in `seen` yet, and adds it to `seen`. */
 static ls_status claim_axis(int64_t written, int rank, unsigned *seen, int *axis, ls_error *error) {
     if (resolve_axis(written, rank, axis, error) != LS_OK)
         return LS_BAD_AXIS;
@@ -200,6 +202,26 @@ static ls_status infer_slice(const ls_shape *from, const ls_attrs *attrs, ls_sha
     return LS_OK;
 }
 
+static ls_status infer_elementwise(const ls_application *application, ls_shape *result,
+                                   ls_error *error) {
+    ls_status status = LS_OK;
+    *result = *parent(application, 0);
+    for (size_t i = 1; status == LS_OK && i < application->parent_count; i++) {
+        ls_shape so_far = *result;
+        status = broadcast(&so_far, parent(application, i), result, error);
+    }
+    return status;
+}
+
+static ls_status infer_composite(const ls_application *application, ls_shape *result,
+                                 ls_error *error) {
+    ls_expansion steps;
+    if (ls_expand(application, NULL, &steps) != LS_OK)
+        return ls_fail(error, steps.error.kind, "%s", steps.error.message);
+    *result = *ls_shape_of(&steps, steps.result);
+    return LS_OK;
+}
+
 static ls_status apply_rule(const ls_application *application, ls_shape *result, ls_error *error) {
     const ls_value *attrs = application->attrs->of;
     const ls_shape *first = application->parent_count > 0 ? parent(application, 0) : result;
@@ -212,7 +234,9 @@ static ls_status apply_rule(const ls_application *application, ls_shape *result,
     case LS_RULE_SCALAR:
         break;
     case LS_RULE_ELEMENTWISE:
-        return broadcast(first, parent(application, application->parent_count - 1), result, error);
+        return infer_elementwise(application, result, error);
+    case LS_RULE_COMPOSITE:
+        return infer_composite(application, result, error);
     case LS_RULE_RESHAPE:
         return check_reshape(first, result, error);
     case LS_RULE_FLATTEN:

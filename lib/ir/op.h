@@ -1,16 +1,31 @@
-/* The op table: all that the two runtimes share about an op. The case reader and writer and the
- * fuzzers learn the ops from it too. */
+/* The op table: all that the two runtimes share about an op. The rest of the project learns the
+ * ops from it too.
+ *
+ * Each family of ops has a list of rows in lib/ir/ops. A row is ROW(ID, name, arity, ...), where
+ * the rest are fields of ls_op_info. The reference, the fast runtime and the contracts each expand
+ * a list into a table of their own, by pasting `name`. So an op that one of them lacks stops the
+ * build. */
 #pragma once
 
-#include <lockstep/lockstep.h>
+#include "lib/ir/ops/composites.h"
+#include "lib/ir/ops/elementwise.h"
+#include "lib/ir/ops/folds.h"
+#include "lib/ir/ops/moves.h"
+#include "lib/ir/ops/sources.h"
+
+#define LS_EACH_OP(ROW)                                                                            \
+    LS_EACH_SOURCE(ROW)                                                                            \
+    LS_EACH_ELEMENTWISE(ROW) LS_EACH_MOVE(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
+
+#define LS_NUMBER_ROW(ID, ...) LS_ROW_OF_##ID,
 
 enum {
-    LS_OP_TOTAL = LS_OP_SLICE + 1,
-    LS_KEY_TOTAL = LS_KEY_STEP + 1,
-    LS_VARIADIC = -1, /* the arity of an op that takes one parent or more */
+    LS_EACH_OP(LS_NUMBER_ROW) LS_OP_TOTAL,
+    LS_ANY_NUMBER = INT32_MAX,
+    LS_MOST_ELEMENTWISE_PARENTS = 2,
 };
 
-/* How a result's shape follows from the parents and attributes. */
+/* How a result's shape and axes follow from the parents and attributes. */
 typedef enum ls_rule {
     LS_RULE_SOURCE,
     LS_RULE_ELEMENTWISE,
@@ -23,34 +38,36 @@ typedef enum ls_rule {
     LS_RULE_CONCAT,
     LS_RULE_REDUCE,
     LS_RULE_MATMUL,
-    LS_RULE_NORMALISE, /* the same shape, which must have the axis */
+    LS_RULE_NORMALISE, /* The result has the parent's shape, which must have the axis. */
     LS_RULE_SLICE,
+    LS_RULE_COMPOSITE, /* The expansion decides. */
 } ls_rule;
+
+/* What an elementwise op makes of the bits of a NaN operand. */
+typedef enum ls_nans {
+    LS_NANS_VISIBLE, /* Any result may depend on them. This is always safe to say. */
+    LS_NANS_KEPT,    /* They show only in a result that is a NaN. */
+    LS_NANS_SETTLED, /* They never show: every NaN result is the one canonical word. */
+} ls_nans;
 
 typedef struct ls_op_info {
     const char *name;
-    int arity;
+    int arity;            /* The parents that the op needs. */
+    int optional_parents; /* How many more it may take, or LS_ANY_NUMBER. */
     ls_rule rule;
-    unsigned keys;     /* bit k: the op needs the attribute with key k */
-    unsigned optional; /* bit k: it takes that attribute, but can do without */
+    ls_nans nans;
+    ls_key_set keys;      /* The attributes that the op needs. */
+    ls_key_set optional;  /* The attributes that it takes, but can do without. */
+    const char *onnx;     /* The one ONNX op that means the same, or NULL. */
+    ls_expander *expand;  /* Spells the op in simpler ones, or is NULL. */
+    bool only_copies;     /* This elementwise op gives its first parent's cells. */
+    bool is_approximated; /* Real libraries give it with an error of some ulp. */
 } ls_op_info;
 
-typedef enum ls_key_type {
-    LS_TYPE_WORD,
-    LS_TYPE_AXIS,  /* an integer that names an axis */
-    LS_TYPE_INDEX, /* an integer that counts cells along one */
-    LS_TYPE_FLAG,
-    LS_TYPE_SHAPE, /* a list of extents */
-    LS_TYPE_AXES,  /* a list of integers */
-} ls_key_type;
-
-typedef struct ls_key_info {
-    const char *name;
-    ls_key_type type;
-} ls_key_info;
-
 extern const ls_op_info ls_ops[LS_OP_TOTAL];
-extern const ls_key_info ls_keys[LS_KEY_TOTAL];
+
+/* Whether a number from a caller is an op. */
+bool ls_op_exists(ls_op op);
 
 static inline bool ls_op_takes(ls_op op, ls_key key) {
     return ((ls_ops[op].keys | ls_ops[op].optional) >> key) & 1U;
@@ -69,13 +86,18 @@ static inline bool ls_op_is_elementwise(ls_op op) {
     return ls_ops[op].rule == LS_RULE_ELEMENTWISE;
 }
 
-/* Whether a result cell is computed from any number of a parent's cells. */
-static inline bool ls_op_folds(ls_op op) {
-    ls_rule rule = ls_ops[op].rule;
-    return rule == LS_RULE_SCALAR || rule == LS_RULE_REDUCE || rule == LS_RULE_MATMUL ||
-           rule == LS_RULE_NORMALISE;
+static inline bool ls_op_is_composite(ls_op op) {
+    return ls_ops[op].rule == LS_RULE_COMPOSITE;
 }
 
-static inline bool ls_key_is_list(ls_key key) {
-    return ls_keys[key].type == LS_TYPE_SHAPE || ls_keys[key].type == LS_TYPE_AXES;
+#define LS_OR_IS_OP(ID, ...) || op == LS_OP_##ID
+
+/* Whether each result cell is a cell of a parent, in another place. */
+static inline bool ls_op_moves(ls_op op) {
+    return false LS_EACH_MOVE(LS_OR_IS_OP);
+}
+
+/* Whether a result cell is computed from any number of a parent's cells. */
+static inline bool ls_op_folds(ls_op op) {
+    return false LS_EACH_FOLD(LS_OR_IS_OP);
 }

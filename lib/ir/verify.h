@@ -9,7 +9,8 @@
 ls_status ls_verify_written(const ls_graph *graph, size_t index, const ls_node *node,
                             ls_shape *shape, ls_error *error);
 
-/* The same for a node of the graph, and also that it keeps the IR's rules about shapes. */
+/* Checks a node of the graph as ls_verify_written does, and also against the IR's rules about
+ * shapes. */
 ls_status ls_verify_node(const ls_graph *graph, size_t index, ls_error *error);
 
 ls_status ls_verify_graph(const ls_graph *graph, ls_error *error);

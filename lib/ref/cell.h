@@ -21,7 +21,7 @@ int64_t ls_ref_index_of(const ls_shape *shape, const ls_ref_coordinates *coordin
 int64_t ls_ref_broadcast_index(const ls_shape *from, const ls_shape *to,
                                const ls_ref_coordinates *coordinates);
 
-/* The refusal of an index outside the tensor, which both functions below give. */
+/* Reports an index outside the tensor, for the two functions below. */
 ls_status ls_ref_outside(const ls_tensor *tensor, int64_t index, ls_error *error);
 
 static inline ls_status ls_ref_read(const ls_tensor *tensor, int64_t index, float *cell,

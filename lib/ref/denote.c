@@ -24,32 +24,49 @@ static ls_status eval_source(const ls_node *node, const ls_tensor *bound, ls_ten
     return LS_OK;
 }
 
-static ls_status eval_op(const ls_graph *graph, const ls_node *node, ls_tensor *const *values,
-                         ls_tensor *output, ls_error *error) {
-    const ls_tensor *first = values[ls_graph_operand(graph, node, 0)];
-    const ls_tensor *last = values[ls_graph_operand(graph, node, node->parents.length - 1)];
+static ls_status eval_elementwise(const ls_graph *graph, const ls_node *node,
+                                  ls_tensor *const *values, ls_tensor *output, ls_error *error) {
+    ls_ref_state state = {node->op, &node->attrs, .output = output};
+    for (size_t i = 0; i < node->parents.length; i++)
+        state.parents[i] = values[ls_graph_operand(graph, node, i)];
+    return ls_ref_loop(&state, output->count, error);
+}
 
-    if (ls_op_is_elementwise(node->op)) {
-        ls_ref_state state = {node->op, &node->attrs, first, last, output};
-        return ls_ref_loop(&state, output->count, error);
-    }
-    if (node->op == LS_OP_SUM)
-        return ls_ref_sum(first, output, error);
-    if (ls_ops[node->op].rule == LS_RULE_REDUCE)
-        return ls_ref_reduce(node->op, &node->attrs, first, output, error);
-    if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
-        return ls_ref_softmax(node->op, &node->attrs, first, output, error);
-    if (node->op == LS_OP_MATMUL)
-        return ls_ref_matmul(first, last, output, error);
-    if (node->op != LS_OP_CONCAT)
-        return ls_ref_move(node->op, &node->attrs, first, output, error);
-
+static ls_status eval_concat(const ls_node *node, ls_tensor *const *values, ls_tensor *output,
+                             ls_error *error) {
     ls_status status = LS_OK;
     int64_t start = 0;
     for (size_t i = 0; status == LS_OK && i < node->parents.length; i++)
-        status = ls_ref_concat_part(&node->attrs, values[ls_graph_operand(graph, node, i)], &start,
-                                    output, error);
+        status =
+            ls_ref_concat_part(&node->attrs, values[node->parents.items[i]], &start, output, error);
     return status;
+}
+
+static ls_status eval_node(const ls_graph *graph, const ls_node *node, const ls_tensor *bound,
+                           ls_tensor *const *values, ls_tensor *output, ls_error *error) {
+    switch (ls_ops[node->op].rule) {
+    case LS_RULE_SOURCE:
+        return eval_source(node, bound, output, error);
+    case LS_RULE_ELEMENTWISE:
+        return eval_elementwise(graph, node, values, output, error);
+    case LS_RULE_SCALAR:
+    case LS_RULE_REDUCE:
+    case LS_RULE_NORMALISE:
+    case LS_RULE_MATMUL:
+        return ls_ref_fold(node, values, output, error);
+    case LS_RULE_CONCAT:
+        return eval_concat(node, values, output, error);
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
+    case LS_RULE_BROADCAST:
+    case LS_RULE_SWAP:
+    case LS_RULE_PERMUTE:
+    case LS_RULE_SLICE:
+        return ls_ref_move(node->op, &node->attrs, values[node->parents.items[0]], output, error);
+    case LS_RULE_COMPOSITE:
+        break;
+    }
+    return ls_ref_move(LS_OP_RESHAPE, &node->attrs, values[node->result], output, error);
 }
 
 ls_status ls_ref_eval_at(const ls_graph *graph, size_t index, const ls_tensor *bound,
@@ -65,8 +82,7 @@ ls_status ls_ref_eval_at(const ls_graph *graph, size_t index, const ls_tensor *b
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    status = ls_op_is_source(node->op) ? eval_source(node, bound, values[index], error)
-                                       : eval_op(graph, node, values, values[index], error);
+    status = eval_node(graph, node, bound, values, values[index], error);
     fesetenv(&callers);
     return ls_blame(error, node->id, status);
 }

@@ -41,7 +41,7 @@ float ls_ref_exact_result(const ls_ref_exact_sum *sum) {
     double lost = 0;
     for (int i = sum->count - 1; i >= 0 && lost == 0; i--)
         lost = add_to(&total, sum->parts[i]);
-    // All that is left can do is to break a tie, so a nudge in its direction stands for it.
+    // The remaining parts can only break a tie, so a tiny nudge in their direction replaces them.
     long double nudge = lost == 0 ? 0 : copysignl(total * 0x1p-60L, lost);
     return (float)(total + nudge);
 }

@@ -14,5 +14,5 @@ typedef struct ls_ref_exact_sum {
 void ls_ref_exact_start(ls_ref_exact_sum *sum);
 void ls_ref_exact_add(ls_ref_exact_sum *sum, float term);
 
-/* Rounded once. An exact zero is +0. */
+/* Returns the sum, rounded once. An exact zero is +0. */
 float ls_ref_exact_result(const ls_ref_exact_sum *sum);

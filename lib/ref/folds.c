@@ -7,103 +7,133 @@
 
 #include <math.h>
 
-/* Checked reads and writes, of which the first to fail is remembered. */
-typedef struct access {
+/* The evaluation of one fold node. Its reads and writes are checked, and `status` keeps the first
+ * failure. */
+typedef struct fold {
+    const ls_node *node;
+    ls_tensor *const *values;
+    const ls_tensor *parent; /* The node's first parent. */
+    ls_tensor *output;
+    ls_ref_split split;
+    int64_t terms; /* The number of terms in each line. */
     ls_status status;
     ls_error *error;
-} access;
+} fold;
 
-static float get(access *cells, const ls_tensor *tensor, int64_t index) {
+static float get(fold *f, const ls_tensor *tensor, int64_t index) {
     float cell = 0;
-    if (cells->status == LS_OK)
-        cells->status = ls_ref_read(tensor, index, &cell, cells->error);
+    if (f->status == LS_OK)
+        f->status = ls_ref_read(tensor, index, &cell, f->error);
     return cell;
 }
 
-static void put(access *cells, ls_tensor *tensor, int64_t index, float cell) {
-    if (cells->status == LS_OK)
-        cells->status = ls_ref_write(tensor, index, cell, cells->error);
+static void put(fold *f, int64_t index, float cell) {
+    if (f->status == LS_OK)
+        f->status = ls_ref_write(f->output, index, cell, f->error);
 }
 
 static float scalar(ls_op op, float left, float right) {
     return ls_ref_scalar(op, NULL, left, right);
 }
 
-ls_status ls_ref_sum(const ls_tensor *parent, ls_tensor *output, ls_error *error) {
-    access cells = {LS_OK, error};
-    float total = 0.0F;
-    for (int64_t index = 0; index < parent->count; index++)
-        total = scalar(LS_OP_ADD, total, get(&cells, parent, index));
-    put(&cells, output, 0, total);
-    return cells.status;
+/* Applies an elementwise op to `start` and each term of a line in turn. */
+static float accumulate(fold *f, int64_t line, ls_op op, float start) {
+    for (int64_t term = 0; term < f->terms; term++)
+        start = scalar(op, start, get(f, f->parent, ls_ref_term_index(&f->split, line, term)));
+    return start;
 }
 
-static float reduce_cell(access *cells, ls_op op, const ls_tensor *parent,
-                         const ls_ref_split *split, int64_t cell) {
-    int64_t terms = ls_shape_count(&split->reduced);
-    if (op == LS_OP_REDUCE_MAX || op == LS_OP_REDUCE_MIN) {
-        float extreme = op == LS_OP_REDUCE_MAX ? -INFINITY : INFINITY;
-        for (int64_t term = 0; term < terms; term++)
-            extreme = scalar(op == LS_OP_REDUCE_MAX ? LS_OP_MAX : LS_OP_MIN, extreme,
-                             get(cells, parent, ls_ref_term_index(split, cell, term)));
-        return extreme;
-    }
+static float exact_sum(fold *f, const ls_tensor *tensor, int64_t line) {
     ls_ref_exact_sum sum;
     ls_ref_exact_start(&sum);
-    for (int64_t term = 0; term < terms; term++)
-        ls_ref_exact_add(&sum, get(cells, parent, ls_ref_term_index(split, cell, term)));
-    float total = ls_ref_exact_result(&sum);
-    return op == LS_OP_REDUCE_MEAN ? scalar(LS_OP_DIV, total, (float)terms) : total;
+    for (int64_t term = 0; term < f->terms; term++)
+        ls_ref_exact_add(&sum, get(f, tensor, ls_ref_term_index(&f->split, line, term)));
+    return ls_ref_exact_result(&sum);
 }
 
-ls_status ls_ref_reduce(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, ls_tensor *output,
-                        ls_error *error) {
-    access cells = {LS_OK, error};
-    ls_ref_split split = ls_ref_split_of(op, attrs, &parent->shape);
-    for (int64_t cell = 0; cell < output->count; cell++)
-        put(&cells, output, cell, reduce_cell(&cells, op, parent, &split, cell));
-    return cells.status;
+/* ---- NAME_fold for each op ---- */
+
+static void sum_fold(fold *f) {
+    put(f, 0, accumulate(f, 0, LS_OP_ADD, 0.0F));
 }
 
-ls_status ls_ref_softmax(ls_op op, const ls_attrs *attrs, const ls_tensor *parent,
-                         ls_tensor *output, ls_error *error) {
-    access cells = {LS_OK, error};
-    ls_ref_split split = ls_ref_split_of(op, attrs, &parent->shape);
-    int64_t lines = output->count > 0 ? ls_shape_count(&split.kept) : 0;
-    int64_t terms = ls_shape_count(&split.reduced);
+static void reduce_sum_fold(fold *f) {
+    for (int64_t line = 0; line < f->output->count; line++)
+        put(f, line, exact_sum(f, f->parent, line));
+}
+
+static void reduce_mean_fold(fold *f) {
+    for (int64_t line = 0; line < f->output->count; line++)
+        put(f, line, scalar(LS_OP_DIV, exact_sum(f, f->parent, line), (float)f->terms));
+}
+
+static void reduce_max_fold(fold *f) {
+    for (int64_t line = 0; line < f->output->count; line++)
+        put(f, line, accumulate(f, line, LS_OP_MAX, -INFINITY));
+}
+
+static void reduce_min_fold(fold *f) {
+    for (int64_t line = 0; line < f->output->count; line++)
+        put(f, line, accumulate(f, line, LS_OP_MIN, INFINITY));
+}
+
+static void normalise(fold *f, bool takes_logarithm) {
+    int64_t lines = f->output->count > 0 ? ls_shape_count(&f->split.kept) : 0;
     for (int64_t line = 0; line < lines; line++) {
-        float peak = reduce_cell(&cells, LS_OP_REDUCE_MAX, parent, &split, line);
-        for (int64_t term = 0; term < terms; term++) {
-            int64_t index = ls_ref_term_index(&split, line, term);
-            float shifted = scalar(LS_OP_SUB, get(&cells, parent, index), peak);
-            put(&cells, output, index, scalar(LS_OP_EXP, shifted, 0));
+        float peak = accumulate(f, line, LS_OP_MAX, -INFINITY);
+        for (int64_t term = 0; term < f->terms; term++) {
+            int64_t index = ls_ref_term_index(&f->split, line, term);
+            put(f, index, scalar(LS_OP_EXP, scalar(LS_OP_SUB, get(f, f->parent, index), peak), 0));
         }
-        float total = reduce_cell(&cells, LS_OP_REDUCE_SUM, output, &split, line);
-        for (int64_t term = 0; term < terms; term++) {
-            int64_t index = ls_ref_term_index(&split, line, term);
-            float shifted = scalar(LS_OP_SUB, get(&cells, parent, index), peak);
-            put(&cells, output, index,
-                op == LS_OP_SOFTMAX ? scalar(LS_OP_DIV, get(&cells, output, index), total)
-                                    : scalar(LS_OP_SUB, shifted, scalar(LS_OP_LOG, total, 0)));
+        float total = exact_sum(f, f->output, line);
+        for (int64_t term = 0; term < f->terms; term++) {
+            int64_t index = ls_ref_term_index(&f->split, line, term);
+            float shifted = scalar(LS_OP_SUB, get(f, f->parent, index), peak);
+            put(f, index,
+                takes_logarithm ? scalar(LS_OP_SUB, shifted, scalar(LS_OP_LOG, total, 0))
+                                : scalar(LS_OP_DIV, get(f, f->output, index), total));
         }
     }
-    return cells.status;
 }
 
-ls_status ls_ref_matmul(const ls_tensor *left, const ls_tensor *right, ls_tensor *output,
-                        ls_error *error) {
-    access cells = {LS_OK, error};
-    for (int64_t cell = 0; cell < output->count; cell++) {
+static void softmax_fold(fold *f) {
+    normalise(f, false);
+}
+
+static void log_softmax_fold(fold *f) {
+    normalise(f, true);
+}
+
+static void matmul_fold(fold *f) {
+    const ls_tensor *left = f->parent;
+    const ls_tensor *right = f->values[f->node->parents.items[1]];
+    for (int64_t cell = 0; cell < f->output->count; cell++) {
         ls_ref_factors factors =
-            ls_ref_factors_of(&left->shape, &right->shape, &output->shape, cell);
+            ls_ref_factors_of(&left->shape, &right->shape, &f->output->shape, cell);
         float total = 0.0F;
         for (int64_t k = 0; k < factors.terms; k++) {
-            float a = get(&cells, left, factors.left + k);
-            float b = get(&cells, right, factors.right + k * factors.right_step);
+            float a = get(f, left, factors.left + k);
+            float b = get(f, right, factors.right + k * factors.right_step);
             float product = a * b;
             total += product;
         }
-        put(&cells, output, cell, isnan(total) ? ls_cell_of(LS_WORD_NAN) : total);
+        put(f, cell, isnan(total) ? ls_cell_of(LS_WORD_NAN) : total);
     }
-    return cells.status;
+}
+
+#define ENTRY(ID, name, ...) [LS_OP_##ID] = name##_fold,
+static void (*const functions[LS_OP_TOTAL])(fold *) = {LS_EACH_FOLD(ENTRY)};
+
+ls_status ls_ref_fold(const ls_node *node, ls_tensor *const *values, ls_tensor *output,
+                      ls_error *error) {
+    const ls_tensor *parent = values[node->parents.items[0]];
+    fold f = {node,
+              values,
+              parent,
+              output,
+              ls_ref_split_of(node->op, &node->attrs, &parent->shape),
+              .error = error};
+    f.terms = ls_shape_count(&f.split.reduced);
+    functions[node->op](&f);
+    return f.status;
 }

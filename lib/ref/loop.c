@@ -6,17 +6,15 @@
 ls_status ls_ref_step(const ls_ref_state *state, int64_t index, ls_error *error) {
     const ls_shape *shape = &state->output->shape;
     ls_ref_coordinates coordinates = ls_ref_coordinates_of(shape, index);
-    int64_t left_index = ls_ref_broadcast_index(&state->left->shape, shape, &coordinates);
-    int64_t right_index = ls_ref_broadcast_index(&state->right->shape, shape, &coordinates);
-
-    float left = 0;
-    float right = 0;
-    ls_status status = ls_ref_read(state->left, left_index, &left, error);
-    if (status == LS_OK)
-        status = ls_ref_read(state->right, right_index, &right, error);
-    if (status != LS_OK)
-        return status;
-    float cell = ls_ref_scalar(state->op, state->attrs, left, right);
+    float cells[LS_MOST_ELEMENTWISE_PARENTS] = {0};
+    for (int i = 0; i < ls_ops[state->op].arity; i++) {
+        const ls_tensor *parent = state->parents[i];
+        int64_t source = ls_ref_broadcast_index(&parent->shape, shape, &coordinates);
+        ls_status status = ls_ref_read(parent, source, &cells[i], error);
+        if (status != LS_OK)
+            return status;
+    }
+    float cell = ls_ref_elementwise(state->op, (ls_ref_operands){cells, state->attrs});
     return ls_ref_write(state->output, index, cell, error);
 }
 

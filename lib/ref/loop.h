@@ -7,13 +7,12 @@
 typedef struct ls_ref_state {
     ls_op op;
     const ls_attrs *attrs;
-    const ls_tensor *left;
-    const ls_tensor *right; /* `left` again for a one-parent op */
+    const ls_tensor *parents[LS_MOST_ELEMENTWISE_PARENTS];
     ls_tensor *output;
 } ls_ref_state;
 
-/* Computes cell `index` of the output, which must have cells: two checked reads and one checked
- * write. LS_OK means continue. */
+/* Computes cell `index` of the output, which must have cells: a checked read of each parent, and
+ * one checked write. LS_OK means continue. */
 ls_status ls_ref_step(const ls_ref_state *state, int64_t index, ls_error *error);
 
 /* Steps through the first `steps` cells in order, and stops at an error. */

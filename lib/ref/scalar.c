@@ -46,8 +46,8 @@ static double logistic(double x) {
     return 1 / (1 + exp(-x));
 }
 
-/* Near zero the result is 1/2 and a little, and no long double holds both well enough. So the
- * little is rounded alone, to the spacing of the floats on its side of 1/2. */
+/* Near zero the result is 1/2 plus a tiny offset, and a long double cannot hold their sum precisely
+ * enough. So the offset is rounded alone, to the spacing of the floats on its side of 1/2. */
 static long double careful_logistic(long double x) {
     if (fabsl(x) > 1)
         return 1 / (1 + expl(-x));
@@ -80,65 +80,110 @@ static bool is_one(float r) {
     return ls_word_of(r) == LS_WORD_ONE;
 }
 
-static float target_gradient(const ls_attrs *attrs, float l) {
-    return negate(divide(l, attrs->of[LS_KEY_COUNT].word));
+/* ---- NAME_cell for each op ---- */
+
+static float detach_cell(ls_ref_operands in) {
+    return in.cells[0];
 }
 
-static float softmax_gradient(const ls_attrs *attrs, float l, float r) {
-    float t = target_gradient(attrs, l);
-    float s = attrs->of[LS_KEY_SINGLE].integer ? t : add(t, 0.0F);
-    return negate(multiply(exponential(r), s));
+static float neg_cell(ls_ref_operands in) {
+    return negate(in.cells[0]);
 }
 
-float ls_ref_scalar(ls_op op, const ls_attrs *attrs, float left, float right) {
-    switch (op) {
-    case LS_OP_DETACH:
-    case LS_OP_KEEP_LEFT:
-        return left;
-    case LS_OP_NEG:
-        return negate(left);
-    case LS_OP_RELU:
-        return left < 0 ? 0.0F : left;
-    case LS_OP_EXP:
-        return exponential(left);
-    case LS_OP_LOG:
-        return rounded(log, logl, left);
-    case LS_OP_ABS:
-        return ls_cell_of(ls_word_of(left) & ~LS_WORD_SIGN);
-    case LS_OP_SQRT:
-        return settled(sqrtf(left));
-    case LS_OP_TANH:
-        return rounded(tanh, tanhl, left);
-    case LS_OP_SIGMOID:
-        return rounded(logistic, careful_logistic, left);
-    case LS_OP_ADD:
-        return add(left, right);
-    case LS_OP_SUB:
-        return subtract(left, right);
-    case LS_OP_MUL:
-        return multiply(left, right);
-    case LS_OP_DIV:
-        return divide(left, right);
-    case LS_OP_MAX:
-        return maximum(left, right);
-    case LS_OP_MIN:
-        return minimum(left, right);
-    case LS_OP_RELU_BACKWARD:
-        return left <= 0 ? 0.0F : right;
-    case LS_OP_MATCHES:
-        return ls_word_of(left) == ls_word_of(right) ? 1.0F : 0.0F;
-    case LS_OP_PICK_NEGATED:
-        return is_one(right) ? negate(left) : 0.0F;
-    case LS_OP_MSE_GRAD:
-        return multiply(multiply(attrs->of[LS_KEY_SCALE].word, right), left);
-    case LS_OP_ONE_HOT_GRAD:
-        return is_one(right) ? target_gradient(attrs, left) : 0.0F;
-    case LS_OP_SOFTMAX_GRAD:
-        return softmax_gradient(attrs, left, right);
-    case LS_OP_DESCEND:
-        return subtract(left, multiply(attrs->of[LS_KEY_LR].word, right));
-    default:
-        assert(!ls_op_is_elementwise(op));
-        return 0;
-    }
+static float relu_cell(ls_ref_operands in) {
+    return in.cells[0] < 0 ? 0.0F : in.cells[0];
+}
+
+static float abs_cell(ls_ref_operands in) {
+    return ls_cell_of(ls_word_of(in.cells[0]) & ~LS_WORD_SIGN);
+}
+
+static float exp_cell(ls_ref_operands in) {
+    return exponential(in.cells[0]);
+}
+
+static float log_cell(ls_ref_operands in) {
+    return rounded(log, logl, in.cells[0]);
+}
+
+static float sqrt_cell(ls_ref_operands in) {
+    return settled(sqrtf(in.cells[0]));
+}
+
+static float tanh_cell(ls_ref_operands in) {
+    return rounded(tanh, tanhl, in.cells[0]);
+}
+
+static float sigmoid_cell(ls_ref_operands in) {
+    return rounded(logistic, careful_logistic, in.cells[0]);
+}
+
+static float add_cell(ls_ref_operands in) {
+    return add(in.cells[0], in.cells[1]);
+}
+
+static float sub_cell(ls_ref_operands in) {
+    return subtract(in.cells[0], in.cells[1]);
+}
+
+static float mul_cell(ls_ref_operands in) {
+    return multiply(in.cells[0], in.cells[1]);
+}
+
+static float div_cell(ls_ref_operands in) {
+    return divide(in.cells[0], in.cells[1]);
+}
+
+static float max_cell(ls_ref_operands in) {
+    return maximum(in.cells[0], in.cells[1]);
+}
+
+static float min_cell(ls_ref_operands in) {
+    return minimum(in.cells[0], in.cells[1]);
+}
+
+static float relu_backward_cell(ls_ref_operands in) {
+    return in.cells[0] <= 0 ? 0.0F : in.cells[1];
+}
+
+static float matches_cell(ls_ref_operands in) {
+    return ls_word_of(in.cells[0]) == ls_word_of(in.cells[1]) ? 1.0F : 0.0F;
+}
+
+static float pick_negated_cell(ls_ref_operands in) {
+    return is_one(in.cells[1]) ? negate(in.cells[0]) : 0.0F;
+}
+
+static float keep_left_cell(ls_ref_operands in) {
+    return in.cells[0];
+}
+
+static float mse_grad_cell(ls_ref_operands in) {
+    return multiply(multiply(in.attrs->of[LS_KEY_SCALE].word, in.cells[1]), in.cells[0]);
+}
+
+static float descend_cell(ls_ref_operands in) {
+    return subtract(in.cells[0], multiply(in.attrs->of[LS_KEY_LR].word, in.cells[1]));
+}
+
+static float target_gradient(ls_ref_operands in) {
+    return negate(divide(in.cells[0], in.attrs->of[LS_KEY_COUNT].word));
+}
+
+static float one_hot_grad_cell(ls_ref_operands in) {
+    return is_one(in.cells[1]) ? target_gradient(in) : 0.0F;
+}
+
+static float softmax_grad_cell(ls_ref_operands in) {
+    float t = target_gradient(in);
+    float s = in.attrs->of[LS_KEY_SINGLE].integer ? t : add(t, 0.0F);
+    return negate(multiply(exponential(in.cells[1]), s));
+}
+
+#define ENTRY(ID, name, ...) [LS_OP_##ID] = name##_cell,
+static float (*const functions[LS_OP_TOTAL])(ls_ref_operands) = {LS_EACH_ELEMENTWISE(ENTRY)};
+
+float ls_ref_elementwise(ls_op op, ls_ref_operands in) {
+    assert(ls_op_is_elementwise(op));
+    return functions[op](in);
 }

@@ -1,6 +1,10 @@
 #include "lib/ref/terms.h"
 
 bool ls_ref_reduces(ls_op op, const ls_attrs *attrs, int axis, int rank) {
+    if (ls_ops[op].rule == LS_RULE_SCALAR)
+        return true;
+    if (ls_ops[op].rule == LS_RULE_MATMUL)
+        return axis == rank - 1;
     if (ls_op_takes(op, LS_KEY_AXIS))
         return axis == ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, rank);
     ls_list axes = attrs->of[LS_KEY_AXES].list;

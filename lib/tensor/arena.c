@@ -10,7 +10,7 @@
 
 enum {
     BLOCK_BYTES = 8000,
-    FIRST_CAPACITY = 8, /* of a growing array, which doubles from there */
+    FIRST_CAPACITY = 8, /* A growing array starts at this capacity, and doubles. */
 };
 
 struct ls_arena_block {

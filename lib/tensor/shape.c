@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Stops growing just past the limit, where a later extent of 0 can still empty it. */
+/* The count saturates just past the limit, so a later extent of 0 still makes it 0. */
 int64_t ls_shape_count(const ls_shape *shape) {
     int64_t count = 1;
     for (int axis = 0; axis < shape->rank; axis++)

@@ -11,7 +11,7 @@ typedef struct ls_shape {
     int64_t extents[LS_MAX_RANK];
 } ls_shape;
 
-/* Integers as somebody wrote them: any number, of any size. */
+/* A list of integers as the user wrote it, not yet checked against any limit. */
 typedef struct ls_list {
     size_t length;
     const int64_t *items;
@@ -36,5 +36,5 @@ typedef struct ls_shape_text {
     char text[LS_MAX_RANK * 21 + 3];
 } ls_shape_text;
 
-/* "[2,3]", by value so that it can be an argument of printf. */
+/* Formats a shape as "[2,3]". The text is returned by value, so it can be an argument of printf. */
 ls_shape_text ls_shape_format(const ls_shape *shape);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The CMake build overrides such flags. This is for any other. */
+/* The CMake build overrides flags that break IEEE arithmetic. These checks guard other builds. */
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD != 0 ||                      \
     (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
 #error "Lockstep needs IEEE 754 arithmetic, rounded at every step: no -ffast-math, no x87"

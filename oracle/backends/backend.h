@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/ir/graph.h"
+#include "lib/tensor/error.h"
 #include "lib/tensor/tensor.h"
 #include "oracle/backends/buffer.h"
 #include "oracle/backends/decline.h"
@@ -12,29 +13,53 @@ enum {
     BACKEND_NAME_BYTES = 1024,
 };
 
-/* What else a foreign backend's call may come to, as the `kind` of its error. */
-#define BACKEND_DECLINED ((ls_status)100)
-#define BACKEND_FAILED ((ls_status)101)
-#define BACKEND_DIRTY_PADDING ((ls_status)102)
-#define BACKEND_CHANGED_INPUT ((ls_status)103)
-#define BACKEND_WRONG_SHAPE ((ls_status)104)
-#define BACKEND_CRASHED ((ls_status)105) /* in a process of its own */
-#define BACKEND_HUNG ((ls_status)106)
-#define BACKEND_UNUSABLE ((ls_status)107) /* that process cannot be started again */
-#define BACKEND_LEFT_OUT ((ls_status)108) /* Lockstep knows that it does not take the case */
+/* The result of a backend call. Every status but BACKEND_DONE comes with an ls_error message. */
+typedef enum backend_status {
+    BACKEND_DONE,
+    BACKEND_ERROR,    /* The error's `kind` says which of the library's errors it is. */
+    BACKEND_DECLINED, /* The backend itself says that it does not take the case. */
+    BACKEND_LEFT_OUT, /* Lockstep knows that the backend does not take the case. */
+    BACKEND_FAILED,   /* The backend raised an exception, or returned a failure. */
+    BACKEND_DIRTY_PADDING,
+    BACKEND_CHANGED_INPUT,
+    BACKEND_WRONG_SHAPE,
+    BACKEND_CRASHED, /* This status and the next two are for a backend in a process of its own. */
+    BACKEND_HUNG,
+    BACKEND_UNUSABLE, /* The backend's process cannot be restarted. */
+} backend_status;
+
+static inline backend_status backend_status_of(ls_status status) {
+    return status == LS_OK ? BACKEND_DONE : BACKEND_ERROR;
+}
+
+static inline backend_status backend_out_of_memory(ls_error *error) {
+    return backend_status_of(ls_out_of_memory(error));
+}
+
+/* Gives `error` a message and no node, and yields `status`. */
+#define backend_fail(error, status, ...)                                                           \
+    (ls_error_set(error, LS_OK, __VA_ARGS__), (backend_status)(status))
+
+/* Ends a `lower` function. `program` is NULL if lowering failed and has set the error. */
+static inline backend_status backend_lowered(void **result, void *program) {
+    *result = program;
+    return program ? BACKEND_DONE : BACKEND_ERROR;
+}
 
 /* What a backend did with the ops of a case, over all its calls. */
 typedef struct call_log {
-    uint64_t kernels_run;  /* a bit for each op; only for a plugin that has single kernels */
-    uint64_t declined_ops; /* by the backend itself */
+    op_set kernels_run;  /* Only for a plugin that has single kernels. */
+    op_set declined_ops; /* The ops that the backend itself declined. */
     decline declined;
-    double starting_seconds; /* of the last call, that went on starting its process again */
+    /* The time that the last call spent restarting the backend's process. */
+    double starting_seconds;
 } call_log;
 
-/* For a call that is made to be timed. */
+/* The time budget and the measured time of a timed call. */
 typedef struct stopwatch {
-    double budget;  /* seconds, for a backend that would rather repeat the call by itself */
-    double seconds; /* left at 0 by one whose call holds nothing but the work */
+    double budget; /* The seconds to spend, for a backend that repeats the call by itself. */
+    /* The time that the backend measured. If it stays 0, the whole call is timed. */
+    double seconds;
 } stopwatch;
 
 /* One call. The tensors are already placed in memory as the case's `setup` asks. */
@@ -45,10 +70,12 @@ typedef struct backend_request {
     size_t input_count;
     ls_tensor **outputs;
     size_t output_count;
-    placing where;      /* the inputs were placed */
-    double patience;    /* seconds, for a backend that has its own process */
-    stopwatch *watch;   /* or NULL; with one, it repeats the last call, and need write no output */
-    bool takes_layouts; /* so a source that has a layout of its own was placed by that */
+    placing where;   /* How the inputs were placed in memory. */
+    double patience; /* The timeout in seconds, for a backend in a process of its own. */
+    /* NULL unless the call is timed. A timed call repeats the last one, and need write no
+     * output. */
+    stopwatch *watch;
+    bool takes_layouts; /* A source that has a layout of its own was placed by that layout. */
     call_log *log;
 } backend_request;
 
@@ -59,37 +86,42 @@ static inline placing placing_of_source(const backend_request *request, int64_t 
 
 typedef struct backend {
     const char *name;
-    unsigned settings;         /* bit k: it declares setting k */
-    const char *contract_name; /* of the one that it is held to by default; NULL for strict */
+    unsigned settings;         /* Bit k is set if the backend takes setting k. */
+    const char *contract_name; /* The backend's default contract, or NULL for strict. */
     const char *version;       /* NULL for Lockstep's own */
 
-    /* Of a foreign backend, which is given only well-formed graphs; otherwise NULL. */
+    /* What a foreign backend can take; NULL for Lockstep's own. A foreign backend is given only
+     * well-formed graphs. */
     const support *supports;
-    bool is_fenced; /* it works on the buffers themselves, so they lie against inaccessible pages */
+    /* Whether one of Lockstep's own backends takes composites whole, rather than expanded. */
+    bool takes_composites;
+    /* The backend works on the buffers directly, so they lie against guard pages. */
+    bool is_fenced;
 
-    /* The ways that it can run here, such as instruction sets. NULL past the last. */
+    /* Names a way in which the backend can run here, such as an instruction set. Returns NULL past
+     * the last variant. */
     const char *(*variant_name)(int variant);
 
-    /* A program for the case's outputs, which may borrow the case and its graph, or NULL with a
-     * refusal. */
-    void *(*lower)(const struct backend *self, const test_case *c, const ls_graph *graph,
-                   ls_error *error);
+    /* Makes a program for the case's outputs, which may borrow the case and its graph. */
+    backend_status (*lower)(const struct backend *self, const test_case *c, const ls_graph *graph,
+                            void **program, ls_error *error);
     const ls_shape *(*output_shape)(const void *program, size_t output); /* may be NULL */
-    ls_status (*run)(const void *program, const backend_request *request, ls_error *error);
+    backend_status (*run)(const void *program, const backend_request *request, ls_error *error);
     void (*release)(void *program);
 
-    /* One op with no graph, or NULL if there are no such calls. The inputs are the node's parents.
-     * A backend that has this also allocates each output that is NULL, here and in `run`. */
-    ls_status (*apply)(const case_node *node, const backend_request *request, ls_error *error);
+    /* Runs one op without a graph; NULL if the backend has no direct calls. The inputs are the
+     * node's parents. A backend with `apply` also allocates each output that is NULL, here and in
+     * `run`. */
+    backend_status (*apply)(const case_node *node, const backend_request *request, ls_error *error);
 
     /* Writes files in the runtime's own terms that show a failure, or is NULL. The request's
      * outputs are four tensors for each of the case's: the reference's value, the least and the
      * greatest allowed, and 1 where any NaN is. */
-    ls_status (*write_reproducer)(const void *program, const backend_request *request,
-                                  const char *folder, ls_error *error);
+    backend_status (*write_reproducer)(const void *program, const backend_request *request,
+                                       const char *folder, ls_error *error);
 } backend;
 
-/* The case's value for a setting, as far as this backend goes. */
+/* The case's value for a setting, or the default if the backend does not take that setting. */
 static inline int64_t backend_setting(const backend *b, const test_case *c, setting key) {
     return b->settings & 1U << key ? c->settings[key] : setting_table[key].unset;
 }

@@ -11,10 +11,10 @@
 #include <wchar.h>
 
 enum {
-    MARGIN_CELLS = 64, /* at the end that has no fence */
+    MARGIN_CELLS = 64, /* The margin at an end of the buffer that has no guard page. */
 };
 
-/* Returns the span. */
+/* Fills in the strides. Returns how many cells the tensor spans, gaps included. */
 static int64_t lay_out(const ls_shape *shape, placement arrangement, int64_t *strides) {
     int64_t stride = arrangement == PLACED_EVERY_OTHER ? 2 : 1;
     int64_t span = 1;

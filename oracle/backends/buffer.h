@@ -18,7 +18,7 @@ typedef struct buffer {
     float *storage; /* `lead` cells of margin, then `span` cells, then `trail` or the library's
                        padding */
     int64_t lead, span, trail;
-    pages fenced; /* that hold the storage, unless it is the library's */
+    pages fenced; /* The guarded pages that hold the storage, unless the library allocated it. */
 } buffer;
 
 /* The ways in which a tensor can lie. `layout=stepped` stands for each of the last three. */
@@ -38,26 +38,27 @@ typedef enum fence {
     FENCE_BEFORE,
 } fence;
 
-/* Zeroed, it is row-major and on a cache line. */
+/* How a tensor is placed in memory. A zeroed placing is row-major and starts on a cache line. */
 typedef struct placing {
     placement arrangement;
-    int64_t offset; /* in cells, where there is no fence */
+    int64_t offset; /* The offset in cells, which applies only without a fence. */
     fence side;
-    int alignment;        /* in cells, of the first cell; it goes before the offset and the fence */
-    source_layout layout; /* where it is given, it goes before the arrangement */
+    /* The first cell's alignment, in cells. It overrides the offset and the fence. */
+    int alignment;
+    source_layout layout; /* If a layout is given, it overrides the arrangement. */
 } placing;
 
-/* `where`, for one source that may have a layout of its own. */
+/* Returns `where` with a source's own layout applied, if the source has one. */
 placing placing_with(placing where, const source_layout *own);
 
-/* Fails when out of memory; close it either way. */
+/* Fails when out of memory. Close the buffer either way. */
 bool buffer_open(buffer *placed, const ls_shape *shape, placing where);
 void buffer_close(buffer *placed);
 
 /* Copies in a row-major tensor of the same shape. */
 void buffer_fill(buffer *placed, const ls_tensor *value);
 
-/* Of the span, gaps included. */
+/* Hashes the cells that the tensor spans, gaps included. */
 uint64_t buffer_digest(const buffer *placed);
 
 bool buffer_margins_are_clean(const buffer *placed);

@@ -5,7 +5,7 @@
 typedef struct placed_source {
     buffer placed;
     uint64_t digest;
-    bool shared; /* with an output */
+    bool shared; /* An output shares this buffer. */
 } placed_source;
 
 static bool add_input(call *made, const ls_tensor **inputs, int64_t id) {
@@ -39,7 +39,7 @@ static bool add_inputs(call *made, route way) {
     return added;
 }
 
-/* A source whose buffer can hold the result: one of its parents or, failing that, the input. */
+/* Finds a source whose buffer can hold the result: a parent of it or, failing that, the input. */
 static placed_source *find_host(call *made, int64_t result, int64_t count) {
     ls_list parents = made->built->c->nodes[result].parents;
     for (size_t i = 0; i <= parents.length; i++) {
@@ -71,7 +71,8 @@ static bool add_output(call *made, const backend *b, size_t index) {
     return placed->tensor != NULL;
 }
 
-bool call_open(call *made, const backend *b, const instance *built, probe how, ls_list results) {
+bool call_open(call *made, const backend *b, const instance *built, call_mode how,
+               ls_list results) {
     placing where = {(placement)(backend_setting(b, built->c, SETTING_LAYOUT) + how.stepping),
                      backend_setting(b, built->c, SETTING_OFFSET), how.side,
                      b->supports ? b->supports->alignment : 1};

@@ -7,7 +7,7 @@
 
 typedef enum route {
     ROUTE_GRAPH,      /* the lowered program, into given tensors */
-    ROUTE_GRAPH_NEW,  /* the same, allocating its results */
+    ROUTE_GRAPH_NEW,  /* the lowered program, allocating its results */
     ROUTE_DIRECT,     /* one op, into a given tensor */
     ROUTE_DIRECT_NEW, /* one op, allocating its result */
     ROUTE_TOTAL,
@@ -22,12 +22,12 @@ static inline bool route_allocates(route way) {
 }
 
 /* One way to call a backend. */
-typedef struct probe {
+typedef struct call_mode {
     int variant;
     route route;
-    int stepping; /* under `layout=stepped`, how far past PLACED_EVERY_OTHER */
+    int stepping; /* Under `layout=stepped`, the placement is PLACED_EVERY_OTHER plus this. */
     fence side;
-} probe;
+} call_mode;
 
 typedef struct call {
     backend_request request;
@@ -41,7 +41,7 @@ typedef struct call {
 
 /* `built` is loaded. `results` are the case's outputs or, for a direct route, one node whose
  * parents are all sources. Fails when out of memory; close it either way. */
-bool call_open(call *made, const backend *b, const instance *built, probe how, ls_list results);
+bool call_open(call *made, const backend *b, const instance *built, call_mode how, ls_list results);
 void call_close(call *made);
 
 /* The id of a source whose cells changed although no output shares them, or -1. */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 typedef struct decline {
-    bool is_by_backend; /* otherwise Lockstep kept the case from it */
+    bool is_by_backend; /* If false, Lockstep left the case out before the backend saw it. */
     char reason[160];   /* empty if nothing was declined */
 } decline;
 

@@ -39,27 +39,28 @@ static ls_schedule schedule_for(const backend_request *request) {
         .grain = request->c->settings[SETTING_GRAIN]};
 }
 
-static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
-                   ls_error *error) {
+static backend_status lower(const backend *self, const test_case *c, const ls_graph *graph,
+                            void **lowered, ls_error *error) {
     (void)self;
-    return ls_lower(graph, c->outputs.items, c->outputs.length, error);
+    return backend_lowered(lowered, ls_lower(graph, c->outputs.items, c->outputs.length, error));
 }
 
 static const ls_shape *output_shape(const void *program, size_t output) {
     return &((const ls_program *)program)->outputs[output].shape;
 }
 
-static ls_status run(const void *program, const backend_request *request, ls_error *error) {
+static backend_status run(const void *program, const backend_request *request, ls_error *error) {
     ls_schedule schedule = schedule_for(request);
-    return ls_run(program, request->inputs, request->input_count, request->outputs,
-                  request->output_count, &schedule, error);
+    return backend_status_of(ls_run(program, request->inputs, request->input_count,
+                                    request->outputs, request->output_count, &schedule, error));
 }
 
 static void release(void *program) {
     ls_program_free(program);
 }
 
-static ls_status apply(const case_node *node, const backend_request *request, ls_error *error) {
+static backend_status apply(const case_node *node, const backend_request *request,
+                            ls_error *error) {
     ls_schedule schedule = schedule_for(request);
     ls_attr attrs[LS_KEY_TOTAL];
     size_t attr_count = ls_attrs_pack(&node->attrs, node->op, attrs);
@@ -70,14 +71,15 @@ static ls_status apply(const case_node *node, const backend_request *request, ls
                             : ls_apply(node->op, parents, request->input_count, attrs, attr_count,
                                        into, &schedule, error);
     if (!result)
-        return error->kind;
+        return BACKEND_ERROR;
     request->outputs[0] = result;
-    return LS_OK;
+    return BACKEND_DONE;
 }
 
 const backend fast_backend = {
     .name = "fast",
     .settings = (1U << SETTING_TOTAL) - 1,
+    .takes_composites = true,
     .variant_name = variant_name,
     .lower = lower,
     .output_shape = output_shape,

@@ -10,7 +10,7 @@ enum {
 #if defined(__x86_64__)
 #include <pmmintrin.h>
 
-/* Without the exception flags, which may change. */
+/* Reads the control registers without the exception flags, which a backend may change. */
 static uint64_t read_control(void) {
     fpu_control_t x87;
     _FPU_GETCW(x87);

@@ -1,4 +1,4 @@
-/* Playing a caller that has its own floating-point mode. */
+/* Imitates a caller that has set its own floating-point mode. */
 #pragma once
 
 #include "oracle/case/settings.h"

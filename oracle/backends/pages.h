@@ -8,6 +8,6 @@ typedef struct pages {
     char *start, *end;
 } pages;
 
-/* At least `bytes`; NULL at `start` when out of memory. */
+/* Returns at least `bytes` of memory. `start` is NULL when out of memory. */
 pages pages_take(size_t bytes);
 void pages_give_back(pages used);

@@ -43,7 +43,7 @@ static const char *lacks_for_parent(op_support of, const ls_shape *shape) {
 const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, const ls_shape *result,
                           size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
                           const void *context) {
-    if (!(s->ops >> op & 1))
+    if (!ops_have(s->ops, op))
         return "that op";
     op_support of = s->of[op];
     const ls_shape *first = shape_of(context, 0);
@@ -63,8 +63,8 @@ const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, con
 }
 
 bool supports_source(const support *s, const ls_shape *shape) {
-    for (int op = 0; op < LS_OP_TOTAL; op++)
-        if (s->ops >> op & 1 && !lacks_for_parent(s->of[op], shape))
+    FOR_OPS_IN (op, s->ops)
+        if (!lacks_for_parent(s->of[op], shape))
             return true;
     return false;
 }

@@ -4,36 +4,38 @@
 #include "lib/ir/attrs.h"
 #include "oracle/case/settings.h"
 
+#include "lib/ir/op_set.h"
 #include <lockstep/plugin.h>
 
 enum {
     TEMPLATE_BYTES = 4096,
+    TEMPLATE_MOST_NODES = 40,
 };
 
 typedef struct op_support {
     unsigned takes, ranks, axes; /* as in ls_plugin_op */
 } op_support;
 
-/* It holds no pointers, so that it can cross between processes. */
+/* What a backend takes. The struct holds no pointers, so that it can cross between processes. */
 typedef struct support {
-    uint64_t ops; /* a bit for each */
+    op_set ops;
     op_support of[LS_OP_TOTAL];
-    unsigned settings; /* a bit for each that makes a difference to it */
+    unsigned settings; /* A bit for each setting that affects the backend. */
     int alignment;     /* in cells */
     float least, most;
     unsigned excludes;
-    bool is_remote; /* it runs in a process of its own, which is slow to start and gives no coverage
-                     */
-    bool is_slow;   /* to lower a graph */
-    bool has_kernels;                   /* so that Lockstep runs the nodes that it cannot take */
-    char template_text[TEMPLATE_BYTES]; /* of the one graph that it runs, or empty */
+    /* The backend has its own process, which is slow to start and gives no coverage. */
+    bool is_remote;
+    bool is_slow;     /* The backend is slow to lower a graph. */
+    bool has_kernels; /* The backend has single kernels, and Lockstep runs the other nodes. */
+    char template_text[TEMPLATE_BYTES]; /* The only graph that the backend runs, or empty. */
 } support;
 
-/* With no op yet, and any word. */
+/* Returns a declaration that has no ops yet and takes every word. */
 support support_start(void);
 
-/* NULL if it takes the op on parents of these shapes, and otherwise what it lacks. `shape_of` gives
- * each parent's. */
+/* Returns NULL if the backend takes the op on these parents, and otherwise a phrase for what it
+ * does not take. `shape_of` gives each parent's shape. */
 const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, const ls_shape *result,
                           size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
                           const void *context);

@@ -50,10 +50,11 @@ bool case_number_node(test_case *c, size_t id) {
     return c->nodes[id].name != NULL;
 }
 
-uint64_t case_ops(const test_case *c) {
-    uint64_t ops = 0;
+op_set case_ops(const test_case *c) {
+    op_set ops = NO_OPS;
     for (size_t id = 0; id < c->node_count; id++)
-        ops |= (uint64_t)!ls_op_is_source(c->nodes[id].op) << c->nodes[id].op;
+        if (!ls_op_is_source(c->nodes[id].op))
+            ops_add(&ops, c->nodes[id].op);
     return ops;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/ir/attrs.h"
+#include "lib/ir/op_set.h"
 #include "lib/tensor/arena.h"
 #include "oracle/case/data.h"
 #include "oracle/case/layout.h"
@@ -12,10 +13,16 @@ enum {
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
-    CASE_MAX_IMPORTED = 1 << 24, /* cells from other formats, whose text stays within that */
+    /* The most cells imported from another format, so that their text fits in CASE_MAX_MIB. */
+    CASE_MAX_IMPORTED = 1 << 24,
 };
 
-/* From 1. Zero where a case was not read from text. */
+/* Whether the first release had the op. */
+static inline bool op_is_of_format_1(ls_op op) {
+    return op <= LS_OP_SLICE;
+}
+
+/* A position in a case's text, counted from 1. It is zero if the case was not read from text. */
 typedef struct position {
     int line, column;
 } position;
@@ -24,9 +31,9 @@ typedef struct case_node {
     const char *name;
     ls_op op;
     bool has_declared;
-    ls_list parents;      /* ids; -1 stands for `stranger` where no node has that name */
-    const char *stranger; /* the first parent that is not an earlier node, or NULL */
-    ls_attrs attrs;       /* a source's shape is its `shape` attribute */
+    ls_list parents;            /* ids; -1 stands for `unknown_parent` if no node has that name */
+    const char *unknown_parent; /* the first parent that is not an earlier node, or NULL */
+    ls_attrs attrs;             /* a source's shape is its `shape` attribute */
     ls_list declared;
     ls_list dims; /* for each extent of `shape`, the dim that it names or -1; empty if none does */
     case_data data;
@@ -62,7 +69,7 @@ typedef struct expectation {
 } expectation;
 
 typedef struct test_case {
-    ls_arena arena; /* for whatever the case does not borrow */
+    ls_arena arena; /* holds everything that the case does not borrow */
     case_node *nodes;
     size_t node_count;
     ls_list outputs; /* ids; at least one in a finished case */
@@ -88,11 +95,11 @@ const case_dim *case_dim_at(const test_case *c, const case_node *node, size_t ax
 /* Whether some source says how it lies in memory. */
 bool case_has_layouts(const test_case *c);
 
-/* Appends to a list that started empty and has grown only so. */
+/* Appends to a list, which must have started empty and grown only through this function. */
 bool case_list_append(test_case *c, ls_list *list, int64_t item);
 
 /* Gives a node, in place of its own, the name "n" followed by its id. */
 bool case_number_node(test_case *c, size_t id);
 
-/* A bit for each op with parents that the case has. */
-uint64_t case_ops(const test_case *c);
+/* Returns the ops that the case uses, other than sources. */
+op_set case_ops(const test_case *c);

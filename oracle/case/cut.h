@@ -14,13 +14,13 @@ typedef struct cutter {
     size_t cuts;
 } cutter;
 
-/* Fails when out of memory; close it either way. */
-bool cutter_open(cutter *knife, const test_case *c, const ls_graph *graph,
+/* Fails when out of memory. Call cutter_close either way. */
+bool cutter_open(cutter *maker, const test_case *c, const ls_graph *graph,
                  ls_tensor *const *values);
-void cutter_close(cutter *knife);
+void cutter_close(cutter *maker);
 
 /* A case of the op nodes `kept`, which are in order. Any other parent becomes a source that holds
  * its value. The outputs are the kept nodes that were outputs or that nothing reads any more.
  * Nodes keep their names and positions. The cut borrows from the case and the values, and is NULL
  * when out of memory. */
-test_case *case_cut(cutter *knife, ls_list kept);
+test_case *case_cut(cutter *maker, ls_list kept);

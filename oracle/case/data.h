@@ -37,7 +37,8 @@ typedef struct case_data {
 /* Output number `index` of SplitMix64 started from `seed`. */
 uint64_t splitmix64(uint64_t seed, uint64_t index);
 
-/* `count` if the data fits a tensor with that many cells; otherwise the number that it is for. */
+/* Returns `count` if the data fits a tensor with that many cells, and otherwise the number of cells
+ * that the data requires. */
 int64_t data_count(const case_data *data, int64_t count);
 
 /* Writes the `count` cells, which the data must fit, as run number `run` sees them. */

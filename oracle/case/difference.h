@@ -12,7 +12,7 @@ case_difference case_compare(const test_case *a, const test_case *b);
 
 bool lists_equal(ls_list a, ls_list b);
 
-/* Bit for bit. */
+/* Compares bit for bit. */
 bool words_equal(word_list a, word_list b);
 bool data_equal(const case_data *a, const case_data *b);
 bool attributes_equal(const ls_attrs *first, const ls_attrs *second, ls_key key);

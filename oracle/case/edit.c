@@ -49,7 +49,7 @@ static void renumber_list(test_case *c, ls_list *list, const int64_t *new_id, in
 static void renumber(test_case *c, const int64_t *new_id) {
     for (size_t id = 0; id < c->node_count; id++) {
         renumber_list(c, &c->nodes[id].parents, new_id, (int64_t)id);
-        c->nodes[id].stranger = "_nobody";
+        c->nodes[id].unknown_parent = "_nobody";
     }
     renumber_list(c, &c->outputs, new_id, (int64_t)c->node_count);
     for (size_t i = 0; i < c->expectation_count; i++)
@@ -96,7 +96,7 @@ void case_prune(test_case *c) {
 
 ls_error case_refusal(const test_case *c) {
     instance built;
-    required(instance_open(&built, c) ? &built : NULL);
+    require(instance_open(&built, c));
     ls_error refusal = {.kind = LS_OK};
     ls_verify_graph(built.graph, &refusal);
     instance_close(&built);

@@ -8,7 +8,7 @@
  * extents are plain numbers, even where `c` names them. */
 test_case *case_copy(const test_case *c);
 
-/* Copies that live as long as `c`. */
+/* Both return a copy that lives as long as `c`. */
 void *case_keep(test_case *c, const void *items, size_t count, size_t size);
 ls_list case_keep_list(test_case *c, ls_list list);
 
@@ -16,10 +16,11 @@ ls_list case_keep_list(test_case *c, ls_list list);
  * keeps as much of its layout as fits the shape. */
 void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data data);
 
-/* Makes whatever speaks of node `from` speak of `to`. */
+/* Replaces every reference to node `from` with one to node `to`. */
 void case_redirect(test_case *c, int64_t from, int64_t to);
 
-/* By id, for the caller to free: the first node, and those that an output needs, or also a pin. */
+/* Returns a flag for each id, for the caller to free. It is set for the first node, the nodes that
+ * an output needs and, with `by_pins`, the nodes that a pin needs. */
 bool *case_needed_nodes(const test_case *c, bool by_pins);
 
 /* Drops every node but the first that no output and no pin needs. */

@@ -5,7 +5,7 @@
 
 typedef enum case_trouble {
     CASE_SYNTAX,
-    CASE_LIMIT, /* a stated limit, or memory */
+    CASE_LIMIT, /* a documented limit was exceeded, or memory ran out */
     CASE_UNREADABLE,
     CASE_UNSUPPORTED, /* a model that uses what no case can express */
 } case_trouble;
@@ -24,7 +24,7 @@ typedef struct case_error {
 void case_error_set(case_error *error, case_trouble kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The same, for a function that fails: yields false. */
+/* Calls case_error_set and yields false, for use in a return statement. */
 #define case_fail(...) (case_error_set(__VA_ARGS__), false)
 
 /* Puts "`subject`: " in front of the message. Yields false. */

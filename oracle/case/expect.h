@@ -7,7 +7,7 @@
 /* XXH3-64 of the cells' little-endian bytes. */
 uint64_t digest_cells(const float *cells, int64_t count);
 
-/* These take row-major tensors. */
+/* The functions below take row-major tensors. */
 
 static inline word_list words_of(const ls_tensor *value) {
     return (word_list){(size_t)value->count, value->cells};

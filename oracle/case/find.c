@@ -26,7 +26,7 @@ bool is_case_file(const char *path) {
         return true;
     FILE *in = fopen(path, "rbe");
     if (!in)
-        return true; // it may be one, and running it will say why it cannot be read
+        return true; // it may be a case, and running it will say why it cannot be read
     char start[1 << 14];
     size_t length = fread(start, 1, sizeof start, in);
     fclose(in);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether it is a regular file that is named *.case or that starts like a case, as a fuzzer's
+/* Whether `path` is a regular file that is named *.case or that starts like a case, as a fuzzer's
  * files do. */
 bool is_case_file(const char *path);
 
@@ -16,12 +16,13 @@ typedef void case_visitor(void *context, const char *path, const char *trouble);
  */
 size_t find_cases(const char *path, case_visitor *visit, void *context);
 
-/* The same for the files and folders that `wants`, but with no complaint if there are none. Returns
- * how many it visited, and adds the files that it passed over to `*ignored`. */
+/* Visits, in order of name, the files and folders below `folder` that `wants` accepts. Finding none
+ * is not an error. Returns how many it visited, and adds the number of files that it skipped to
+ * `*ignored`. */
 size_t find_below(const char *folder, bool (*wants)(const char *path), case_visitor *visit,
                   void *context, size_t *ignored);
 
 bool is_folder(const char *path);
 
-/* In any letter case. `extension` starts with its dot. */
+/* Compares without regard to letter case. `extension` starts with its dot. */
 bool has_extension(const char *path, const char *extension);

@@ -13,7 +13,8 @@ typedef struct instance {
     size_t input_count;
 } instance;
 
-/* Builds the graph, but allocates no cells. Fails when out of memory; close it either way. */
+/* Builds the graph, but allocates no cells. Fails when out of memory. Call instance_close either
+ * way. */
 bool instance_open(instance *built, const test_case *c);
 
 /* For a well-formed case: gives the sources their cells for run number `run`. Fails when out of

@@ -7,7 +7,7 @@ enum {
     MOST_PAD = 1 << 20,
 };
 
-/* Zeroed, it says nothing, and the case's `setup layout=` applies. */
+/* A zeroed source_layout specifies nothing, so the case's `setup layout=` applies. */
 typedef struct source_layout {
     int order_length;       /* the source's rank, or 0 if `order=` is left out */
     int order[LS_MAX_RANK]; /* the axes, from the outermost in memory to the innermost */
@@ -25,8 +25,9 @@ static inline int layout_axis(const source_layout *given, int place) {
 
 bool layouts_equal(const source_layout *a, const source_layout *b);
 
-/* Sets the strides of a tensor that has cells, and returns the cells from its first to its last. */
+/* Sets the strides of a non-empty tensor, and returns how many cells it spans in memory. */
 int64_t layout_strides(const source_layout *given, const ls_shape *shape, int64_t *strides);
 
-/* The same layout for a tensor that has lost some axes. `dropped` has a bit for each. */
+/* Returns the layout for a tensor that has lost some axes. `dropped` has a bit for each lost
+ * axis. */
 source_layout layout_without_axes(const source_layout *given, unsigned dropped);

@@ -1,6 +1,7 @@
 #include "oracle/case/names.h"
 
-#include <search.h>
+#include "oracle/support/tree.h"
+
 #include <string.h>
 
 typedef struct named_node {
@@ -28,11 +29,6 @@ bool names_add(name_table *table, ls_arena *arena, const token *name, int64_t id
     return added && tsearch(added, &table->root, compare);
 }
 
-static void leave_to_arena(void *unused) {
-    (void)unused;
-}
-
 void names_free(name_table *table) {
-    tdestroy(table->root, leave_to_arena);
-    table->root = NULL;
+    tree_clear(&table->root);
 }

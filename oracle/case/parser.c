@@ -137,7 +137,7 @@ static bool parse_extent(parser *p, int64_t *extent, int64_t *dim) {
     return parser_accept(p, TOKEN_ATOM);
 }
 
-/* A list of extents if `dims` is not NULL. */
+/* Parses `[A, B, ...]`. The items are extents if `dims` is not NULL, and otherwise any integers. */
 static bool parse_bracketed(parser *p, ls_list *list, ls_list *dims) {
     *list = (ls_list){0};
     if (!parse_punctuation(p, '[', dims ? "a shape such as [2,3]" : "a list such as [1,0]"))

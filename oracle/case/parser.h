@@ -11,20 +11,20 @@ typedef struct parser {
     const char *consumed; /* the end of the token before `now` */
     test_case *result;
     case_error *error;
-    int format; /* of the file, once its first statement is read */
+    int format; /* the file's format version, once its first statement is read */
 } parser;
 
 /* `text[length]` must be a NUL. `result` holds any lists that are parsed. */
 parser parser_start(const char *text, size_t length, test_case *result, case_error *error);
 
-/* Returns the token that it passes. */
+/* Consumes the current token, and returns it. */
 token parser_advance(parser *p);
 bool parser_accept(parser *p, int kind);
 
 void parser_complain(parser *p, position at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* These three yield false. */
+/* These three record an error and yield false. */
 #define parser_fail(p, at, ...) (parser_complain(p, at, __VA_ARGS__), false)
 bool parser_unexpected(parser *p, const char *wanted);
 bool parser_out_of_memory(parser *p);
@@ -41,13 +41,13 @@ int64_t find_dim(const test_case *c, const token *name);
 bool parse_punctuation(parser *p, int kind, const char *wanted);
 bool parse_name(parser *p, token *name);
 
-/* An integer beyond 64 bits becomes the nearest that is not, and so stays past every limit. */
+/* An integer beyond 64 bits saturates, and so still exceeds every limit. */
 bool parse_integer(parser *p, int64_t *value);
 bool parse_word(parser *p, float *word);
 bool parse_integers(parser *p, ls_list *list);
 bool parse_shape(parser *p, ls_list *extents);
 
-/* Also gives, as a node's `dims` does, which extents were written as the names of dims. */
+/* Parses a shape, and records in `dims` (see case_node) which extents were written as dim names. */
 bool parse_named_shape(parser *p, ls_list *extents, ls_list *dims);
 
 /* Fails unless the file's format is at least `format`, which the next token needs. */
@@ -58,6 +58,6 @@ bool parse_data(parser *p, case_data *data);
 bool parse_hash(parser *p, uint64_t *hash);
 bool parse_op(parser *p, ls_op *op);
 
-/* These pass any blank lines too. The second is for the first statement of a file. */
+/* Both also skip blank lines. parse_version reads the first statement of a file. */
 bool parse_line_end(parser *p);
 bool parse_version(parser *p, const char *keyword, int newest);

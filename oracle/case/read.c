@@ -52,7 +52,7 @@ static bool resolve_references(reader *r) {
     return true;
 }
 
-/* Passes the keyword of a statement that a case has at most once. */
+/* Consumes the keyword of a statement that a case has at most once. */
 static bool read_keyword_once(parser *p, int *line) {
     token keyword = parser_advance(p);
     if (*line)
@@ -147,7 +147,7 @@ static bool read_expected_value(reader *r, expectation *expect) {
         return parser_unexpected(p, "{WORDS} or xxh3=HASH");
     if (!parse_words(p, &expect->words))
         return false;
-    // A shape past the limits is no node's, so that expectation fails when it is checked.
+    // No node has a shape past the limits, so such an expectation fails later, when it is checked.
     ls_shape shape;
     if (ls_shape_from_list(&shape, expect->shape, NULL) == LS_OK &&
         (uint64_t)ls_shape_count(&shape) != expect->words.length)
@@ -199,7 +199,7 @@ static bool read_all(reader *r) {
     if (c->node_count == 0)
         return parser_unexpected(p, "a node, such as `x = input [2] {1, 2}`");
 
-    resolve_strangers(c, &r->names);
+    resolve_unknown_parents(c, &r->names);
     if (c->outputs.length == 0 && !case_list_append(c, &c->outputs, (int64_t)c->node_count - 1))
         return parser_out_of_memory(p);
     return resolve_references(r);

@@ -8,9 +8,9 @@ static bool read_parents(parser *p, const name_table *names, case_node *node) {
         if (!parse_name(p, &name))
             return false;
         int64_t id = names_find(names, name.text, name.length);
-        if (id < 0 && !node->stranger)
-            node->stranger = parser_copy_name(p, &name);
-        if ((id < 0 && !node->stranger) || !case_list_append(p->result, &node->parents, id))
+        if (id < 0 && !node->unknown_parent)
+            node->unknown_parent = parser_copy_name(p, &name);
+        if ((id < 0 && !node->unknown_parent) || !case_list_append(p->result, &node->parents, id))
             return parser_out_of_memory(p);
     }
     return true;
@@ -37,7 +37,7 @@ static bool read_value(parser *p, ls_key key, case_node *node) {
 
 static bool read_attributes(parser *p, case_node *node) {
     const char *op = ls_ops[node->op].name;
-    unsigned missing = ls_ops[node->op].keys | ls_ops[node->op].optional;
+    ls_key_set missing = ls_ops[node->op].keys | ls_ops[node->op].optional;
     while (p->now.kind == TOKEN_ATOM && p->next.kind == '=') {
         token name = parser_advance(p);
         parser_advance(p);
@@ -46,9 +46,9 @@ static bool read_attributes(parser *p, case_node *node) {
             key++;
         if (!ls_op_takes(node->op, key))
             return parser_fail(p, name.at, "%s has no key `%.*s`", op, TOKEN_TEXT(name));
-        if (!(missing & 1U << key))
+        if (!(missing & UINT64_C(1) << key))
             return parser_fail(p, name.at, "`%s` is given twice", ls_keys[key].name);
-        missing &= ~(1U << key);
+        missing &= ~(UINT64_C(1) << key);
         if (!read_value(p, key, node))
             return false;
     }
@@ -56,7 +56,7 @@ static bool read_attributes(parser *p, case_node *node) {
     missing &= ls_ops[node->op].keys;
     if (!missing)
         return true;
-    const char *key = ls_keys[__builtin_ctz(missing)].name;
+    const char *key = ls_keys[__builtin_ctzll(missing)].name;
     if (p->now.kind == TOKEN_STRAY)
         return parser_unexpected(p, key);
     return parser_fail(p, p->now.at, "%s needs `%s=`", op, key);
@@ -136,11 +136,11 @@ bool read_node(parser *p, name_table *names) {
            parser_out_of_memory(p);
 }
 
-void resolve_strangers(test_case *c, const name_table *names) {
+void resolve_unknown_parents(test_case *c, const name_table *names) {
     for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
-        if (!node->stranger)
+        if (!node->unknown_parent)
             continue;
-        int64_t id = names_find(names, node->stranger, strlen(node->stranger));
+        int64_t id = names_find(names, node->unknown_parent, strlen(node->unknown_parent));
         int64_t *parents = (int64_t *)node->parents.items;
         for (size_t i = 0; i < node->parents.length; i++)
             if (parents[i] < 0)

@@ -8,4 +8,4 @@
 bool read_node(parser *p, name_table *names);
 
 /* Once every name is known: gives each parent that names a later node that node's id. */
-void resolve_strangers(test_case *c, const name_table *names);
+void resolve_unknown_parents(test_case *c, const name_table *names);

@@ -41,10 +41,8 @@ static void infer_dims(test_case *c) {
     }
     for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
         for (size_t axis = 0; axis < extents_of(node).length; axis++)
-            required(
-                case_list_append(c, &node->dims, dim_with_value(c, extents_of(node).items[axis]))
-                    ? c
-                    : NULL);
+            require(
+                case_list_append(c, &node->dims, dim_with_value(c, extents_of(node).items[axis])));
 }
 
 /* A const that lists its cells, or some of them, fits only one shape. */
@@ -66,12 +64,14 @@ const test_case *template_of(const char *text) {
     if (!last_text || strcmp(text, last_text) != 0) {
         free(last_text);
         case_free(last);
+        last_text = NULL;
+        last = NULL;
         case_error error;
-        last_text = required(strdup(text));
         last = required(template_read(text, strlen(text), &error));
         if (last->dim_count == 0)
             infer_dims(last);
         pin_dims_of_consts(last);
+        last_text = required(strdup(text));
     }
     return last;
 }

@@ -5,12 +5,12 @@
 
 #include "oracle/case/error.h"
 
-/* NULL unless the text is a well-formed case. */
+/* Reads a template. Returns NULL unless the text is a well-formed case. */
 test_case *template_read(const char *text, size_t length, case_error *error);
 
-/* The same for a text that is known to be one. The case is not the caller's, and lasts until
- * another text is asked for. If the text has no dims, each distinct extent of its sources, but 1,
- * becomes a dim with no name. */
+/* Reads a text that is known to be a well-formed case. The result is cached: the caller must not
+ * free it, and it lasts until another text is asked for. If the text has no dims, each distinct
+ * extent of its sources, except 1, becomes a dim with no name. */
 const test_case *template_of(const char *text);
 
 bool is_instance_of(const test_case *c, const test_case *pattern);

@@ -4,7 +4,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Not <ctype.h>, whose classes change with the locale. */
+/* These avoid <ctype.h>, whose classes change with the locale. */
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

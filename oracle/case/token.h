@@ -23,7 +23,7 @@ typedef struct lexer {
     const char *next, *end;
     const char *line_start;
     int line;
-    bool in_braces; /* where a line's end is only a blank */
+    bool in_braces; /* inside braces, a line's end counts as a blank */
 } lexer;
 
 lexer lexer_start(const char *text, size_t length);

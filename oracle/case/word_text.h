@@ -5,7 +5,8 @@
 #include <locale.h>
 #include <stddef.h>
 
-/* The caller's locale and environment, while this thread has the ones that words need. */
+/* Saves the caller's locale and floating-point environment while this thread reads or writes
+ * words. */
 typedef struct word_scope {
     locale_t plain, callers_locale;
     fenv_t callers_environment;

@@ -10,7 +10,7 @@ enum {
     WORDS_A_LINE = 8,
 };
 
-/* Not fputs, which AddressSanitizer intercepts at a cost that shows in the fuzzers' speed. */
+/* Avoids fputs, which AddressSanitizer intercepts at a cost that shows in the fuzzers' speed. */
 static void put(FILE *out, const char *text) {
     fputs_unlocked(text, out);
 }
@@ -116,7 +116,7 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
     for (size_t i = 0; i < node->parents.length; i++) {
         int64_t id = node->parents.items[i];
         put(out, " ");
-        put(out, id < 0 ? node->stranger : c->nodes[id].name);
+        put(out, id < 0 ? node->unknown_parent : c->nodes[id].name);
     }
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_attrs_hold(&node->attrs, node->op, key))
@@ -181,9 +181,13 @@ static void write_dim(FILE *out, const case_dim *dim, write_style style) {
     end_line(out, style);
 }
 
-/* In the oldest format that can say it, so that earlier releases read what they can. */
+/* Uses the oldest format that can express the case, so that earlier releases can read it if
+ * possible. */
 static void write_statements(FILE *out, const test_case *c, write_style style) {
-    put(out, c->dim_count > 0 || case_has_layouts(c) ? "lockstep 2" : "lockstep 1");
+    put(out, c->dim_count > 0 || case_has_layouts(c) ||
+                     ops_any(ops_without(case_ops(c), ops_where(op_is_of_format_1)))
+                 ? "lockstep 2"
+                 : "lockstep 1");
     end_line(out, style);
     for (size_t i = 0; i < c->dim_count; i++)
         write_dim(out, &c->dims[i], style);

@@ -10,8 +10,8 @@ typedef struct write_style {
     const char *newline; /* NULL for "\n" */
 } write_style;
 
-/* Decimals, unless the case lists more than `most` words: nobody reads so many, and decimals are
- * slow to write. */
+/* Chooses decimals, or raw bits if the case lists more than `most` words: nobody reads so many, and
+ * decimals are slow to write. */
 write_style style_for(const test_case *c, size_t most);
 
 enum {
@@ -21,7 +21,7 @@ enum {
 /* The whole case as a string for the caller to free, or NULL when out of memory. */
 char *case_write(const test_case *c, write_style style, size_t *length);
 
-/* Parts of a case, with no newline at the end. They need what word_format needs. */
+/* These write parts of a case, with no newline at the end. Call them inside a word_scope. */
 void write_words(FILE *out, word_list words, write_style style);
 void write_expectation(FILE *out, const test_case *c, const expectation *expect, write_style style);
 

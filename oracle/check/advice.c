@@ -28,8 +28,8 @@ void advise_liberties(const trial *t, int64_t node, const float *cells, verdict 
     derivation_free(&wider);
 }
 
-/* The current run as a case of its own, with no input beyond the limit; or NULL if no finite one
- * was. */
+/* Copies the current run into a case whose finite inputs are clamped to plus or minus `limit`.
+ * Returns NULL if that changes no input. */
 static test_case *with_inputs_within(const trial *t, float limit) {
     test_case *c = case_copy(t->built.c);
     bool has_changed = false;
@@ -53,7 +53,7 @@ static test_case *with_inputs_within(const trial *t, float limit) {
     return NULL;
 }
 
-void advise_range(const trial *t, probe how, verdict *v) {
+void advise_range(const trial *t, call_mode how, verdict *v) {
     static const float limits[] = {1e9F, 1e4F};
     if (!t->options->seeks_excuses || !t->backend->supports || v->table.differing == 0 ||
         !can_afford_advice(t))

@@ -8,5 +8,5 @@
  * judged with it. */
 void advise_liberties(const trial *t, int64_t node, const float *cells, verdict *v);
 
-/* For the divergence that `how` gave: tries whether the backend agrees on smaller inputs. */
-void advise_range(const trial *t, probe how, verdict *v);
+/* Tests whether the divergence that `how` gave goes away on smaller inputs. */
+void advise_range(const trial *t, call_mode how, verdict *v);

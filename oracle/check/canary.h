@@ -4,10 +4,11 @@
 
 #include "oracle/check/verdict.h"
 
-/* Zeroed, it has seen no case. */
+/* A zeroed struct has seen no case. */
 typedef struct canaries {
-    char *texts[LS_OP_TOTAL];       /* for each op, a case that the backend took whole */
-    uint64_t declines[LS_OP_TOTAL]; /* of the op, since it was last taken */
+    char *texts[LS_OP_TOTAL]; /* for each op, a case that the backend took whole */
+    /* How often each op was declined since the backend last took it. */
+    uint64_t declines[LS_OP_TOTAL];
 } canaries;
 
 /* Takes note of a case's verdict. Returns a case to run again, or NULL. It does so at every
@@ -15,9 +16,9 @@ typedef struct canaries {
 const char *canary_after(canaries *kept, const char *text, size_t length, const verdict *v,
                          uint64_t interval);
 
-/* For the verdict on such a case. */
+/* Whether the backend now declines a case that canary_after returned. */
 static inline bool canary_has_died(const verdict *v) {
-    return v->declined_ops != 0;
+    return ops_any(v->declined_ops);
 }
 
 void canaries_free(canaries *kept);

@@ -1,24 +1,12 @@
 #include "oracle/check/cells.h"
 
+#include "lib/fast/slots.h"
 #include "lib/ref/cell.h"
 #include "lib/tensor/word.h"
 #include "oracle/case/expect.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-ls_slot slot_of_parent(const ls_graph *graph, const ls_node *node, size_t parent) {
-    const ls_node *base = &graph->nodes[node->parents.items[parent]];
-    while (base->op == LS_OP_BROADCAST_TO || base->op == LS_OP_DETACH)
-        base = &graph->nodes[base->parents.items[0]];
-    ls_rule rule = ls_ops[base->op].rule;
-    int64_t count = ls_shape_count(&base->shape);
-    if (count != 1 && (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE || rule == LS_RULE_SLICE))
-        return LS_SLOTS;
-    if (count == ls_shape_count(&node->shape))
-        return LS_SLOT_OWN;
-    return count == 1 ? LS_SLOT_FIRST : LS_SLOT_WALKED;
-}
 
 static void describe_operands(cell_table *table, const instance *built, const ls_node *node) {
     static const char *const names[] = {"own", "first", "walked"};
@@ -30,19 +18,19 @@ static void describe_operands(cell_table *table, const instance *built, const ls
     if (table->operand_count < 2 || c->settings[SETTING_LAYOUT] != LAYOUT_CONTIGUOUS ||
         case_has_layouts(c))
         return;
-    ls_slot left = slot_of_parent(built->graph, node, 0);
-    ls_slot right = slot_of_parent(built->graph, node, 1);
+    ls_slot left = ls_slot_of_parent(built->graph, node, 0);
+    ls_slot right = ls_slot_of_parent(built->graph, node, 1);
     if (left != LS_SLOTS && right != LS_SLOTS)
         snprintf(table->slots, sizeof table->slots, "%s/%s", names[left], names[right]);
 }
 
 static void count_difference(cell_table *table, int64_t index, float wanted, float got) {
-    fault kind = fault_between(wanted, got);
+    mismatch kind = mismatch_between(wanted, got);
     int64_t spot = index / table->spot_cells;
     table->differing++;
     table->kinds |= 1U << kind;
     table->map[spot / 8] |= (uint8_t)(1U << spot % 8);
-    if (kind == FAULT_ROUNDING) {
+    if (kind == MISMATCH_ROUNDING) {
         int ulp = abs((int32_t)(ls_word_of(wanted) - ls_word_of(got)));
         table->ulp = ulp > table->ulp ? ulp : table->ulp;
     }
@@ -65,7 +53,7 @@ void describe_difference(verdict *v, const ls_shape *shape, const float *wanted,
             table->cells[table->shown++] = (shown_cell){ls_ref_coordinates_of(shape, index),
                                                         .wanted = wanted[index], .got = got[index]};
     }
-    v->fault = (fault)__builtin_ctz(table->kinds);
+    v->mismatch = (mismatch)__builtin_ctz(table->kinds);
 }
 
 void describe_cells(verdict *v, const instance *built, ls_tensor *const *values, int64_t node,

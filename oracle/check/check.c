@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Whether there is anything to run. If not, the verdict is final. */
+/* Opens the trial, and returns whether the case can be run. If not, the verdict is final. */
 static bool admit(trial *t, const test_case *c, const check_options *options, verdict *v) {
     if (!trial_open(t, c, options, v))
         return false;
@@ -28,13 +28,14 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
     return expects_no_refusal(c, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
 }
 
-/* Which variants a divergence shows on says where to look for it. */
-static void survey_variants(trial *t, probe failed, verdict *v) {
+/* Records which variants show the divergence, since that says where to look for the bug. */
+static void survey_variants(trial *t, call_mode failed, verdict *v) {
     const char *name;
     for (int variant = 0; (name = t->backend->variant_name(variant)); variant++) {
         verdict other = {.outcome = OUTCOME_OK};
         if (variant > failed.variant)
-            trial_compare(t, (probe){variant, failed.route, failed.stepping, failed.side}, &other);
+            trial_compare(t, (call_mode){variant, failed.route, failed.stepping, failed.side},
+                          &other);
         if (variant == failed.variant || other.outcome == OUTCOME_DIVERGENCE)
             append_name(v->wrong_on, sizeof v->wrong_on, name);
         else if (other.outcome == OUTCOME_OK)
@@ -43,58 +44,58 @@ static void survey_variants(trial *t, probe failed, verdict *v) {
 }
 
 /* The calls that are made of a backend for one run. */
-typedef struct hearing {
+typedef struct comparison {
     trial *t;
     verdict *v;
     bool has_judged;
-    char why_not[sizeof(ls_error)]; /* the last call that was declined */
-} hearing;
+    char why_not[sizeof(ls_error)]; /* Why the last declined call was declined. */
+} comparison;
 
 /* A backend may decline one way of being called, and take another. */
-static bool compare(hearing *h, probe how) {
-    if (trial_compare(h->t, how, h->v))
-        return h->has_judged = true;
-    if (h->v->outcome == OUTCOME_DECLINED) {
-        snprintf(h->why_not, sizeof h->why_not, "%.255s", h->v->message);
-        *h->v = (verdict){.outcome = OUTCOME_OK};
+static bool compare(comparison *calls, call_mode how) {
+    if (trial_compare(calls->t, how, calls->v))
+        return calls->has_judged = true;
+    if (calls->v->outcome == OUTCOME_DECLINED) {
+        snprintf(calls->why_not, sizeof calls->why_not, "%.255s", calls->v->message);
+        *calls->v = (verdict){.outcome = OUTCOME_OK};
         return true;
     }
-    if (h->v->outcome == OUTCOME_DIVERGENCE) {
-        locate(h->t, how, h->v);
-        survey_variants(h->t, how, h->v);
-        advise_range(h->t, how, h->v);
+    if (calls->v->outcome == OUTCOME_DIVERGENCE) {
+        locate(calls->t, how, calls->v);
+        survey_variants(calls->t, how, calls->v);
+        advise_range(calls->t, how, calls->v);
     }
     return false;
 }
 
-/* Who allocates the results, and how operands step or are fenced, is no matter of the instruction
- * set. */
-static bool compare_route(hearing *h, route way) {
-    const backend *b = h->t->backend;
-    const test_case *c = h->t->built.c;
-    fence side = trial_probe(h->t, 0).side;
-    bool agrees = compare(h, (probe){0, way, 0, side});
+/* Compares the calls of one route. Allocation, stepping and fences do not depend on the instruction
+ * set, so they are tried on the first variant only. */
+static bool compare_route(comparison *calls, route way) {
+    const backend *b = calls->t->backend;
+    const test_case *c = calls->t->built.c;
+    fence side = first_call_mode(calls->t, 0).side;
+    bool agrees = compare(calls, (call_mode){0, way, 0, side});
     if (route_allocates(way))
         return agrees;
     for (int variant = 1; agrees && b->variant_name(variant); variant++)
-        agrees = compare(h, (probe){variant, way, 0, side});
+        agrees = compare(calls, (call_mode){variant, way, 0, side});
     bool is_stepped = backend_setting(b, c, SETTING_LAYOUT) == LAYOUT_STEPPED;
     for (int stepping = 1; agrees && is_stepped && PLACED_EVERY_OTHER + stepping < PLACEMENTS;
          stepping++)
-        agrees = compare(h, (probe){0, way, stepping, side});
+        agrees = compare(calls, (call_mode){0, way, stepping, side});
     if (agrees && b->is_fenced)
-        agrees = compare(h, (probe){0, way, 0, FENCE_BEFORE});
+        agrees = compare(calls, (call_mode){0, way, 0, FENCE_BEFORE});
     if (agrees && b->is_fenced && backend_setting(b, c, SETTING_OFFSET) > 0)
-        agrees = compare(h, (probe){0, way, 0, FENCE_NONE});
+        agrees = compare(calls, (call_mode){0, way, 0, FENCE_NONE});
     return agrees;
 }
 
 static bool compare_every_way(trial *t, verdict *v) {
-    hearing h = {t, v};
+    comparison calls = {t, v};
     for (route way = ROUTE_GRAPH; way < ROUTE_TOTAL && trial_has_route(t, way); way++)
-        if (!compare_route(&h, way))
+        if (!compare_route(&calls, way))
             return false;
-    return h.has_judged || verdict_leave_out(v, "%s", h.why_not);
+    return calls.has_judged || verdict_leave_out(v, "%s", calls.why_not);
 }
 
 static bool compare_runs(trial *t, const check_options *options, verdict *v) {
@@ -141,17 +142,21 @@ static void check_inner_pins(const test_case *c, const check_options *options, v
     free(inner);
 }
 
-/* A wrong result has been judged too, but an exception, a crash or a hang gave nothing to judge. */
+/* Records which ops were judged or declined. A wrong result counts as judged, but an exception, a
+ * crash or a hang gave nothing to judge. */
 static void note_what_ran(const trial *t, verdict *v) {
     const test_case *c = t->built.c;
     const support *declared = t->backend->supports;
-    if (v->outcome == OUTCOME_DIVERGENCE && v->fault != FAULT_WRONG_REFUSAL) {
+    if (v->outcome == OUTCOME_DIVERGENCE && v->mismatch != MISMATCH_REFUSAL) {
         for (size_t id = 0; id < c->node_count; id++)
             if (has_template(t->options->terms) || strcmp(c->nodes[id].name, v->node) == 0)
-                v->judged_ops |= UINT64_C(1) << c->nodes[id].op;
+                ops_add(&v->judged_ops, c->nodes[id].op);
     }
     if (declared && declared->has_kernels)
-        v->judged_ops &= t->log.kernels_run;
+        v->judged_ops = ops_in_both(v->judged_ops, t->log.kernels_run);
+    // A composite that was expanded counts as judged once some op was.
+    if (t->expanded && ops_any(v->judged_ops))
+        v->judged_ops = ops_union(v->judged_ops, ops_without(case_ops(t->written), case_ops(c)));
     v->declined_ops = t->log.declined_ops;
     if (t->log.declined.reason[0])
         v->declined = t->log.declined;
@@ -170,16 +175,16 @@ static void check_backend(const test_case *c, const check_options *options, verd
 
 static bool fail_alike(const verdict *a, const verdict *b) {
     return a->outcome == OUTCOME_DIVERGENCE && b->outcome == OUTCOME_DIVERGENCE &&
-           a->fault == b->fault && strcmp(a->node, b->node) == 0 &&
+           a->mismatch == b->mismatch && strcmp(a->node, b->node) == 0 &&
            a->table.got_hash == b->table.got_hash;
 }
 
-/* Which of two backends' verdicts is reported. */
-static int gravity_of(const verdict *v) {
+/* Ranks a verdict. Of two backends' verdicts, the higher is reported. */
+static int severity_of(const verdict *v) {
     return v->outcome == OUTCOME_UNJUDGED ? 1 : 2 * verdict_status(v);
 }
 
-/* What both get wrong in the same way is no difference between them. */
+/* Checks the --against backend too. A failure that both backends share is not reported. */
 static void check_rival(const test_case *c, const check_options *options, verdict *v) {
     check_terms terms = *options->terms;
     terms.liberties = terms.rival_liberties;
@@ -193,7 +198,7 @@ static void check_rival(const test_case *c, const check_options *options, verdic
         *v = (verdict){.outcome = OUTCOME_OK, .judged_ops = v->judged_ops};
         return;
     }
-    bool is_first = gravity_of(v) >= gravity_of(&other) && v->outcome != OUTCOME_OK;
+    bool is_first = severity_of(v) >= severity_of(&other) && v->outcome != OUTCOME_OK;
     const verdict *innocent = is_first ? &other : v;
     const char *fate =
         innocent->outcome == OUTCOME_DECLINED ? "declines the case" : "is within its contract";
@@ -225,7 +230,7 @@ void evaluate_case(const test_case *c, const check_options *options,
     trial t;
     if (admit(&t, c, options, v) && trial_load(&t, 0, v)) {
         call made;
-        bool called = trial_call(&t, trial_probe(&t, 0), &made, v);
+        bool called = trial_call(&t, first_call_mode(&t, 0), &made, v);
         for (size_t i = 0; called && i < made.request.output_count; i++)
             receive(made.request.outputs[i]);
         call_close(&made);

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 enum {
-    VALUE_COPIES = 2,   /* the reference's and the backend's */
-    SOURCE_COPIES = 3,  /* also the written cells, and a buffer that may be stepped */
+    VALUE_COPIES = 2,   /* A node's value is held by the reference and by the backend. */
+    SOURCE_COPIES = 3,  /* A source also has its written cells, and a buffer that may be stepped. */
     SET_COPIES = 6,     /* for the sets of allowed words */
-    FOREIGN_COPIES = 4, /* on the way to a plugin or to Python, and back */
+    FOREIGN_COPIES = 4, /* A value is copied on its way to a plugin or to Python, and back. */
     EDGE_BYTES = 2048,  /* for each parent: an implicit node and a pass, in arrays that double */
 };
 
@@ -62,6 +62,13 @@ double memory_for(const instance *built, const backend *tested, bool has_contrac
                      (ls_op_is_source(node->op) ? SOURCE_COPIES : 0);
         needed += bytes_of(built, id) * copies + padding_bytes(built, id) * (1 + is_foreign) +
                   (double)node->parents.length * EDGE_BYTES;
+    }
+    for (size_t index = 0; index < built->graph->node_count; index++) {
+        const ls_node *node = &built->graph->nodes[index];
+        if (ls_node_is_step(node) && !node->implicit)
+            needed += (double)ls_shape_count(&node->shape) * sizeof(float) *
+                          (VALUE_COPIES + (has_contract ? SET_COPIES : 0)) +
+                      EDGE_BYTES;
     }
     // An output has a buffer, and a copy that shows only its wrong cells.
     for (size_t i = 0; i < c->outputs.length; i++)

@@ -6,13 +6,13 @@
 #include "oracle/check/verdict.h"
 
 enum {
-    TERMS_FOR_A_CELL = 8, /* of a matmul: so many take about as long as one cell of another op */
+    TERMS_FOR_A_CELL = 8, /* This many matmul terms take about as long as one cell of another op. */
 };
 
-/* The cells of all its nodes, and a share for the terms of its matmuls. */
+/* Estimates the work as the cells of all nodes, plus a share for the terms of the matmuls. */
 double work_of(const instance *built);
 
-/* An upper estimate in bytes. `tested` is NULL if only the reference runs. */
+/* An upper estimate of the check's memory in bytes. `tested` is NULL if only the reference runs. */
 double memory_for(const instance *built, const backend *tested, bool has_contract);
 
 /* Whether `needed` bytes are within `limit`. Sets the verdict if not. */

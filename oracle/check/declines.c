@@ -46,7 +46,7 @@ char *declines_report(const decline_table *table) {
     const decline_count *sorted[DECLINE_REASONS];
     size_t count = declines_sort(table, sorted);
     text_buffer lines;
-    required(text_open(&lines) ? &lines : NULL);
+    require(text_open(&lines));
     for (size_t i = 0; i < count; i++) {
         const decline *why = &sorted[i]->first;
         if (i == 0 || why->is_by_backend != sorted[i - 1]->first.is_by_backend)

@@ -11,12 +11,12 @@ enum {
 };
 
 typedef struct decline_count {
-    _Atomic uint64_t key; /* of the reason's gist; 0 while the entry is free */
+    _Atomic uint64_t key; /* The hash of the reason's gist, or 0 while the entry is free. */
     _Atomic uint64_t cases;
     decline first; /* the first decline with that gist */
 } decline_count;
 
-/* Zeroed, it is empty. The last entry takes the reasons that find no room. */
+/* A zeroed table is empty. The last entry counts the reasons that find no room. */
 typedef struct decline_table {
     decline_count counts[DECLINE_REASONS];
 } decline_table;
@@ -27,5 +27,5 @@ void declines_add(decline_table *table, const decline *why, uint64_t cases);
  * Returns how many there are. */
 size_t declines_sort(const decline_table *table, const decline_count *sorted[DECLINE_REASONS]);
 
-/* Lines for people, each of which ends with a newline, for the caller to free. */
+/* Formats the table as lines of text, each ending with a newline. The caller frees the text. */
 char *declines_report(const decline_table *table);

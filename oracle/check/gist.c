@@ -7,7 +7,8 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* An apostrophe inside a word opens nothing, and neither does a mark that is never closed. */
+/* The length of the quoted or bracketed text at `at`, or 0. An apostrophe inside a word opens
+ * nothing, and neither does a mark that is never closed. */
 static size_t enclosed_length(const char *message, const char *at) {
     static const char opening[] = "'\"`[{";
     static const char closing[] = "'\"`]}";

@@ -19,7 +19,7 @@ static void describe_set(char *text, size_t size, allowed set) {
                  set.nan == NO_NAN ? "" : ", nan");
 }
 
-/* Though it is a NaN, the word that an output starts with is never a result. */
+/* UNWRITTEN_WORD is never an allowed result, even where any NaN is. */
 static bool is_allowed(const allowed *sets, int64_t cell, float word) {
     return sets && allows(sets[cell], word) && ls_word_of(word) != UNWRITTEN_WORD;
 }
@@ -50,7 +50,7 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
     for (shown_cell *cell = v->table.cells; sets && cell < v->table.cells + v->table.shown; cell++)
         describe_set(cell->allowed, sizeof cell->allowed,
                      sets[ls_ref_index_of(&value->shape, &cell->coordinates)]);
-    if (t->options->seeks_excuses && v->fault != FAULT_UNWRITTEN)
+    if (t->options->seeks_excuses && v->mismatch != MISMATCH_UNWRITTEN)
         advise_liberties(t, node, cells, v);
     return false;
 }
@@ -70,12 +70,12 @@ static void describe_blindness(const trial *t, int64_t output, resolution seen, 
 }
 
 /* The ops of the nodes that are marked, by id, and of those that they depend on. */
-static uint64_t ops_feeding(const test_case *c, bool *is_marked) {
-    uint64_t ops = 0;
+static op_set ops_feeding(const test_case *c, bool *is_marked) {
+    op_set ops = NO_OPS;
     for (size_t id = c->node_count; id-- > 0;) {
         for (size_t i = 0; is_marked[id] && i < c->nodes[id].parents.length; i++) {
             is_marked[c->nodes[id].parents.items[i]] = true;
-            ops |= UINT64_C(1) << c->nodes[id].op;
+            ops_add(&ops, c->nodes[id].op);
         }
     }
     return ops;

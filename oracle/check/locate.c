@@ -8,23 +8,24 @@
 #include <string.h>
 
 enum {
-    MOST_ATTEMPTS = 200, /* at shrinking a group, which keeps the search linear in the graph */
+    MOST_ATTEMPTS = 200, /* Limits the attempts to shrink a group, to keep the search linear. */
 };
 
 typedef struct search {
     const trial *original;
-    probe how;
-    cutter knife;
+    call_mode how;
+    cutter cutter;
     int64_t *group, *candidate; /* ids of op nodes */
     size_t group_size;
     verdict found;
-    bool lacks_memory; /* for some cut, so a group that is found may not be needed as a whole */
+    /* Some cut did not fit in memory, so a group that is found may be too large. */
+    bool lacks_memory;
 } search;
 
 /* Whether the nodes diverge when cut out. If so, that divergence becomes the one found. */
-static bool shows_fault(search *s, const int64_t *nodes, size_t count) {
+static bool diverges_alone(search *s, const int64_t *nodes, size_t count) {
     const trial *original = s->original;
-    test_case *cut = case_cut(&s->knife, (ls_list){count, nodes});
+    test_case *cut = case_cut(&s->cutter, (ls_list){count, nodes});
     if (!cut)
         return false;
     verdict v = {.outcome = OUTCOME_OK};
@@ -35,7 +36,7 @@ static bool shows_fault(search *s, const int64_t *nodes, size_t count) {
         agrees = t.spare_memory >= 0;
         s->lacks_memory |= !agrees;
     }
-    // The fault may need the earlier runs' leftovers.
+    // The divergence may depend on state that the earlier runs left behind.
     for (int64_t run = 0; agrees && run <= original->run; run++)
         agrees = trial_denote(&t, run, &v) && trial_compare(&t, s->how, &v);
     trial_close(&t);
@@ -48,7 +49,7 @@ static bool shows_fault(search *s, const int64_t *nodes, size_t count) {
 /* Tries each node that a wrong result depends on. A side effect may come from any node. */
 static bool find_single_node(search *s, const verdict *v) {
     const test_case *c = s->original->built.c;
-    bool any_node = v->table.differing == 0 && v->fault != FAULT_WRONG_SHAPE;
+    bool any_node = v->table.differing == 0 && v->mismatch != MISMATCH_WRONG_SHAPE;
     int64_t *feeds = memset(s->candidate, 0, c->node_count * sizeof *feeds);
     feeds[v->node_id] = true;
     for (int64_t id = v->node_id; id >= 0; id--)
@@ -56,12 +57,12 @@ static bool find_single_node(search *s, const verdict *v) {
             feeds[c->nodes[id].parents.items[i]] = true;
 
     for (size_t i = 0; i < s->group_size; i++)
-        if ((any_node || feeds[s->group[i]]) && shows_fault(s, &s->group[i], 1))
+        if ((any_node || feeds[s->group[i]]) && diverges_alone(s, &s->group[i], 1))
             return true;
     return false;
 }
 
-/* Drops ever smaller stretches of the group while the fault remains. */
+/* Drops ever smaller stretches of the group while the divergence remains. */
 static void shrink_group(search *s) {
     int attempts = 0;
     for (size_t stretch = s->group_size / 2; stretch > 0 && attempts < MOST_ATTEMPTS;) {
@@ -71,7 +72,7 @@ static void shrink_group(search *s) {
             size_t count = s->group_size - (end - start);
             memcpy(s->candidate, s->group, start * sizeof *s->group);
             memcpy(s->candidate + start, s->group + end, (count - start) * sizeof *s->group);
-            if (count > 0 && shows_fault(s, s->candidate, count)) {
+            if (count > 0 && diverges_alone(s, s->candidate, count)) {
                 memcpy(s->group, s->candidate, count * sizeof *s->group);
                 s->group_size = count;
                 shrunk = true;
@@ -85,7 +86,7 @@ static void shrink_group(search *s) {
 }
 
 static bool find_group(search *s) {
-    if (!shows_fault(s, s->group, s->group_size))
+    if (!diverges_alone(s, s->group, s->group_size))
         return false;
     shrink_group(s);
     for (size_t i = 0; s->group_size > 1 && i < s->group_size; i++)
@@ -94,14 +95,14 @@ static bool find_group(search *s) {
     return true;
 }
 
-void locate(const trial *t, probe how, verdict *v) {
+void locate(const trial *t, call_mode how, verdict *v) {
     const test_case *c = t->built.c;
     // No part of a template's graph can be run alone.
     if (t->only_op >= 0 || t->options->skips_locating || has_template(t->options->terms))
         return;
     search s = {t, how, .group = calloc(c->node_count, sizeof(int64_t)),
                 .candidate = calloc(c->node_count, sizeof(int64_t))};
-    if (cutter_open(&s.knife, c, t->built.graph, t->values) && s.group && s.candidate) {
+    if (cutter_open(&s.cutter, c, t->built.graph, t->values) && s.group && s.candidate) {
         for (size_t id = 0; id < c->node_count; id++)
             if (!ls_op_is_source(c->nodes[id].op))
                 s.group[s.group_size++] = (int64_t)id;
@@ -112,7 +113,7 @@ void locate(const trial *t, probe how, verdict *v) {
             snprintf(v->together, sizeof v->together, "(the whole case)");
         }
     }
-    cutter_close(&s.knife);
+    cutter_close(&s.cutter);
     free(s.group);
     free(s.candidate);
 }

@@ -24,13 +24,13 @@ static void describe_failure(const trial *t, const expectation *expect, const ls
     if (!lists_equal(expect->shape, ls_shape_as_list(&value->shape))) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s",
                     ls_shape_format(&value->shape).text);
-        v->fault = FAULT_WRONG_SHAPE;
+        v->mismatch = MISMATCH_WRONG_SHAPE;
     } else if (expect->kind == EXPECT_HASH) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the hash is %016" PRIx64 ", not %016" PRIx64,
                     digest_cells(value->cells, value->count), expect->hash);
-        v->fault = FAULT_WRONG_VALUE;
+        v->mismatch = MISMATCH_WRONG_VALUE;
     }
-    v->table.slots[0] = '\0'; // the reference has none
+    v->table.slots[0] = '\0'; // The reference has no slots.
     v->by = (actor){.backend = "ref"};
     verdict_blame(v, t->built.c, expect->node);
     v->at = expect->at;
@@ -41,7 +41,7 @@ static bool is_hash_of_backend(trial *t, const expectation *expect) {
     call made;
     verdict unused;
     bool is_same = false;
-    bool called = trial_call(t, trial_probe(t, 0), &made, &unused);
+    bool called = trial_call(t, first_call_mode(t, 0), &made, &unused);
     for (size_t i = 0; called && i < made.results.length; i++)
         is_same |= made.results.items[i] == expect->node &&
                    expectation_holds(expect, made.request.outputs[i]);

@@ -5,7 +5,7 @@
 #include "oracle/support/clock.h"
 
 typedef enum stage {
-    STAGE_HOUSEKEEPING, /* dying here says nothing about the case */
+    STAGE_HOUSEKEEPING, /* A death in this stage says nothing about the case. */
     STAGE_ORACLE,       /* the reader, the writer, the reference and the comparisons */
     STAGE_BACKEND,
 } stage;
@@ -13,7 +13,7 @@ typedef enum stage {
 typedef struct progress {
     stage stage;
     double since;
-    actor by; /* in STAGE_BACKEND */
+    actor by; /* Whose code is running, in STAGE_BACKEND. */
 } progress;
 
 /* Does nothing if `watched` is NULL. `by` may be NULL. */

@@ -23,17 +23,17 @@ static bool agrees(const trial *t, route way, const ls_error *wanted, const ls_e
     else
         verdict_set(v, OUTCOME_DIVERGENCE, "it refuses with %s, but ref with %s",
                     ls_status_name(got->kind), kind);
-    v->fault = FAULT_WRONG_REFUSAL;
-    v->by = trial_actor(t, (probe){0, way});
+    v->mismatch = MISMATCH_REFUSAL;
+    v->by = trial_actor(t, (call_mode){0, way});
     verdict_blame(v, t->built.c, wanted->node);
     return false;
 }
 
 static bool graph_agrees(trial *t, const ls_error *wanted, verdict *v) {
     ls_error got = {.kind = LS_OK};
-    actor by = trial_actor(t, (probe){0, ROUTE_GRAPH});
+    actor by = trial_actor(t, (call_mode){0, ROUTE_GRAPH});
     progress_enter(t->progress, STAGE_BACKEND, &by);
-    t->program = t->backend->lower(t->backend, t->built.c, t->built.graph, &got);
+    t->backend->lower(t->backend, t->built.c, t->built.graph, &t->program, &got);
     progress_enter(t->progress, STAGE_ORACLE, NULL);
     return agrees(t, ROUTE_GRAPH, wanted, &got, v);
 }
@@ -68,7 +68,7 @@ static bool direct_agrees(trial *t, const ls_error *wanted, verdict *v) {
         ls_error got = {.kind = LS_OK};
         ls_tensor *result = NULL;
         backend_request request = {t->built.c, 0, parents, node->parents.length, &result, 1};
-        actor by = trial_actor(t, (probe){0, ROUTE_DIRECT_NEW});
+        actor by = trial_actor(t, (call_mode){0, ROUTE_DIRECT_NEW});
         progress_enter(t->progress, STAGE_BACKEND, &by);
         t->backend->apply(node, &request, &got);
         progress_enter(t->progress, STAGE_ORACLE, NULL);
@@ -81,9 +81,9 @@ static bool direct_agrees(trial *t, const ls_error *wanted, verdict *v) {
 }
 
 static void report_refusal(const test_case *c, const ls_error *refusal, verdict *v) {
-    const char *stranger = c->nodes[refusal->node].stranger;
-    if (refusal->kind == LS_BAD_PARENT && stranger)
-        verdict_set(v, OUTCOME_REFUSED, "`%s` is not an earlier node", stranger);
+    const char *unknown_parent = c->nodes[refusal->node].unknown_parent;
+    if (refusal->kind == LS_BAD_PARENT && unknown_parent)
+        verdict_set(v, OUTCOME_REFUSED, "`%s` is not an earlier node", unknown_parent);
     else
         verdict_set(v, OUTCOME_REFUSED, "%s", refusal->message);
     v->refusal = refusal->kind;

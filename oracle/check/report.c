@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_COLUMNS = 6, /* the coordinates, two operands, two results and what is allowed */
+    /* The coordinates, the operands, two results and what is allowed. */
+    MOST_COLUMNS = LS_MOST_ELEMENTWISE_PARENTS + 4,
     FIELD_BYTES = sizeof(ls_shape_text),
 };
 
@@ -105,7 +106,7 @@ static void print_cost(FILE *out, const verdict *v) {
         fprintf(out, "  then this check would notice %s, where now it notices %s\n",
                 format_least_error(excused.least_error).text,
                 format_least_error(v->advice.now.least_error).text);
-    if (v->excuse.ops[LIBERTY_ALGEBRA])
+    if (ops_any(v->excuse.ops[LIBERTY_ALGEBRA]))
         fputs("  real-algebra can hide other bugs: it leaves unjudged what depends on an overflow "
               "or an underflow\n",
               out);

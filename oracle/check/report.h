@@ -9,10 +9,10 @@ typedef struct shown_word {
     char text[56];
 } shown_word;
 
-/* Its value and its bits: "1 (0x3f800000)". */
+/* Formats a word's value and its bits: "1 (0x3f800000)". */
 shown_word report_word(float word);
 
-/* One line without the place, and with no newline. */
+/* Prints the verdict in one line, without its location or a newline. */
 void report_headline(FILE *out, const verdict *v);
 
 /* The whole report of a verdict other than OK, about the case at `path`. */

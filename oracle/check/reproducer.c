@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    TENSORS = 4, /* for each output */
+    TENSORS = 4, /* The tensors sent for each output: its value, both bounds and a NaN mask. */
 };
 
 static void describe_output(const trial *t, int64_t id, ls_tensor **tensors) {
@@ -40,8 +40,8 @@ static void write_files(trial *t, const verdict *failure, const char *folder, ve
     for (size_t i = 0; i < c->outputs.length; i++)
         describe_output(t, c->outputs.items[i], request.outputs + i * TENSORS);
     ls_error error;
-    t->program = b->lower(b, c, t->built.graph, &error);
-    if (!t->program || b->write_reproducer(t->program, &request, folder, &error) != LS_OK)
+    if (b->lower(b, c, t->built.graph, &t->program, &error) != BACKEND_DONE ||
+        b->write_reproducer(t->program, &request, folder, &error) != BACKEND_DONE)
         verdict_set(v, OUTCOME_UNREADABLE, "%s", error.message);
     for (size_t i = 0; i < request.output_count; i++)
         ls_tensor_free(request.outputs[i]);

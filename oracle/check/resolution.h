@@ -31,5 +31,5 @@ typedef struct resolution_text {
     char text[48];
 } resolution_text;
 
-/* To follow "would notice": "an error of 0.003%", or "any wrong number". */
+/* Formats the phrase that follows "would notice": "an error of 0.003%", or "any wrong number". */
 resolution_text format_least_error(double least_error);

@@ -3,5 +3,5 @@
 
 #include "oracle/check/verdict.h"
 
-/* Writes and reads in the case's own floating-point mode. Sets the verdict if it is false. */
+/* Writes and reads the case in its own floating-point mode. Sets the verdict on failure. */
 bool survives_round_trip(const test_case *c, verdict *v);

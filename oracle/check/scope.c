@@ -2,28 +2,18 @@
 
 #include "oracle/case/template.h"
 
-typedef struct family {
-    const ls_graph *graph;
-    const ls_node *node;
-} family;
-
-static const ls_shape *operand_shape(const void *context, size_t parent) {
-    const family *of = context;
-    return &of->graph->nodes[ls_graph_operand(of->graph, of->node, parent)].shape;
-}
-
 static const char *lack_for(const support *s, const instance *built, int64_t id) {
     const ls_node *node = ls_graph_node(built->graph, id);
     if (!ls_op_is_source(node->op))
         return support_lacks(s, node->op, &node->attrs, &node->shape, node->parents.length,
-                             operand_shape, &(family){built->graph, node});
+                             ls_operand_shape, &(ls_node_in_graph){built->graph, node});
     if (!supports_source(s, &node->shape))
         return "that shape";
     return supports_words(s, built->sources[id]->cells, built->sources[id]->count) ? NULL
                                                                                    : "those values";
 }
 
-/* A template's consts are part of its graph, and no inputs. */
+/* Whether the inputs are within --values. A template's consts are part of its graph, not inputs. */
 static bool is_in_range(const instance *built, const check_terms *terms) {
     support range = {.least = terms->least_value, .most = terms->most_value};
     for (size_t id = 0; id < built->c->node_count; id++) {
@@ -38,7 +28,7 @@ static bool is_in_range(const instance *built, const check_terms *terms) {
 bool is_in_scope(const trial *t, verdict *v) {
     const test_case *c = t->built.c;
     const check_terms *terms = t->options->terms;
-    if (has_template(terms) && !is_instance_of(c, template_of(terms->template_text)))
+    if (has_template(terms) && !is_instance_of(t->written, template_of(terms->template_text)))
         return verdict_leave_out(v, "it is not the template's graph");
     if (terms && has_value_range(terms) && !is_in_range(&t->built, terms))
         return verdict_leave_out(v, "an input is outside --values");

@@ -3,5 +3,5 @@
 
 #include "oracle/check/trial.h"
 
-/* For a loaded case. If it is false, the verdict is that the case is declined. */
+/* The trial must be loaded. If the case is out of scope, the verdict becomes OUTCOME_DECLINED. */
 bool is_in_scope(const trial *t, verdict *v);

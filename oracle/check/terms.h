@@ -4,15 +4,16 @@
 #include "oracle/backends/backend.h"
 #include "oracle/contract/contract.h"
 
-/* Zeroed, they are strict. */
+/* Zeroed terms are the strict contract. */
 typedef struct check_terms {
     contract liberties;
-    char template_text[TEMPLATE_BYTES]; /* if not empty, only its instances are run */
-    double patience; /* seconds for one call of a backend that has a process of its own */
-    float least_value, most_value; /* of the inputs that are run, unless both are 0 */
+    char template_text[TEMPLATE_BYTES]; /* If there is a template, only its instances are run. */
+    double patience; /* The timeout in seconds for one call of a backend in a process of its own. */
+    float least_value, most_value; /* The range of inputs that are run, unless both ends are 0. */
 
     /* With --against: a second backend, and its own contract. */
-    char rival[BACKEND_NAME_BYTES], rival_name[BACKEND_NAME_BYTES]; /* to load, and to show */
+    /* `rival` is the name to load it by, and `rival_name` the one to show. */
+    char rival[BACKEND_NAME_BYTES], rival_name[BACKEND_NAME_BYTES];
     contract rival_liberties;
 } check_terms;
 

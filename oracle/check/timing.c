@@ -45,20 +45,20 @@ static bool prepare(prepared *p, const char *text, size_t length, int threads, v
         return verdict_fail(v, OUTCOME_REFUSED, "%s", refusal.message);
     return fits_in_memory(&p->t.built, memory_for(&p->t.built, p->t.backend, false),
                           p->options.max_memory, v) &&
-           trial_load(&p->t, 0, v) && trial_call(&p->t, (probe){0, ROUTE_GRAPH}, &p->made, v);
+           trial_load(&p->t, 0, v) && trial_call(&p->t, (call_mode){0, ROUTE_GRAPH}, &p->made, v);
 }
 
 static double sample(prepared *p, double budget, verdict *v) {
     static double samples[MOST_SAMPLES];
     size_t count = 0;
-    actor by = trial_actor(&p->t, (probe){0, ROUTE_GRAPH});
+    actor by = trial_actor(&p->t, (call_mode){0, ROUTE_GRAPH});
     progress_enter(p->t.progress, STAGE_BACKEND, &by);
     for (double end = seconds_now() + budget, start;
          count < MOST_SAMPLES && ((start = seconds_now()) < end || count == 0);) {
         stopwatch watch = {budget};
         ls_error error;
         p->made.request.watch = &watch;
-        if (p->t.backend->run(p->t.program, &p->made.request, &error) != LS_OK)
+        if (p->t.backend->run(p->t.program, &p->made.request, &error) != BACKEND_DONE)
             return verdict_fail(v, OUTCOME_UNSUPPORTED, "%s", error.message);
         samples[count++] = watch.seconds > 0 ? watch.seconds : seconds_now() - start;
     }

@@ -1,8 +1,10 @@
 #include "oracle/check/trial.h"
 
+#include "lib/ir/verify.h"
 #include "lib/ref/denote.h"
 #include "oracle/backends/fpmode.h"
 #include "oracle/backends/openmp.h"
+#include "oracle/case/expand.h"
 #include "oracle/case/expect.h"
 #include "oracle/check/judge.h"
 #include "oracle/check/scope.h"
@@ -22,12 +24,31 @@ static int64_t find_only_op(const test_case *c) {
     return found;
 }
 
+/* The case's composites that the backend is not to be handed whole. */
+static op_set composites_to_expand(const backend *b, const test_case *c) {
+    op_set ops = NO_OPS;
+    for (size_t id = 0; !b->takes_composites && id < c->node_count; id++)
+        if (ls_op_is_composite(c->nodes[id].op))
+            ops_add(&ops, c->nodes[id].op);
+    return b->supports ? ops_without(ops, b->supports->ops) : ops;
+}
+
 bool trial_open(trial *t, const test_case *c, const check_options *options, verdict *v) {
     openmp_prepare();
-    *t = (trial){options, options->backend, options->progress, .only_op = find_only_op(c)};
+    *t = (trial){options, options->backend, options->progress, .written = c};
     if (options->terms && !contract_is_strict(&options->terms->liberties))
         t->liberties = &options->terms->liberties;
-    return instance_open(&t->built, c) || verdict_out_of_memory(v);
+    if (!instance_open(&t->built, c))
+        return verdict_out_of_memory(v);
+    op_set composites = composites_to_expand(t->backend, c);
+    if (ops_any(composites) && ls_verify_graph(t->built.graph, NULL) == LS_OK) {
+        t->expanded = case_expand(&t->built, composites, 0, c->node_count);
+        instance_close(&t->built);
+        if (!instance_open(&t->built, t->expanded))
+            return verdict_out_of_memory(v);
+    }
+    t->only_op = find_only_op(t->built.c);
+    return true;
 }
 
 void trial_close(trial *t) {
@@ -36,9 +57,10 @@ void trial_close(trial *t) {
     ls_ref_values_free(t->built.graph, t->values);
     derivation_free(&t->allowed);
     instance_close(&t->built);
+    case_free(t->expanded);
 }
 
-actor trial_actor(const trial *t, probe how) {
+actor trial_actor(const trial *t, call_mode how) {
     actor by = {
         .direct = route_is_direct(how.route), .stepping = how.stepping, .fence = (int)how.side};
     strncat(by.backend, t->backend->name, sizeof by.backend - 1);
@@ -46,16 +68,17 @@ actor trial_actor(const trial *t, probe how) {
     return by;
 }
 
-/* Completes a divergence whose message is set. Yields false. */
-static bool accuse(const trial *t, const actor *by, fault kind, int64_t node, verdict *v) {
-    v->fault = kind;
+/* Completes a divergence whose message is set. Returns false. */
+static bool accuse(const trial *t, const actor *by, mismatch kind, int64_t node, verdict *v) {
+    v->mismatch = kind;
     v->by = *by;
     v->run = t->run;
     verdict_blame(v, t->built.c, node);
     return false;
 }
 
-/* Single kernels have said already which of them declined. Yields false. */
+/* Records that the backend declined. Single kernels have already logged their own ops. Returns
+ * false. */
 static bool note_decline(trial *t, const char *reason, verdict *v) {
     const support *declared = t->backend->supports;
     t->log.declined = decline_for(true, reason);
@@ -64,43 +87,42 @@ static bool note_decline(trial *t, const char *reason, verdict *v) {
     return verdict_fail(v, OUTCOME_DECLINED, "%s", t->log.declined.reason);
 }
 
-/* For an error from a graph that is well-formed. */
-static bool accuse_of_error(trial *t, const actor *by, const ls_error *error, int64_t node,
-                            verdict *v) {
-    if (error->kind == LS_OUT_OF_MEMORY)
+/* Sets the verdict for a call that failed on a well-formed graph. Returns false. */
+static bool accuse_of_error(trial *t, const actor *by, backend_status status, const ls_error *error,
+                            int64_t node, verdict *v) {
+    if (status == BACKEND_ERROR && error->kind == LS_OUT_OF_MEMORY)
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
-    if (error->kind == BACKEND_DECLINED)
+    if (status == BACKEND_DECLINED)
         return note_decline(t, error->message, v);
-    if (error->kind == BACKEND_LEFT_OUT)
+    if (status == BACKEND_LEFT_OUT)
         return verdict_leave_out(v, "%s", error->message);
-    if (error->kind == BACKEND_UNUSABLE)
+    if (status == BACKEND_UNUSABLE)
         return verdict_fail(v, OUTCOME_NO_WORKER, "%s", error->message);
-    if (error->kind == BACKEND_CRASHED || error->kind == BACKEND_HUNG) {
-        verdict_set(v, error->kind == BACKEND_HUNG ? OUTCOME_HANG : OUTCOME_CRASH, "%s",
-                    error->message);
+    if (status == BACKEND_CRASHED || status == BACKEND_HUNG) {
+        verdict_set(v, status == BACKEND_HUNG ? OUTCOME_HANG : OUTCOME_CRASH, "%s", error->message);
         v->by = *by;
         return false;
     }
-    fault kind = FAULT_WRONG_REFUSAL;
-    if (error->kind == BACKEND_DIRTY_PADDING)
-        kind = FAULT_DIRTY_PADDING;
-    else if (error->kind == BACKEND_CHANGED_INPUT)
-        kind = FAULT_CHANGED_INPUT;
-    else if (error->kind == BACKEND_WRONG_SHAPE)
-        kind = FAULT_WRONG_SHAPE;
-    if (error->kind < BACKEND_DECLINED)
+    mismatch kind = MISMATCH_REFUSAL;
+    if (status == BACKEND_DIRTY_PADDING)
+        kind = MISMATCH_DIRTY_PADDING;
+    else if (status == BACKEND_CHANGED_INPUT)
+        kind = MISMATCH_CHANGED_INPUT;
+    else if (status == BACKEND_WRONG_SHAPE)
+        kind = MISMATCH_WRONG_SHAPE;
+    if (status == BACKEND_ERROR)
         verdict_set(v, OUTCOME_DIVERGENCE, "it refuses a well-formed graph with %s: %s",
                     ls_status_name(error->kind), error->message);
     else
-        verdict_set(v, OUTCOME_DIVERGENCE, "%s%s",
-                    error->kind == BACKEND_FAILED ? EXCEPTION_PREFIX : "", error->message);
+        verdict_set(v, OUTCOME_DIVERGENCE, "%s%s", status == BACKEND_FAILED ? EXCEPTION_PREFIX : "",
+                    error->message);
     bool names_node = (uint64_t)error->node < t->built.c->node_count;
     return accuse(t, by, kind, names_node ? error->node : node, v);
 }
 
 static bool accuse_of_control(const trial *t, const actor *by, int64_t node, verdict *v) {
     verdict_set(v, OUTCOME_DIVERGENCE, "the floating-point control register is not as it was");
-    return accuse(t, by, FAULT_CHANGED_CONTROL, node, v);
+    return accuse(t, by, MISMATCH_CHANGED_CONTROL, node, v);
 }
 
 static bool check_shape(const trial *t, const actor *by, int64_t node, const ls_shape *got,
@@ -110,7 +132,7 @@ static bool check_shape(const trial *t, const actor *by, int64_t node, const ls_
         return true;
     verdict_set(v, OUTCOME_DIVERGENCE, "the shape is %s, but should be %s",
                 ls_shape_format(got).text, ls_shape_format(wanted).text);
-    return accuse(t, by, FAULT_WRONG_SHAPE, node, v);
+    return accuse(t, by, MISMATCH_WRONG_SHAPE, node, v);
 }
 
 bool trial_load(trial *t, int64_t run, verdict *v) {
@@ -132,7 +154,7 @@ bool trial_denote(trial *t, int64_t run, verdict *v) {
     if (!fpmode_leave(scope))
         return accuse_of_control(t, &ref, c->outputs.items[0], v);
     if (!t->values)
-        return accuse_of_error(t, &ref, &error, c->outputs.items[0], v);
+        return accuse_of_error(t, &ref, BACKEND_ERROR, &error, c->outputs.items[0], v);
     derivation_free(&t->allowed);
     return !t->liberties || derive(&t->allowed, t->liberties, t->built.graph, t->values) ||
            verdict_out_of_memory(v);
@@ -165,11 +187,12 @@ static bool lower(trial *t, const actor *by, verdict *v) {
         return false;
     ls_error error;
     fpmode_scope scope = enter_backend(t, by, false);
-    t->program = t->backend->lower(t->backend, t->built.c, t->built.graph, &error);
+    backend_status status =
+        t->backend->lower(t->backend, t->built.c, t->built.graph, &t->program, &error);
     if (!leave_backend(t, scope))
         return accuse_of_control(t, by, outputs.items[0], v);
-    if (!t->program)
-        return accuse_of_error(t, by, &error, outputs.items[0], v);
+    if (status != BACKEND_DONE)
+        return accuse_of_error(t, by, status, &error, outputs.items[0], v);
     for (size_t i = 0; t->backend->output_shape && i < outputs.length; i++)
         if (!check_shape(t, by, outputs.items[i], t->backend->output_shape(t->program, i), v))
             return false;
@@ -182,18 +205,18 @@ static bool check_side_effects(const trial *t, const actor *by, const call *made
     if (changed >= 0) {
         verdict_set(v, OUTCOME_DIVERGENCE, "the call changed the cells of `%s`",
                     nodes[changed].name);
-        return accuse(t, by, FAULT_CHANGED_INPUT, made->results.items[0], v);
+        return accuse(t, by, MISMATCH_CHANGED_INPUT, made->results.items[0], v);
     }
     int64_t dirty = call_dirty_padding(made);
     if (dirty >= 0) {
         verdict_set(v, OUTCOME_DIVERGENCE, "the padding around `%s` was written",
                     nodes[dirty].name);
-        return accuse(t, by, FAULT_DIRTY_PADDING, made->results.items[0], v);
+        return accuse(t, by, MISMATCH_DIRTY_PADDING, made->results.items[0], v);
     }
     return true;
 }
 
-bool trial_call(trial *t, probe how, call *made, verdict *v) {
+bool trial_call(trial *t, call_mode how, call *made, verdict *v) {
     const test_case *c = t->built.c;
     actor by = trial_actor(t, how);
     ls_list results = by.direct ? (ls_list){1, &t->only_op} : c->outputs;
@@ -207,19 +230,20 @@ bool trial_call(trial *t, probe how, call *made, verdict *v) {
 
     ls_error error;
     fpmode_scope scope = enter_backend(t, &by, true);
-    ls_status status = by.direct ? t->backend->apply(&c->nodes[t->only_op], &made->request, &error)
-                                 : t->backend->run(t->program, &made->request, &error);
+    backend_status status = by.direct
+                                ? t->backend->apply(&c->nodes[t->only_op], &made->request, &error)
+                                : t->backend->run(t->program, &made->request, &error);
     t->longest_call = fmax(t->longest_call, seconds_now() - started - t->log.starting_seconds);
     if (!leave_backend(t, scope))
         return accuse_of_control(t, &by, results.items[0], v);
-    if (status != LS_OK)
-        return accuse_of_error(t, &by, &error, results.items[0], v);
+    if (status != BACKEND_DONE)
+        return accuse_of_error(t, &by, status, &error, results.items[0], v);
     if (by.direct && !check_shape(t, &by, t->only_op, &made->request.outputs[0]->shape, v))
         return false;
     return check_side_effects(t, &by, made, v);
 }
 
-static bool compare_result(const trial *t, probe how, int64_t node, const ls_tensor *got,
+static bool compare_result(const trial *t, call_mode how, int64_t node, const ls_tensor *got,
                            verdict *v) {
     const ls_tensor *wanted = t->values[t->built.graph->index_of[node]];
     if (digest_cells(wanted->cells, wanted->count) == digest_cells(got->cells, got->count) ||
@@ -227,11 +251,13 @@ static bool compare_result(const trial *t, probe how, int64_t node, const ls_ten
         return true;
     if (v->outcome != OUTCOME_DIVERGENCE)
         return false;
+    if (t->backend->supports)
+        v->table.slots[0] = '\0'; // Only Lockstep's own runtime has slots.
     actor by = trial_actor(t, how);
-    return accuse(t, &by, v->fault, node, v);
+    return accuse(t, &by, v->mismatch, node, v);
 }
 
-bool trial_compare(trial *t, probe how, verdict *v) {
+bool trial_compare(trial *t, call_mode how, verdict *v) {
     call made;
     bool agrees = trial_call(t, how, &made, v);
     for (size_t i = 0; agrees && i < made.results.length; i++)

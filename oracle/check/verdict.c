@@ -1,6 +1,7 @@
 #include "oracle/check/verdict.h"
 
 #include "oracle/case/write.h"
+#include "oracle/check/gist.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -45,13 +46,27 @@ const char *exception_in(const char *report) {
     return start ? start + strlen(EXCEPTION_PREFIX) : NULL;
 }
 
+unsigned verdict_likeness(const verdict *old, const verdict *v) {
+    if (v->outcome != old->outcome || v->is_of_rival != old->is_of_rival)
+        return 0;
+    if (exception_of(old))
+        return exception_of(v) &&
+               strcmp(gist_of(exception_of(v)).text, gist_of(exception_of(old)).text) == 0;
+    if (old->table.kinds)
+        return v->table.kinds;
+    return !v->table.kinds && v->mismatch == old->mismatch && v->refusal == old->refusal &&
+           !exception_of(v);
+}
+
 kind_text verdict_kind(const verdict *v) {
     kind_text kind;
-    if (v->fault == FAULT_ROUNDING)
+    if (v->mismatch == MISMATCH_ROUNDING)
         snprintf(kind.text, sizeof kind.text, "off by %d ulp", v->table.ulp);
+    else if (exception_of(v))
+        snprintf(kind.text, sizeof kind.text, "raises an exception");
     else
         snprintf(kind.text, sizeof kind.text, "%s",
-                 v->fault ? fault_table[v->fault].phrase : outcome_table[v->outcome].name);
+                 v->mismatch ? mismatch_table[v->mismatch].phrase : outcome_table[v->outcome].name);
     return kind;
 }
 

@@ -4,7 +4,7 @@
 #include "lib/ref/cell.h"
 #include "oracle/backends/decline.h"
 #include "oracle/case/error.h"
-#include "oracle/check/fault.h"
+#include "oracle/check/mismatch.h"
 #include "oracle/check/resolution.h"
 #include "oracle/contract/contract.h"
 #include "oracle/support/status.h"
@@ -13,16 +13,16 @@ typedef enum outcome {
     OUTCOME_OK,
     OUTCOME_DIVERGENCE,
     OUTCOME_FAILED_EXPECT,
-    OUTCOME_ROUND_TRIP, /* written and read again, the case is another */
+    OUTCOME_ROUND_TRIP, /* The case changes when it is written and read again. */
     OUTCOME_CRASH,
     OUTCOME_HANG,
     OUTCOME_SYNTAX,
-    OUTCOME_REFUSED, /* with no `expect error` */
+    OUTCOME_REFUSED, /* The graph is ill-formed, and the case has no `expect error`. */
     OUTCOME_LIMIT,
     OUTCOME_UNREADABLE,
     OUTCOME_NO_WORKER,
     OUTCOME_UNSUPPORTED,
-    OUTCOME_DECLINED, /* which is neither a failure nor a pass */
+    OUTCOME_DECLINED, /* A declined case is neither a failure nor a pass. */
     OUTCOME_UNJUDGED, /* nothing is wrong, but the contract allows too much for that to mean much */
     OUTCOME_TOTAL,
 } outcome;
@@ -45,27 +45,28 @@ typedef struct actor {
     char backend[NAME_BYTES];
     char variant[NAME_BYTES];
     bool direct;  /* in a direct tensor call, not a graph */
-    int stepping; /* as in a probe */
+    int stepping; /* As in call_mode. */
     int fence;
 } actor;
 
 typedef struct shown_cell {
     ls_ref_coordinates coordinates;
-    float operands[2];
+    float operands[LS_MOST_ELEMENTWISE_PARENTS];
     float wanted, got;
-    char allowed[64]; /* under a contract, where that is more than `wanted` */
+    char allowed[64]; /* The allowed words as text, if a contract allows more than `wanted`. */
 } shown_cell;
 
 /* The cells in which two values of one shape differ. */
 typedef struct cell_table {
     int64_t differing, total;
     uint64_t wanted_hash, got_hash;
-    unsigned kinds; /* bit k: some cell has fault k */
-    int ulp;        /* the most by which a cell with FAULT_ROUNDING is off */
+    unsigned kinds; /* Bit k is set if some cell has mismatch k. */
+    int ulp;        /* the most by which a cell with MISMATCH_ROUNDING is off */
     int64_t row_length, spot_cells;
-    uint8_t map[MAP_SPOTS / 8]; /* bit k: one of the k-th `spot_cells` cells differs */
+    /* Bit k is set if a cell differs in the k-th run of `spot_cells` cells. */
+    uint8_t map[MAP_SPOTS / 8];
     int rank, operand_count, shown;
-    char operands[2][NAME_BYTES];
+    char operands[LS_MOST_ELEMENTWISE_PARENTS][NAME_BYTES];
     char slots[16];
     shown_cell cells[SHOWN_CELLS];
 } cell_table;
@@ -73,14 +74,15 @@ typedef struct cell_table {
 /* What a user might change to be rid of a divergence. */
 typedef struct advice {
     float input_limit; /* the backend agrees once the inputs are within plus or minus this; or 0 */
-    resolution now, excused; /* of the node, under the contract and with the excuse added to it */
+    /* The node's resolution under the contract, and with the excuse added. */
+    resolution now, excused;
 } advice;
 
 /* Text fields are empty where they do not apply. */
 typedef struct verdict {
     outcome outcome;
-    fault fault;
-    ls_status refusal; /* the reference's, or LS_OK */
+    mismatch mismatch;
+    ls_status refusal; /* The error with which the reference refuses the graph, or LS_OK. */
     actor by;
     int64_t run;
     position at;
@@ -88,27 +90,28 @@ typedef struct verdict {
     char node[NAME_BYTES];
     char statement[160];
     char message[MESSAGE_BYTES];
-    char together[160]; /* the nodes that show a fault only as a group */
-    char wrong_on[NAME_BYTES], right_on[NAME_BYTES]; /* variants */
-    bool is_of_rival;                                /* with --against, whose failure it is */
-    char rival_note[2 * NAME_BYTES];                 /* and what the other does */
+    char together[160];                              /* The nodes that diverge only as a group. */
+    char wrong_on[NAME_BYTES], right_on[NAME_BYTES]; /* Lists of variant names. */
+    bool is_of_rival;                /* The failure is that of the --against backend. */
+    char rival_note[2 * NAME_BYTES]; /* What the other backend does with the case. */
     cell_table table;
-    contract excuse; /* what else it would take to allow the divergence; strict if nothing would */
+    /* The further liberties that would allow the divergence; strict if none would. */
+    contract excuse;
     advice advice;
 
-    int64_t judged_cells, unjudged_cells; /* of the outputs, if nothing is wrong */
-    double least_error;    /* the resolution of the output that is judged least sharply */
-    uint64_t judged_ops;   /* a bit for each op whose result, from the backend, was judged */
-    uint64_t declined_ops; /* and for each that the backend itself declined, in any call */
-    decline declined;      /* why the case, or a part of it, was declined */
-    double longest_call;   /* of the backend, in seconds */
+    int64_t judged_cells, unjudged_cells; /* The counts of output cells, if nothing is wrong. */
+    double least_error;  /* the resolution of the output that is judged least sharply */
+    op_set judged_ops;   /* The ops whose result, from the backend, was judged. */
+    op_set declined_ops; /* The ops that the backend itself declined, in any call. */
+    decline declined;    /* why the case, or a part of it, was declined */
+    double longest_call; /* The backend's longest call, in seconds. */
 } verdict;
 
 static inline int verdict_status(const verdict *v) {
     return outcome_table[v->outcome].status;
 }
 
-/* Whether the check ran into nothing wrong. Only OUTCOME_OK says that it looked. */
+/* Whether the check found nothing wrong. Only OUTCOME_OK says that the results were judged. */
 static inline bool verdict_is_harmless(const verdict *v) {
     return verdict_status(v) == STATUS_CLEAN || v->outcome == OUTCOME_UNJUDGED;
 }
@@ -117,14 +120,15 @@ static inline bool verdict_is_harmless(const verdict *v) {
 void verdict_set(verdict *v, outcome result, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The same, for a function that fails: yields false. */
+/* Calls verdict_set and yields false, for a function that fails. */
 #define verdict_fail(...) (verdict_set(__VA_ARGS__), false)
 
 static inline bool verdict_out_of_memory(verdict *v) {
     return verdict_fail(v, OUTCOME_LIMIT, "out of memory");
 }
 
-/* For a case that is outside what the backend, the template or the user asks for. Yields false. */
+/* Declines a case that is outside what the backend, the template or the user allows. Returns
+ * false. */
 bool verdict_leave_out(verdict *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The runtime's own words, if it failed with an exception or an error status; otherwise NULL.
@@ -134,8 +138,12 @@ const char *exception_in(const char *report);
 #define EXCEPTION_PREFIX "it fails: "
 
 static inline const char *exception_of(const verdict *v) {
-    return v->fault == FAULT_WRONG_REFUSAL ? exception_in(v->message) : NULL;
+    return v->mismatch == MISMATCH_REFUSAL ? exception_in(v->message) : NULL;
 }
+
+/* Returns 0 unless `v` fails as `old` did. Otherwise returns a bit for each mismatch in its cells,
+ * or 1 if the failure is not about cells. Crashes are not told apart. */
+unsigned verdict_likeness(const verdict *old, const verdict *v);
 
 typedef struct kind_text {
     char text[48];

@@ -4,7 +4,7 @@ static int larger(int a, int b) {
     return a > b ? a : b;
 }
 
-/* 0 for a set that has no finite number. */
+/* The largest finite magnitude in a set, or 0 if it has no finite number. */
 static double largest_finite(allowed set) {
     if (!has_numbers(set) || set.low == INFINITY || set.high == -INFINITY)
         return 0;
@@ -21,8 +21,8 @@ int shrinkage_of(allowed set) {
     return larger(set.shrinkage, size > 0 && size < 1 ? -ilogb(size) : 0);
 }
 
-double regrouping_error(const leave *l, double size) {
-    return may_regroup(l) ? l->chain.other_roundings * ROUNDOFF * size : 0;
+double regrouping_error(const node_contract *rules, double size) {
+    return may_regroup(rules) ? rules->chain.other_roundings * ROUNDOFF * size : 0;
 }
 
 allowed grown(allowed set, int growth, int shrinkage) {
@@ -51,10 +51,11 @@ static bool makes_a_nan(allowed result, allowed left, allowed right) {
            (!has_numbers(result) || (left.nan == NO_NAN && right.nan == NO_NAN));
 }
 
-static allowed rewritten_sum(const leave *l, allowed result, allowed left, allowed right) {
+static allowed rewritten_sum(const node_contract *rules, allowed result, allowed left,
+                             allowed right) {
     double size = largest_finite(left) + largest_finite(right);
-    result = moved(result, 0, 2 * ROUNDOFF * size + regrouping_error(l, size));
-    if (!may_regroup(l))
+    result = moved(result, 0, 2 * ROUNDOFF * size + regrouping_error(rules, size));
+    if (!may_regroup(rules))
         return result;
     return makes_a_nan(result, left, right)
                ? EVERYTHING
@@ -62,9 +63,9 @@ static allowed rewritten_sum(const leave *l, allowed result, allowed left, allow
                        larger(left.shrinkage, right.shrinkage));
 }
 
-static allowed rewritten_product(const leave *l, ls_op op, allowed result, allowed left,
+static allowed rewritten_product(const node_contract *rules, ls_op op, allowed result, allowed left,
                                  allowed right) {
-    if (!may_regroup(l))
+    if (!may_regroup(rules))
         return moved(result, REWRITE_ERROR, 0);
     if (makes_a_nan(result, left, right))
         return EVERYTHING;
@@ -77,30 +78,28 @@ static allowed rewritten_product(const leave *l, ls_op op, allowed result, allow
     if (op == LS_OP_DIV && shrinkage >= FLT_MAX_EXP)
         include_nan(&result, LS_WORD_NAN);
     // The small factors may come first and underflow, and the large ones then magnify the loss.
-    double lost = ldexp(FLT_MIN, growth) * l->chain.other_roundings;
+    double lost = ldexp(FLT_MIN, growth) * rules->chain.other_roundings;
     return grown(moved(result, REWRITE_ERROR, largest_finite(result) > 0 ? lost : 0), growth,
                  shrinkage);
 }
 
 /* The errors are of the size of a sum's terms, or of a function's result times its condition
  * number. */
-allowed rewritten(const leave *l, ls_op op, allowed result, allowed left, allowed right) {
-    switch (op) {
-    case LS_OP_ADD:
-    case LS_OP_SUB:
-        return rewritten_sum(l, result, left, right);
-    case LS_OP_MUL:
-    case LS_OP_DIV:
-        return rewritten_product(l, op, result, left, right);
-    case LS_OP_LOG:
+allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed left,
+                  allowed right) {
+    switch (error_rule_of(op)->rewrite) {
+    case REWRITE_SUM:
+        return rewritten_sum(rules, result, left, right);
+    case REWRITE_PRODUCT:
+        return rewritten_product(rules, op, result, left, right);
+    case REWRITE_LOGARITHM:
         return moved(result, 2 * ROUNDOFF, 2 * ROUNDOFF);
-    case LS_OP_EXP:
-    case LS_OP_SIGMOID:
+    case REWRITE_EXPONENTIAL:
         return moved(result, 2 * ROUNDOFF * (1 + lesser(largest_finite(left), 128)), 0);
-    case LS_OP_SQRT:
-    case LS_OP_TANH:
+    case REWRITE_FUNCTION:
         return moved(result, 2 * ROUNDOFF, 0);
-    default:
-        return result;
+    case REWRITE_NONE:
+        break;
     }
+    return result;
 }

@@ -14,10 +14,12 @@ int shrinkage_of(allowed set);
 
 /* The error of a sum that is regrouped with the rest of its chain, beyond its own roundings. `size`
  * is the sum of its terms' magnitudes. */
-double regrouping_error(const leave *l, double size);
+double regrouping_error(const node_contract *rules, double size);
 
-/* With both recorded, or everything if the growth is enough for some partial result to overflow. */
+/* Returns the set with its growth and shrinkage recorded, or EVERYTHING if the growth is enough for
+ * some partial result to overflow. */
 allowed grown(allowed set, int growth, int shrinkage);
 
-/* The result of one step, once it may be rewritten. */
-allowed rewritten(const leave *l, ls_op op, allowed result, allowed left, allowed right);
+/* Widens the result of one step by what a rewrite may do to it. */
+allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed left,
+                  allowed right);

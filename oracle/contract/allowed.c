@@ -33,25 +33,25 @@ allowed widened(ls_op op, allowed set, error_bound bound) {
     return set;
 }
 
-allowed within_range(const leave *l, ls_op op, allowed set) {
-    double zero = may(l, LIBERTY_ZERO_SIGN) ? -0.0 : 0.0;
-    switch (op) {
-    case LS_OP_RELU: // A comparison that takes a subnormal for zero may pass it on as it is.
-        return clamped(set, may(l, LIBERTY_FLUSH) ? FLT_TRUE_MIN - FLT_MIN : -0.0, INFINITY);
-    case LS_OP_SQRT:
-        return clamped(set, -0.0, INFINITY);
-    case LS_OP_ABS:
-    case LS_OP_EXP:
+allowed within_range(const node_contract *rules, ls_op op, allowed set) {
+    double zero = may(rules, LIBERTY_ZERO_SIGN) ? -0.0 : 0.0;
+    const error_rule *rule = error_rule_of(op);
+    switch (rule->range) {
+    case RANGE_FROM_MINUS_ZERO:
+        // A comparison that takes a subnormal for zero may pass it on as it is.
+        return clamped(set,
+                       rule->selects && may(rules, LIBERTY_FLUSH) ? FLT_TRUE_MIN - FLT_MIN : -0.0,
+                       INFINITY);
+    case RANGE_NOT_NEGATIVE:
         return clamped(set, zero, INFINITY);
-    case LS_OP_SIGMOID:
-    case LS_OP_SOFTMAX:
-    case LS_OP_MATCHES:
-        return clamped(set, zero, 1);
-    case LS_OP_TANH:
-        return clamped(set, -1, 1);
-    case LS_OP_LOG_SOFTMAX:
+    case RANGE_NOT_POSITIVE:
         return clamped(set, -INFINITY, 0.0);
-    default:
-        return set;
+    case RANGE_UNIT:
+        return clamped(set, zero, 1);
+    case RANGE_SIGNED_UNIT:
+        return clamped(set, -1, 1);
+    case RANGE_ALL:
+        break;
     }
+    return set;
 }

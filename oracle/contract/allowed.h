@@ -19,7 +19,8 @@ typedef struct allowed {
      * take unrounded. With none, `low` is above `high`. */
     double low, high;
     uint32_t nan;
-    bool is_wild; /* an overflow or an underflow, which real algebra may do without */
+    /* The value overflowed or underflowed, which a rewrite by real algebra may avoid. */
+    bool is_wild;
     /* In a chain that may be regrouped, the factors above 1 of any term come to at most 2^growth,
      * and those below 1 to at least 2^-shrinkage. */
     uint8_t growth, shrinkage;
@@ -28,7 +29,8 @@ typedef struct allowed {
 #define NOTHING ((allowed){INFINITY, -INFINITY})
 #define EVERYTHING ((allowed){-INFINITY, INFINITY, ANY_NAN, true})
 
-/* Through integers: clang 14 turns a choice by `<` into a maximum that mixes up the zeros. */
+/* Maps a double to an integer of the same order, with -0 below +0. Integers are compared because
+ * clang 14 turns a choice by `<` into a maximum that mixes up the zeros. */
 static inline int64_t place_in_order(double number) {
     int64_t bits;
     memcpy(&bits, &number, sizeof bits);
@@ -39,7 +41,7 @@ static inline bool is_below(double a, double b) {
     return place_in_order(a) < place_in_order(b);
 }
 
-/* fmin and fmax without their call, for where no NaN comes and either zero will do. */
+/* Inline fmin and fmax, for operands that are not NaN and where either zero will do. */
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
 }
@@ -108,37 +110,41 @@ static inline bool allows(allowed set, float word) {
 }
 
 /* A contract, as one node may use it. */
-typedef struct leave {
+typedef struct node_contract {
     const contract *terms;
     ls_op op;
     chain_place chain;
-} leave;
+    ls_op within; /* The composite that the node is a step of, or LS_OP_INPUT for none. */
+} node_contract;
 
-static inline bool may(const leave *l, liberty which) {
-    return contract_grants(l->terms, which, l->op);
+static inline bool may(const node_contract *rules, liberty which) {
+    return contract_grants(rules->terms, which, rules->op) ||
+           (rules->within != LS_OP_INPUT &&
+            (contract_grants(rules->terms, which, rules->within) ||
+             (which == LIBERTY_ALGEBRA && rules->chain.is_in_fused_sum)));
 }
 
-static inline bool may_rewrite(const leave *l) {
-    return l->chain.is_chained && may(l, LIBERTY_ALGEBRA);
+static inline bool may_rewrite(const node_contract *rules) {
+    return rules->chain.is_chained && may(rules, LIBERTY_ALGEBRA);
 }
 
 /* Whether the node's sums and products may trade terms and factors with those of other nodes. */
-static inline bool may_regroup(const leave *l) {
-    return l->chain.other_roundings > 0;
+static inline bool may_regroup(const node_contract *rules) {
+    return rules->chain.other_roundings > 0;
 }
 
-static inline bool may_reorder(const leave *l) {
-    return may(l, LIBERTY_ANY_ORDER) || may_regroup(l);
+static inline bool may_reorder(const node_contract *rules) {
+    return may(rules, LIBERTY_ANY_ORDER) || may_regroup(rules);
 }
 
-/* What a wild operand may be, to an op that no rewrite reaches into: any word. */
+/* Widens a set with `is_wild` to any word, as the operand of an op that no rewrite reaches into. */
 static inline allowed tamed(allowed set) {
     return set.is_wild ? (allowed){-INFINITY, INFINITY, ANY_NAN} : set;
 }
 
-/* With zero for any number whose magnitude is below `least`, if subnormals may be flushed. */
-static inline allowed flushed(const leave *l, allowed set, double least) {
-    if (!may(l, LIBERTY_FLUSH) || !has_numbers(set))
+/* Adds zero to a set that has a magnitude below `least`, if subnormals may be flushed. */
+static inline allowed flushed(const node_contract *rules, allowed set, double least) {
+    if (!may(rules, LIBERTY_FLUSH) || !has_numbers(set))
         return set;
     if (set.low > 0 && set.low < least)
         set.low = 0.0;
@@ -147,15 +153,15 @@ static inline allowed flushed(const leave *l, allowed set, double least) {
     return set;
 }
 
-/* What any result may become: flushed, with either zero, with any NaN. */
-static inline allowed loosened(const leave *l, allowed set) {
-    set = flushed(l, set, FLT_MIN);
-    if ((may(l, LIBERTY_ZERO_SIGN) || may_rewrite(l)) && (float)set.low <= 0 &&
+/* Widens a set by the liberties that any result may take: flushing, either zero and any NaN. */
+static inline allowed loosened(const node_contract *rules, allowed set) {
+    set = flushed(rules, set, FLT_MIN);
+    if ((may(rules, LIBERTY_ZERO_SIGN) || may_rewrite(rules)) && (float)set.low <= 0 &&
         (float)set.high >= 0) {
         include_number(&set, -0.0);
         include_number(&set, 0.0);
     }
-    if (may(l, LIBERTY_ANY_NAN) && set.nan != NO_NAN)
+    if (may(rules, LIBERTY_ANY_NAN) && set.nan != NO_NAN)
         set.nan = ANY_NAN;
     return set;
 }
@@ -163,9 +169,9 @@ static inline allowed loosened(const leave *l, allowed set) {
 /* `wider`, without the numbers on a side of zero where `set` has none. */
 allowed keeping_sign(allowed wider, allowed set);
 
-/* By a bound on the error of `op`. An infinity stays exact, and a sign stays too, but for that of
- * a sum under an absolute bound: terms that cancel leave it to their errors. */
+/* Widens a set by a bound on the error of `op`. An infinity stays exact. The sign stays too, except
+ * for a sum under an absolute bound: when terms cancel, their errors decide the sign. */
 allowed widened(ls_op op, allowed set, error_bound bound);
 
-/* Without the numbers that `op` gives for no operand at all, such as a sigmoid above 1. */
-allowed within_range(const leave *l, ls_op op, allowed set);
+/* Removes the numbers that `op` can never give, such as a sigmoid above 1. */
+allowed within_range(const node_contract *rules, ls_op op, allowed set);

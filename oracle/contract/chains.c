@@ -1,38 +1,58 @@
 #include "oracle/contract/chains.h"
 
+#include "lib/ref/terms.h"
+
 #include <math.h>
 
 enum {
-    FORMULA_ROUNDINGS = 3, /* No op with attributes, such as descend, has more steps. */
+    FORMULA_ROUNDINGS = 3, /* No formula op, such as descend, rounds more often. */
 };
 
 typedef struct chain_link {
     bool is_after_one; /* The node is, or comes from, one that computes. */
     bool is_before_one;
-    bool is_linked; /* It may be regrouped, or it passes on cells of a node that may. */
+    bool is_linked; /* The node may be regrouped, or it passes on cells of a node that may. */
     size_t group;   /* Another node of its group, or itself for the one that holds the total. */
-    double terms;   /* Of the longest sum in its value, with nested reductions made one. */
+    double terms;   /* The terms of the longest sum in the node's value, with nested sums merged. */
     double roundings, total;
 } chain_link;
 
 static bool is_arithmetic(ls_op op) {
-    return op_adds(op) || op == LS_OP_MUL || op == LS_OP_DIV ||
-           (ls_op_is_elementwise(op) && ls_ops[op].keys);
+    const error_rule *rule = error_rule_of(op);
+    return rule->adds || rule->rewrite == REWRITE_PRODUCT || rule->step == STEP_FORMULA;
+}
+
+static void mark_steps(const contract *terms, const ls_graph *graph, chain_place *places) {
+    for (size_t index = 0; index < graph->node_count; index++) {
+        const ls_node *node = &graph->nodes[index];
+        if (!ls_op_is_composite(node->op))
+            continue;
+        bool has_sum = false;
+        size_t first = index;
+        for (; ls_node_is_step(&graph->nodes[first - 1]); first--)
+            has_sum |=
+                ls_op_folds(graph->nodes[first - 1].op) && op_adds(graph->nodes[first - 1].op);
+        for (size_t step = first; step < index; step++) {
+            places[step].is_in_fused_sum =
+                has_sum && contract_grants(terms, LIBERTY_ANY_ORDER, node->op);
+            places[step].is_inner_step = (int64_t)step != node->result;
+        }
+    }
 }
 
 static void mark_chained(const ls_graph *graph, chain_link *links, chain_place *places) {
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
-        for (size_t i = 0; i < node->parents.length; i++)
-            links[index].is_after_one |= links[node->parents.items[i]].is_after_one;
+        for (size_t i = 0; i < ls_node_reads(node).length; i++)
+            links[index].is_after_one |= links[ls_node_reads(node).items[i]].is_after_one;
         places[index].is_chained = op_computes(node->op) && links[index].is_after_one;
         links[index].is_after_one |= op_computes(node->op);
     }
     for (size_t index = graph->node_count; index-- > 0;) {
         const ls_node *node = &graph->nodes[index];
         places[index].is_chained |= op_computes(node->op) && links[index].is_before_one;
-        for (size_t i = 0; i < node->parents.length; i++)
-            links[node->parents.items[i]].is_before_one |=
+        for (size_t i = 0; i < ls_node_reads(node).length; i++)
+            links[ls_node_reads(node).items[i]].is_before_one |=
                 op_computes(node->op) || links[index].is_before_one;
     }
 }
@@ -44,31 +64,37 @@ static size_t group_of(chain_link *links, size_t index) {
 }
 
 static void count_roundings(const ls_graph *graph, const ls_node *node, chain_link *own) {
-    own->roundings = ls_ops[node->op].keys ? FORMULA_ROUNDINGS : 1;
+    own->roundings = error_rule_of(node->op)->step == STEP_FORMULA ? FORMULA_ROUNDINGS : 1;
     if (!ls_op_folds(node->op))
         return;
     const ls_shape *first = &graph->nodes[node->parents.items[0]].shape;
-    if (node->op == LS_OP_MATMUL)
-        own->terms = (double)first->extents[first->rank - 1];
-    else
-        own->terms = fmax(own->terms, 1) * (double)ls_shape_count(first) /
-                     fmax((double)ls_shape_count(&node->shape), 1);
+    double count = (double)ls_ref_term_count(node->op, &node->attrs, first);
+    own->terms = node->op == LS_OP_MATMUL ? count : fmax(own->terms, 1) * count;
     own->roundings = own->terms + 1;
 }
 
+static bool has_algebra(const contract *terms, const ls_node *node) {
+    return contract_grants(terms, LIBERTY_ALGEBRA, node->op) ||
+           (ls_node_is_step(node) && contract_grants(terms, LIBERTY_ALGEBRA, node->within));
+}
+
 static void link_node(const contract *terms, const ls_graph *graph, chain_link *links,
-                      size_t index) {
+                      const chain_place *places, size_t index) {
     const ls_node *node = &graph->nodes[index];
     chain_link *own = &links[index];
     own->group = index;
     // A softmax ends in a quotient, which may move past what follows it.
     bool divides = node->op == LS_OP_SOFTMAX;
-    bool regroups =
-        (is_arithmetic(node->op) || divides) && contract_grants(terms, LIBERTY_ALGEBRA, node->op);
+    bool regroups = (is_arithmetic(node->op) || divides) &&
+                    (has_algebra(terms, node) || places[index].is_in_fused_sum);
     bool passes_on = !op_computes(node->op) || node->op == LS_OP_NEG;
+    // What is regrouped only as a fused sum stays inside its composite.
+    if (ls_op_is_composite(node->op))
+        passes_on = has_algebra(terms, &graph->nodes[node->result]);
     own->is_linked = regroups;
-    for (size_t i = 0; (regroups || passes_on) && !divides && i < node->parents.length; i++) {
-        size_t parent = (size_t)node->parents.items[i];
+    ls_list reads = ls_node_reads(node);
+    for (size_t i = 0; (regroups || passes_on) && !divides && i < reads.length; i++) {
+        size_t parent = (size_t)reads.items[i];
         if (!links[parent].is_linked)
             continue;
         own->is_linked = true;
@@ -86,9 +112,10 @@ chain_place *find_chains(ls_arena *arena, const contract *terms, const ls_graph 
     chain_link *links = ls_arena_new(arena, graph->node_count, sizeof *links);
     if (!places || !links)
         return NULL;
+    mark_steps(terms, graph, places);
     mark_chained(graph, links, places);
     for (size_t index = 0; index < graph->node_count; index++)
-        link_node(terms, graph, links, index);
+        link_node(terms, graph, links, places, index);
     for (size_t index = 0; index < graph->node_count; index++)
         links[group_of(links, index)].total += links[index].roundings;
     for (size_t index = 0; index < graph->node_count; index++) {
@@ -97,8 +124,10 @@ chain_place *find_chains(ls_arena *arena, const contract *terms, const ls_graph 
             places[index].other_roundings =
                 links[group_of(links, index)].total - links[index].roundings;
         // A mean's own division may move into its sum.
-        if (op == LS_OP_REDUCE_MEAN && links[index].roundings > 0)
-            places[index] = (chain_place){true, places[index].other_roundings + 1};
+        if (op == LS_OP_REDUCE_MEAN && links[index].roundings > 0) {
+            places[index].is_chained = true;
+            places[index].other_roundings++;
+        }
         // A sum with nothing to be regrouped with has only its order to change.
         if (op_adds(op) && ls_op_folds(op) && places[index].other_roundings == 0)
             places[index].is_chained = false;

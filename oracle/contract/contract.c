@@ -10,7 +10,7 @@ const char *const liberty_names[LIBERTY_TOTAL] = {
 bool contract_is_strict(const contract *terms) {
     bool allows = false;
     for (liberty which = 0; which < LIBERTY_TOTAL; which++)
-        allows |= terms->ops[which] != 0;
+        allows |= ops_any(terms->ops[which]);
     for (int op = 0; op < LS_OP_TOTAL; op++)
         allows |= is_bounded(terms->bounds[op]);
     return !allows;
@@ -18,7 +18,7 @@ bool contract_is_strict(const contract *terms) {
 
 void contract_merge(contract *terms, const contract *more) {
     for (liberty which = 0; which < LIBERTY_TOTAL; which++)
-        terms->ops[which] |= more->ops[which];
+        terms->ops[which] = ops_union(terms->ops[which], more->ops[which]);
     for (int op = 0; op < LS_OP_TOTAL; op++) {
         error_bound *bound = &terms->bounds[op];
         bound->ulp = more->bounds[op].ulp > bound->ulp ? more->bounds[op].ulp : bound->ulp;
@@ -29,11 +29,11 @@ void contract_merge(contract *terms, const contract *more) {
 void contract_write(FILE *out, const contract *terms, const char *between) {
     const char *before = "";
     for (liberty which = 0; which < LIBERTY_TOTAL; which++) {
-        if (!terms->ops[which])
+        if (!ops_any(terms->ops[which]))
             continue;
         fprintf(out, "%sallow %s", before, liberty_names[which]);
-        for (ls_op op = 0; terms->ops[which] != EVERY_OP && (int)op < LS_OP_TOTAL; op++)
-            if (contract_grants(terms, which, op))
+        if (ops_any(ops_other_than(terms->ops[which])))
+            FOR_OPS_IN (op, terms->ops[which])
                 fprintf(out, " %s", ls_ops[op].name);
         before = between;
     }

@@ -23,34 +23,26 @@ typedef enum liberty {
 
 extern const char *const liberty_names[LIBERTY_TOTAL];
 
-#define EVERY_OP ((UINT64_C(1) << LS_OP_TOTAL) - 1)
-
 /* An error is within the bound if it is within either part. */
 typedef struct error_bound {
     int64_t ulp;
     double absolute;
 } error_bound;
 
-/* Zeroed, it allows nothing. It holds no pointers, so that it can cross between processes. */
+/* A zeroed contract allows nothing. It holds no pointers, so that it can cross between
+ * processes. */
 typedef struct contract {
-    uint64_t ops[LIBERTY_TOTAL]; /* a bit for each op that may take the liberty */
+    op_set ops[LIBERTY_TOTAL]; /* The ops that may take each liberty. */
     error_bound bounds[LS_OP_TOTAL];
 } contract;
 
 static inline bool contract_grants(const contract *terms, liberty which, ls_op op) {
-    return terms->ops[which] >> op & 1;
+    return ops_have(terms->ops[which], op);
 }
 
 /* Whether the op does more than give or move cells. */
 static inline bool op_computes(ls_op op) {
-    return ls_op_folds(op) ||
-           (ls_op_is_elementwise(op) && op != LS_OP_DETACH && op != LS_OP_KEEP_LEFT);
-}
-
-/* Whether the op's result is a sum, whose terms may cancel. */
-static inline bool op_adds(ls_op op) {
-    return op == LS_OP_ADD || op == LS_OP_SUB || op == LS_OP_DESCEND || op == LS_OP_SUM ||
-           op == LS_OP_REDUCE_SUM || op == LS_OP_REDUCE_MEAN || op == LS_OP_MATMUL;
+    return ls_op_folds(op) || (ls_op_is_elementwise(op) && !ls_ops[op].only_copies);
 }
 
 static inline bool is_bounded(error_bound bound) {
@@ -62,8 +54,8 @@ bool contract_is_strict(const contract *terms);
 /* Adds whatever `more` allows. */
 void contract_merge(contract *terms, const contract *more);
 
-/* As case_read. */
+/* Parses the text of a contract file. Reports errors as case_read does. */
 bool contract_read(contract *terms, const char *text, size_t length, case_error *error);
 
-/* The statements after the first, with `between` between them. */
+/* Writes the contract's statements without the version line, separated by `between`. */
 void contract_write(FILE *out, const contract *terms, const char *between);

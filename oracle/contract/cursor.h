@@ -10,7 +10,8 @@ typedef struct cursor {
     int64_t strides[LS_MAX_RANK], at[LS_MAX_RANK];
 } cursor;
 
-/* At the first cell of `shape`, which has cells. `index_of` gives the index for any cell. */
+/* Starts at the first cell of `shape`, which must not be empty. `index_of` gives any cell's
+ * index. */
 static inline cursor cursor_start(const ls_shape *shape,
                                   int64_t (*index_of)(const void *context, int64_t cell),
                                   const void *context) {

@@ -10,9 +10,9 @@
 
 #include <stdlib.h>
 
-/* One node that has cells. */
+/* The derivation of one node that is not empty. */
 typedef struct task {
-    leave l;
+    node_contract rules;
     const ls_graph *graph;
     const ls_node *node;
     allowed *const *sets;
@@ -42,20 +42,29 @@ static cursor sources_of(const task *t, ls_op op, operand from) {
 }
 
 static void derive_elementwise(const task *t) {
-    operand left = operand_of(t, 0);
-    operand right = operand_of(t, t->node->parents.length - 1);
-    cursor in_left = sources_of(t, LS_OP_BROADCAST_TO, left);
-    cursor in_right = sources_of(t, LS_OP_BROADCAST_TO, right);
-    for (int64_t cell = 0; cell < t->count; cell++)
-        t->out[cell] = allowed_elementwise(&t->l, &t->node->attrs, left.sets[cursor_next(&in_left)],
-                                           right.sets[cursor_next(&in_right)]);
+    size_t count = t->node->parents.length;
+    operand parents[LS_MOST_ELEMENTWISE_PARENTS];
+    cursor places[LS_MOST_ELEMENTWISE_PARENTS];
+    for (size_t i = 0; i < count; i++) {
+        parents[i] = operand_of(t, i);
+        places[i] = sources_of(t, LS_OP_BROADCAST_TO, parents[i]);
+    }
+    ls_expansion formula;
+    if (ls_ops[t->node->op].expand)
+        ls_node_expand(t->graph, t->node, &formula);
+    allowed in[LS_MOST_ELEMENTWISE_PARENTS] = {0};
+    for (int64_t cell = 0; cell < t->count; cell++) {
+        for (size_t i = 0; i < count; i++)
+            in[i] = parents[i].sets[cursor_next(&places[i])];
+        t->out[cell] = allowed_elementwise(&t->rules, &formula, in);
+    }
 }
 
 static void derive_move(const task *t) {
     operand from = operand_of(t, 0);
     cursor source = sources_of(t, t->node->op, from);
     for (int64_t cell = 0; cell < t->count; cell++)
-        t->out[cell] = loosened(&t->l, from.sets[cursor_next(&source)]);
+        t->out[cell] = loosened(&t->rules, from.sets[cursor_next(&source)]);
 }
 
 static void derive_concat(const task *t) {
@@ -71,27 +80,32 @@ static void derive_concat(const task *t) {
         for (int64_t block = 0; block < blocks; block++)
             for (int64_t cell = 0; cell < length; cell++)
                 out[block * (t->count / blocks) + cell] =
-                    loosened(&t->l, part.sets[block * length + cell]);
+                    loosened(&t->rules, part.sets[block * length + cell]);
         out += length;
     }
 }
 
-static allowed finish_fold(const task *t, allowed result) {
-    return loosened(&t->l, widened(t->l.op, result, t->l.terms->bounds[t->l.op]));
+static allowed with_own_bound(const task *t, allowed result) {
+    return loosened(&t->rules, widened(t->rules.op, result, t->rules.terms->bounds[t->rules.op]));
 }
 
 static bool derive_matmul(const task *t) {
-    if (!allow_matmul(&t->l, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out))
+    if (!allow_matmul(&t->rules, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out))
         return false;
-    for (int64_t cell = 0; is_bounded(t->l.terms->bounds[t->l.op]) && cell < t->count; cell++)
-        t->out[cell] = finish_fold(t, t->out[cell]);
+    for (int64_t cell = 0; is_bounded(t->rules.terms->bounds[t->rules.op]) && cell < t->count;
+         cell++)
+        t->out[cell] = with_own_bound(t, t->out[cell]);
     return true;
 }
 
-static allowed reduce_line(const leave *l, const allowed *terms, int64_t count) {
-    if (l->op == LS_OP_REDUCE_MAX || l->op == LS_OP_REDUCE_MIN)
-        return allowed_extreme(l, l->op == LS_OP_REDUCE_MAX ? LS_OP_MAX : LS_OP_MIN, terms, count);
-    return (l->op == LS_OP_REDUCE_MEAN ? allowed_mean : allowed_sum)(l, terms, count);
+typedef allowed line_reducer(const node_contract *rules, const allowed *terms, int64_t count);
+
+static allowed allowed_maximum(const node_contract *rules, const allowed *terms, int64_t count) {
+    return allowed_extreme(rules, LS_OP_MAX, terms, count);
+}
+
+static allowed allowed_minimum(const node_contract *rules, const allowed *terms, int64_t count) {
+    return allowed_extreme(rules, LS_OP_MIN, terms, count);
 }
 
 static int64_t start_of_line(const void *split, int64_t line) {
@@ -102,10 +116,11 @@ static int64_t offset_of_term(const void *split, int64_t term) {
     return ls_ref_term_index(split, 0, term);
 }
 
-static bool derive_lines(const task *t) {
+/* With no `reduce`, each line is normalised. */
+static bool derive_lines(const task *t, line_reducer *reduce) {
     operand from = operand_of(t, 0);
-    bool normalises = ls_ops[t->l.op].rule == LS_RULE_NORMALISE;
-    ls_ref_split split = ls_ref_split_of(t->l.op, &t->node->attrs, from.shape);
+    bool normalises = !reduce;
+    ls_ref_split split = ls_ref_split_of(t->rules.op, &t->node->attrs, from.shape);
     int64_t count = ls_shape_count(&split.reduced);
     int64_t lines = ls_shape_count(&split.kept);
     allowed *terms = calloc((size_t)count * (1 + (size_t)normalises) + 1, sizeof *terms);
@@ -116,10 +131,10 @@ static bool derive_lines(const task *t) {
         for (int64_t i = 0; i < count; i++)
             terms[i] = from.sets[start + cursor_next(&offsets)];
         if (!normalises) {
-            t->out[line] = finish_fold(t, reduce_line(&t->l, terms, count));
+            t->out[line] = with_own_bound(t, reduce(&t->rules, terms, count));
             continue;
         }
-        allow_softmax(&t->l, terms, count, terms + count);
+        allow_softmax(&t->rules, terms, count, terms + count);
         for (int64_t i = 0; i < count; i++)
             t->out[start + cursor_next(&offsets)] = terms[i];
     }
@@ -127,23 +142,77 @@ static bool derive_lines(const task *t) {
     return terms != NULL;
 }
 
+static bool derive_sum(const task *t) {
+    return derive_lines(t, allowed_sum);
+}
+
+static bool derive_reduce_sum(const task *t) {
+    return derive_lines(t, allowed_sum);
+}
+
+static bool derive_reduce_mean(const task *t) {
+    return derive_lines(t, allowed_mean);
+}
+
+static bool derive_reduce_max(const task *t) {
+    return derive_lines(t, allowed_maximum);
+}
+
+static bool derive_reduce_min(const task *t) {
+    return derive_lines(t, allowed_minimum);
+}
+
+static bool derive_softmax(const task *t) {
+    return derive_lines(t, NULL);
+}
+
+static bool derive_log_softmax(const task *t) {
+    return derive_lines(t, NULL);
+}
+
+#define ENTRY(ID, name, ...) [LS_OP_##ID] = derive_##name,
+static bool (*const folds[LS_OP_TOTAL])(const task *) = {LS_EACH_FOLD(ENTRY)};
+
+/* A bound on a composite counts from its true value. That lies within the result of the steps once
+ * each but the last may be one ulp off, which is more than its rounding. */
+static void hold_true_value(const task *t) {
+    if (!is_bounded(t->rules.terms->bounds[t->node->within]) || !op_computes(t->node->op))
+        return;
+    for (int64_t cell = 0; cell < t->count; cell++)
+        t->out[cell] = within_range(&t->rules, t->node->op,
+                                    widened(t->node->op, t->out[cell], (error_bound){.ulp = 1}));
+}
+
 static bool derive_node(const task *t, const ls_tensor *value) {
-    ls_op op = t->l.op;
-    if (op == LS_OP_MATMUL)
-        return derive_matmul(t);
-    if (op == LS_OP_SUM)
-        *t->out = finish_fold(
-            t, allowed_sum(&t->l, operand_of(t, 0).sets, ls_shape_count(operand_of(t, 0).shape)));
-    else if (ls_op_folds(op))
-        return derive_lines(t);
-    else if (ls_op_is_elementwise(op))
+    switch (ls_ops[t->node->op].rule) {
+    case LS_RULE_SOURCE:
+        for (int64_t cell = 0; cell < t->count; cell++)
+            t->out[cell] = loosened(&t->rules, only_word(value->cells[cell]));
+        break;
+    case LS_RULE_ELEMENTWISE:
         derive_elementwise(t);
-    else if (op == LS_OP_CONCAT)
+        break;
+    case LS_RULE_SCALAR:
+    case LS_RULE_REDUCE:
+    case LS_RULE_NORMALISE:
+    case LS_RULE_MATMUL:
+        return folds[t->node->op](t);
+    case LS_RULE_CONCAT:
         derive_concat(t);
-    else if (!ls_op_is_source(op))
+        break;
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
+    case LS_RULE_BROADCAST:
+    case LS_RULE_SWAP:
+    case LS_RULE_PERMUTE:
+    case LS_RULE_SLICE:
         derive_move(t);
-    for (int64_t cell = 0; ls_op_is_source(op) && cell < t->count; cell++)
-        t->out[cell] = loosened(&t->l, only_word(value->cells[cell]));
+        break;
+    case LS_RULE_COMPOSITE:
+        for (int64_t cell = 0; cell < t->count; cell++)
+            t->out[cell] = with_own_bound(t, t->sets[t->node->result][cell]);
+        break;
+    }
     return true;
 }
 
@@ -160,10 +229,16 @@ bool derive(derivation *made, const contract *terms, const ls_graph *graph,
         if (node->implicit || count == 0)
             continue;
         made->sets[index] = ls_arena_new(&made->arena, (size_t)count, sizeof(allowed));
-        task t = {
-            {terms, node->op, places[index]}, graph, node, made->sets, made->sets[index], count};
+        task t = {{terms, node->op, places[index], node->within},
+                  graph,
+                  node,
+                  made->sets,
+                  made->sets[index],
+                  count};
         if (!t.out || !derive_node(&t, values[index]))
             return false;
+        if (places[index].is_inner_step)
+            hold_true_value(&t);
     }
     return true;
 }

@@ -6,10 +6,10 @@
 #include "lib/tensor/tensor.h"
 #include "oracle/contract/allowed.h"
 
-/* Zeroed, it holds nothing. */
+/* A zeroed derivation is empty. */
 typedef struct derivation {
     ls_arena arena;
-    allowed **sets; /* by index */
+    allowed **sets; /* The allowed words of each cell, by node index. */
 } derivation;
 
 /* For a well-formed graph; `values` are the reference's, of which only the sources are read. The

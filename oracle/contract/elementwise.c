@@ -26,7 +26,7 @@ static void add_nan(corners *all, uint32_t word) {
     all->words[all->count++] = ls_cell_of(word);
 }
 
-/* One is among them for the ops that ask whether a word is one. */
+/* Lists the corners of a set. The number 1 is a corner because some ops compare a word with 1. */
 static void find_corners(allowed set, corners *all) {
     static const double seams[] = {-FLT_MAX, -FLT_TRUE_MIN, -0.0, 0.0, FLT_TRUE_MIN, 1, FLT_MAX};
     all->count = 0;
@@ -44,7 +44,8 @@ static void find_corners(allowed set, corners *all) {
         add_nan(all, LS_WORD_NAN + 1);
 }
 
-/* The sum goes to the odd one of the doubles around it, which rounds to the same float as it. */
+/* Rounds a + b to a float as if only once. An inexact sum is first rounded to the odd double, which
+ * rounds to the same float as the exact sum. */
 static float fused_sum(double a, double b) {
     double sum = a + b;
     double b_part = sum - a;
@@ -56,44 +57,31 @@ static float fused_sum(double a, double b) {
     return isnan(sum) ? ls_cell_of(LS_WORD_NAN) : (float)sum;
 }
 
-/* Of the ops that can overflow or underflow; 1 for the others. */
+/* The op's result before it is rounded, or infinity if the op neither overflows nor underflows. */
 static double unrounded(ls_op op, double a, double b) {
-    switch (op) {
-    case LS_OP_ADD:
-        return a + b;
-    case LS_OP_SUB:
-        return a - b;
-    case LS_OP_MUL:
-        return a * b;
-    case LS_OP_DIV:
-        return a / b;
-    case LS_OP_EXP:
-    case LS_OP_SIGMOID:
-        return fmax(exp(op == LS_OP_EXP ? a : fmin(a, 0)), DBL_MIN);
-    default:
-        return 1;
-    }
+    const error_rule *rule = error_rule_of(op);
+    return rule->unrounded ? rule->unrounded(a, b) : INFINITY;
 }
 
 static bool adds(ls_op op) {
     return op == LS_OP_ADD || op == LS_OP_SUB;
 }
 
-static void include_result(const leave *l, ls_op op, allowed *result, float word, double a,
-                           double b) {
+static void include_result(const node_contract *rules, ls_op op, allowed *result, float word,
+                           double a, double b) {
     include_word(result, word);
     if (isnan(a) || isnan(b))
         return;
-    if (op == LS_OP_MUL && may(l, LIBERTY_FMA) && !isnan(word))
+    if (op == LS_OP_MUL && may(rules, LIBERTY_FMA) && !isnan(word))
         include_number(result, a * b);
     // The exact result may have been below the least normal number, or barely past the largest.
-    if (fabsf(word) == FLT_MIN && may(l, LIBERTY_FLUSH) && fabs(unrounded(op, a, b)) < FLT_MIN)
+    if (fabsf(word) == FLT_MIN && may(rules, LIBERTY_FLUSH) && fabs(unrounded(op, a, b)) < FLT_MIN)
         include_number(result, copysign(0, word));
-    int64_t ulp = l->terms->bounds[op].ulp;
-    if (isinf(word) && ulp > 0 && op != LS_OP_LOG && isfinite(a) &&
+    int64_t ulp = rules->terms->bounds[op].ulp;
+    if (isinf(word) && ulp > 0 && isfinite(a) &&
         fabs(unrounded(op, a, b)) < 0x1p128 + (double)ulp * 0x1p104)
         include_number(result, copysignf(FLT_MAX, word));
-    if (may_rewrite(l) && isfinite(a) && isfinite(b)) {
+    if (may_rewrite(rules) && isfinite(a) && isfinite(b)) {
         double exact = unrounded(op, a, b);
         result->is_wild |= !isfinite(word);
         if (exact != 0 && fabs(exact) < FLT_MIN) { // so that the set holds the exact result
@@ -111,7 +99,7 @@ static void include_unflushed(allowed *result, allowed operand) {
     }
 }
 
-static allowed at_corners(const leave *l, ls_op op, allowed left, allowed right) {
+static allowed at_corners(const node_contract *rules, ls_op op, allowed left, allowed right) {
     corners a;
     corners b;
     find_corners(left, &a);
@@ -121,14 +109,14 @@ static allowed at_corners(const leave *l, ls_op op, allowed left, allowed right)
         for (int j = 0; j < b.count; j++) {
             double x = a.numbers[i];
             double y = b.numbers[j];
-            include_result(l, op, &result,
+            include_result(rules, op, &result,
                            adds(op) ? fused_sum(x, op == LS_OP_SUB ? -y : y)
                                     : ls_ref_scalar(op, NULL, a.words[i], b.words[j]),
                            x, y);
         }
     }
     // A set that reaches past an underflow is wide enough for it, as is any set around zero.
-    result.is_wild |= may_rewrite(l) && has_numbers(result) &&
+    result.is_wild |= may_rewrite(rules) && has_numbers(result) &&
                       greater(fabs(result.low), fabs(result.high)) == FLT_MIN;
     return result;
 }
@@ -149,8 +137,8 @@ static allowed negated(allowed set) {
                      set.is_wild, set.growth, set.shrinkage};
 }
 
-static allowed finished(const leave *l, ls_op op, allowed result) {
-    return within_range(l, op, loosened(l, widened(op, result, l->terms->bounds[op])));
+static allowed finished(const node_contract *rules, ls_op op, allowed result) {
+    return within_range(rules, op, loosened(rules, widened(op, result, rules->terms->bounds[op])));
 }
 
 static bool is_normal_word(allowed set) {
@@ -158,83 +146,78 @@ static bool is_normal_word(allowed set) {
            isnormal((float)set.low);
 }
 
-/* The usual step has one normal word for each operand and for its result, so that no liberty but a
- * fused product or a bound applies. False if this step is not such a one. */
-static bool step_on_words(const leave *l, ls_op op, allowed left, allowed right, allowed *result) {
+/* A fast path for a step whose operands and result are each one normal word, so that only a fused
+ * product or a bound applies. Returns false for any other step. */
+static bool step_on_words(const node_contract *rules, ls_op op, allowed left, allowed right,
+                          allowed *result) {
     if (!is_normal_word(left) || (ls_ops[op].arity > 1 && !is_normal_word(right)) ||
-        may_rewrite(l) || (op == LS_OP_DIV && may(l, LIBERTY_RECIPROCAL)))
+        may_rewrite(rules) || (op == LS_OP_DIV && may(rules, LIBERTY_RECIPROCAL)))
         return false;
     float word = ls_ref_scalar(op, NULL, (float)left.low, (float)right.low);
     if (!isnormal(word) || fabsf(word) == FLT_MIN)
         return false;
     *result = (allowed){word, word};
-    if (op == LS_OP_MUL && may(l, LIBERTY_FMA))
+    if (op == LS_OP_MUL && may(rules, LIBERTY_FMA))
         include_number(result, left.low * right.low);
-    if (is_bounded(l->terms->bounds[op]))
-        *result = finished(l, op, *result);
+    if (is_bounded(rules->terms->bounds[op]))
+        *result = finished(rules, op, *result);
     return true;
 }
 
-allowed allowed_step(const leave *l, ls_op op, allowed left, allowed right) {
-    if (op == LS_OP_DETACH || op == LS_OP_KEEP_LEFT || op == LS_OP_NEG)
-        return finished(l, op, op == LS_OP_NEG ? negated(left) : left);
+allowed allowed_step(const node_contract *rules, ls_op op, allowed left, allowed right) {
+    const error_rule *rule = error_rule_of(op);
+    if (rule->step == STEP_COPY || rule->step == STEP_NEGATION)
+        return finished(rules, op, rule->step == STEP_NEGATION ? negated(left) : left);
     allowed result;
-    if (step_on_words(l, op, left, right, &result))
+    if (step_on_words(rules, op, left, right, &result))
         return result;
     if (ls_ops[op].arity == 1)
         right = only_word(1);
-    if ((left.is_wild || right.is_wild) && may_rewrite(l) &&
-        (adds(op) || op == LS_OP_MUL || op == LS_OP_DIV))
+    if ((left.is_wild || right.is_wild) && may_rewrite(rules) &&
+        (rule->rewrite == REWRITE_SUM || rule->rewrite == REWRITE_PRODUCT))
         return EVERYTHING;
     left = tamed(left);
     right = tamed(right);
-    left = flushed(l, adds(op) ? left : rounded(left), FLT_MIN);
-    right = flushed(l, adds(op) ? right : rounded(right), FLT_MIN);
+    left = flushed(rules, adds(op) ? left : rounded(left), FLT_MIN);
+    right = flushed(rules, adds(op) ? right : rounded(right), FLT_MIN);
 
-    result = op == LS_OP_MATCHES ? matching(left, right) : at_corners(l, op, left, right);
-    if (op == LS_OP_DIV && may(l, LIBERTY_RECIPROCAL))
+    result =
+        rule->step == STEP_MATCHING ? matching(left, right) : at_corners(rules, op, left, right);
+    if (op == LS_OP_DIV && may(rules, LIBERTY_RECIPROCAL))
         result =
-            either(result, at_corners(l, LS_OP_MUL, left,
-                                      flushed(l, at_corners(l, op, only_word(1), right), FLT_MIN)));
-    if (may(l, LIBERTY_FLUSH) && (op == LS_OP_RELU || op == LS_OP_MAX || op == LS_OP_MIN)) {
+            either(result,
+                   at_corners(rules, LS_OP_MUL, left,
+                              flushed(rules, at_corners(rules, op, only_word(1), right), FLT_MIN)));
+    if (may(rules, LIBERTY_FLUSH) && rule->selects) {
         include_unflushed(&result, left);
         include_unflushed(&result, right);
     }
-    if (may_rewrite(l))
-        result = rewritten(l, op, result, left, right);
-    return finished(l, op, result);
+    if (may_rewrite(rules))
+        result = rewritten(rules, op, result, left, right);
+    return finished(rules, op, result);
 }
 
-static allowed attribute(const ls_attrs *attrs, ls_key key) {
-    return only_word(attrs->of[key].word);
+/* Follows a formula step by step. It has several steps, so it counts as a chain by itself. */
+static allowed allowed_formula(const node_contract *rules, const ls_expansion *formula,
+                               const allowed *operands) {
+    node_contract inner = *rules;
+    inner.chain.is_chained = true;
+    inner.chain.other_roundings += may(rules, LIBERTY_ALGEBRA) ? 2 : 0;
+    allowed sets[LS_FIRST_STEP + LS_MOST_EXPANDED_STEPS];
+    memcpy(sets, operands, formula->parent_count * sizeof *sets);
+    for (int i = 0; i < formula->step_count; i++) {
+        const ls_expanded_step *step = &formula->steps[i];
+        sets[LS_FIRST_STEP + i] = step->op == LS_OP_CONST
+                                      ? only_word(step->word)
+                                      : allowed_step(&inner, step->op, sets[step->parents[0]],
+                                                     sets[step->parents[step->parent_count > 1]]);
+    }
+    return finished(rules, rules->op, sets[formula->result]);
 }
 
-static allowed unary(const leave *l, ls_op op, allowed operand) {
-    return allowed_step(l, op, operand, operand);
-}
-
-/* Each formula has steps enough to be rewritten by itself. */
-static allowed formula(leave l, const ls_attrs *attrs, allowed left, allowed right) {
-    l.chain.is_chained = true;
-    l.chain.other_roundings += may(&l, LIBERTY_ALGEBRA) ? 2 : 0;
-    if (l.op == LS_OP_MSE_GRAD)
-        return allowed_step(&l, LS_OP_MUL,
-                            allowed_step(&l, LS_OP_MUL, attribute(attrs, LS_KEY_SCALE), right),
-                            left);
-    if (l.op == LS_OP_DESCEND)
-        return allowed_step(&l, LS_OP_SUB, left,
-                            allowed_step(&l, LS_OP_MUL, attribute(attrs, LS_KEY_LR), right));
-    allowed share = allowed_step(&l, LS_OP_DIV, left, attribute(attrs, LS_KEY_COUNT));
-    if (l.op == LS_OP_ONE_HOT_GRAD)
-        return allowed_step(&l, LS_OP_PICK_NEGATED, share, right);
-    allowed target = unary(&l, LS_OP_NEG, share);
-    if (!attrs->of[LS_KEY_SINGLE].integer)
-        target = allowed_step(&l, LS_OP_ADD, target, only_word(0));
-    return unary(&l, LS_OP_NEG, allowed_step(&l, LS_OP_MUL, unary(&l, LS_OP_EXP, right), target));
-}
-
-allowed allowed_elementwise(const leave *l, const ls_attrs *attrs, allowed left, allowed right) {
-    if (!ls_ops[l->op].keys)
-        return allowed_step(l, l->op, left, right);
-    return finished(l, l->op, formula(*l, attrs, left, right));
+allowed allowed_elementwise(const node_contract *rules, const ls_expansion *expansion,
+                            const allowed *operands) {
+    if (error_rule_of(rules->op)->step == STEP_FORMULA)
+        return allowed_formula(rules, expansion, operands);
+    return allowed_step(rules, rules->op, operands[0], operands[ls_ops[rules->op].arity > 1]);
 }

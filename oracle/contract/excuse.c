@@ -8,16 +8,16 @@ enum {
 
 #define MOST_ABSOLUTE 1e-6
 
-typedef struct plea {
+typedef struct excuse_search {
     const contract *terms;
     const ls_graph *graph;
     ls_tensor *const *values;
     size_t index;
     const float *got;
     contract extra;
-} plea;
+} excuse_search;
 
-static bool holds(const plea *p, const contract *extra) {
+static bool holds(const excuse_search *p, const contract *extra) {
     contract all = *p->terms;
     contract_merge(&all, extra);
     derivation made;
@@ -29,22 +29,31 @@ static bool holds(const plea *p, const contract *extra) {
     return is_allowed;
 }
 
-static bool try_instead(plea *p, const contract *less) {
+static bool try_instead(excuse_search *p, const contract *less) {
     bool suffices = holds(p, less);
     if (suffices)
         p->extra = *less;
     return suffices;
 }
 
-/* The ops that real libraries approximate, and of those the ones that cancel near zero. */
+/* The most error that is offered as an excuse. */
 static error_bound modest_bound(ls_op op) {
-    bool cancels = op == LS_OP_TANH || op == LS_OP_SIGMOID || op == LS_OP_LOG;
-    bool is_approximated = cancels || op == LS_OP_EXP || op == LS_OP_SQRT || op == LS_OP_DIV ||
-                           op == LS_OP_REDUCE_MEAN || ls_ops[op].rule == LS_RULE_NORMALISE;
-    return (error_bound){is_approximated ? MOST_ULP : 0, cancels ? MOST_ABSOLUTE : 0};
+    return (error_bound){ls_ops[op].is_approximated ? MOST_ULP : 0,
+                         error_rule_of(op)->loses_near_zero ? MOST_ABSOLUTE : 0};
 }
 
-static void lower_bound_of(plea *p, int op) {
+/* A formula or a composite also takes the bounds of its steps. */
+static void offer_bounds(contract *extra, const ls_graph *graph, const ls_node *node) {
+    extra->bounds[node->op] = modest_bound(node->op);
+    if (!ls_ops[node->op].expand)
+        return;
+    ls_expansion e;
+    ls_node_expand(graph, node, &e);
+    for (int i = 0; i < e.step_count; i++)
+        extra->bounds[e.steps[i].op] = modest_bound(e.steps[i].op);
+}
+
+static void lower_bound_of(excuse_search *p, int op) {
     contract less = p->extra;
     error_bound *bound = &less.bounds[op];
     static const double absolutes[] = {0, 1e-7, 2e-7, 5e-7};
@@ -60,40 +69,42 @@ static void lower_bound_of(plea *p, int op) {
         try_instead(p, &less);
 }
 
-static bool try_without(plea *p, liberty which, uint64_t ops) {
+static bool try_without(excuse_search *p, liberty which, op_set ops) {
     contract less = p->extra;
-    less.ops[which] &= ~ops;
-    return less.ops[which] == p->extra.ops[which] || try_instead(p, &less);
+    less.ops[which] = ops_without(less.ops[which], ops);
+    return !ops_any(ops_in_both(p->extra.ops[which], ops)) || try_instead(p, &less);
 }
 
 /* The moves are tried first, so that a liberty stays with an op that computes if that will do. */
-static void narrow(plea *p, liberty which) {
+static void narrow(excuse_search *p, liberty which) {
     for (int round = 0; round < 2; round++)
         for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
             if (op_computes(op) == (round == 1))
-                try_without(p, which, UINT64_C(1) << op);
+                try_without(p, which, only_op(op));
 }
 
-static void drop_what_is_spare(plea *p) {
+static void drop_what_is_spare(excuse_search *p) {
     for (int op = 0; op < LS_OP_TOTAL; op++)
         if (is_bounded(p->extra.bounds[op]))
             lower_bound_of(p, op);
     for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
-        try_without(p, (liberty)which, EVERY_OP);
+        try_without(p, (liberty)which, every_op());
     for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
         narrow(p, (liberty)which);
 }
 
 contract excuse_for(const contract *terms, const ls_graph *graph, ls_tensor *const *values,
                     int64_t id, const float *got) {
-    plea p = {terms, graph, values, graph->index_of[id], got};
-    uint64_t ops = 0;
+    excuse_search p = {terms, graph, values, graph->index_of[id], got};
+    op_set ops = NO_OPS;
     for (const ls_node *node = graph->nodes; node <= graph->nodes + p.index; node++) {
-        // What is done to a source is put down to the op that takes it, if there is one.
-        if (!node->implicit && (!ls_op_is_source(node->op) || node == graph->nodes + p.index))
-            ops |= UINT64_C(1) << node->op;
-        ls_op approximated = node->op == LS_OP_SOFTMAX_GRAD ? LS_OP_EXP : node->op;
-        p.extra.bounds[approximated] = modest_bound(approximated);
+        // What is done to a source is put down to the op that takes it, if there is one. What is
+        // done to a step is put down to its composite.
+        if (node->implicit || ls_node_is_step(node))
+            continue;
+        if (!ls_op_is_source(node->op) || node == graph->nodes + p.index)
+            ops_add(&ops, node->op);
+        offer_bounds(&p.extra, graph, node);
     }
     for (liberty which = 0; which < LIBERTY_ALGEBRA; which++)
         p.extra.ops[which] = ops;

@@ -5,7 +5,7 @@
 #include "lib/tensor/tensor.h"
 #include "oracle/contract/contract.h"
 
-/* For the cells that a backend gave node `id`: liberties and modest bounds of which none can be
- * spared, for any one of its ops. Strict if none would do. `values` are the reference's. */
+/* Returns a minimal set of liberties and modest bounds that allows `got`, the cells that a backend
+ * gave node `id`. The result is strict if nothing would. `values` are the reference's. */
 contract excuse_for(const contract *terms, const ls_graph *graph, ls_tensor *const *values,
                     int64_t id, const float *got);

@@ -24,7 +24,8 @@ typedef struct line {
     float *low, *high; /* A zero follows the last factor, to fill a pair. */
     int64_t *specials; /* The places of the factors that are not ordinary, in order. */
     int64_t special_count;
-    int growth, shrinkage; /* The most of any packed factor, if the products may be regrouped. */
+    /* The maxima over the packed factors, if the products may be regrouped. */
+    int growth, shrinkage;
     double quantum; /* A power of two that divides every packed factor, or 0 if one is a range. */
 } line;
 
@@ -40,41 +41,41 @@ typedef struct pair_ends {
     pair low, high;
 } pair_ends;
 
-bool allow_matmul_by_terms(const leave *l, operand left, operand right, const ls_shape *result,
-                           allowed *out) {
+bool allow_matmul_by_terms(const node_contract *rules, operand left, operand right,
+                           const ls_shape *result, allowed *out) {
     allowed *terms = calloc((size_t)left.shape->extents[left.shape->rank - 1] + 1, sizeof *terms);
     for (int64_t cell = 0, count = ls_shape_count(result); terms && cell < count; cell++) {
         ls_ref_factors factors = ls_ref_factors_of(left.shape, right.shape, result, cell);
         for (int64_t k = 0; k < factors.terms; k++)
-            terms[k] = allowed_step(l, LS_OP_MUL, left.sets[factors.left + k],
+            terms[k] = allowed_step(rules, LS_OP_MUL, left.sets[factors.left + k],
                                     right.sets[factors.right + k * factors.right_step]);
-        out[cell] = allowed_sum(l, terms, factors.terms);
+        out[cell] = allowed_sum(rules, terms, factors.terms);
     }
     free(terms);
     return terms != NULL;
 }
 
-static bool is_ordinary(const leave *l, allowed set) {
+static bool is_ordinary(const node_contract *rules, allowed set) {
     double size = greater(fabs(set.low), fabs(set.high));
     return set.nan == NO_NAN && !set.is_wild && size <= MOST_ORDINARY &&
-           (size >= 1 / MOST_ORDINARY || size == 0 || !may_rewrite(l)) &&
-           (!may_regroup(l) || growth_of(set) <= MOST_ORDINARY_GROWTH);
+           (size >= 1 / MOST_ORDINARY || size == 0 || !may_rewrite(rules)) &&
+           (!may_regroup(rules) || growth_of(set) <= MOST_ORDINARY_GROWTH);
 }
 
-static bool pack(const leave *l, ls_arena *arena, line *into, int64_t terms) {
+static bool pack(const node_contract *rules, ls_arena *arena, line *into, int64_t terms) {
     into->quantum = INFINITY;
     for (int64_t k = 0; k < terms; k++) {
-        allowed set = flushed(l, rounded(into->sets[k * into->step]), FLT_MIN);
-        if (!is_ordinary(l, set)) {
+        allowed set = flushed(rules, rounded(into->sets[k * into->step]), FLT_MIN);
+        if (!is_ordinary(rules, set)) {
             if (!into->specials &&
                 !(into->specials = ls_arena_new(arena, (size_t)(terms - k), sizeof(int64_t))))
                 return false;
             into->specials[into->special_count++] = k;
             set = only_word(0);
         }
-        if (may_regroup(l) && growth_of(set) > into->growth)
+        if (may_regroup(rules) && growth_of(set) > into->growth)
             into->growth = growth_of(set);
-        if (may_regroup(l) && shrinkage_of(set) > into->shrinkage)
+        if (may_regroup(rules) && shrinkage_of(set) > into->shrinkage)
             into->shrinkage = shrinkage_of(set);
         into->low[k] = (float)set.low;
         into->high[k] = (float)set.high;
@@ -86,8 +87,8 @@ static bool pack(const leave *l, ls_arena *arena, line *into, int64_t terms) {
     return true;
 }
 
-/* Every line of an operand whose matrices have `width` lines side by side: 1 for rows. */
-static line *pack_lines(const leave *l, ls_arena *arena, operand from, int64_t terms,
+/* Packs every line of an operand whose matrices have `width` lines side by side: 1 for rows. */
+static line *pack_lines(const node_contract *rules, ls_arena *arena, operand from, int64_t terms,
                         int64_t width) {
     int64_t cells = ls_shape_count(from.shape);
     line *lines = ls_arena_new(arena, (size_t)(cells / terms), sizeof *lines);
@@ -98,7 +99,7 @@ static line *pack_lines(const leave *l, ls_arena *arena, operand from, int64_t t
     for (int64_t i = 0; i < cells / terms; i++) {
         lines[i] = (line){from.sets + i / width * width * terms + i % width, width,
                           low + i * (terms + 1), high + i * (terms + 1)};
-        if (!pack(l, arena, &lines[i], terms))
+        if (!pack(rules, arena, &lines[i], terms))
             return NULL;
     }
     return lines;
@@ -122,7 +123,7 @@ static inline pair pair_rounded(pair a) {
     return (pair){(float)a[0], (float)a[1]};
 }
 
-/* Of terms k and k + 1. A double holds the product of two floats exactly. */
+/* The ends of products k and k + 1. A double holds the product of two floats exactly. */
 static inline __attribute__((always_inline)) pair_ends
 products_at(const line *a, const line *b, int64_t k, bool are_points, bool fuses) {
     pair low = pair_at(a->low + k) * pair_at(b->low + k);
@@ -166,8 +167,8 @@ add_up(const line *a, const line *b, int64_t terms, bool are_points, bool fuses)
     return (survey){{side_of(up.low, down.low), side_of(down.high, up.high)}, count[0] + count[1]};
 }
 
-/* Whether every order is exact, and whether some product needs rounding. The lines alone tell for
- * small integers, and the first term does for most other data. */
+/* Finds whether every order is exact, and whether some product needs rounding. The lines alone tell
+ * for small integers, and the first term does for most other data. */
 static void find_quantum(survey *all, const line *a, const line *b, int64_t terms, bool fuses) {
     double needed = greater(all->sides[0].downward, all->sides[1].downward) * ROUNDOFF;
     all->quantum = all->count == 0 ? INFINITY : a->quantum * b->quantum;
@@ -201,7 +202,7 @@ static void find_largest(survey *all, int which, const line *a, const line *b, i
     s->largest = largest < FLT_MIN ? 0 : lesser(largest, (float)largest);
 }
 
-/* For terms of which none is below zero. */
+/* Whether every product may be -0. No product may be below zero. */
 static bool may_all_be_negative_zero(const line *a, const line *b, int64_t terms) {
     for (int64_t k = 0; k < terms; k++) {
         bool may_differ_in_sign = (signbit(a->low[k]) && !signbit(b->high[k])) ||
@@ -212,9 +213,10 @@ static bool may_all_be_negative_zero(const line *a, const line *b, int64_t terms
     return true;
 }
 
-static void survey_specials(const leave *l, survey *all, const line *a, const line *b) {
+static void survey_specials(const node_contract *rules, survey *all, const line *a, const line *b) {
     // Without real algebra nothing is wild, so a NaN settles the sum.
-    bool stops_at_nan = !l->terms->ops[LIBERTY_ALGEBRA];
+    bool stops_at_nan =
+        !ops_any(rules->terms->ops[LIBERTY_ALGEBRA]) && !may(rules, LIBERTY_ALGEBRA);
     int64_t i = 0;
     int64_t j = 0;
     while ((i < a->special_count || j < b->special_count) && !all->is_wild &&
@@ -224,27 +226,29 @@ static void survey_specials(const leave *l, survey *all, const line *a, const li
         int64_t k = in_a < in_b ? in_a : in_b;
         i += in_a == k;
         j += in_b == k;
-        survey_term(l, all, allowed_step(l, LS_OP_MUL, a->sets[k * a->step], b->sets[k * b->step]));
+        survey_term(rules, all,
+                    allowed_step(rules, LS_OP_MUL, a->sets[k * a->step], b->sets[k * b->step]));
     }
 }
 
-/* What a step would have done to each product: moved it by a rewrite, or flushed it. */
-static void add_slack(const leave *l, survey *all) {
+/* Adds slack for what allowed_step would have done to each product: a rewrite, or a flush. */
+static void add_slack(const node_contract *rules, survey *all) {
     if (all->count == 0)
         return;
-    if (may_rewrite(l)) {
+    if (may_rewrite(rules)) {
         all->quantum = 0;
         all->has_product = false; // The slack has room for their rounding.
         all->slack = (REWRITE_ERROR + ROUNDOFF) * greater(all->sides[0].size, all->sides[1].size);
         all->sides[0].largest = all->sides[1].largest = 0;
     }
-    if (may_rewrite(l) || (may(l, LIBERTY_FLUSH) && all->quantum < FLT_MIN))
-        all->slack +=
-            ldexp((double)all->count * FLT_MIN, all->growth) * greater(l->chain.other_roundings, 1);
+    if (may_rewrite(rules) || (may(rules, LIBERTY_FLUSH) && all->quantum < FLT_MIN))
+        all->slack += ldexp((double)all->count * FLT_MIN, all->growth) *
+                      greater(rules->chain.other_roundings, 1);
 }
 
-static allowed dot_product(const leave *l, const line *a, const line *b, int64_t terms) {
-    bool fuses = may(l, LIBERTY_FMA);
+static allowed dot_product(const node_contract *rules, const line *a, const line *b,
+                           int64_t terms) {
+    bool fuses = may(rules, LIBERTY_FMA);
     survey all = !fuses                             ? add_up(a, b, terms, false, false)
                  : a->quantum > 0 && b->quantum > 0 ? add_up(a, b, terms, true, true)
                                                     : add_up(a, b, terms, false, true);
@@ -253,41 +257,41 @@ static allowed dot_product(const leave *l, const line *a, const line *b, int64_t
     find_largest(&all, 1, a, b, terms);
     all.growth = a->growth + b->growth;
     all.shrinkage = a->shrinkage + b->shrinkage;
-    add_slack(l, &all);
+    add_slack(rules, &all);
     // Only a sum that is otherwise +0 at the least has a use for this. A special factor hides the
     // sign of its product here, and survey_specials asks for it.
     all.keeps_negative_zero =
         all.sides[0].size < FLT_MIN &&
         (a->special_count + b->special_count > 0 || may_all_be_negative_zero(a, b, terms));
-    survey_specials(l, &all, a, b);
-    return allowed_surveyed_sum(l, &all);
+    survey_specials(rules, &all, a, b);
+    return allowed_surveyed_sum(rules, &all);
 }
 
-static void multiply(const leave *l, const line *rows, int64_t height, const line *columns,
-                     int64_t width, int64_t terms, allowed *out) {
+static void multiply(const node_contract *rules, const line *rows, int64_t height,
+                     const line *columns, int64_t width, int64_t terms, allowed *out) {
     int64_t block = BLOCK_FACTORS / terms + 1;
     for (int64_t first = 0; first < width; first += block)
         for (int64_t i = 0; i < height; i++)
             for (int64_t j = first; j < width && j < first + block; j++)
-                out[i * width + j] = dot_product(l, &rows[i], &columns[j], terms);
+                out[i * width + j] = dot_product(rules, &rows[i], &columns[j], terms);
 }
 
-bool allow_matmul(const leave *l, operand left, operand right, const ls_shape *result,
+bool allow_matmul(const node_contract *rules, operand left, operand right, const ls_shape *result,
                   allowed *out) {
     int64_t terms = left.shape->extents[left.shape->rank - 1];
     int64_t count = ls_shape_count(result);
-    if (!may_reorder(l) || is_bounded(l->terms->bounds[LS_OP_MUL]) ||
+    if (!may_reorder(rules) || is_bounded(rules->terms->bounds[LS_OP_MUL]) ||
         (double)terms * (double)count < LEAST_PACKED_TERMS)
-        return allow_matmul_by_terms(l, left, right, result, out);
+        return allow_matmul_by_terms(rules, left, right, result, out);
     int64_t height = left.shape->rank > 1 ? left.shape->extents[left.shape->rank - 2] : 1;
     int64_t width = right.shape->rank > 1 ? right.shape->extents[right.shape->rank - 1] : 1;
     ls_arena arena = {0};
-    const line *rows = pack_lines(l, &arena, left, terms, 1);
-    const line *columns = rows ? pack_lines(l, &arena, right, terms, width) : NULL;
+    const line *rows = pack_lines(rules, &arena, left, terms, 1);
+    const line *columns = rows ? pack_lines(rules, &arena, right, terms, width) : NULL;
     for (int64_t cell = 0; columns && cell < count; cell += height * width) {
         ls_ref_factors first = ls_ref_factors_of(left.shape, right.shape, result, cell);
-        multiply(l, rows + first.left / terms, height, columns + first.right / terms, width, terms,
-                 out + cell);
+        multiply(rules, rows + first.left / terms, height, columns + first.right / terms, width,
+                 terms, out + cell);
     }
     ls_arena_free(&arena);
     return columns != NULL;

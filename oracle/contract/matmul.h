@@ -9,12 +9,13 @@ typedef struct operand {
     const allowed *sets;
 } operand;
 
-/* Each fills `out`, of the shape `result`, which has cells. Each fails when out of memory. */
+/* Both functions fill `out`, whose shape `result` is not empty. They fail when out of memory. */
 
 /* Takes one step for each product, under any contract. */
-bool allow_matmul_by_terms(const leave *l, operand left, operand right, const ls_shape *result,
-                           allowed *out);
+bool allow_matmul_by_terms(const node_contract *rules, operand left, operand right,
+                           const ls_shape *result, allowed *out);
 
-/* The same bound, at the speed of a plain loop if the terms may be added in any order. */
-bool allow_matmul(const leave *l, operand left, operand right, const ls_shape *result,
+/* Gives the bound of allow_matmul_by_terms, at the speed of a plain loop if the terms may be added
+ * in any order. */
+bool allow_matmul(const node_contract *rules, operand left, operand right, const ls_shape *result,
                   allowed *out);

@@ -9,7 +9,7 @@
 
 #define MOST_ULP (INT64_C(1) << 24)
 
-/* LIBERTY_TOTAL if the token names none. */
+/* The liberty that a token names, or LIBERTY_TOTAL if it names none. */
 static liberty liberty_at(const token *word) {
     liberty which = 0;
     while (which < LIBERTY_TOTAL && !token_is(word, liberty_names[which]))
@@ -17,17 +17,27 @@ static liberty liberty_at(const token *word) {
     return which;
 }
 
-/* Any number of ops, up to the end of the line or a KEY=. */
-static bool read_ops(parser *p, uint64_t *ops) {
-    for (*ops = 0; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
+/* Whether the op makes its NaNs afresh, so that IEEE 754 leaves their payload open. */
+static bool is_arithmetic(ls_op op) {
+    return ls_op_folds(op) || ls_ops[op].nans == LS_NANS_SETTLED;
+}
+
+/* Reads any number of ops, up to the end of the line or a KEY=. */
+static bool read_ops(parser *p, op_set *ops) {
+    for (*ops = NO_OPS; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
         liberty stray = liberty_at(&p->now);
         if (stray < LIBERTY_TOTAL)
             return parser_fail(p, p->now.at, "`%s` needs an `allow` line of its own",
                                liberty_names[stray]);
+        if (token_is(&p->now, "arithmetic")) {
+            *ops = ops_union(*ops, ops_where(is_arithmetic));
+            parser_advance(p);
+            continue;
+        }
         ls_op op;
         if (!parse_op(p, &op))
             return false;
-        *ops |= UINT64_C(1) << op;
+        ops_add(ops, op);
     }
     return true;
 }
@@ -43,10 +53,10 @@ static bool read_liberty(parser *p, contract *terms) {
         return parser_unexpected(p, wanted);
     }
     parser_advance(p);
-    uint64_t ops;
+    op_set ops;
     if (!read_ops(p, &ops))
         return false;
-    terms->ops[which] |= ops ? ops : EVERY_OP;
+    terms->ops[which] = ops_union(terms->ops[which], ops_any(ops) ? ops : every_op());
     return true;
 }
 
@@ -71,20 +81,18 @@ static bool read_bound_key(parser *p, error_bound *bound) {
 
 static bool read_bound(parser *p, contract *terms) {
     position at = p->now.at;
-    uint64_t ops;
+    op_set ops;
     error_bound bound = {0};
     if (!read_ops(p, &ops))
         return false;
-    if (!ops)
+    if (!ops_any(ops))
         return parser_unexpected(p, "an op, as in `bound exp ulp=2`");
     do {
         if (!read_bound_key(p, &bound))
             return false;
     } while (p->now.kind == TOKEN_ATOM);
-    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
-        if (!(ops >> op & 1))
-            continue;
-        if (!ls_op_is_elementwise(op) && !ls_op_folds(op))
+    FOR_OPS_IN (op, ops) {
+        if (ls_op_is_source(op) || ls_op_moves(op))
             return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
                                ls_ops[op].name);
         if (is_bounded(terms->bounds[op]))

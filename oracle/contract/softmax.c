@@ -5,18 +5,19 @@
 
 #define NEGLIGIBLE (-50.0) /* so far below the peak, a term is under 2^-72 of the sum */
 
-static void step_by_step(const leave *l, allowed *line, int64_t count, allowed *powers) {
-    allowed peak = allowed_extreme(l, LS_OP_MAX, line, count);
+static void step_by_step(const node_contract *rules, allowed *line, int64_t count,
+                         allowed *powers) {
+    allowed peak = allowed_extreme(rules, LS_OP_MAX, line, count);
     for (int64_t i = 0; i < count; i++) {
-        line[i] = allowed_step(l, LS_OP_SUB, line[i], peak);
-        powers[i] = allowed_step(l, LS_OP_EXP, line[i], line[i]);
+        line[i] = allowed_step(rules, LS_OP_SUB, line[i], peak);
+        powers[i] = allowed_step(rules, LS_OP_EXP, line[i], line[i]);
     }
-    allowed total = allowed_sum(l, powers, count);
-    if (l->op == LS_OP_LOG_SOFTMAX)
-        total = allowed_step(l, LS_OP_LOG, total, total);
+    allowed total = allowed_sum(rules, powers, count);
+    if (rules->op == LS_OP_LOG_SOFTMAX)
+        total = allowed_step(rules, LS_OP_LOG, total, total);
     for (int64_t i = 0; i < count; i++)
-        line[i] = l->op == LS_OP_SOFTMAX ? allowed_step(l, LS_OP_DIV, powers[i], total)
-                                         : allowed_step(l, LS_OP_SUB, line[i], total);
+        line[i] = rules->op == LS_OP_SOFTMAX ? allowed_step(rules, LS_OP_DIV, powers[i], total)
+                                             : allowed_step(rules, LS_OP_SUB, line[i], total);
 }
 
 /* The sum of the exponentials of one end of each term, as its peak and the logarithm of the rest.
@@ -60,13 +61,13 @@ static double denominator_error(const allowed *line, int64_t count, denominator 
            negligible;
 }
 
-static void as_a_whole(const leave *l, allowed *line, int64_t count) {
-    error_bound bound = l->terms->bounds[l->op];
+static void as_a_whole(const node_contract *rules, allowed *line, int64_t count) {
+    error_bound bound = rules->terms->bounds[rules->op];
     bool may_be_nan = false;
     bool must_be_nan = false;
     allowed peak = {-INFINITY, -INFINITY};
     for (int64_t i = 0; i < count; i++) {
-        line[i] = flushed(l, rounded(tamed(line[i])), FLT_MIN);
+        line[i] = flushed(rules, rounded(tamed(line[i])), FLT_MIN);
         may_be_nan |= line[i].nan != NO_NAN || line[i].high == INFINITY;
         must_be_nan |= line[i].low == INFINITY;
         peak = (allowed){fmax(peak.low, line[i].low), fmax(peak.high, line[i].high)};
@@ -87,22 +88,22 @@ static void as_a_whole(const leave *l, allowed *line, int64_t count) {
             fmin((end_of(line[i], true) - low.peak) * (1 - 3 * ROUNDOFF) - low.log_rest, 0);
         most += most == -INFINITY ? 0 : shared;
         allowed result = {least, most};
-        if (l->op == LS_OP_SOFTMAX)
-            result = widened(l->op, (allowed){exp(least), exp(most)},
+        if (rules->op == LS_OP_SOFTMAX)
+            result = widened(rules->op, (allowed){exp(least), exp(most)},
                              (error_bound){most > -INFINITY ? 2 * bound.ulp + 2 : 0});
-        result = must_be_nan
-                     ? NOTHING
-                     : widened(l->op, rounded(result), (error_bound){.absolute = bound.absolute});
+        result = must_be_nan ? NOTHING
+                             : widened(rules->op, rounded(result),
+                                       (error_bound){.absolute = bound.absolute});
         include_nan(&result, may_be_nan ? LS_WORD_NAN : NO_NAN);
-        line[i] = loosened(l, result);
+        line[i] = loosened(rules, result);
     }
 }
 
-void allow_softmax(const leave *l, allowed *line, int64_t count, allowed *scratch) {
-    if (is_bounded(l->terms->bounds[l->op]))
-        as_a_whole(l, line, count);
+void allow_softmax(const node_contract *rules, allowed *line, int64_t count, allowed *scratch) {
+    if (is_bounded(rules->terms->bounds[rules->op]))
+        as_a_whole(rules, line, count);
     else
-        step_by_step(l, line, count, scratch);
+        step_by_step(rules, line, count, scratch);
     for (int64_t i = 0; i < count; i++)
-        line[i] = within_range(l, l->op, line[i]);
+        line[i] = within_range(rules, rules->op, line[i]);
 }

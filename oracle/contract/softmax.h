@@ -4,4 +4,4 @@
 #include "oracle/contract/allowed.h"
 
 /* Replaces a line of `count` > 0 terms with its results. `scratch` has room for as many. */
-void allow_softmax(const leave *l, allowed *line, int64_t count, allowed *scratch);
+void allow_softmax(const node_contract *rules, allowed *line, int64_t count, allowed *scratch);

@@ -4,47 +4,48 @@
 #include "oracle/contract/algebra.h"
 #include "oracle/contract/elementwise.h"
 
-static survey survey_of(const leave *l, const allowed *terms, int64_t count, bool rounds) {
+static survey survey_of(const node_contract *rules, const allowed *terms, int64_t count,
+                        bool rounds) {
     survey all = {.quantum = INFINITY, .keeps_negative_zero = count > 0};
     for (int64_t i = 0; i < count; i++)
-        survey_term(l, &all, flushed(l, rounds ? rounded(terms[i]) : terms[i], FLT_MIN));
+        survey_term(rules, &all, flushed(rules, rounds ? rounded(terms[i]) : terms[i], FLT_MIN));
     return all;
 }
 
 /* Any partial sum is a multiple of the quantum, and lies between the sums of the terms of each
  * sign. */
-static bool is_exact_in_any_order(const leave *l, const survey *all) {
+static bool is_exact_in_any_order(const node_contract *rules, const survey *all) {
     double reach = greater(all->sides[0].downward, all->sides[1].downward);
-    return all->quantum >= (may(l, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN) &&
+    return all->quantum >= (may(rules, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN) &&
            reach <= lesser(all->quantum / ROUNDOFF, FLT_MAX);
 }
 
 /* In any order, n floats add up to within (n - 1) u of the sum of their sizes, and n products to
  * within n u, for any n (Jeannerod and Rump, 2013). The margin is for the doubles here, and for a
  * backend that has wider accumulators and so rounds twice. Two floats have but one sum. */
-static double error_of(const leave *l, const survey *all, double size) {
-    double slack = all->slack + regrouping_error(l, size);
+static double error_of(const node_contract *rules, const survey *all, double size) {
+    double slack = all->slack + regrouping_error(rules, size);
     // A scale that moves into the terms leaves no sum exact.
-    if (!may_regroup(l) &&
-        (is_exact_in_any_order(l, all) || (all->count <= 2 && !all->has_product)))
+    if (!may_regroup(rules) &&
+        (is_exact_in_any_order(rules, all) || (all->count <= 2 && !all->has_product)))
         return slack;
     if (isinf(size + slack)) // A lone term would otherwise give 0 times infinity.
         return INFINITY;
     double count = (double)all->count;
-    double least = may(l, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN * (double)all->has_product;
+    double least = may(rules, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN * (double)all->has_product;
     return (count - !all->has_product) * ROUNDOFF * (size + slack) * (1 + 0x1p-20) + count * least +
            slack;
 }
 
 /* The least that one side can come to, before it is rounded and if nothing overflows. */
-static double least_of(const leave *l, const survey *all, const side *s) {
-    double least = s->sum - error_of(l, all, s->size);
+static double least_of(const node_contract *rules, const survey *all, const side *s) {
+    double least = s->sum - error_of(rules, all, s->size);
     // Adding what is not negative never lowers a sum.
-    return s->downward == 0 ? greater(least, may_regroup(l) ? 0 : s->largest) : least;
+    return s->downward == 0 ? greater(least, may_regroup(rules) ? 0 : s->largest) : least;
 }
 
-static bool may_overflow_down(const leave *l, const survey *all, const side *s) {
-    return isinf((float)(s->downward + error_of(l, all, s->downward)));
+static bool may_overflow_down(const node_contract *rules, const survey *all, const side *s) {
+    return isinf((float)(s->downward + error_of(rules, all, s->downward)));
 }
 
 /* Gives a finite sum its infinities and its NaN. */
@@ -62,9 +63,10 @@ static allowed with_specials(const survey *all, allowed sum, bool may_go_down, b
     return all->is_wild ? EVERYTHING : sum;
 }
 
-/* `*unrounded` is the same without the limits of a float's range. */
-static allowed in_any_order(const leave *l, const survey *all, allowed *unrounded) {
-    allowed sum = {least_of(l, all, &all->sides[0]), -least_of(l, all, &all->sides[1])};
+/* The allowed sums in any order. `unrounded`, if not NULL, gets them without rounding or
+ * overflow. */
+static allowed in_any_order(const node_contract *rules, const survey *all, allowed *unrounded) {
+    allowed sum = {least_of(rules, all, &all->sides[0]), -least_of(rules, all, &all->sides[1])};
     // Terms that cancel give +0, and a maximum may have given either zero.
     sum.low = sum.low == 0 ? 0 : sum.low;
     sum.high = sum.high == 0 ? 0 : sum.high;
@@ -72,11 +74,11 @@ static allowed in_any_order(const leave *l, const survey *all, allowed *unrounde
         include_number(&sum, -0.0); // from a sum that starts with its first term
     if (unrounded)
         *unrounded = with_specials(all, sum, false, false);
-    bool may_go_down = may_overflow_down(l, all, &all->sides[0]);
-    bool may_go_up = may_overflow_down(l, all, &all->sides[1]);
+    bool may_go_down = may_overflow_down(rules, all, &all->sides[0]);
+    bool may_go_up = may_overflow_down(rules, all, &all->sides[1]);
     sum = with_specials(all, rounded(sum), may_go_down, may_go_up);
-    sum.is_wild |= may_rewrite(l) && (may_go_down || may_go_up);
-    if (!may_regroup(l) || all->must_be_nan)
+    sum.is_wild |= may_rewrite(rules) && (may_go_down || may_go_up);
+    if (!may_regroup(rules) || all->must_be_nan)
         return sum;
     // Infinities of both signs give an infinity, and not NaN, once a factor is taken out of them.
     if (all->sides[0].is_at_top && all->sides[1].is_at_top)
@@ -85,59 +87,60 @@ static allowed in_any_order(const leave *l, const survey *all, allowed *unrounde
                  all->shrinkage);
 }
 
-allowed allowed_surveyed_sum(const leave *l, const survey *all) {
-    return loosened(l, in_any_order(l, all, NULL));
+allowed allowed_surveyed_sum(const node_contract *rules, const survey *all) {
+    return loosened(rules, in_any_order(rules, all, NULL));
 }
 
-static allowed exactly(const leave *l, const allowed *terms, int64_t count) {
+static allowed exactly(const node_contract *rules, const allowed *terms, int64_t count) {
     ls_ref_exact_sum low;
     ls_ref_exact_sum high;
     ls_ref_exact_start(&low);
     ls_ref_exact_start(&high);
     for (int64_t i = 0; i < count; i++) {
-        allowed term = flushed(l, rounded(terms[i]), FLT_MIN);
+        allowed term = flushed(rules, rounded(terms[i]), FLT_MIN);
         ls_ref_exact_add(&low, isinf(term.low) ? 0 : (float)term.low);
         ls_ref_exact_add(&high, isinf(term.high) ? 0 : (float)term.high);
     }
-    survey all = survey_of(l, terms, count, true);
+    survey all = survey_of(rules, terms, count, true);
     allowed sum =
         either(only_word(ls_ref_exact_result(&low)), only_word(ls_ref_exact_result(&high)));
     // A term that may be infinite may also be as large as any number.
     return with_specials(&all, sum, isinf(all.sides[0].downward), isinf(all.sides[1].downward));
 }
 
-allowed allowed_sum(const leave *l, const allowed *terms, int64_t count) {
-    if (may_reorder(l)) {
-        survey all = survey_of(l, terms, count, false);
-        return allowed_surveyed_sum(l, &all);
+allowed allowed_sum(const node_contract *rules, const allowed *terms, int64_t count) {
+    if (may_reorder(rules)) {
+        survey all = survey_of(rules, terms, count, false);
+        return allowed_surveyed_sum(rules, &all);
     }
     allowed sum = only_word(0);
-    if (l->op != LS_OP_SUM && l->op != LS_OP_MATMUL)
-        sum = exactly(l, terms, count);
+    if (rules->op != LS_OP_SUM && rules->op != LS_OP_MATMUL)
+        sum = exactly(rules, terms, count);
     else
         for (int64_t i = 0; i < count; i++)
-            sum = allowed_step(l, LS_OP_ADD, sum, terms[i]);
-    return loosened(l, sum);
+            sum = allowed_step(rules, LS_OP_ADD, sum, terms[i]);
+    return loosened(rules, sum);
 }
 
 /* With a wider accumulator, a mean is finite where its sum is not. */
-allowed allowed_mean(const leave *l, const allowed *terms, int64_t count) {
+allowed allowed_mean(const node_contract *rules, const allowed *terms, int64_t count) {
     allowed divisor = only_word((float)count);
     if (count == 0) // There is nothing to rewrite, and so no way round 0 / 0.
-        return allowed_step(&(leave){l->terms, l->op}, LS_OP_DIV, only_word(0), divisor);
-    if (!may_reorder(l))
-        return allowed_step(l, LS_OP_DIV, allowed_sum(l, terms, count), divisor);
+        return allowed_step(&(node_contract){rules->terms, rules->op}, LS_OP_DIV, only_word(0),
+                            divisor);
+    if (!may_reorder(rules))
+        return allowed_step(rules, LS_OP_DIV, allowed_sum(rules, terms, count), divisor);
     allowed wide;
-    survey all = survey_of(l, terms, count, false);
-    allowed sum = loosened(l, in_any_order(l, &all, &wide));
+    survey all = survey_of(rules, terms, count, false);
+    allowed sum = loosened(rules, in_any_order(rules, &all, &wide));
     wide.low /= (double)count;
     wide.high /= (double)count;
-    return either(allowed_step(l, LS_OP_DIV, sum, divisor), loosened(l, rounded(wide)));
+    return either(allowed_step(rules, LS_OP_DIV, sum, divisor), loosened(rules, rounded(wide)));
 }
 
-allowed allowed_extreme(const leave *l, ls_op op, const allowed *terms, int64_t count) {
+allowed allowed_extreme(const node_contract *rules, ls_op op, const allowed *terms, int64_t count) {
     allowed extreme = only_word(op == LS_OP_MAX ? -INFINITY : INFINITY);
     for (int64_t i = 0; i < count; i++)
-        extreme = allowed_step(l, op, extreme, terms[i]);
+        extreme = allowed_step(rules, op, extreme, terms[i]);
     return extreme;
 }

@@ -3,12 +3,13 @@
 
 #include "oracle/contract/survey.h"
 
-/* In any order if the node may; otherwise exactly, or in order for `sum` and matmul. */
-allowed allowed_sum(const leave *l, const allowed *terms, int64_t count);
-allowed allowed_mean(const leave *l, const allowed *terms, int64_t count);
+/* The terms are added in any order if the node may reorder them. Otherwise the sum is exact, or in
+ * order for `sum` and matmul. */
+allowed allowed_sum(const node_contract *rules, const allowed *terms, int64_t count);
+allowed allowed_mean(const node_contract *rules, const allowed *terms, int64_t count);
 
-/* In any order, of terms that are surveyed already. */
-allowed allowed_surveyed_sum(const leave *l, const survey *all);
+/* The allowed sums, in any order, of terms that are surveyed already. */
+allowed allowed_surveyed_sum(const node_contract *rules, const survey *all);
 
-/* `op` is max or min. */
-allowed allowed_extreme(const leave *l, ls_op op, const allowed *terms, int64_t count);
+/* The allowed maximum or minimum of the terms. `op` is LS_OP_MAX or LS_OP_MIN. */
+allowed allowed_extreme(const node_contract *rules, ls_op op, const allowed *terms, int64_t count);

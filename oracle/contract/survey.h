@@ -13,10 +13,11 @@ typedef struct side {
 
 typedef struct survey {
     side sides[2];
-    int64_t count;  /* of the terms that need not be zero */
-    double quantum; /* a power of two that divides them all, or 0 if some term has several values */
-    double slack;   /* How far the terms may be, in all, from the ends that were surveyed. */
-    int growth, shrinkage; /* The most of any term, if the sum may be regrouped. */
+    int64_t count; /* How many terms may be nonzero. */
+    /* A power of two that divides every term, or 0 if some term has several values. */
+    double quantum;
+    double slack;          /* How far the terms may be, in all, from the ends that were surveyed. */
+    int growth, shrinkage; /* The maxima over the terms, if the sum may be regrouped. */
     bool has_product, may_be_nan, must_be_nan, is_wild;
     bool keeps_negative_zero;
 } survey;
@@ -44,8 +45,8 @@ static inline void survey_end(side *s, double end) {
     s->largest = end > s->largest ? end : s->largest;
 }
 
-static inline void survey_term(const leave *l, survey *all, allowed term) {
-    if (may_regroup(l) && growth_of(term) > all->growth)
+static inline void survey_term(const node_contract *rules, survey *all, allowed term) {
+    if (may_regroup(rules) && growth_of(term) > all->growth)
         all->growth = growth_of(term);
     if (term.shrinkage > all->shrinkage)
         all->shrinkage = term.shrinkage;

@@ -6,9 +6,9 @@
 
 typedef struct binding {
     const char *name;
-    ls_tensor *cells; /* of an --input; NULL for a --dim */
+    ls_tensor *cells; /* the data of an --input; NULL for a --dim */
     int64_t extent;
-    bool is_used; /* of a --dim: some model has had that extent */
+    bool is_used; /* for a --dim: some model has a symbolic extent of this name */
 } binding;
 
 typedef struct bindings {
@@ -16,11 +16,11 @@ typedef struct bindings {
     size_t count;
 } bindings;
 
-/* NULL if there is no such --input, or no such --dim. */
+/* Returns the --input (with `is_input`) or the --dim of that name, or NULL. */
 const binding *binding_named(const bindings *given, const char *name, bool is_input);
 
 bool binds_any_input(const bindings *given);
 
-/* Gives the case's sources the cells that are bound to their names, which it then borrows. The pins
- * were of other data, and are dropped. */
+/* Gives the case's sources the cells that are bound to their names, which the case then borrows.
+ * Its pins are dropped, since they were computed from other data. */
 bool bind_inputs(test_case *c, const bindings *given, case_error *error);

@@ -9,9 +9,9 @@ typedef enum file_format {
     FORMAT_NPY,
 } file_format;
 
-/* By the first bytes, with which no case can start. */
+/* Recognises ONNX and .npy by their first bytes, with which no case can start. */
 file_format format_of(const char *bytes, size_t length);
 
-/* As case_read. A model may have no external data, and an array becomes a case with just an input.
- */
+/* Works like case_read, for any format. A model must not have external data, and an array becomes a
+ * case with just an input. */
 test_case *case_decode(const char *bytes, size_t length, case_error *error);

@@ -6,8 +6,8 @@
 
 bool looks_like_npy(const char *bytes, size_t length);
 
-/* Versions 1 to 3, in either byte order and in C or Fortran order. Returns a row-major tensor for
- * the caller to free. */
+/* Reads versions 1 to 3, in either byte order and in C or Fortran order. Returns a row-major tensor
+ * for the caller to free. */
 ls_tensor *npy_read(const char *bytes, size_t length, case_error *error);
 
 /* The file for a row-major tensor, for the caller to free. */

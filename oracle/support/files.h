@@ -10,7 +10,7 @@ typedef struct path {
     char text[PATH_MAX];
 } path;
 
-/* Empty, and so no file's, if it is too long. */
+/* Formats a path. One that is too long becomes empty, and so names no file. */
 path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A file in the libexec/lockstep that this program belongs to. */
@@ -19,7 +19,8 @@ path libexec_path(const char *name);
 /* Puts the text at `where` all at once or not at all. With `durable` it is on the disk first. */
 bool file_save(const char *where, const char *text, size_t length, bool durable);
 
-/* The same for an existing regular file, through any symbolic link, and keeping its permissions. */
+/* Replaces an existing regular file atomically and durably. Follows symbolic links, and keeps the
+ * file's permissions. */
 bool file_replace(const char *where, const char *text, size_t length);
 
 /* Writes a command's result: makes or replaces a regular file, and writes into anything else. */

@@ -2,5 +2,5 @@
 
 #include <stddef.h>
 
-/* Of `count` > 0 numbers, which it sorts. Of two in the middle, the greater. */
+/* Sorts `count` > 0 numbers and returns their median: for an even count, the greater middle one. */
 double median_of(double *numbers, size_t count);

@@ -1,5 +1,6 @@
 #include "oracle/support/process.h"
 
+#include "oracle/support/child.h"
 #include "oracle/support/clock.h"
 
 #include <errno.h>
@@ -7,44 +8,15 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-int fix_addresses_of_children(void) {
-    const unsigned long only_ask = 0xffffffff;
-    return personality((unsigned)personality(only_ask) | ADDR_NO_RANDOMIZE);
-}
-
-/* The descriptors are moved up first, in case one of them has the number that another is to get. */
 static int spawn(pid_t *pid, const launch *how, int channel, int log) {
-    enum {
-        SPARE = 100
-    };
-    const int given[] = {log, log, channel, how->shared};
-    int count = how->shared >= 0 ? 4 : 3;
-    int spare = SPARE;
-    for (int i = 0; i < count; i++)
-        spare = given[i] >= spare ? given[i] + 1 : spare;
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < count; i++)
-        posix_spawn_file_actions_adddup2(&actions, given[i], spare + i);
-    for (int i = 0; i < count; i++) {
-        posix_spawn_file_actions_adddup2(&actions, spare + i, STDOUT_FILENO + i);
-        posix_spawn_file_actions_addclose(&actions, spare + i);
-    }
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    int persona = how->is_sanitized ? fix_addresses_of_children() : -1;
-    int failure = posix_spawnp(pid, how->arguments[0], &actions, NULL,
-                               (char *const *)how->arguments, environ);
-    if (persona >= 0)
-        personality((unsigned)persona);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    int shared = how->shared >= 0 ? how->shared : CHILD_INHERITS;
+    return child_start(pid, &(child_program){how->arguments,
+                                             {CHILD_DEV_NULL, log, log, channel, shared},
+                                             how->is_sanitized});
 }
 
 int process_start(process *child, const launch *how) {
@@ -72,8 +44,8 @@ void process_clear_log(process *child) {
     child->log[0] = '\0';
 }
 
-/* Reads on when the log is full, so that the child never blocks. Returns whether it got anything.
- */
+/* Keeps reading when the log is full, so that the child never blocks. Returns whether it read
+ * anything. */
 static bool read_log(process *child) {
     char discarded[4096];
     size_t room = sizeof child->log - 1 - child->log_length;

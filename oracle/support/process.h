@@ -33,21 +33,17 @@ typedef struct launch {
     bool is_sanitized;
 } launch;
 
-/* Switches off address randomisation for the programs that this thread starts. A sanitizer from
- * before LLVM 18 dies at its start where the kernel randomises 32 bits. Returns the old persona. */
-int fix_addresses_of_children(void);
-
 /* Returns 0 or an errno. */
 int process_start(process *child, const launch *how);
 
 /* Gives the child this long, from now, for all that is sent and received next. */
 void process_allow(process *child, double seconds);
 
-/* Both fail if the child has gone, or with `timed_out` once it has had its time. */
+/* Both fail if the child has exited or its time has run out. The latter sets `timed_out`. */
 bool process_send(process *child, const void *bytes, size_t count);
 bool process_receive(process *child, void *bytes, size_t count);
 
-/* Stops all its threads, also those that spin, until something is next sent to it. */
+/* Stops all the child's threads, even spinning ones, until something is next sent to it. */
 void process_pause(process *child);
 
 void process_clear_log(process *child);
@@ -55,6 +51,6 @@ void process_clear_log(process *child);
 /* Reads what the child has printed so far. */
 void process_catch_up(process *child);
 
-/* Gives the child until the deadline to exit, then kills it, with `timed_out`. Returns its wait
+/* Gives the child until the deadline to exit, then kills it and sets `timed_out`. Returns its wait
  * status. */
 int process_stop(process *child, double deadline);

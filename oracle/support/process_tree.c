@@ -55,7 +55,7 @@ void process_tree_free(process_tree *tree) {
     *tree = (process_tree){0};
 }
 
-/* The entries are not read all at once, so a reused pid could make a circle of them. */
+/* The walk is bounded: the entries are not read all at once, so a reused pid could form a cycle. */
 static bool descends_from(const process_tree *tree, const process_entry *entry, pid_t root) {
     for (size_t steps = 0; entry && steps < tree->count; steps++) {
         if (entry->parent == root)

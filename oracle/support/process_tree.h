@@ -7,7 +7,7 @@
 
 typedef struct process_entry {
     pid_t pid, parent;
-    bool has_exited; /* and waits to be reaped */
+    bool has_exited; /* The process is a zombie. */
     double resident_bytes;
 } process_entry;
 
@@ -19,7 +19,7 @@ typedef struct process_tree {
 process_tree process_tree_read(void);
 void process_tree_free(process_tree *tree);
 
-/* Of a process and its descendants together. */
+/* Returns the resident bytes of a process and its descendants together. */
 double process_tree_bytes(const process_tree *tree, pid_t root);
 
 /* Kills the descendants of a process, but not that process. Returns how many were alive. */

@@ -3,16 +3,36 @@
 #include "oracle/support/printable.h"
 
 #include <error.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+static _Thread_local jmp_buf *recovery;
+
+void fail_for_lack_of_memory(void) {
+    if (recovery)
+        longjmp(*recovery, 1);
+    error(0, 0, "out of memory");
+    exit(STATUS_TROUBLE);
+}
+
 void *required(void *pointer) {
-    if (!pointer) {
-        error(0, 0, "out of memory");
-        exit(STATUS_TROUBLE);
-    }
+    require(pointer);
     return pointer;
+}
+
+bool run_recoverably(void (*work)(void *context), void *context) {
+    jmp_buf here;
+    jmp_buf *outer = recovery;
+    if (setjmp(here) != 0) {
+        recovery = outer;
+        return false;
+    }
+    recovery = &here;
+    work(context);
+    recovery = outer;
+    return true;
 }
 
 void complain(int failure, const char *format, ...) {

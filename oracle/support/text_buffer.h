@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Must stay where it is while it is open. */
+/* A text_buffer must not be moved or copied while it is open. */
 typedef struct text_buffer {
     FILE *out;
     char *text;

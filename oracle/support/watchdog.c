@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The seconds that its main thread has been ready to run, with no core to run on. */
+/* Returns the seconds that the process's main thread has spent waiting for a core. */
 static double seconds_queued(pid_t pid) {
     char line[128] = "";
     FILE *in = fopen(path_of("/proc/%d/schedstat", (int)pid).text, "re");

@@ -12,7 +12,9 @@ typedef struct watchdog {
     double looked_at;
     double awake; /* seconds since the start, without suspensions */
     double
-        queued; /* what the process had waited for a core at the first look; negative till then */
+        /* The seconds that the process had waited for a core at the first check; negative until
+         * then. */
+        queued;
 } watchdog;
 
 watchdog watchdog_start(void);

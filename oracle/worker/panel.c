@@ -53,11 +53,11 @@ static void write_report(FILE *out, const ruling *r, const char *case_path) {
     }
 }
 
-/* The headline alone if there is no path. */
+/* With no path, the report is only the headline. */
 char *ruling_report(const ruling *r, const char *case_path) {
     text_buffer report;
     size_t length;
-    required(text_open(&report) ? &report : NULL);
+    require(text_open(&report));
     if (case_path)
         write_report(report.out, r, case_path);
     else

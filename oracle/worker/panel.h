@@ -24,11 +24,11 @@ enum {
 void panel_open(panel *p, unsigned wanted);
 void panel_close(panel *p);
 
-/* Asks those members that are `among`. The first with something to report decides, except that a
- * sanitizer's account of a crash beats a bare signal. */
+/* Runs the case on the members whose bits are in `among`. The first with something to report
+ * decides, except that a sanitizer's account of a crash beats a bare signal. */
 void panel_judge(panel *p, unsigned among, const work_order *order, ruling *result);
 
 /* These return printable text for the caller to free. */
 char *ruling_headline(const ruling *r);
 char *ruling_log(const ruling *r);
-char *ruling_report(const ruling *r, const char *case_path); /* with the log */
+char *ruling_report(const ruling *r, const char *case_path); /* The report includes the log. */

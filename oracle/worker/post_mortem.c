@@ -1,5 +1,7 @@
 #include "oracle/worker/post_mortem.h"
 
+#include "oracle/support/child.h"
+
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -27,10 +29,10 @@ static const char *find_exhaustion(const char *log) {
     return found;
 }
 
-static void judge_timeout(const board *last, time_limits limits, verdict *v) {
+static void judge_timeout(const worker_memory *last, time_limits limits, verdict *v) {
     double in_stage = seconds_now() - last->progress.since;
     if (verdict_status(&last->verdict) == STATUS_FINDING) {
-        *v = last->verdict; // found, but not yet located
+        *v = last->verdict; // The worker found a failure, but had not yet located it.
     } else if (last->progress.stage == STAGE_BACKEND &&
                in_stage >= fmax(HANG_SHARE * limits.call, SHORTEST_HANG)) {
         verdict_set(v, OUTCOME_HANG, "no result after %g s (--timeout)", limits.call);
@@ -46,13 +48,12 @@ static void judge_crash(const char *log, int status, verdict *v) {
     if (summary)
         verdict_set(v, OUTCOME_CRASH, "%.*s", LINE(summary + strlen("SUMMARY: ")));
     else if (WIFSIGNALED(status))
-        verdict_set(v, OUTCOME_CRASH, "signal %d (%s)", WTERMSIG(status),
-                    strsignal(WTERMSIG(status)));
+        verdict_set(v, OUTCOME_CRASH, "%s", describe_signal(WTERMSIG(status)).text);
     else
         verdict_set(v, OUTCOME_CRASH, "it exited with status %d", WEXITSTATUS(status));
 }
 
-void post_mortem(const process *child, int status, const board *last, time_limits limits,
+void post_mortem(const process *child, int status, const worker_memory *last, time_limits limits,
                  verdict *v) {
     const char *exhaustion = find_exhaustion(child->log);
     if (child->timed_out) {

@@ -4,12 +4,12 @@
 #include "oracle/support/process.h"
 #include "oracle/worker/protocol.h"
 
-/* In seconds. */
+/* The timeouts, in seconds. */
 typedef struct time_limits {
     double call, whole_case;
 } time_limits;
 
-/* `child` has stopped with wait status `status`, leaving `last` on its board. A crash or a hang is
- * a finding; running out of time, memory or threads is trouble. */
-void post_mortem(const process *child, int status, const board *last, time_limits limits,
+/* `child` has stopped with wait status `status`, and `last` is its worker memory. A crash or a hang
+ * is a finding; running out of time, memory or threads is trouble. */
+void post_mortem(const process *child, int status, const worker_memory *last, time_limits limits,
                  verdict *v);

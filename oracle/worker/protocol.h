@@ -1,17 +1,16 @@
 /* What passes between the `oracle` command and a worker from the same build.
  *
- * A worker is started with two descriptors: a stream socket, and a file that both
- * sides map as a `board`. Once it is ready it puts its compiler in the verdict's message and sends
- * REPLY_DONE. Then for each `request`, which the
- * case's text follows, it sends any outputs, leaves its verdict on the board and sends REPLY_DONE.
- */
+ * A worker is started with two descriptors: a stream socket, and a file that both sides map as a
+ * `worker_memory`. Once ready, the worker puts its compiler's name in the verdict's message and
+ * sends REPLY_DONE. Then for each `request`, which the case's text follows, it sends any outputs,
+ * leaves its verdict in the worker memory and sends REPLY_DONE. */
 #pragma once
 
-#include "oracle/backends/card.h"
+#include "oracle/backends/info.h"
 #include "oracle/check/progress.h"
-#include "oracle/check/tally.h"
 #include "oracle/check/terms.h"
 #include "oracle/support/files.h"
+#include "oracle/sweep/block/tally.h"
 
 #define WORKER_ARGUMENT "--serve"
 
@@ -20,8 +19,8 @@ typedef enum command {
     COMMAND_EVALUATE,
     COMMAND_SWEEP,
     COMMAND_TIME,
-    COMMAND_REPRODUCE, /* finds the failure on the board, and the folder there too */
-    COMMAND_DESCRIBE,  /* has no case, and leaves the backend's card */
+    COMMAND_REPRODUCE, /* Reads the failure and the folder from the worker memory. */
+    COMMAND_DESCRIBE,  /* Takes no case, and leaves the backend info in the worker memory. */
 } command;
 
 typedef struct request {
@@ -40,12 +39,12 @@ enum {
     REPLY_OUTPUT = 'O', /* followed by an ls_shape and its cells */
 };
 
-typedef struct board {
+typedef struct worker_memory {
     progress progress;
     verdict verdict;
     sweep_tally tally;
     double median_seconds;
-    backend_card card;
+    backend_info info;
     verdict failure;
     path folder;
-} board;
+} worker_memory;

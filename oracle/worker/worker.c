@@ -42,18 +42,18 @@ build_stamp worker_build(sanitizer kind, const char *backend_name) {
     return stamp;
 }
 
-static int map_board(worker *w) {
-    int file = memfd_create("lockstep-board", MFD_CLOEXEC);
+static int map_shared_memory(worker *w) {
+    int file = memfd_create("lockstep-worker", MFD_CLOEXEC);
     void *mapped = MAP_FAILED;
-    if (file >= 0 && ftruncate(file, sizeof(board)) == 0)
-        mapped = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (file >= 0 && ftruncate(file, sizeof(worker_memory)) == 0)
+        mapped = mmap(NULL, sizeof(worker_memory), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (mapped == MAP_FAILED) {
         int failure = errno;
         close(file);
         return failure;
     }
     w->shared = mapped;
-    w->board_file = file;
+    w->shared_file = file;
     return 0;
 }
 
@@ -65,11 +65,11 @@ static int stop_broken(process *child) {
 bool worker_start(worker *w, verdict *v) {
     openmp_sleep_when_idle();
     path program = program_for(w->sanitizer);
-    int failure = w->shared ? 0 : map_board(w);
+    int failure = w->shared ? 0 : map_shared_memory(w);
     if (!failure)
         failure = process_start(&w->child,
                                 &(launch){(const char *[]){program.text, WORKER_ARGUMENT, NULL},
-                                          w->board_file, w->sanitizer != SANITIZER_NONE});
+                                          w->shared_file, w->sanitizer != SANITIZER_NONE});
     if (failure)
         return verdict_fail(v, OUTCOME_NO_WORKER, "cannot start %s: %s", program.text,
                             strerror(failure));
@@ -88,8 +88,8 @@ void worker_stop(worker *w) {
     if (w->child.pid)
         process_stop(&w->child, 0);
     if (w->shared) {
-        munmap(w->shared, sizeof(board));
-        close(w->board_file);
+        munmap(w->shared, sizeof(worker_memory));
+        close(w->shared_file);
     }
     w->shared = NULL;
 }
@@ -118,7 +118,7 @@ static exchange receive_output(process *child, output_list *outputs) {
 }
 
 static bool is_remote(const work_order *order) {
-    return order->card && order->card->supports.is_remote;
+    return order->info && order->info->supports.is_remote;
 }
 
 double time_for_a_case(const work_order *order) {

@@ -18,8 +18,8 @@ extern const char *const sanitizer_names[SANITIZER_TOTAL];
 typedef struct worker {
     sanitizer sanitizer;
     process child; /* its log is what it printed during the last case */
-    board *shared;
-    int board_file;
+    worker_memory *shared;
+    int shared_file;
     char compiler[NAME_BYTES];
 } worker;
 
@@ -29,17 +29,17 @@ typedef struct work_order {
     double max_memory, timeout;
     const char *text;
     size_t text_length;
-    double case_timeout;    /* if not 0, `timeout` is for one call, and this for the whole case */
-    bool keeps_worker;      /* after a divergence, which is quicker but less sure */
-    bool always_excuses;    /* otherwise no excuse is sought with `keeps_worker` */
-    sweep_order sweep;      /* its tally is left on the worker's board */
-    timing_order timing;    /* so is its median */
+    double case_timeout; /* if not 0, `timeout` is for one call, and this for the whole case */
+    bool keeps_worker;   /* Reuse the worker after a divergence, which is quicker but less sure. */
+    bool always_excuses; /* Seek an excuse for a divergence even with `keeps_worker`. */
+    sweep_order sweep;   /* The sweep's tally is left in the worker memory. */
+    timing_order timing; /* The median time is left in the worker memory. */
     const verdict *failure; /* for COMMAND_REPRODUCE, with the folder to write in */
     const char *folder;
 
-    const backend_card *card;
+    const backend_info *info;
     const check_terms *terms;
-    const char *contract_name;  /* NULL if it is strict */
+    const char *contract_name;  /* NULL for the strict contract. */
     const char *replay_options; /* what `oracle diff` needs beside --backend, quoted for a shell */
     unsigned workers;           /* a bit for each sanitizer that the backend can run under */
 } work_order;
@@ -50,7 +50,7 @@ typedef struct output_list {
 } output_list;
 
 /* How long a whole case may take. A backend in a process of its own is timed call by call, and
- * locating a fault takes many. */
+ * locating a divergence takes many calls. */
 double time_for_a_case(const work_order *order);
 
 /* Whether that build of the worker lies beside this program, in ../libexec/lockstep. */
@@ -60,10 +60,10 @@ typedef struct build_stamp {
     char text[48];
 } build_stamp;
 
-/* Changes whenever the worker, or a file that the backend is loaded from, does. */
+/* Returns a stamp that changes whenever the worker or the backend's file does. */
 build_stamp worker_build(sanitizer kind, const char *backend_name);
 
-/* Sets the verdict if it is false. */
+/* Starts the worker's process. Sets the verdict on failure. */
 bool worker_start(worker *w, verdict *v);
 void worker_stop(worker *w);
 

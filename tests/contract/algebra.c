@@ -2,9 +2,9 @@
  * goes too far is. */
 #include "tests/support/support.h"
 
-#include "fuzz/faulty/optimiser.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
+#include "oracle/backends/liberal/optimiser.h"
 #include "oracle/case/file.h"
 
 #include <stdlib.h>
@@ -109,8 +109,8 @@ static void rewriting_raises_no_alarm(void **state) {
 
 static void the_backend_needs_real_algebra(void **state) {
     check_terms less = terms;
-    less.liberties.ops[LIBERTY_ALGEBRA] = 0;
-    less.liberties.ops[LIBERTY_ZERO_SIGN] = EVERY_OP;
+    less.liberties.ops[LIBERTY_ALGEBRA] = NO_OPS;
+    less.liberties.ops[LIBERTY_ZERO_SIGN] = every_op();
     assert_true(count_alarms("", &less, 300) > 60);
 }
 

@@ -56,9 +56,9 @@ static allowed *factors(dice *d, const ls_shape *shape, factor_kind kind, int sp
 }
 
 /* What one kernel might give: from any end of each factor, in a rotated order. */
-static float a_result(dice *d, const leave *l, operand a, operand b, ls_ref_factors f) {
-    bool fuses = may(l, LIBERTY_FMA) && chance(d, 50);
-    bool flushes = may(l, LIBERTY_FLUSH) && chance(d, 50);
+static float a_result(dice *d, const node_contract *rules, operand a, operand b, ls_ref_factors f) {
+    bool fuses = may(rules, LIBERTY_FMA) && chance(d, 50);
+    bool flushes = may(rules, LIBERTY_FLUSH) && chance(d, 50);
     int64_t start = random_between(d, 0, f.terms - 1);
     float sum = chance(d, 50) ? 0.0F : -0.0F;
     for (int64_t i = 0; i < f.terms; i++) {
@@ -84,8 +84,8 @@ static double size_of(operand a, operand b, ls_ref_factors f) {
 }
 
 /* Steps round the ends of each rewritten product to the nearest, which is often inwards. */
-static bool is_as_sharp(const leave *l, allowed quick, allowed slow, double terms, double size,
-                        bool may_flush_a_factor) {
+static bool is_as_sharp(const node_contract *rules, allowed quick, allowed slow, double terms,
+                        double size, bool may_flush_a_factor) {
     if (quick.nan != slow.nan || quick.is_wild != slow.is_wild)
         return false;
     // Near the subnormals, the packed bound leaves room for a flush of any term.
@@ -94,18 +94,19 @@ static bool is_as_sharp(const leave *l, allowed quick, allowed slow, double term
         return quick.low == slow.low && quick.high == slow.high;
     if ((slow.low >= 0 && quick.low < 0) || (slow.high <= 0 && quick.high > 0))
         return fmax(slow.high, -slow.low) < FLT_MIN;
-    double room = (slow.high - slow.low) / (may_rewrite(l) ? 2 : 1000) + 3 * terms * FLT_MIN +
+    double room = (slow.high - slow.low) / (may_rewrite(rules) ? 2 : 1000) + 3 * terms * FLT_MIN +
                   3 * ROUNDOFF * size;
     return !(quick.low < slow.low - room) && !(quick.high > slow.high + room);
 }
 
 static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
     FOR_SEEDS(d, 1500) {
-        contract terms = {{[LIBERTY_ANY_NAN] = EVERY_OP, [LIBERTY_ANY_ORDER] = EVERY_OP}};
-        terms.ops[LIBERTY_FMA] = chance(&d, 70) ? EVERY_OP : 0;
-        terms.ops[LIBERTY_FLUSH] = chance(&d, 30) ? EVERY_OP : 0;
-        terms.ops[LIBERTY_ALGEBRA] = chance(&d, 20) ? EVERY_OP : 0;
-        leave l = {&terms, LS_OP_MATMUL, {true, terms.ops[LIBERTY_ALGEBRA] ? 1 : 0}};
+        contract terms = {{[LIBERTY_ANY_NAN] = every_op(), [LIBERTY_ANY_ORDER] = every_op()}};
+        terms.ops[LIBERTY_FMA] = chance(&d, 70) ? every_op() : NO_OPS;
+        terms.ops[LIBERTY_FLUSH] = chance(&d, 30) ? every_op() : NO_OPS;
+        terms.ops[LIBERTY_ALGEBRA] = chance(&d, 20) ? every_op() : NO_OPS;
+        node_contract rules = {
+            &terms, LS_OP_MATMUL, {true, ops_any(terms.ops[LIBERTY_ALGEBRA]) ? 1 : 0}};
         int64_t k = random_between(&d, 1, chance(&d, 50) ? 4 : 60);
         ls_shape left = {4, {2, 1, random_between(&d, 7, 9), k}};
         ls_shape right = {3, {3, k, random_between(&d, 7, 9)}};
@@ -119,14 +120,14 @@ static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
         allowed slow[COUNT_OF(quick)];
         operand x = {&left, a};
         operand y = {&right, b};
-        assert_true(allow_matmul(&l, x, y, &result, quick));
-        assert_true(allow_matmul_by_terms(&l, x, y, &result, slow));
+        assert_true(allow_matmul(&rules, x, y, &result, quick));
+        assert_true(allow_matmul_by_terms(&rules, x, y, &result, slow));
         for (int64_t i = 0; i < ls_shape_count(&result); i++) {
             ls_ref_factors f = ls_ref_factors_of(&left, &right, &result, i);
-            float word = a_result(&d, &l, x, y, f);
+            float word = a_result(&d, &rules, x, y, f);
             if (!allows(quick[i], word) ||
-                !is_as_sharp(&l, quick[i], slow[i], (double)k, size_of(x, y, f),
-                             special_percent > 0 && may(&l, LIBERTY_FLUSH)))
+                !is_as_sharp(&rules, quick[i], slow[i], (double)k, size_of(x, y, f),
+                             special_percent > 0 && may(&rules, LIBERTY_FLUSH)))
                 fail_msg("seed %d, cell %d: [%a, %a] for [%a, %a] and the word %a", (int)d.seed,
                          (int)i, quick[i].low, quick[i].high, slow[i].low, slow[i].high, word);
         }

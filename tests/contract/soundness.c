@@ -2,9 +2,9 @@
  * that goes beyond any of them is. */
 #include "tests/support/support.h"
 
-#include "fuzz/faulty/liberal.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
+#include "oracle/backends/liberal/liberal.h"
 #include "oracle/case/file.h"
 
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static int read_loose(void **state) {
 }
 
 /* The seed of the first generated case that fails, or `count`. */
-static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t ops,
+static uint64_t first_alarm(const backend *b, const check_terms *terms, op_set ops,
                             uint64_t count) {
     enum {
         TARGETS = 3
@@ -36,8 +36,8 @@ static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t
     for (uint64_t seed = 0; seed < count; seed++) {
         char text[ROOM + 1];
         profile wanted = *targets[seed % TARGETS]->cases;
-        wanted.excluded = ~ops;
-        if (!target_suits(targets[seed % TARGETS], ~ops))
+        wanted.excluded = ops_other_than(ops);
+        if (!target_suits(targets[seed % TARGETS], wanted.excluded))
             continue;
         text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
         verdict v = verdict_under(text, b, terms);
@@ -49,23 +49,23 @@ static uint64_t first_alarm(const backend *b, const check_terms *terms, uint64_t
 
 static void every_liberty_raises_no_alarm(void **state) {
     check_terms algebra = loose;
-    algebra.liberties.ops[LIBERTY_ALGEBRA] = EVERY_OP;
-    assert_int_equal(first_alarm(liberal_backend(""), &loose, EVERY_OP, 2000), 2000);
-    assert_int_equal(first_alarm(liberal_backend(""), &algebra, EVERY_OP, 600), 600);
+    algebra.liberties.ops[LIBERTY_ALGEBRA] = every_op();
+    assert_int_equal(first_alarm(liberal_backend(""), &loose, every_op(), 2000), 2000);
+    assert_int_equal(first_alarm(liberal_backend(""), &algebra, every_op(), 600), 600);
 }
 
 static void each_liberty_is_needed(void **state) {
     for (liberty which = 0; which < LIBERTY_ALGEBRA; which++) {
         check_terms less = loose;
-        less.liberties.ops[which] = 0;
-        assert_true(first_alarm(liberal_backend(""), &less, EVERY_OP, PATIENCE) < PATIENCE);
+        less.liberties.ops[which] = NO_OPS;
+        assert_true(first_alarm(liberal_backend(""), &less, every_op(), PATIENCE) < PATIENCE);
     }
 }
 
 static void just_beyond_each_liberty_is_caught(void **state) {
     for (const excess_info *each = excesses; each->name; each++) {
         // Only so that the long sums come sooner.
-        uint64_t ops = strcmp(each->name, "any-order") == 0 ? UINT64_C(1) << LS_OP_SUM : EVERY_OP;
+        op_set ops = strcmp(each->name, "any-order") == 0 ? only_op(LS_OP_SUM) : every_op();
         if (first_alarm(liberal_backend(each->name), &loose, ops, PATIENCE) == PATIENCE)
             fail_msg("liberal:%s is not caught", each->name);
     }
@@ -77,7 +77,7 @@ static void the_reference_is_always_allowed(void **state) {
     FOR_SEEDS(d, 5000) {
         contract terms = loose.liberties;
         for (liberty which = 0; which < LIBERTY_TOTAL; which++)
-            terms.ops[which] = chance(&d, 50) ? EVERY_OP : 0;
+            terms.ops[which] = chance(&d, 50) ? every_op() : NO_OPS;
         if (chance(&d, 50))
             memset(terms.bounds, 0, sizeof terms.bounds);
         char text[ROOM + 1];

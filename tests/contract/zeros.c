@@ -34,12 +34,12 @@ static bool is_ordinary(const ls_tensor *output) {
 }
 
 /* The reference's outputs, but for the first ordinary one. */
-static ls_status spoil_an_output(const void *program, const backend_request *request,
-                                 ls_error *error) {
-    ls_status status = ref_backend.run(program, request, error);
+static backend_status spoil_an_output(const void *program, const backend_request *request,
+                                      ls_error *error) {
+    backend_status status = ref_backend.run(program, request, error);
     dice d = {.seed = 1};
     has_spoiled = false;
-    for (size_t i = 0; status == LS_OK && !has_spoiled && i < request->output_count; i++) {
+    for (size_t i = 0; status == BACKEND_DONE && !has_spoiled && i < request->output_count; i++) {
         ls_tensor *output = request->outputs[i];
         has_spoiled = is_ordinary(output);
         for (int64_t cell = 0; has_spoiled && cell < output->count; cell++) {
@@ -61,7 +61,7 @@ static contract random_contract(dice *d) {
     assert_true(contract_read(&terms, text, length, &error));
     free(text);
     for (liberty which = 0; which < LIBERTY_TOTAL; which++)
-        terms.ops[which] |= chance(d, 30) ? EVERY_OP : 0;
+        terms.ops[which] = chance(d, 30) ? every_op() : terms.ops[which];
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
         if ((ls_op_is_elementwise(op) || ls_op_folds(op)) && chance(d, 10))
             terms.bounds[op] = (error_bound){INT64_C(1) << random_index(d, 25),

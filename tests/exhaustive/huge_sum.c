@@ -1,7 +1,7 @@
 /* Checks both runtimes on a tensor of more than 2^31 cells, with the terms that decide each result
  * past that index. It needs 9 GiB and a few minutes, so ctest does not run it. */
-#include "lib/ref/folds.h"
 #include "lib/tensor/word.h"
+#include "tests/support/support.h"
 
 #include <stdio.h>
 
@@ -48,9 +48,9 @@ int main(void) {
     check_fast(LS_OP_SUM, x, in_order);
 
     ls_tensor result = ls_tensor_over(&(ls_shape){0}, &(float){0});
-    ls_ref_reduce(LS_OP_REDUCE_SUM, &(ls_attrs){.omitted = 1U << LS_KEY_AXES}, x, &result, NULL);
+    reference_fold(LS_OP_REDUCE_SUM, &(ls_attrs){.omitted = LS_KEY(AXES)}, x, &result);
     expect("ref", "reduce_sum", &result, exact);
-    ls_ref_sum(x, &result, NULL);
+    reference_fold(LS_OP_SUM, &(ls_attrs){0}, x, &result);
     expect("ref", "sum", &result, in_order);
     ls_tensor_free(x);
     return failures > 0;

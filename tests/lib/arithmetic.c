@@ -46,7 +46,7 @@ static void both_runtimes_sum_exactly(void **state) {
         ls_tensor *total = apply(LS_OP_REDUCE_SUM, &every_axis, &x, NULL,
                                  &(ls_schedule){.threads = 1, .grain = random_between(&d, 0, 40)});
         assert_int_equal(ls_word_of(total->cells[0]), wanted);
-        assert_int_equal(ls_ref_reduce(LS_OP_REDUCE_SUM, &every_axis, &x, total, NULL), LS_OK);
+        assert_int_equal(reference_fold(LS_OP_REDUCE_SUM, &every_axis, &x, total), LS_OK);
         assert_int_equal(ls_word_of(total->cells[0]), wanted);
         ls_tensor_free(total);
     }

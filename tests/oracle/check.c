@@ -14,8 +14,9 @@
 /* Is called after the fast runtime has done its work. */
 static void (*sabotage)(const backend_request *request);
 
-static ls_status run_badly(const void *program, const backend_request *request, ls_error *error) {
-    ls_status status = fast_backend.run(program, request, error);
+static backend_status run_badly(const void *program, const backend_request *request,
+                                ls_error *error) {
+    backend_status status = fast_backend.run(program, request, error);
     sabotage(request);
     return status;
 }
@@ -42,27 +43,27 @@ static void a_wrong_word_is_named(void **state) {
     static const struct {
         int cell;
         uint32_t word;
-        fault kind;
+        mismatch kind;
     } samples[] = {
-        {0, 0, FAULT_NAN_LOST},
-        {0, 0xffc00000, FAULT_NAN_PAYLOAD},
-        {1, LS_WORD_SIGN, FAULT_ZERO_SIGN},
-        {2, 0, FAULT_FLUSHED},
-        {3, LS_WORD_NAN, FAULT_NAN_MADE},
-        {3, LS_WORD_ONE + 1, FAULT_ROUNDING},
-        {3, 0, FAULT_WRONG_VALUE},
-        {3, UNWRITTEN_WORD, FAULT_UNWRITTEN},
-        {4, 1, FAULT_DIRTY_PADDING},
-        {-1, 0, FAULT_DIRTY_PADDING},
+        {0, 0, MISMATCH_NAN_LOST},
+        {0, 0xffc00000, MISMATCH_NAN_PAYLOAD},
+        {1, LS_WORD_SIGN, MISMATCH_ZERO_SIGN},
+        {2, 0, MISMATCH_FLUSHED},
+        {3, LS_WORD_NAN, MISMATCH_NAN_MADE},
+        {3, LS_WORD_ONE + 1, MISMATCH_ROUNDING},
+        {3, 0, MISMATCH_WRONG_VALUE},
+        {3, UNWRITTEN_WORD, MISMATCH_UNWRITTEN},
+        {4, 1, MISMATCH_DIRTY_PADDING},
+        {-1, 0, MISMATCH_DIRTY_PADDING},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         planted.cell = samples[i].cell;
         planted.word = samples[i].word;
         verdict v = verdict_with(plant, ONE_OP "setup offset=2");
         assert_int_equal(v.outcome, OUTCOME_DIVERGENCE);
-        assert_int_equal(v.fault, samples[i].kind);
+        assert_int_equal(v.mismatch, samples[i].kind);
         assert_string_equal(v.node, "y");
-        if (v.fault != FAULT_DIRTY_PADDING)
+        if (v.mismatch != MISMATCH_DIRTY_PADDING)
             assert_int_equal(v.table.cells[0].coordinates.at[0], planted.cell);
     }
 }
@@ -76,8 +77,8 @@ static void change_rounding(const backend_request *request) {
 }
 
 static void side_effects_are_caught(void **state) {
-    assert_int_equal(verdict_with(change_input, ONE_OP).fault, FAULT_CHANGED_INPUT);
-    assert_int_equal(verdict_with(change_rounding, ONE_OP).fault, FAULT_CHANGED_CONTROL);
+    assert_int_equal(verdict_with(change_input, ONE_OP).mismatch, MISMATCH_CHANGED_INPUT);
+    assert_int_equal(verdict_with(change_rounding, ONE_OP).mismatch, MISMATCH_CHANGED_CONTROL);
     assert_int_equal(fegetround(), FE_TONEAREST);
 }
 
@@ -133,15 +134,15 @@ static void the_first_bad_node_is_located(void **state) {
     assert_string_equal(verdict_with(fail_with_relu_and_exp, chain).together, "b c");
 }
 
-static ls_status apply_nothing(const case_node *node, const backend_request *request,
-                               ls_error *error) {
-    return LS_OK;
+static backend_status apply_nothing(const case_node *node, const backend_request *request,
+                                    ls_error *error) {
+    return BACKEND_DONE;
 }
 
-static void *refuse_all(const backend *self, const test_case *c, const ls_graph *graph,
-                        ls_error *error) {
+static backend_status refuse_all(const backend *self, const test_case *c, const ls_graph *graph,
+                                 void **lowered, ls_error *error) {
     ls_error_set(error, LS_TOO_LARGE, "no");
-    return NULL;
+    return BACKEND_ERROR;
 }
 
 static const ls_shape *rank_0(const void *program, size_t output) {
@@ -154,14 +155,14 @@ static void direct_calls_shapes_and_refusals_are_compared(void **state) {
     backend bad = fast_backend;
     bad.apply = apply_nothing;
     verdict v = verdict_of(ONE_OP, &bad);
-    assert_true(v.by.direct && v.fault == FAULT_UNWRITTEN);
-    assert_int_equal(verdict_of(refused, &bad).fault, FAULT_WRONG_REFUSAL);
+    assert_true(v.by.direct && v.mismatch == MISMATCH_UNWRITTEN);
+    assert_int_equal(verdict_of(refused, &bad).mismatch, MISMATCH_REFUSAL);
     bad = fast_backend;
     bad.output_shape = rank_0;
-    assert_int_equal(verdict_of(ONE_OP, &bad).fault, FAULT_WRONG_SHAPE);
+    assert_int_equal(verdict_of(ONE_OP, &bad).mismatch, MISMATCH_WRONG_SHAPE);
     bad.lower = refuse_all;
-    assert_int_equal(verdict_of(ONE_OP, &bad).fault, FAULT_WRONG_REFUSAL);
-    assert_int_equal(verdict_of(refused, &bad).fault, FAULT_WRONG_REFUSAL);
+    assert_int_equal(verdict_of(ONE_OP, &bad).mismatch, MISMATCH_REFUSAL);
+    assert_int_equal(verdict_of(refused, &bad).mismatch, MISMATCH_REFUSAL);
 }
 
 static void expectations_can_fail(void **state) {

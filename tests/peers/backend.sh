@@ -9,7 +9,7 @@ peer=$3
 test_every_op_agrees_on_ordinary_data() {
   export TORCHINDUCTOR_CACHE_DIR=$PWD/cache
   local cases=("$root/tests/peers/plain.case")
-  [[ $peer == ggml ]] || cases+=("$root/tests/peers/rest.case")
+  [[ $peer == ggml ]] || cases+=("$root"/tests/peers/{rest,composites}.case)
   [[ $peer == ggml || $peer == onnxruntime ]] || cases+=("$root/examples/training-step.case")
   exits 0 oracle diff --backend "$peer" --json "${cases[@]}"
   holds '.declined == 0 and .judged_cells > 10 * .unjudged_cells'
@@ -47,6 +47,13 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
     lacks SyntaxError
   done
 }
+
+if [[ $peer == torch ]]; then
+  test_the_composites_mean_what_they_do_in_float64() {
+    exits 0 oracle diff --backend "$root/tests/peers/float64.py" --json "$root/tests/peers/composites.case"
+    holds '.passed == 1 and .unjudged_cells == 0 and .resolution < 1e-4'
+  }
+fi
 
 if [[ $peer == torch-compile || $peer == jax ]]; then
   test_a_compiler_that_is_switched_off_is_no_pass() {

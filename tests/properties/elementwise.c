@@ -35,7 +35,7 @@ static scene random_scene(dice *d) {
 }
 
 static ls_ref_state state_of(const scene *s) {
-    return (ls_ref_state){s->op, &s->attrs, s->left, s->right, s->out};
+    return (ls_ref_state){s->op, &s->attrs, {s->left, s->right}, s->out};
 }
 
 static void end_scene(scene *s) {

@@ -120,22 +120,19 @@ static void misuse_reference(const case_node *node, const ls_tensor *parent, con
     if (shorter.count-- == 0 || result->count == 0)
         return;
     if (ls_op_is_elementwise(node->op))
-        REFUSED(ls_ref_loop(&(ls_ref_state){node->op, &node->attrs, &shorter, last, result},
+        REFUSED(ls_ref_loop(&(ls_ref_state){node->op, &node->attrs, {&shorter, last}, result},
                             result->count, &error),
                 LS_BAD_ARGUMENT);
     else if (node->op == LS_OP_CONCAT)
         REFUSED(ls_ref_concat_part(&node->attrs, parent, &(int64_t){0},
                                    &(ls_tensor){.shape = result->shape}, &error),
                 LS_BAD_ARGUMENT);
-    else if (node->op == LS_OP_SUM)
-        REFUSED(ls_ref_sum(parent, &(ls_tensor){0}, &error), LS_BAD_ARGUMENT);
-    else if (node->op == LS_OP_MATMUL)
-        REFUSED(ls_ref_matmul(&shorter, last, result, &error), LS_BAD_ARGUMENT);
-    else if (ls_ops[node->op].rule == LS_RULE_REDUCE)
-        REFUSED(ls_ref_reduce(node->op, &node->attrs, &shorter, result, &error), LS_BAD_ARGUMENT);
-    else if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
-        REFUSED(ls_ref_softmax(node->op, &node->attrs, &shorter, result, &error), LS_BAD_ARGUMENT);
-    else
+    else if (ls_op_folds(node->op))
+        REFUSED(ls_ref_fold(
+                    &(ls_node){node->op, .parents = {2, (int64_t[]){0, 1}}, .attrs = node->attrs},
+                    (ls_tensor *[]){&shorter, (ls_tensor *)last}, result, &error),
+                LS_BAD_ARGUMENT);
+    else if (ls_op_moves(node->op))
         REFUSED(ls_ref_move(node->op, &node->attrs, &(ls_tensor){.shape = parent->shape}, result,
                             &error),
                 LS_BAD_ARGUMENT);
@@ -166,7 +163,7 @@ const char *first_accepted_misuse(const test_case *c) {
     instance built;
     call made;
     if (!instance_open(&built, &plain) || !instance_load(&built, 0) ||
-        !call_open(&made, &fast_backend, &built, (probe){0, ROUTE_GRAPH}, c->outputs))
+        !call_open(&made, &fast_backend, &built, (call_mode){0, ROUTE_GRAPH}, c->outputs))
         abort();
     misuse_graph(&built, &made.request);
     misuse_nodes(&built);

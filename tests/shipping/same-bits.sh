@@ -18,7 +18,7 @@ test_aarch64_with_neon() {
 }
 
 test_x86_without_avx() {
-  [[ $(uname -m) == x86_64 ]] || return 0
+  [[ $(uname -m) == x86_64 ]] || skip "this is no x86-64 machine"
   exits 0 qemu-x86_64 -cpu Nehalem "${oracle%/bin/*}/tests/replay" "$root/corpus"
 }
 

@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/words.h"
+#include "lib/ref/folds.h"
 #include "oracle/case/read.h"
 
 #include <stdlib.h>
@@ -83,4 +84,9 @@ void assert_same_tensor(const ls_tensor *a, const ls_tensor *b) {
 void assert_contains(const char *text, const char *part) {
     if (!strstr(text, part))
         fail_msg("\"%s\" does not hold \"%s\"", text, part);
+}
+
+ls_status reference_fold(ls_op op, const ls_attrs *attrs, ls_tensor *parent, ls_tensor *result) {
+    ls_node node = {op, .parents = {1, &(int64_t){0}}, .attrs = *attrs};
+    return ls_ref_fold(&node, &parent, result, NULL);
 }

@@ -47,3 +47,6 @@ ls_tensor *apply(ls_op op, const ls_attrs *attrs, const ls_tensor *left, const l
 void assert_same_tensor(const ls_tensor *a, const ls_tensor *b);
 
 void assert_contains(const char *text, const char *part);
+
+/* The reference's result for a fold of one parent. */
+ls_status reference_fold(ls_op op, const ls_attrs *attrs, ls_tensor *parent, ls_tensor *result);

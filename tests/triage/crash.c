@@ -9,7 +9,9 @@ static void kinds(void **state) {
         {"AddressSanitizer: use-after-poison a.c:9 in f", "heap-buffer-overflow"},
         {"AddressSanitizer: 48 byte(s) leaked in 2 allocation(s).", "leak"},
         {"ThreadSanitizer: data race (/bin/worker+0x12) in f", "data race"},
-        {"signal 11 (Segmentation fault)", "signal 11"},
+        {"SIGSEGV (Segmentation fault)", "signal 11"},
+        {"SIGFPE (Floating point exception)", "signal 8"},
+        {"signal 10 (User defined signal 1)", "signal 10"},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++)
         assert_string_equal(crash_cause_of(samples[i][0], "").kind, samples[i][1]);

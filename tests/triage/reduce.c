@@ -1,7 +1,7 @@
 /* The reducer, against the faulty backends in this process. */
 #include "tests/support/support.h"
 
-#include "fuzz/faulty/registry.h"
+#include "oracle/backends/registry.h"
 #include "triage/reduce/reduce.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ static unsigned kinds_on(void *tested, const char *text, size_t length) {
     verdict v = verdict_of(text, tested);
     if (v.outcome != OUTCOME_DIVERGENCE)
         return 0;
-    return v.table.kinds ? v.table.kinds : 1U << v.fault;
+    return v.table.kinds ? v.table.kinds : 1U << v.mismatch;
 }
 
 static char *reduced(const char *name, const char *text) {

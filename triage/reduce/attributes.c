@@ -1,4 +1,4 @@
-/* Fewer attributes, and plainer integers in them. */
+/* The pass that drops attributes, and simplifies the integers in them. */
 #include "triage/reduce/reducer.h"
 
 #include "lib/ref/cell.h"
@@ -17,7 +17,7 @@ static bool try_without(reducer *r, size_t id, ls_key key) {
     return propose(r, c, SAME_KIND);
 }
 
-/* Counted from the front and in order, and then with each left out. */
+/* Tries the axes sorted and counted from the front, and then with each one left out. */
 static bool simplify_axes(reducer *r, size_t id, int rank) {
     ls_list old = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
     unsigned all = 0;
@@ -35,7 +35,7 @@ static bool simplify_axes(reducer *r, size_t id, int rank) {
     return false;
 }
 
-/* For a failure that needs the axes as they are written: each alone. */
+/* Tries each axis alone, for a failure that needs the axes as they are written. */
 static bool isolate_axis(reducer *r, size_t id) {
     ls_list old = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
     for (size_t i = 0; old.length > 1 && i < old.length; i++)
@@ -44,7 +44,7 @@ static bool isolate_axis(reducer *r, size_t id) {
     return false;
 }
 
-/* Nearer to zero, and positive before negative. */
+/* Tries indices nearer to zero, positive before negative. */
 static bool simplify_index(reducer *r, size_t id, ls_key key) {
     int64_t old = r->best->nodes[id].attrs.of[key].integer;
     const int64_t plainer[] = {1, -1, 2, -2, 3, old / 2, old - (old > 0 ? 1 : -1)};

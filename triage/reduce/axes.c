@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static int reduced_parent_axis(const case_node *node, const ls_shape *parent, int axis) {
+static int reduced_parent_axis(const ls_node *node, const ls_shape *parent, int axis) {
     for (int from = 0; from < parent->rank; from++) {
         bool is_reduced = ls_ref_reduces(node->op, &node->attrs, from, parent->rank);
         if ((!is_reduced || node->attrs.of[LS_KEY_KEEP].integer) && axis-- == 0)
@@ -27,10 +27,10 @@ static int factor_axis(const ls_shape *shape, const ls_shape *const factors[2], 
 }
 
 /* The axis of a parent that becomes `axis` of the node, or -1. */
-static int parent_axis(const reducer *r, size_t id, size_t edge, int axis) {
-    const case_node *node = &r->best->nodes[id];
-    const ls_shape *shape = best_shape(r, id);
-    const ls_shape *parent = best_shape(r, (size_t)node->parents.items[edge]);
+static int parent_axis(const ls_node_in_graph *at, size_t edge, int axis) {
+    const ls_node *node = at->node;
+    const ls_shape *shape = &node->shape;
+    const ls_shape *parent = ls_operand_shape(at, edge);
     const ls_value *attrs = node->attrs.of;
     switch (ls_ops[node->op].rule) {
     case LS_RULE_ELEMENTWISE:
@@ -53,12 +53,16 @@ static int parent_axis(const reducer *r, size_t id, size_t edge, int axis) {
         return reduced_parent_axis(node, parent, axis);
     case LS_RULE_MATMUL:
         return factor_axis(shape,
-                           (const ls_shape *[]){best_shape(r, (size_t)node->parents.items[0]),
-                                                best_shape(r, (size_t)node->parents.items[1])},
+                           (const ls_shape *[]){ls_operand_shape(at, 0), ls_operand_shape(at, 1)},
                            edge, axis);
-    default:
-        return -1;
+    case LS_RULE_SOURCE:
+    case LS_RULE_SCALAR:
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
+    case LS_RULE_COMPOSITE:
+        break;
     }
+    return -1;
 }
 
 static axis_id root_of(axis_id *groups, axis_id axis) {
@@ -67,44 +71,61 @@ static axis_id root_of(axis_id *groups, axis_id axis) {
     return axis;
 }
 
-static void join(axis_id *groups, int64_t id, int axis, int64_t other_id, int other_axis) {
-    axis_id a = root_of(groups, (size_t)(id * LS_MAX_RANK + axis));
-    axis_id b = root_of(groups, (size_t)(other_id * LS_MAX_RANK + other_axis));
+/* The steps of composites have axes too, which are numbered after those of the case's nodes. */
+static axis_id axis_at(const reducer *r, size_t index, int axis) {
+    const ls_node *node = &r->built.graph->nodes[index];
+    return (ls_node_is_step(node) ? r->sound + index : (size_t)node->id) * LS_MAX_RANK +
+           (size_t)axis;
+}
+
+static void join(axis_id *groups, axis_id first, axis_id second) {
+    axis_id a = root_of(groups, first);
+    axis_id b = root_of(groups, second);
     groups[a > b ? a : b] = a < b ? a : b;
 }
 
+static void join_axes_of(const reducer *r, axis_id *groups, size_t index) {
+    const ls_graph *graph = r->built.graph;
+    const ls_node *node = &graph->nodes[index];
+    ls_node_in_graph at = {graph, node};
+    for (int axis = 0; axis < node->shape.rank; axis++) {
+        if (ls_op_is_composite(node->op))
+            join(groups, axis_at(r, index, axis), axis_at(r, (size_t)node->result, axis));
+        for (size_t i = 0; i < node->parents.length; i++) {
+            int from = parent_axis(&at, i, axis);
+            if (from >= 0)
+                join(groups, axis_at(r, index, axis),
+                     axis_at(r, ls_graph_operand(graph, node, i), from));
+        }
+    }
+    if (ls_ops[node->op].rule == LS_RULE_MATMUL) {
+        int right_rank = ls_operand_shape(&at, 1)->rank;
+        join(groups,
+             axis_at(r, ls_graph_operand(graph, node, 0), ls_operand_shape(&at, 0)->rank - 1),
+             axis_at(r, ls_graph_operand(graph, node, 1), right_rank > 1 ? right_rank - 2 : 0));
+    }
+}
+
 axis_id *group_axes(const reducer *r) {
-    size_t total = r->sound * LS_MAX_RANK;
+    const ls_graph *graph = r->built.graph;
+    size_t total = (r->sound + graph->node_count) * LS_MAX_RANK;
     axis_id *groups = required(calloc(total + 1, sizeof *groups));
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = axis;
-    for (size_t id = 0; id < r->sound; id++) {
-        const case_node *node = &r->best->nodes[id];
-        const int64_t *parents = node->parents.items;
-        for (size_t i = 0; i < node->parents.length; i++) {
-            for (int axis = 0; axis < best_shape(r, id)->rank; axis++) {
-                int from = parent_axis(r, id, i, axis);
-                if (from >= 0)
-                    join(groups, (int64_t)id, axis, parents[i], from);
-            }
-        }
-        if (node->op == LS_OP_MATMUL) {
-            int right_rank = best_shape(r, (size_t)parents[1])->rank;
-            join(groups, parents[0], best_shape(r, (size_t)parents[0])->rank - 1, parents[1],
-                 right_rank > 1 ? right_rank - 2 : 0);
-        }
-    }
+    for (size_t index = 0; index < graph->node_count; index++)
+        if (!graph->nodes[index].implicit && (size_t)graph->nodes[index].id < r->sound)
+            join_axes_of(r, groups, index);
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = root_of(groups, axis);
     return groups;
 }
 
-/* One node under a resizing. */
+/* The shapes of one node before and after a resizing. */
 typedef struct window {
     const ls_shape *old;
     unsigned members;  /* bit k: axis k is in the group */
-    ls_shape shape;    /* with the dropped axes still in it */
-    ls_shape narrowed; /* without them */
+    ls_shape shape;    /* The new shape, with the dropped axes still in it. */
+    ls_shape narrowed; /* The new shape without the dropped axes. */
 } window;
 
 static window window_of(const reducer *r, const axis_id *groups, const resizing *change,

@@ -16,7 +16,8 @@ typedef struct resizing {
     int64_t extent, offset; /* the window that is kept */
     bool drops;             /* removes the axes, whose new extent is 1 */
     axis_id absorber;       /* a group that is multiplied by the old extent, or NO_AXIS */
-    bool lists_cells;       /* the window's very cells, not the same recipe for fewer */
+    /* Keeps the window's exact cells, instead of generating fewer the same way. */
+    bool lists_cells;
 } resizing;
 
 /* The best case with that change. */

@@ -1,4 +1,4 @@
-/* Plainer data and words. */
+/* The passes that simplify data and words. */
 #include "triage/reduce/reducer.h"
 
 #include "lib/tensor/word.h"
@@ -10,8 +10,8 @@
 
 enum {
     GENERIC_TRIES = 24,
-    LISTED_CELLS = 8, /* more than these are written as ones with patches */
-    MOST_WORDS = 32,  /* that are worth simplifying one by one */
+    LISTED_CELLS = 8, /* More cells than this are written as ones with patches. */
+    MOST_WORDS = 32,  /* The most words that are worth simplifying one by one. */
     MOST_CELLS = 1 << 20,
 };
 
@@ -60,7 +60,7 @@ static size_t count_others(const float *cells, size_t count) {
     return others;
 }
 
-/* In whichever form is shorter: listed, or ones with patches. */
+/* Tries these cells in whichever form is shorter: listed, or ones with patches. */
 static bool try_cells(reducer *r, size_t id, const float *cells, size_t count, leeway allowed) {
     static const float one = 1;
     size_t others = count_others(cells, count);
@@ -151,7 +151,7 @@ static void simplify_source(reducer *r, size_t id) {
     if (count_others(cells, count) > 2)
         try_data(r, id, (case_data){DATA_IOTA}, SAME_KIND);
 
-    // A recipe for many cells is already shorter than any list of them.
+    // Iota or seeded data for many cells is already shorter than any list of them.
     const case_data *data = &r->best->nodes[id].data;
     bool is_short = data->patch_count == 0 && ((data->kind == DATA_IOTA && count > 2) ||
                                                (data->kind == DATA_UNIFORM && count > MOST_WORDS));

@@ -1,4 +1,4 @@
-/* Fewer outputs, nodes and edges. */
+/* The passes that remove outputs, nodes and edges. */
 #include "triage/reduce/reducer.h"
 
 #include "oracle/case/expect.h"
@@ -41,7 +41,7 @@ void reduce_outputs(reducer *r) {
         try_output(r, r->sound);
         return;
     }
-    propose(r, case_copy(r->best), SAME_KIND); // only prunes
+    propose(r, case_copy(r->best), SAME_KIND); // Proposing an unchanged copy prunes it.
     drop_pins(r);
     if (r->best->expectation_count == 1 && r->best->expectations[0].kind != EXPECT_REFUSAL) {
         try_output(r, (size_t)r->best->expectations[0].node);

@@ -1,4 +1,4 @@
-/* Plainer layouts of the sources. */
+/* The pass that simplifies the layouts of the sources. */
 #include "triage/reduce/reducer.h"
 
 static bool try_layout(reducer *r, size_t id, source_layout plainer) {
@@ -7,7 +7,10 @@ static bool try_layout(reducer *r, size_t id, source_layout plainer) {
     return propose(r, c, SAME_KIND);
 }
 
-/* A bug that one layout for all sources shows gets the same signature by whichever it was found. */
+/*
+ * Tries one layout for all sources, so that a bug gets the same signature whether it was found with
+ * that or with a layout for each source.
+ */
 static bool try_one_for_all(reducer *r, layout common) {
     test_case *c = case_copy(r->best);
     for (size_t id = 0; id < c->node_count; id++)

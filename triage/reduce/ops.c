@@ -1,6 +1,10 @@
-/* Simpler ops, so that a bug in code that many ops share is not reported once for
- * each. */
+/*
+ * The pass that tries simpler ops, so that a bug in code that many ops share is not reported once
+ * for each. An op that has an expansion stays only if the failure needs it whole.
+ */
 #include "triage/reduce/reducer.h"
+
+#include "oracle/case/expand.h"
 
 #include <string.h>
 
@@ -9,7 +13,7 @@ enum {
     EDGES_TRIED = 4,
 };
 
-/* Lower is simpler. These few come first, and stand for all ops of their kind. */
+/* The simplest ops, in order. They are tried first, and stand for all ops of their kind. */
 static const ls_op plainest[] = {LS_OP_NEG, LS_OP_ADD, LS_OP_SUB, LS_OP_FLATTEN};
 
 enum {
@@ -50,7 +54,7 @@ static bool try_op(reducer *r, size_t id, ls_op op) {
     size_t arity = (size_t)ls_ops[op].arity;
     size_t edges = node->parents.length < EDGES_TRIED ? node->parents.length : EDGES_TRIED;
     bool is_plain = cost_of(op) < PLAINEST;
-    if (cost_of(op) >= cost_of(node->op) || ls_ops[op].keys != 0 ||
+    if (cost_of(op) >= cost_of(node->op) || ls_ops[op].keys != 0 || ls_ops[op].expand ||
         (!is_plain && !ls_op_is_elementwise(op)))
         return false;
     for (size_t edge = 0; edge + arity <= edges; edge++)
@@ -98,7 +102,10 @@ static bool simplify_permutation(reducer *r, size_t id) {
     return false;
 }
 
-/* The first of each of these families stands for the rest. */
+/*
+ * Tries the earlier ops with the same rule, so that the first reduction or normalisation stands for
+ * the rest.
+ */
 static bool try_plainer_fold(reducer *r, size_t id) {
     ls_op old = r->best->nodes[id].op;
     ls_rule rule = ls_ops[old].rule;
@@ -116,7 +123,9 @@ static bool simplify_op(reducer *r, size_t id) {
     for (ls_op op = 0; ls_op_is_elementwise(old) && op < old; op++)
         if (cost_of(op) >= PLAINEST && try_op(r, id, op))
             return true;
-    if (old == LS_OP_SWAP || old == LS_OP_PERMUTE)
+    if (ls_ops[old].expand && r->sound == r->best->node_count)
+        return propose(r, case_expand(&r->built, only_op(old), id, id + 1), SAME_KIND);
+    if (ls_ops[old].rule == LS_RULE_SWAP || ls_ops[old].rule == LS_RULE_PERMUTE)
         return simplify_permutation(r, id);
     return try_plainer_fold(r, id);
 }

@@ -1,4 +1,4 @@
-/* Making a failing case small while the same fault remains. */
+/* Making a failing case small while it still fails in the same way. */
 #pragma once
 
 #include "oracle/case/case.h"
@@ -11,7 +11,7 @@ typedef struct reduce_job {
 
     /* The failure is about what the case expects, so that only dropping parts can keep it. */
     bool keeps_expectations;
-    double max_memory;   /* for the values that get frozen */
+    double max_memory;   /* The memory limit for computing the values of frozen nodes. */
     double deadline;     /* by seconds_now(); the best so far is returned then */
     const char *suspect; /* a node to try alone first, where each test is slow; or NULL */
 } reduce_job;
@@ -28,7 +28,7 @@ char *reduce(const test_case *c, const reduce_job *job);
 
 typedef struct case_size {
     size_t op_nodes;
-    int64_t cells; /* of the largest tensor */
+    int64_t cells; /* The cells of the largest tensor. */
 } case_size;
 
 case_size size_of_case(const test_case *c);

@@ -6,8 +6,8 @@
 #include "oracle/case/write.h"
 #include "oracle/check/cost.h"
 #include "oracle/check/progress.h"
+#include "oracle/support/tree.h"
 
-#include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ bool reducer_has_time(const reducer *r) {
 
 case_size size_of_case(const test_case *c) {
     instance built;
-    required(instance_open(&built, c) ? &built : NULL);
+    require(instance_open(&built, c));
     case_size size = {0};
     for (size_t id = 0; id < c->node_count; id++)
         size.op_nodes += !ls_op_is_source(c->nodes[id].op);
@@ -62,7 +62,10 @@ case_size size_of_case(const test_case *c) {
     return size;
 }
 
-/* A candidate stays well-formed or ill-formed, and says which. Its values are no longer pinned. */
+/*
+ * Readies a candidate for testing: drops its pins, and makes it expect its refusal, if any. Returns
+ * false if it grew too much, or is well-formed where the best case is not, or the reverse.
+ */
 static bool prepare(const reducer *r, test_case *c) {
     if (!r->job->keeps_expectations)
         c->expectation_count = 0;
@@ -83,7 +86,10 @@ static bool prepare(const reducer *r, test_case *c) {
     return size_of_case(c).cells <= 2 * r->cells + 64;
 }
 
-/* `*text` is the caller's to free. */
+/*
+ * Tests a candidate, unless its answer is cached. Returns NULL if it is unfit or time is up. The
+ * caller frees `*text`.
+ */
 static answer *consult(reducer *r, test_case *candidate, char **text) {
     *text = NULL;
     if ((r->best && !reducer_has_time(r)) || !prepare(r, candidate))
@@ -140,14 +146,17 @@ bool propose(reducer *r, test_case *candidate, leeway allowed) {
     r->text = text;
     r->kind = keeps_kind ? r->kind : most_basic;
     r->accepted++;
-    required(instance_open(&r->built, c) ? r : NULL);
+    require(instance_open(&r->built, c));
     ls_error refusal;
     bool is_sound = ls_verify_graph(r->built.graph, &refusal) == LS_OK;
     r->sound = is_sound ? c->node_count : (size_t)refusal.node;
     return true;
 }
 
-/* A fault of the writer itself may survive only in raw words. */
+/*
+ * If the case does not fail as written, raw words are tried, since a bug in the writer itself may
+ * show only with those.
+ */
 bool reducer_start(reducer *r, const test_case *c, const reduce_job *job) {
     *r = (reducer){.job = job, .phase = 1, .parts = SIZE_MAX};
     if (propose(r, case_copy(c), ANY_KIND))
@@ -156,13 +165,9 @@ bool reducer_start(reducer *r, const test_case *c, const reduce_job *job) {
     return propose(r, case_copy(c), ANY_KIND);
 }
 
-static void leave_to_arena(void *unused) {
-    (void)unused;
-}
-
 void reducer_end(reducer *r) {
     forget_best(r);
-    tdestroy(r->answers, leave_to_arena);
+    tree_clear(&r->answers);
     ls_arena_free(&r->arena);
 }
 

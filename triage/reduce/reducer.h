@@ -10,7 +10,7 @@
  * gives it one signature, so those edits may change how the case fails. */
 typedef enum leeway {
     SAME_KIND,
-    FINER_KIND, /* or one that is less basic */
+    FINER_KIND, /* The same kind of failure, or one that is less basic. */
     ANY_KIND,
 } leeway;
 
@@ -18,14 +18,16 @@ typedef struct reducer {
     const reduce_job *job;
     test_case *best;
     char *text;
-    int64_t cells; /* of its largest tensor */
+    int64_t cells; /* The cells of the best case's largest tensor. */
     unsigned kind; /* the bit of the test's answer that must remain */
     size_t sound;  /* how many nodes come before the first that is refused */
     instance built;
-    ls_tensor **values; /* by index, once asked for */
+    ls_tensor **values; /* The reference's values by node index, computed on demand. */
     size_t accepted;
-    size_t phase; /* within one, no case is the best twice, so that edits cannot go in circles */
-    size_t parts; /* the most that a pass cuts the graph into, so that long strides come first */
+    /* Within one phase no case is the best twice, so that edits cannot go in circles. */
+    size_t phase;
+    /* A pass cuts the graph into at most this many parts, so that long strides come first. */
+    size_t parts;
     bool raw_words;
     void *answers; /* a tree of the texts that have been tested */
     ls_arena arena;
@@ -41,11 +43,14 @@ bool reducer_start(reducer *r, const test_case *c, const reduce_job *job);
 void reducer_end(reducer *r);
 bool reducer_has_time(const reducer *r);
 
-/* Of a sound node of the best case. The value is NULL if it cannot be had. */
+/*
+ * The shape and the value of a sound node of the best case. The value is NULL if it cannot be
+ * computed.
+ */
 const ls_shape *best_shape(const reducer *r, size_t id);
 const ls_tensor *best_value(reducer *r, size_t id);
 
-/* Distinct ordinary words in every source, which show any bug that is not about the data. */
+/* Gives every source distinct ordinary words, which show any bug that is not about the data. */
 void make_generic(test_case *c, uint64_t variation);
 
 void isolate_suspect(reducer *r);

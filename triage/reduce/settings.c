@@ -1,7 +1,7 @@
-/* A plainer `schedule` and `setup`. */
+/* The pass that simplifies `schedule` and `setup`. */
 #include "triage/reduce/reducer.h"
 
-#include "lib/fast/machine.h"
+#include "lib/ir/schedule.h"
 
 static bool try_setting(reducer *r, setting key, int64_t value) {
     test_case *c = case_copy(r->best);
@@ -33,7 +33,10 @@ static void skip_to_last_run(reducer *r) {
     propose(r, c, SAME_KIND);
 }
 
-/* Left out, the thread count is the machine's, so it stays wherever the case could fork. */
+/*
+ * An unset thread count means the machine's, so the count stays written wherever the case could
+ * fork.
+ */
 void reduce_settings(reducer *r) {
     for (setting key = SETTING_TOTAL - 1; key > SETTING_THREADS; key--)
         if (!try_setting(r, key, setting_table[key].unset))

@@ -1,18 +1,21 @@
-/* Lower ranks and smaller extents. */
+/* The pass that lowers ranks and shrinks extents. */
 #include "triage/reduce/axes.h"
 
-#include "lib/fast/machine.h"
+#include "lib/ir/schedule.h"
 #include "lib/ref/cell.h"
 #include "oracle/support/status.h"
 
 #include <stdlib.h>
 
 enum {
-    FEW_CELLS = 2048,  /* to list in any candidate */
-    SMALL_EXTENT = 17, /* up to which every one is tried */
+    FEW_CELLS = 2048,  /* Any candidate may list this many cells. */
+    SMALL_EXTENT = 17, /* Every extent up to this one is tried. */
 };
 
-/* Gives the first axis that can take it the rest of `count`, or else flattens. */
+/*
+ * Makes `extents` hold `count` cells by changing the first axis that allows it, or else by
+ * flattening.
+ */
 static void refit_shape(test_case *c, ls_list *extents, int64_t count) {
     ls_shape shape = {0};
     ls_shape_from_list(&shape, *extents, NULL);
@@ -37,14 +40,16 @@ static void refit_reshapes(test_case *c) {
             return;
         done = refusal.node;
         instance built;
-        required(instance_open(&built, c) ? c : NULL);
+        require(instance_open(&built, c));
         const ls_node *parent = ls_graph_node(built.graph, c->nodes[done].parents.items[0]);
         refit_shape(c, &c->nodes[done].attrs.of[LS_KEY_SHAPE].list, ls_shape_count(&parent->shape));
         instance_close(&built);
     }
 }
 
-/* A bug at a seam survives only if the grain shrinks along with the case. */
+/*
+ * A bug at the boundary between two leaves survives only if the grain shrinks along with the case.
+ */
 static bool try_resizing(reducer *r, const axis_id *groups, resizing change, int64_t old) {
     const int64_t *settings = r->best->settings;
     int64_t grain = settings[SETTING_GRAIN] ? settings[SETTING_GRAIN] : LS_DEFAULT_GRAIN;
@@ -83,7 +88,7 @@ static bool try_extent(reducer *r, const axis_id *groups, axis_id group, int64_t
 /* `*step` is the most to take off, and is left at what could be taken off. */
 static bool shrink_extent(reducer *r, const axis_id *groups, axis_id group, int64_t old,
                           int64_t *step) {
-    if (old == 0) // whether it has to be empty
+    if (old == 0) // Test whether the axis has to be empty.
         return try_extent(r, groups, group, old, 1) || try_extent(r, groups, group, old, 2);
     for (int64_t extent = 1; extent < old && extent <= SMALL_EXTENT; extent++)
         if (try_extent(r, groups, group, old, extent))

@@ -1,7 +1,7 @@
 #include "triage/report/figures.h"
 
+#include "oracle/check/record.h"
 #include "oracle/support/printable.h"
-#include "triage/record.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +10,6 @@ enum {
     CHART_WIDTH = 300,
     CHART_HEIGHT = 110,
     MARGIN = 46,
-    OFTEN = 1000,
 };
 
 void draw_cells(FILE *out, const json_t *picture) {
@@ -52,7 +51,7 @@ static double value_at(const json_t *history, size_t i, const char *key, bool as
            fmax(number_at(point, "seconds") - number_at(before, "seconds"), 0.1);
 }
 
-/* The next of 1, 2, 5, 10, 20, ... */
+/* Rounds up to the next of 1, 2, 5, 10, 20, ... */
 static double round_up(double value) {
     double power = pow(10, floor(log10(fmax(value, 1))));
     if (value <= 2 * power)
@@ -105,7 +104,7 @@ static void draw_count(FILE *out, const json_t *cell) {
     double count = json_number_value(cell);
     if (!cell)
         fputs("<td>", out);
-    else if (count >= OFTEN)
+    else if (count >= COUNT_CEILING)
         fputs("<td class=often>&#10003;", out);
     else
         fprintf(out, "<td class=%s>%.0f", count == 0 ? "never" : "seldom", count);
@@ -144,13 +143,26 @@ void draw_sizes(FILE *out, json_t *judged) {
         "</table></div>\n<p>The sizes are the greatest among an op's operands and results. For a "
         "matmul, all extents are M, N and K. A layout's number counts nodes, a tick is %d or "
         "more, and a blank does not apply.</p>\n",
-        OFTEN);
+        COUNT_CEILING);
+}
+
+/* The slots come first. They are paths of the fast runtime, and mean nothing on another. */
+static size_t first_column_to_draw(const json_t *campaign, const json_t *columns) {
+    const char *backend = text_at(campaign, "backend");
+    bool has_slots =
+        strcmp(backend, "fast") == 0 || strncmp(backend, "faulty:", strlen("faulty:")) == 0;
+    size_t first = 0;
+    while (!has_slots && first < json_array_size(columns) &&
+           strcmp(column_name(columns, first), "+0") != 0)
+        first++;
+    return first;
 }
 
 void draw_reach(FILE *out, const json_t *campaign) {
     const json_t *columns = json_object_get(campaign, "reach_columns");
+    size_t first = first_column_to_draw(campaign, columns);
     fputs("<div class=wide><table class=reach><tr><th>", out);
-    for (size_t i = 0; i < json_array_size(columns); i++) {
+    for (size_t i = first; i < json_array_size(columns); i++) {
         fputs("<th scope=col><span>", out);
         write_markup_text(out, column_name(columns, i));
         fputs("</span>", out);
@@ -161,7 +173,7 @@ void draw_reach(FILE *out, const json_t *campaign) {
     json_object_foreach(json_object_get(campaign, "reach"), op, row) {
         fputs("\n<tr><th scope=row>", out);
         write_markup_text(out, op);
-        for (size_t i = 0; i < json_array_size(columns); i++) {
+        for (size_t i = first; i < json_array_size(columns); i++) {
             const json_t *cell = json_object_get(row, column_name(columns, i));
             never += cell && json_number_value(cell) == 0;
             draw_count(out, cell);
@@ -171,5 +183,5 @@ void draw_reach(FILE *out, const json_t *campaign) {
         out,
         "</table></div>\n<p><b>Never reached: %zu.</b> A number counts the nodes checked, a tick "
         "is %d or more, and a blank does not apply.</p>\n",
-        never, OFTEN);
+        never, COUNT_CEILING);
 }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_SHOWN_BYTES = 16384, /* of a reproducer */
+    MOST_SHOWN_BYTES = 16384, /* The most of a reproducer that the report shows. */
 };
 
 static const char head[] =
@@ -227,7 +227,7 @@ enum {
     GRAVITIES = 6,
 };
 
-/* What a maintainer would want to hear of first is lowest. */
+/* Ranks a finding by severity, with 0 for the gravest. */
 static int gravity_of(const json_t *record) {
     static const char *const kinds[GRAVITIES] = {
         "",
@@ -246,7 +246,10 @@ static int gravity_of(const json_t *record) {
     return GRAVITIES / 2;
 }
 
-/* The gravest first, and of those the new ones; but all the fixed ones last. */
+/*
+ * Writes the findings in order: the gravest first, new before old within a rank, and all the fixed
+ * ones last.
+ */
 static void each_finding(const page *p, void (*write)(const page *, const char *, const json_t *)) {
     for (int turn = 0; turn <= 2 * GRAVITIES; turn++) {
         const char *name;
@@ -276,7 +279,7 @@ static void write_page(const page *p) {
         fputs("<h2>Coverage and speed over time</h2>\n<div class=charts>\n", p->out);
         draw_history(p->out, history, "Edges covered", "edges", false);
         draw_history(p->out, history, "Features covered", "features", false);
-        draw_history(p->out, history, "Cases a second", "cases", true);
+        draw_history(p->out, history, "Cases per second", "cases", true);
         draw_history(p->out, history, "Corpus files", "corpus", false);
         draw_history(p->out, history, "Memory in MiB", "memory_mib", false);
         fputs("</div>\n", p->out);
@@ -288,10 +291,10 @@ static void write_page(const page *p) {
     }
     if (!json_object_get(p->campaign, "reach"))
         return;
-    fputs(
-        "<h2>Slots and words reached</h2>\n<p>Each op against its operands' slots, and against the "
-        "classes of word in them.\n",
-        p->out);
+    fputs("<h2>Operands reached</h2>\n<p>Each op against the classes of word in its operands and, "
+          "for the "
+          "fast runtime, against their slots.\n",
+          p->out);
     draw_reach(p->out, p->campaign);
 }
 
@@ -300,7 +303,7 @@ bool report_write(const char *dir) {
     path journal = path_of("%s/campaign.json", dir);
     path where = path_of("%s/report.html", dir);
     text_buffer buffer;
-    required(text_open(&buffer) ? &buffer : NULL);
+    require(text_open(&buffer));
     page p = {buffer.out, realpath(dir, real.text) ? real.text : dir, findings_load(dir),
               access(journal.text, F_OK) == 0 ? json_load_versioned(journal.text, CAMPAIGN_FORMAT)
                                               : NULL};

@@ -7,5 +7,8 @@ enum {
     CAMPAIGN_FORMAT = 1,
 };
 
-/* From DIR's findings and, if it has one, its campaign.json. Says why on stderr if it fails. */
+/*
+ * Writes the report from DIR's findings and, if it has one, its campaign.json. Says why on stderr
+ * if it fails.
+ */
 bool report_write(const char *dir);

@@ -44,6 +44,12 @@ LS_INLINE floats nan_if_either(operands in, floats value) {
     return choose(is_number(in.l) & is_number(in.r), value, splat_word(LS_WORD_NAN));
 }
 
+/* ---- NAME_lanes for each op ---- */
+
+LS_INLINE floats detach_lanes(operands in) {
+    return in.l;
+}
+
 LS_INLINE floats keep_left_lanes(operands in) {
     return in.l;
 }
@@ -137,7 +143,7 @@ LS_INLINE floats pick_negated_lanes(operands in) {
     return zero_unless(is_one(in.r), flip_sign(in.l));
 }
 
-/* In a formula a NaN stays a NaN from step to step, so only the last step settles it. */
+/* A NaN stays a NaN through a formula, so only the last step makes it the canonical NaN. */
 LS_INLINE floats mse_grad_lanes(operands in) {
     return settle(attribute(in, LS_KEY_SCALE) * in.r * in.l);
 }

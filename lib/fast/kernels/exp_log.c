@@ -6,11 +6,12 @@
 #include "lib/fast/kernels/quick.h"
 
 enum {
-    ABREAST = 4, /* vectors, since each step of one must wait for the last */
-    BATCH = 64,  /* vectors, a bit for each */
+    ABREAST = 4, /* The vectors that are computed together, to hide the latency of each step. */
+    BATCH = 64,  /* The vectors in a batch: each has a bit in `doubts`. */
 };
 
-/* The vectors in doubt are done again after each batch, so that no branch is mispredicted in it. */
+/* Vectors whose rounding is in doubt are recomputed after each batch, so that the batch itself has
+ * no branch to mispredict. */
 LS_INLINE void run_attempts(attempt (*quick)(floats), lanes_function *lanes, const ls_row *row) {
     ls_row rest = *row;
     while (!rest.left_repeats && rest.length / LANES >= ABREAST) {

@@ -5,12 +5,14 @@
 
 #include <math.h>
 
-/* A fold in each lane. Those fields that its kind does not use cost nothing. */
+/* The running state of one fold per lane. Fields that the kind of fold does not use are optimised
+ * away. */
 typedef struct running {
     doubles low, high;
     floats size, finest;
     floats extreme;
-    words shared; /* the bits that every term has, or that any has: they sign an extreme of zero */
+    /* The AND (for max) or OR (for min) of the terms' bits, which gives a zero result its sign. */
+    words shared;
     words unordered;
 } running;
 
@@ -27,11 +29,11 @@ LS_INLINE running start_fold(ls_fold fold) {
 }
 
 LS_INLINE void add_in(running *r, floats terms, doubles low, doubles high) {
-    // Where widening takes the adders, as on AMD, this leaves the sums to the multipliers.
+    // Where widening occupies the adders, as on AMD, an FMA moves the sums to the multipliers.
     r->low = multiply_add(low, splat_double(1), r->low);
     r->high = multiply_add(high, splat_double(1), r->high);
     r->size += magnitude(terms);
-    // The word before that of zero is a NaN, which is never less.
+    // Subtracting 1 from the bits of zero gives a NaN, so zero terms never lower `finest`.
     r->finest = lesser((floats)((words)magnitude(terms) - 1), r->finest);
 }
 
@@ -75,7 +77,7 @@ LS_INLINE void join(ls_fold fold, running *r, const running *more) {
 
 LS_INLINE ls_part fold_along(ls_fold fold, const float *terms, int count) {
     running r = start_fold(fold);
-    running other = r; // so that no addition waits for the last
+    running other = r; // A second accumulator hides the latency of the additions.
     int done = 0;
     for (; done + 2 * LANES <= count; done += 2 * LANES) {
         fold_terms(fold, &r, terms + done, LANES);
@@ -101,7 +103,7 @@ LS_INLINE ls_part fold_along(ls_fold fold, const float *terms, int count) {
     return (ls_part){fold == LS_FOLD_SUM ? sums[0] : extremes_of(&r)[0], r.size[0], r.finest[0]};
 }
 
-/* A few rows at a time, each from end to end, which is how memory likes to be read. */
+/* Reads a few rows at a time, each from end to end, because sequential reads are fastest. */
 LS_INLINE void fold_across(ls_fold fold, const float *terms, int64_t stride, int count, int lines,
                            ls_part *parts) {
     enum {

@@ -108,7 +108,8 @@ LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *pr
     return differ(under, over) ? resolve(precise, x, under, over, low, high) : under;
 }
 
-/* Beyond its bounds, each function's result no longer changes. A NaN becomes the lower one. */
+/* Clamps `x` to bounds beyond which the function's result no longer changes. A NaN becomes
+ * `least`. */
 LS_INLINE floats bounded(floats x, float least, float most) {
     return lesser(greater(x, splat(least)), splat(most));
 }

@@ -14,7 +14,7 @@ typedef struct ls_row {
     bool left_repeats; /* the operand is one cell, used all along the row */
     bool right_repeats;
     const ls_attrs *attrs;
-    ls_op then; /* for a kernel of `raw_then`: neg, abs or relu */
+    ls_op then; /* The second op of a `raw_then` kernel: neg, abs or relu. */
 } ls_row;
 
 /* Computes one row of an elementwise op. */
@@ -34,7 +34,8 @@ enum {
     LS_BUNDLE_LINES = 256,
     LS_ALONG_TERMS = 1024, /* the most terms of a line that one call may fold */
     LS_ACROSS_TERMS = 256,
-    LS_FOLD_DEPTH = LS_ALONG_TERMS / 4 + 16, /* the most additions that a term then goes through */
+    /* The most additions that one term goes through in such a call. */
+    LS_FOLD_DEPTH = LS_ALONG_TERMS / 4 + 16,
     LS_MOST_PANEL_COLUMNS = 64,
 };
 
@@ -42,24 +43,27 @@ enum {
 typedef struct ls_pattern {
     int count;
     bool has_windows;
-    int32_t offsets[LS_TILE_CELLS + LS_MOST_LANES]; /* the last repeats for a vector's length */
-    int32_t windows[LS_TILE_CELLS / 4]; /* for each vector, where one that holds its cells starts */
-    _Alignas(64) int32_t lanes[LS_TILE_CELLS]; /* of each cell in its window */
+    /* The last offset is repeated for the length of a vector. */
+    int32_t offsets[LS_TILE_CELLS + LS_MOST_LANES];
+    /* For each output vector, the offset of a vector-sized window that holds all its cells. */
+    int32_t windows[LS_TILE_CELLS / 4];
+    _Alignas(64) int32_t lanes[LS_TILE_CELLS]; /* The lane of each cell in its window. */
 } ls_pattern;
 
-/* Rows of neighbouring cells, to be copied to where they overlap none of themselves. */
+/* Rows of contiguous cells to copy. The source and the destination must not overlap. */
 typedef struct ls_rows {
     float *to;
     const float *from;
     int64_t to_stride, from_stride;
-    int64_t count, length; /* of the rows that are read */
+    int64_t count, length; /* The number and the length of the source's rows. */
 } ls_rows;
 
-/* Some terms, folded. */
+/* The partial result of folding some terms. */
 typedef struct ls_part {
-    double value; /* their sum, or the extreme one; any NaN for a NaN */
-    float size;   /* of a sum: the sum of the magnitudes */
-    float finest; /* of a sum: just below the least magnitude that is not zero, or infinity */
+    double value; /* The sum, maximum or minimum. A NaN may have any payload. */
+    float size;   /* For a sum, the sum of the terms' magnitudes. */
+    /* For a sum, a value just below the least nonzero magnitude, or infinity if there is none. */
+    float finest;
 } ls_part;
 
 /* Folds `count` > 0 neighbouring terms. */
@@ -76,20 +80,22 @@ typedef struct ls_block {
     const float *panel;
     int64_t out_stride, row_stride, term_stride;
     int rows, columns, terms;
-    bool continues; /* from the sums in `out`, and not from +0 */
+    bool continues; /* The sums continue from the values in `out`, instead of starting at +0. */
 } ls_block;
 
 typedef struct ls_kernels {
     int lanes;
-    ls_kernel *of[LS_OP_TOTAL];       /* NULL for an op that is not elementwise */
-    ls_kernel *raw[LS_OP_TOTAL];      /* where not NULL: the same, but with any NaN for a NaN */
-    ls_kernel *raw_then[LS_OP_TOTAL]; /* for the same ops: that, and then a second op */
+    ls_kernel *of[LS_OP_TOTAL]; /* NULL for an op that is not elementwise */
+    /* Variants of `of` that may yield any NaN for a NaN. NULL for an op that has none. */
+    ls_kernel *raw[LS_OP_TOTAL];
+    ls_kernel *raw_then[LS_OP_TOTAL]; /* Variants of `raw` that then apply the row's `then` op. */
 
     void (*gather_windows)(float *tile, const float *from, const ls_pattern *pattern);
     void (*copy_rows)(const ls_rows *rows);
-    void (*transpose)(const ls_rows *rows); /* of up to LS_TRANSPOSED_EDGE each way */
+    /* Transposes at most LS_TRANSPOSED_EDGE rows and columns. */
+    void (*transpose)(const ls_rows *rows);
     void (*stream)(float *to, const float *from, int64_t count);
-    void (*end_streaming)(void); /* before another thread may read what was streamed */
+    void (*end_streaming)(void); /* Must be called before another thread reads what was streamed. */
 
     ls_fold_along *along[LS_FOLDS];
     ls_fold_across *across[LS_FOLDS];

@@ -4,28 +4,6 @@
 #include "lib/fast/kernels/rows.h"
 #include "lib/fast/kernels/tiles.h"
 
-#define EACH_KERNEL(KERNEL)                                                                        \
-    KERNEL(LS_OP_NEG, neg, run_unary)                                                              \
-    KERNEL(LS_OP_RELU, relu, run_unary)                                                            \
-    KERNEL(LS_OP_ABS, abs, run_unary)                                                              \
-    KERNEL(LS_OP_SQRT, sqrt, run_unary)                                                            \
-    KERNEL(LS_OP_TANH, tanh, run_unary)                                                            \
-    KERNEL(LS_OP_SIGMOID, sigmoid, run_unary)                                                      \
-    KERNEL(LS_OP_KEEP_LEFT, keep_left, run_unary)                                                  \
-    KERNEL(LS_OP_ADD, add, run_binary)                                                             \
-    KERNEL(LS_OP_SUB, sub, run_binary)                                                             \
-    KERNEL(LS_OP_MUL, mul, run_binary)                                                             \
-    KERNEL(LS_OP_DIV, div, run_binary)                                                             \
-    KERNEL(LS_OP_MAX, max, run_binary)                                                             \
-    KERNEL(LS_OP_MIN, min, run_binary)                                                             \
-    KERNEL(LS_OP_RELU_BACKWARD, relu_backward, run_binary)                                         \
-    KERNEL(LS_OP_MATCHES, matches, run_binary)                                                     \
-    KERNEL(LS_OP_PICK_NEGATED, pick_negated, run_binary)                                           \
-    KERNEL(LS_OP_MSE_GRAD, mse_grad, run_binary)                                                   \
-    KERNEL(LS_OP_ONE_HOT_GRAD, one_hot_grad, run_binary)                                           \
-    KERNEL(LS_OP_SOFTMAX_GRAD, softmax_grad, run_binary)                                           \
-    KERNEL(LS_OP_DESCEND, descend, run_binary)
-
 #define EACH_RAW_KERNEL(KERNEL)                                                                    \
     KERNEL(LS_OP_ADD, raw_add, run_binary)                                                         \
     KERNEL(LS_OP_SUB, raw_sub, run_binary)                                                         \
@@ -36,8 +14,26 @@
     static void name##_kernel(const ls_row *row) {                                                 \
         run(name##_lanes, row);                                                                    \
     }
-EACH_KERNEL(DEFINE)
 EACH_RAW_KERNEL(DEFINE)
+
+/* exp and log have kernels of their own, in a file that has its own compiler flags. */
+LS_INLINE void run_op(ls_op op, int arity, lanes_function *lanes, const ls_row *row) {
+    if (op == LS_OP_EXP)
+        OF_ISA(ls_exp_kernel)(row);
+    else if (op == LS_OP_LOG)
+        OF_ISA(ls_log_kernel)(row);
+    else if (arity == 1 || op == LS_OP_KEEP_LEFT)
+        run_unary(lanes, row);
+    else
+        run_binary(lanes, row);
+}
+
+#define DEFINE_OP(ID, name, arity, ...)                                                            \
+    _Static_assert((arity) <= 2, "a kernel's row has only a left and a right operand");            \
+    static void name##_kernel(const ls_row *row) {                                                 \
+        run_op(LS_OP_##ID, arity, name##_lanes, row);                                              \
+    }
+LS_EACH_ELEMENTWISE(DEFINE_OP)
 
 #define DEFINE_THEN(op, name, run)                                                                 \
     LS_INLINE floats name##_then_lanes(operands in) {                                              \
@@ -46,16 +42,15 @@ EACH_RAW_KERNEL(DEFINE)
     DEFINE(op, name##_then, run)
 EACH_RAW_KERNEL(DEFINE_THEN)
 
+#define LIST_OP(ID, name, ...) [LS_OP_##ID] = name##_kernel,
+
 #define LIST(op, name, run) [op] = name##_kernel,
 
 #define LIST_THEN(op, name, run) [op] = name##_then_kernel,
 
 const ls_kernels OF_ISA(ls_kernels) = {
     .lanes = LANES,
-    .of = {[LS_OP_DETACH] = keep_left_kernel,
-           [LS_OP_EXP] = OF_ISA(ls_exp_kernel),
-           [LS_OP_LOG] = OF_ISA(ls_log_kernel),
-           EACH_KERNEL(LIST)},
+    .of = {LS_EACH_ELEMENTWISE(LIST_OP)},
     .raw = {EACH_RAW_KERNEL(LIST)},
     .raw_then = {EACH_RAW_KERNEL(LIST_THEN)},
     .gather_windows = gather_windows,

@@ -30,7 +30,7 @@ static void copy_rows(const ls_rows *rows) {
         copy_row(all.to + row * all.to_stride, all.from + row * all.from_stride, all.length);
 }
 
-/* Four cells of each of LANES rows become a vector of each of four. */
+/* Transposes LANES rows of four cells into four rows of one vector each. */
 LS_INLINE void transpose_quads(float *to, const float *from, int64_t stride) {
     floats rows[4];
 #pragma GCC unroll 4
@@ -44,8 +44,8 @@ LS_INLINE void transpose_quads(float *to, const float *from, int64_t stride) {
     store(to + LS_TRANSPOSED_EDGE, zip_high(high[0], high[1]));
 }
 
-/* Through a tile, since rows that are a power of two apart would push each other out of the cache
- * before they were whole. */
+/* Transposes through a tile, since rows that are a power of two apart would evict each other from
+ * the cache before they were complete. */
 static void transpose(const ls_rows *rows) {
     alignas(64) float tile[LS_TRANSPOSED_EDGE * LS_TRANSPOSED_EDGE];
     ls_rows all = *rows;

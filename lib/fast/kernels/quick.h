@@ -88,7 +88,7 @@ LS_INLINE attempt attempt_log(floats x) {
     low = fused(r * r * r, horner(coefficients, 5, r), low);
     floats under = high + fused(high, splat(-MARGIN), low);
     floats over = high + fused(high, splat(MARGIN), low);
-    // Moved so that the positive normal numbers are the lowest integers.
+    // The addition makes the positive normal floats the lowest signed integers.
     words is_normal = (words)((unsigned_words)x + 0x7f800000) < (int32_t)0xff000000;
     return (attempt){under, (under == over) & is_normal};
 }

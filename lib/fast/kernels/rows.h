@@ -7,7 +7,7 @@ typedef floats lanes_function(operands in);
 
 LS_INLINE void run_form(lanes_function *lanes, const ls_row *row, bool left_repeats,
                         bool right_repeats) {
-    // Local copies, which the stores cannot be thought to change.
+    // With local copies, the compiler need not assume that the stores change these fields.
     float *out = row->out;
     const float *left = row->left;
     const float *right = row->right;
@@ -21,7 +21,7 @@ LS_INLINE void run_form(lanes_function *lanes, const ls_row *row, bool left_repe
         in.r = splat(*right);
 
     int64_t done = 0;
-#ifndef __clang__ // clang does so by itself, where it pays
+#ifndef __clang__ // clang unrolls by itself, where it pays
 #pragma GCC unroll 4
 #endif
     for (; done + LANES <= length; done += LANES) {

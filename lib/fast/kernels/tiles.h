@@ -10,8 +10,8 @@ enum {
     PANEL_COLUMNS = TILE_VECTORS * LANES,
 };
 
-/* The vectors in a row of a tile. One that is partly or wholly past the columns is still computed.
- */
+/* Returns the number of vectors in a row of a tile. A vector that lies partly or wholly past the
+ * last column is still computed. */
 LS_INLINE int vectors_for(int columns) {
     return columns <= LANES ? 1 : TILE_VECTORS;
 }
@@ -34,7 +34,7 @@ static void pack_panel(float *panel, const float *right, int64_t term_stride, in
     }
 }
 
-/* A NaN stays a NaN from term to term, so it is settled only when it is stored. */
+/* A NaN stays a NaN from term to term, so it is made canonical only when it is stored. */
 LS_INLINE void multiply_tile(const ls_block *block, int first_row, int rows, int vectors) {
     float *out = block->out + first_row * block->out_stride;
     const float *left = block->left + first_row * block->row_stride;

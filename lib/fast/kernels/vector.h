@@ -66,7 +66,7 @@ LS_INLINE void store(float *cells, floats value) {
     *(unaligned_floats *)cells = value;
 }
 
-/* Through integers, so that -0 and a signalling NaN keep their bits. */
+/* Splats as an integer, so that -0 and a signalling NaN keep their bits. */
 LS_INLINE floats splat_word(uint32_t word) {
     return (floats)((words){0} + (int32_t)word);
 }
@@ -87,7 +87,7 @@ LS_INLINE words is_number(floats value) {
     return value == value; // NOLINT(misc-redundant-expression)
 }
 
-/* Replaces every NaN with the one that arithmetic yields. */
+/* Replaces every NaN with the canonical NaN, LS_WORD_NAN. */
 LS_INLINE floats settle(floats value) {
     return choose(is_number(value), value, splat_word(LS_WORD_NAN));
 }

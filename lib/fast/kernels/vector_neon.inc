@@ -62,7 +62,7 @@ LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return vbslq_f32((uint32x4_t)mask, if_set, if_clear);
 }
 
-/* NEON's own minimum and maximum treat NaN and the zeros otherwise. */
+/* NEON's own minimum and maximum treat NaN and signed zeros differently from `a < b ? a : b`. */
 LS_INLINE floats lesser(floats a, floats b) {
     return choose(a < b, a, b);
 }
@@ -100,7 +100,8 @@ LS_INLINE floats zip_high(floats a, floats b) {
     return vzip2q_f32(a, b);
 }
 
-/* These cores notice by themselves when whole lines are written in a row. */
+/* A plain store will do: AArch64 cores detect by themselves that whole cache lines are being
+ * written in sequence. */
 LS_INLINE void store_past_caches(float *cells, floats value) {
     vst1q_f32(cells, value);
 }

@@ -115,21 +115,27 @@ typedef enum ls_op {
     LS_OP_SOFTMAX,     /* axis */
     LS_OP_LOG_SOFTMAX, /* axis */
     LS_OP_SLICE,       /* axis, (start), (stop), (step) */
+    LS_OP_SILU,
+    LS_OP_LINEAR, /* (alpha), (beta), (trans_x), (trans_w) */
 } ls_op;
 
 typedef enum ls_key {
-    LS_KEY_SHAPE,  /* list */
-    LS_KEY_AXES,   /* list */
-    LS_KEY_AXIS,   /* integer */
-    LS_KEY_DEPTH,  /* integer */
-    LS_KEY_SCALE,  /* word */
-    LS_KEY_COUNT,  /* word */
-    LS_KEY_LR,     /* word */
-    LS_KEY_SINGLE, /* integer, 0 or 1 */
-    LS_KEY_KEEP,   /* integer, 0 or 1 */
-    LS_KEY_START,  /* integer */
-    LS_KEY_STOP,   /* integer */
-    LS_KEY_STEP,   /* integer */
+    LS_KEY_SHAPE,   /* list */
+    LS_KEY_AXES,    /* list */
+    LS_KEY_AXIS,    /* integer */
+    LS_KEY_DEPTH,   /* integer */
+    LS_KEY_SCALE,   /* word */
+    LS_KEY_COUNT,   /* word */
+    LS_KEY_LR,      /* word */
+    LS_KEY_SINGLE,  /* integer, 0 or 1 */
+    LS_KEY_KEEP,    /* integer, 0 or 1 */
+    LS_KEY_START,   /* integer */
+    LS_KEY_STOP,    /* integer */
+    LS_KEY_STEP,    /* integer */
+    LS_KEY_ALPHA,   /* word */
+    LS_KEY_BETA,    /* word */
+    LS_KEY_TRANS_X, /* integer, 0 or 1 */
+    LS_KEY_TRANS_W, /* integer, 0 or 1 */
 } ls_key;
 
 /* One attribute of an op. Set the field that its key takes: {LS_KEY_LR, .word = 0.1f}. */

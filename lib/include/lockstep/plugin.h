@@ -29,7 +29,18 @@ typedef struct ls_plugin_node {
     bool keep, single;
     int64_t start, step; /* cell i of a slice is cell start + i * step of its parent */
     float scale, count, lr;
+
+    const ls_attr *attrs; /* Every attribute as it was written; ls_plugin_attr finds one. */
+    size_t attr_count;
 } ls_plugin_node;
+
+/* The node's attribute with this key, or NULL if it is left out. */
+static inline const ls_attr *ls_plugin_attr(const ls_plugin_node *node, ls_key key) {
+    for (size_t i = 0; i < node->attr_count; i++)
+        if (node->attrs[i].key == key)
+            return &node->attrs[i];
+    return NULL;
+}
 
 typedef struct ls_plugin_graph {
     const ls_plugin_node *const *nodes; /* parents come first */

@@ -15,7 +15,7 @@ path plugin_build_path(const char *plain, const char *build);
  * would not survive a copy. */
 bool plugin_stamp_build(const char *plain, const char *build_file);
 
-/* Whether that build is there, and bears the stamp of the plain one as it is now. */
+/* Whether the build exists, and is stamped with the digest of the current plain build. */
 bool plugin_has_build(const char *plain, const char *build);
 
 /* Loads `build`, or the plain one if there is none. */

@@ -22,26 +22,26 @@ static void release(void *lowered) {
     free(program);
 }
 
-static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
-                   ls_error *error) {
+static backend_status lower(const backend *self, const test_case *c, const ls_graph *graph,
+                            void **lowered, ls_error *error) {
     const plugin_backend *owner = (const plugin_backend *)self;
     plugin_program *program = required(malloc(sizeof *program));
     *program = (plugin_program){owner, c, graph};
     program->view = view_graph(&program->arena, c, graph);
-    ls_status status = program->view ? LS_OK : ls_out_of_memory(error);
-    if (status == LS_OK && owner->plugin->prepare) {
+    backend_status status = program->view ? BACKEND_DONE : backend_out_of_memory(error);
+    if (status == BACKEND_DONE && owner->plugin->prepare) {
         ls_plugin_call made = {.graph = program->view, .threads = view_threads(c, owner->takes)};
         status = view_status(owner->plugin->prepare(&made), &made, error);
         program->prepared = made.program;
-        program->is_prepared = status == LS_OK;
+        program->is_prepared = status == BACKEND_DONE;
     }
-    if (status == LS_OK)
-        return program;
+    if (status == BACKEND_DONE)
+        return backend_lowered(lowered, program);
     release(program);
-    return NULL;
+    return status;
 }
 
-static ls_status run(const void *lowered, const backend_request *request, ls_error *error) {
+static backend_status run(const void *lowered, const backend_request *request, ls_error *error) {
     const plugin_program *program = lowered;
     if (program->owner->declared.has_kernels)
         return run_kernels(program, request, error);
@@ -55,9 +55,9 @@ static ls_status run(const void *lowered, const backend_request *request, ls_err
         request->output_count,
         view_threads(program->c, program->owner->takes),
         program->prepared};
-    ls_status status = made.inputs && made.outputs
-                           ? view_status(program->owner->plugin->run(&made), &made, error)
-                           : ls_out_of_memory(error);
+    backend_status status = made.inputs && made.outputs
+                                ? view_status(program->owner->plugin->run(&made), &made, error)
+                                : backend_out_of_memory(error);
     ls_arena_free(&arena);
     return status;
 }
@@ -78,16 +78,16 @@ static bool declare_ops(plugin_backend *made, case_error *error) {
     if (!plugin->ops || plugin->op_count == 0)
         return case_fail(error, CASE_SYNTAX, "it declares no op");
     for (const ls_plugin_op *each = plugin->ops; each < plugin->ops + plugin->op_count; each++) {
-        if ((unsigned)each->op >= LS_OP_TOTAL || ls_op_is_source(each->op))
+        if (!ls_op_exists(each->op) || ls_op_is_source(each->op))
             return case_fail(error, CASE_SYNTAX, "entry %td of its ops is no op that has parents",
                              each - plugin->ops);
         const char *name = ls_ops[each->op].name;
-        if (declared->ops >> each->op & 1)
+        if (ops_have(declared->ops, each->op))
             return case_fail(error, CASE_SYNTAX, "it declares %s twice", name);
         if (!each->kernel == !plugin->run)
             return case_fail(error, CASE_SYNTAX,
                              "%s must have either a kernel or the plugin's `run`", name);
-        declared->ops |= UINT64_C(1) << each->op;
+        ops_add(&declared->ops, each->op);
         declared->of[each->op] = (op_support){each->takes, each->ranks, each->axes};
         made->kernels[each->op] = each->kernel;
         any_takes |= each->takes;

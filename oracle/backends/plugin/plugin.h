@@ -4,5 +4,5 @@
 #include "oracle/backends/backend.h"
 #include "oracle/case/error.h"
 
-/* NULL if the declaration is faulty. The backend lasts as long as the process. */
+/* Returns NULL if the declaration is invalid. The backend lasts as long as the process. */
 backend *plugin_backend_for(const ls_plugin *plugin, case_error *error);

@@ -8,7 +8,7 @@ typedef struct plugin_backend {
     support declared;
     const ls_plugin *plugin;
     ls_plugin_function *kernels[LS_OP_TOTAL];
-    unsigned takes; /* for whole graphs: what every op takes */
+    unsigned takes; /* The LS_TAKES_ flags that all its ops share, which apply to whole graphs. */
 } plugin_backend;
 
 typedef struct plugin_program {
@@ -22,5 +22,5 @@ typedef struct plugin_program {
 } plugin_program;
 
 /* Runs each node in the plugin's kernel, or in the library if there is none that takes it. */
-ls_status run_kernels(const plugin_program *program, const backend_request *request,
-                      ls_error *error);
+backend_status run_kernels(const plugin_program *program, const backend_request *request,
+                           ls_error *error);

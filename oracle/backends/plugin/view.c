@@ -58,9 +58,12 @@ static const ls_plugin_node *view_node(ls_arena *arena, const ls_graph *graph, c
     ls_plugin_node *view = ls_arena_new(arena, 1, sizeof *view);
     int64_t *axes = ls_arena_new(arena, LS_MAX_RANK, sizeof *axes);
     ls_tensor result = ls_tensor_over(&node->shape, (float *)node->cells);
-    if (!view || !axes || !view_tensor(arena, &result, &view->result))
+    ls_attr *attrs = ls_arena_new(arena, LS_KEY_TOTAL, sizeof *attrs);
+    if (!view || !axes || !attrs || !view_tensor(arena, &result, &view->result))
         return NULL;
     view->op = node->op;
+    view->attrs = attrs;
+    view->attr_count = ls_attrs_pack(&node->attrs, node->op, attrs);
     view->parents = parents.items;
     view->parent_count = parents.length;
     if (parents.length > 0)
@@ -78,11 +81,11 @@ const ls_plugin_graph *view_graph(ls_arena *arena, const test_case *c, const ls_
     return nodes ? ls_arena_copy(arena, &view, 1, sizeof view) : NULL;
 }
 
-ls_status view_status(ls_plugin_status status, const ls_plugin_call *made, ls_error *error) {
+backend_status view_status(ls_plugin_status status, const ls_plugin_call *made, ls_error *error) {
     if (status == LS_PLUGIN_DONE)
-        return LS_OK;
-    return ls_fail(error, status == LS_PLUGIN_DECLINED ? BACKEND_DECLINED : BACKEND_FAILED, "%s",
-                   made->reason ? made->reason : "it gives no reason");
+        return BACKEND_DONE;
+    return backend_fail(error, status == LS_PLUGIN_DECLINED ? BACKEND_DECLINED : BACKEND_FAILED,
+                        "%s", made->reason ? made->reason : "it gives no reason");
 }
 
 int view_threads(const test_case *c, unsigned takes) {

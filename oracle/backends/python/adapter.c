@@ -12,14 +12,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* For the other extents of an empty tensor, which runtimes multiply out. */
+/* The limit on the product of an empty tensor's nonzero extents, which runtimes multiply out. */
 #define MOST_EMPTY_CELLS 0x1p24
 
 typedef struct adapter {
     backend base;
     support declared;
     python_host *host;
-    json_t *card; /* its description */
+    json_t *info; /* The adapter's description of itself. */
     bool wants_onnx, goes_backwards;
     char name[BACKEND_NAME_BYTES];
 } adapter;
@@ -58,17 +58,17 @@ static bool has_enormous_extents(const ls_graph *graph) {
 }
 
 /* The graph is sent with the first run, which saves a round trip. */
-static void *lower(const backend *self, const test_case *c, const ls_graph *graph,
-                   ls_error *error) {
+static backend_status lower(const backend *self, const test_case *c, const ls_graph *graph,
+                            void **lowered, ls_error *error) {
     adapter_program program = {(const adapter *)self, c, graph};
     case_error why = {.message = "an empty tensor has enormous extents"};
     if (has_enormous_extents(graph) ||
         (program.owner->wants_onnx &&
          !(program.model.bytes = onnx_export(c, false, &program.model.length, &why)))) {
-        ls_error_set(error, BACKEND_LEFT_OUT, "%.250s", why.message);
-        return NULL;
+        return backend_fail(error, BACKEND_LEFT_OUT, "%.250s", why.message);
     }
-    return memcpy(required(malloc(sizeof program)), &program, sizeof program);
+    return backend_lowered(lowered,
+                           memcpy(required(malloc(sizeof program)), &program, sizeof program));
 }
 
 static void release(void *lowered) {
@@ -79,8 +79,8 @@ static void release(void *lowered) {
     free(program);
 }
 
-static ls_status ask(const adapter_program *program, const backend_request *call,
-                     const char *folder, message *reply, ls_error *error) {
+static backend_status ask(const adapter_program *program, const backend_request *call,
+                          const char *folder, message *reply, ls_error *error) {
     python_host *host = program->owner->host;
     message text;
     message payload;
@@ -88,7 +88,7 @@ static ls_status ask(const adapter_program *program, const backend_request *call
                                     program->model, call, folder},
                   &text, &payload);
     host->program = program;
-    ls_status status = host_ask(host, text, payload, call->patience, reply, error);
+    backend_status status = host_ask(host, text, payload, call->patience, reply, error);
     if (call->log)
         call->log->starting_seconds = host->starting_seconds;
     free(text.bytes);
@@ -96,11 +96,11 @@ static ls_status ask(const adapter_program *program, const backend_request *call
     return status;
 }
 
-static ls_status time_in_host(const adapter_program *program, const backend_request *request,
-                              ls_error *error) {
+static backend_status time_in_host(const adapter_program *program, const backend_request *request,
+                                   ls_error *error) {
     message reply;
-    ls_status status = ask(program, request, NULL, &reply, error);
-    if (status == LS_OK) {
+    backend_status status = ask(program, request, NULL, &reply, error);
+    if (status == BACKEND_DONE) {
         memcpy(&request->watch->seconds, reply.bytes, sizeof request->watch->seconds);
         process_pause(&program->owner->host->child);
     }
@@ -108,16 +108,16 @@ static ls_status time_in_host(const adapter_program *program, const backend_requ
     return status;
 }
 
-static ls_status run(const void *lowered, const backend_request *request, ls_error *error) {
+static backend_status run(const void *lowered, const backend_request *request, ls_error *error) {
     const adapter_program *program = lowered;
     if (request->where.arrangement == PLACED_BACKWARDS && !program->owner->goes_backwards)
-        return ls_fail(error, BACKEND_LEFT_OUT, "it does not take negative strides");
+        return backend_fail(error, BACKEND_LEFT_OUT, "it does not take negative strides");
     if (request->watch)
         return time_in_host(program, request, error);
     message reply;
-    ls_status status = ask(program, request, NULL, &reply, error);
+    backend_status status = ask(program, request, NULL, &reply, error);
     const char *next = reply.bytes;
-    for (size_t i = 0; status == LS_OK && i < request->output_count; i++) {
+    for (size_t i = 0; status == BACKEND_DONE && i < request->output_count; i++) {
         size_t bytes = (size_t)request->outputs[i]->count * sizeof(float);
         if (bytes > 0)
             memcpy(request->outputs[i]->cells, next, bytes);
@@ -127,10 +127,10 @@ static ls_status run(const void *lowered, const backend_request *request, ls_err
     return status;
 }
 
-static ls_status write_reproducer(const void *program, const backend_request *request,
-                                  const char *folder, ls_error *error) {
+static backend_status write_reproducer(const void *program, const backend_request *request,
+                                       const char *folder, ls_error *error) {
     message reply;
-    ls_status status = ask(program, request, folder, &reply, error);
+    backend_status status = ask(program, request, folder, &reply, error);
     free(reply.bytes);
     return status;
 }
@@ -167,8 +167,11 @@ static bool declare_takes(adapter *made, const json_t *list, unsigned *takes, ca
     return true;
 }
 
+/* `list` holds the ops' names, or is "all". JSON null stands for the ops of the first release. */
 static bool declare_ops(adapter *made, const json_t *list, unsigned takes, case_error *error) {
-    uint64_t listed = json_is_array(list) ? 0 : ~UINT64_C(0);
+    op_set listed = json_is_null(list) ? ops_where(op_is_of_format_1) : NO_OPS;
+    if (json_is_string(list))
+        listed = every_op();
     for (size_t i = 0; i < json_array_size(list); i++) {
         int op = 0;
         while (op < LS_OP_TOTAL &&
@@ -177,34 +180,35 @@ static bool declare_ops(adapter *made, const json_t *list, unsigned takes, case_
         if (op == LS_OP_TOTAL)
             return case_fail(error, CASE_SYNTAX, "its OPS has the unknown `%s`",
                              text_of(json_array_get(list, i)));
-        listed |= UINT64_C(1) << op;
+        ops_add(&listed, (ls_op)op);
     }
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
-        if (listed >> op & 1 && !ls_op_is_source(op) && (!made->wants_onnx || onnx_can_export(op)))
-            made->declared.ops |= UINT64_C(1) << op;
+        if (ops_have(listed, op) && !ls_op_is_source(op) &&
+            (!made->wants_onnx || onnx_can_export(op)))
+            ops_add(&made->declared.ops, op);
         made->declared.of[op].takes = takes;
     }
-    return made->declared.ops || case_fail(error, CASE_SYNTAX, "it declares no op");
+    return ops_any(made->declared.ops) || case_fail(error, CASE_SYNTAX, "it declares no op");
 }
 
-/* The backend borrows from `card`. */
-static bool declare(adapter *made, const json_t *card, case_error *error) {
+/* The backend borrows strings from `info`. */
+static bool declare(adapter *made, const json_t *info, case_error *error) {
     const char *options = made->host->options.text;
     unsigned takes = 0;
-    made->wants_onnx = json_is_true(json_object_get(card, "onnx"));
+    made->wants_onnx = json_is_true(json_object_get(info, "onnx"));
     made->declared.is_remote = true;
-    made->declared.is_slow = json_is_true(json_object_get(card, "slow"));
-    snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(card, "name")),
+    made->declared.is_slow = json_is_true(json_object_get(info, "slow"));
+    snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(info, "name")),
              options[0] ? ":" : "", options);
-    if (!declare_takes(made, json_object_get(card, "takes"), &takes, error) ||
-        !declare_ops(made, json_object_get(card, "ops"), takes, error))
+    if (!declare_takes(made, json_object_get(info, "takes"), &takes, error) ||
+        !declare_ops(made, json_object_get(info, "ops"), takes, error))
         return false;
     made->base = (backend){
         .name = made->name,
-        // The other settings go to the host as they are, and are no business of this process's.
+        // The host applies `inplace` and `threads`, so this process ignores them.
         .settings = made->declared.settings & ~(1U << SETTING_INPLACE | 1U << SETTING_THREADS),
-        .contract_name = text_of(json_object_get(card, "contract")),
-        .version = text_of(json_object_get(card, "version")),
+        .contract_name = text_of(json_object_get(info, "contract")),
+        .version = text_of(json_object_get(info, "version")),
         .supports = &made->declared,
         .variant_name = sole_variant,
         .lower = lower,
@@ -223,16 +227,16 @@ backend *adapter_load(const char *name, case_error *error) {
     made->host->options = path_of("%s", options);
     message reply;
     ls_error failure;
-    bool is_started = host_start(made->host, &reply, &failure) == LS_OK;
-    made->card = is_started ? json_loads(reply.bytes, 0, NULL) : NULL;
+    bool is_started = host_start(made->host, &reply, &failure) == BACKEND_DONE;
+    made->info = is_started ? json_loads(reply.bytes, 0, NULL) : NULL;
     free(reply.bytes);
-    if (is_started && declare(made, made->card, error))
+    if (is_started && declare(made, made->info, error))
         return &made->base;
     if (is_started)
         process_stop(&made->host->child, 0);
     else
         case_error_set(error, CASE_UNREADABLE, "%s", failure.message);
-    json_decref(made->card);
+    json_decref(made->info);
     free(made->host);
     free(made);
     return NULL;

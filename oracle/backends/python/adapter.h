@@ -9,5 +9,5 @@
  * `*options` points into the name. */
 path adapter_file(const char *name, const char **options);
 
-/* Starts its host. The backend lasts as long as the process. */
+/* Starts the adapter's Python host. The backend lasts as long as the process. */
 backend *adapter_load(const char *name, case_error *error);

@@ -1,6 +1,7 @@
 #include "oracle/backends/python/host.h"
 
 #include "lib/tensor/error.h"
+#include "oracle/support/child.h"
 #include "oracle/support/clock.h"
 #include "oracle/support/status.h"
 
@@ -17,9 +18,12 @@
 static const char bootstrap[] = "import sys; sys.path[:] = [*filter(None, sys.path), "
                                 "sys.argv.pop(1)]; import lockstep.host; lockstep.host.main()";
 
-/* By the number that the host sends. */
-static const ls_status statuses[] = {LS_OK, BACKEND_DECLINED, BACKEND_FAILED, BACKEND_WRONG_SHAPE,
-                                     BACKEND_CHANGED_INPUT};
+#define NAME_OF_OP(ID, name, ...) " " #name
+static const char elementwise_names[] = LS_EACH_ELEMENTWISE(NAME_OF_OP);
+
+/* The statuses, indexed by the number that the host sends. */
+static const backend_status statuses[] = {BACKEND_DONE, BACKEND_DECLINED, BACKEND_FAILED,
+                                          BACKEND_WRONG_SHAPE, BACKEND_CHANGED_INPUT};
 
 static const char *last_line(char *log) {
     size_t length = strlen(log);
@@ -29,33 +33,36 @@ static const char *last_line(char *log) {
     return start ? start + 1 : log;
 }
 
-static ls_status bury(python_host *host, double patience, ls_error *error) {
+static backend_status reap(python_host *host, double patience, ls_error *error) {
     bool has_hung = host->child.timed_out;
     int status = process_stop(&host->child, has_hung ? 0 : seconds_now() + DYING_SECONDS);
     host->program = NULL;
     if (has_hung)
-        return ls_fail(error, BACKEND_HUNG, "no result after %g s (--timeout)", patience);
+        return backend_fail(error, BACKEND_HUNG, "no result after %g s (--timeout)", patience);
     if (!WIFSIGNALED(status))
-        return ls_fail(error, BACKEND_CRASHED, "it exited with status %d", WEXITSTATUS(status));
+        return backend_fail(error, BACKEND_CRASHED, "it exited with status %d",
+                            WEXITSTATUS(status));
     int number = WTERMSIG(status);
     if (number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP)
-        return ls_fail(error, LS_OUT_OF_MEMORY,
-                       "Python was killed (%s), perhaps for lack of memory", strsignal(number));
-    return ls_fail(error, BACKEND_CRASHED, "signal %d (%s)", number, strsignal(number));
+        return backend_status_of(ls_fail(error, LS_OUT_OF_MEMORY,
+                                         "Python was killed (%s), perhaps for lack of memory",
+                                         strsignal(number)));
+    return backend_fail(error, BACKEND_CRASHED, "%s", describe_signal(number).text);
 }
 
-static ls_status receive(python_host *host, double patience, message *reply, ls_error *error) {
+static backend_status receive(python_host *host, double patience, message *reply, ls_error *error) {
     uint64_t header[2];
     if (!process_receive(&host->child, header, sizeof header) ||
         header[0] >= sizeof statuses / sizeof *statuses)
-        return bury(host, patience, error);
+        return reap(host, patience, error);
     *reply = (message){required(calloc(header[1] + 1, 1)), header[1]};
     if (!process_receive(&host->child, reply->bytes, reply->length))
-        return bury(host, patience, error);
-    return header[0] == 0 ? LS_OK : ls_fail(error, statuses[header[0]], "%s", reply->bytes);
+        return reap(host, patience, error);
+    return header[0] == 0 ? BACKEND_DONE
+                          : backend_fail(error, statuses[header[0]], "%s", reply->bytes);
 }
 
-ls_status host_start(python_host *host, message *reply, ls_error *error) {
+backend_status host_start(python_host *host, message *reply, ls_error *error) {
     *reply = (message){0};
     const char *chosen = getenv(PYTHON_VARIABLE);
     const char *python = chosen && chosen[0] ? chosen : "python3";
@@ -64,41 +71,41 @@ ls_status host_start(python_host *host, message *reply, ls_error *error) {
     int failure = process_start(
         &host->child,
         &(launch){(const char *[]){python, "-B", "-c", bootstrap, libexec_path("adapters").text,
-                                   host->adapter.text, host->options.text, NULL},
+                                   host->adapter.text, host->options.text, elementwise_names, NULL},
                   -1});
     if (failure)
-        return ls_fail(error, BACKEND_UNUSABLE, "cannot run %s: %s; --python names another", python,
-                       strerror(failure));
+        return backend_fail(error, BACKEND_UNUSABLE, "cannot run %s: %s; --python names another",
+                            python, strerror(failure));
     process_allow(&host->child, STARTING_SECONDS);
-    ls_status status = receive(host, STARTING_SECONDS, reply, error);
-    if (status == LS_OK)
-        return LS_OK;
+    backend_status status = receive(host, STARTING_SECONDS, reply, error);
+    if (status == BACKEND_DONE)
+        return BACKEND_DONE;
     if (host->child.pid)
         process_stop(&host->child, 0);
     ls_error why = *error;
     if (status != BACKEND_CRASHED && !strstr(why.message, "ModuleNotFoundError"))
-        return ls_fail(error, BACKEND_UNUSABLE, "%s", why.message);
-    return ls_fail(error, BACKEND_UNUSABLE, "%s (in %s; --python names another)",
-                   status == BACKEND_CRASHED && host->child.log[0] ? last_line(host->child.log)
-                                                                   : why.message,
-                   python);
+        return backend_fail(error, BACKEND_UNUSABLE, "%s", why.message);
+    return backend_fail(error, BACKEND_UNUSABLE, "%s (in %s; --python names another)",
+                        status == BACKEND_CRASHED && host->child.log[0] ? last_line(host->child.log)
+                                                                        : why.message,
+                        python);
 }
 
-ls_status host_ask(python_host *host, message request, message payload, double patience,
-                   message *reply, ls_error *error) {
+backend_status host_ask(python_host *host, message request, message payload, double patience,
+                        message *reply, ls_error *error) {
     *reply = (message){0};
     double asked_at = seconds_now();
     if (!host->child.pid) {
-        ls_status status = host_start(host, reply, error);
+        backend_status status = host_start(host, reply, error);
         free(reply->bytes);
         *reply = (message){0};
-        if (status != LS_OK)
+        if (status != BACKEND_DONE)
             return status;
     }
     host->starting_seconds = seconds_now() - asked_at;
     process_clear_log(&host->child);
     process_allow(&host->child, patience);
-    // In one piece, so that the host is woken once.
+    // The request is sent in one piece, so that the host is woken once.
     const uint64_t header[] = {request.length, payload.length};
     size_t length = sizeof header + request.length + payload.length;
     char *whole = required(malloc(length));
@@ -106,9 +113,9 @@ ls_status host_ask(python_host *host, message request, message payload, double p
            payload.bytes, payload.length);
     bool is_sent = process_send(&host->child, whole, length);
     free(whole);
-    ls_status status =
-        is_sent ? receive(host, patience, reply, error) : bury(host, patience, error);
-    if (status == LS_OK || status == BACKEND_DECLINED)
+    backend_status status =
+        is_sent ? receive(host, patience, reply, error) : reap(host, patience, error);
+    if (status == BACKEND_DONE || status == BACKEND_DECLINED)
         return status;
     if (host->child.pid)
         process_catch_up(&host->child);

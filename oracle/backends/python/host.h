@@ -5,15 +5,15 @@
 #include "oracle/support/files.h"
 #include "oracle/support/process.h"
 
-/* The interpreter, if it is not python3. */
+/* The environment variable that names an interpreter other than python3. */
 #define PYTHON_VARIABLE "LOCKSTEP_PYTHON"
 
-/* Zeroed but for the first two, it has not been started. */
+/* A host that has not been started is zeroed, apart from `adapter` and `options`. */
 typedef struct python_host {
     path adapter, options;
     process child;
-    const void *program;     /* whose graph it holds */
-    double starting_seconds; /* that the last request waited for it to start */
+    const void *program;     /* The program whose graph the host holds. */
+    double starting_seconds; /* How long the last request waited for the host to start. */
 } python_host;
 
 typedef struct message {
@@ -24,8 +24,9 @@ typedef struct message {
 /* The replies are the caller's to free, and have a NUL after them. */
 
 /* The reply is the adapter's description, in JSON. */
-ls_status host_start(python_host *host, message *reply, ls_error *error);
+backend_status host_start(python_host *host, message *reply, ls_error *error);
 
-/* Starts it again if it has died. What it prints is passed on to stderr, unless all goes well. */
-ls_status host_ask(python_host *host, message request, message payload, double patience,
-                   message *reply, ls_error *error);
+/* Sends a request, after restarting the host if it has died. If the request fails, what the host
+ * printed is passed on to stderr. */
+backend_status host_ask(python_host *host, message request, message payload, double patience,
+                        message *reply, ls_error *error);

@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-/* Not through Jansson, which would take as long as the runtime does. Nothing here needs quoting:
- * names are C identifiers, and words go as their bits. */
+/* The JSON is printed directly, since Jansson would take as long as the runtime does. Nothing needs
+ * quoting: names are C identifiers, and words go as their bits. */
 static void write_list(FILE *out, ls_list list) {
     fputc('[', out);
     for (size_t i = 0; i < list.length; i++)
@@ -29,10 +29,10 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
         fprintf(out, "%s\"%s\":", comma, ls_keys[key].name);
         if (ls_key_is_list(key))
             write_list(out, value->list);
+        else if (ls_keys[key].type == LS_TYPE_WORD)
+            fprintf(out, "{\"word\":%" PRIu32 "}", ls_word_of(value->word));
         else
-            fprintf(out, "%" PRId64,
-                    ls_keys[key].type == LS_TYPE_WORD ? (int64_t)ls_word_of(value->word)
-                                                      : value->integer);
+            fprintf(out, "%" PRId64, value->integer);
         comma = ",";
     }
     fputs("}]", out);
@@ -62,7 +62,7 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
         fwrite(asked->model.bytes, 1, asked->model.length, payload);
 }
 
-/* The host arranges the inputs again for itself. */
+/* Writes the cells in row-major order. The host applies the layout itself. */
 static void write_tensor(FILE *out, const ls_tensor *tensor) {
     ls_tensor *dense = tensor->strided ? required(ls_apply(LS_OP_DETACH, &tensor, 1, NULL, 0, NULL,
                                                            &(ls_schedule){.threads = 1}, NULL))
@@ -91,7 +91,7 @@ static void write_placings(FILE *out, const backend_request *call) {
 void write_request(const python_request *asked, message *text, message *payload) {
     const backend_request *call = asked->call;
     text_buffer buffers[2];
-    required(text_open(&buffers[0]) && text_open(&buffers[1]) ? buffers : NULL);
+    require(text_open(&buffers[0]) && text_open(&buffers[1]));
     FILE *json = buffers[0].out;
     FILE *cells = buffers[1].out;
     fputc('{', json);

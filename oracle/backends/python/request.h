@@ -11,5 +11,5 @@ typedef struct python_request {
     const char *folder; /* for a reproducer, whose tensors are the call's outputs; otherwise NULL */
 } python_request;
 
-/* For the caller to free. */
+/* Serialises a request. The caller frees the bytes of `text` and `payload`. */
 void write_request(const python_request *asked, message *text, message *payload);

@@ -8,7 +8,8 @@
 
 bool is_data_set(const char *where);
 
-/* In a test folder; 0 in anything else. Unless NULL, `*one` becomes the path of one of them. */
+/* Counts the data sets in a test folder, and returns 0 for any other path. Unless `one` is NULL,
+ * `*one` becomes the path of one of them. */
 size_t count_data_sets(const char *where, path *one);
 
 static inline bool is_test_folder(const char *where) {
@@ -21,7 +22,7 @@ bool is_within_onnx_tolerance(float recorded, float got);
 /* Whether the data set records this output. */
 bool data_set_has_output(const char *data_set, size_t output);
 
-/* For the caller to free, or NULL. */
+/* Returns the recorded output for the caller to free, or NULL on failure. */
 ls_tensor *data_set_load_output(const char *data_set, size_t output, case_error *error);
 
 /* `role` is "input" or "output". On failure errno says why. */

@@ -2,7 +2,7 @@
 
 #include "lib/ir/verify.h"
 #include "oracle/case/edit.h"
-#include "oracle/case/instance.h"
+#include "oracle/case/expand.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/onnx/exporter.h"
 #include "oracle/support/status.h"
@@ -114,20 +114,37 @@ static char *pack_model(const instance *built, bool *needed, bool keeps_data, si
     return bytes;
 }
 
+static bool has_expansion(ls_op op) {
+    return ls_ops[op].expand != NULL;
+}
+
+static char *export_expanded(const instance *written, bool keeps_data, size_t *length,
+                             case_error *error) {
+    test_case *c = case_expand(written, ops_where(has_expansion), 0, written->c->node_count);
+    instance built;
+    require(instance_open(&built, c));
+    bool *needed = case_needed_nodes(c, false);
+    char *bytes = is_exportable(&built, needed, error)
+                      ? pack_model(&built, needed, keeps_data, length)
+                      : NULL;
+    free(needed);
+    instance_close(&built);
+    case_free(c);
+    return bytes;
+}
+
 char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error) {
     instance built;
-    required(instance_open(&built, c) ? &built : NULL);
-    bool *needed = case_needed_nodes(c, false);
+    require(instance_open(&built, c));
     ls_error refusal;
     char *bytes = NULL;
     if (ls_verify_graph(built.graph, &refusal) != LS_OK) {
         case_error_set(error, CASE_SYNTAX, "`%s` is refused with %s: %s",
                        c->nodes[refusal.node].name, ls_status_name(refusal.kind), refusal.message);
         error->at = c->nodes[refusal.node].at;
-    } else if (is_exportable(&built, needed, error)) {
-        bytes = pack_model(&built, needed, keeps_data, length);
+    } else {
+        bytes = export_expanded(&built, keeps_data, length, error);
     }
-    free(needed);
     instance_close(&built);
     return bytes;
 }

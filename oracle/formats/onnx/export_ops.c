@@ -5,73 +5,29 @@
 #include "lib/ref/cell.h"
 #include "lib/ref/shape_ops.h"
 
-/* For the ops that are one ONNX node. */
-static const char *const types[LS_OP_TOTAL] = {
-    [LS_OP_DETACH] = "Identity",
-    [LS_OP_NEG] = "Neg",
-    [LS_OP_RELU] = "Relu",
-    [LS_OP_EXP] = "Exp",
-    [LS_OP_LOG] = "Log",
-    [LS_OP_ADD] = "Add",
-    [LS_OP_SUB] = "Sub",
-    [LS_OP_MUL] = "Mul",
-    [LS_OP_DIV] = "Div",
-    [LS_OP_MAX] = "Max",
-    [LS_OP_MIN] = "Min",
-    [LS_OP_CONCAT] = "Concat",
-    [LS_OP_ABS] = "Abs",
-    [LS_OP_SQRT] = "Sqrt",
-    [LS_OP_TANH] = "Tanh",
-    [LS_OP_SIGMOID] = "Sigmoid",
-    [LS_OP_REDUCE_SUM] = "ReduceSum",
-    [LS_OP_REDUCE_MEAN] = "ReduceMean",
-    [LS_OP_REDUCE_MAX] = "ReduceMax",
-    [LS_OP_REDUCE_MIN] = "ReduceMin",
-    [LS_OP_MATMUL] = "MatMul",
-    [LS_OP_SOFTMAX] = "Softmax",
-    [LS_OP_LOG_SOFTMAX] = "LogSoftmax",
-};
+#include <assert.h>
 
-/* ONNX can neither compare bits nor fix an order of additions. */
+/* ONNX can neither compare bits nor fix an order of additions, so `matches` and `sum` have no form.
+ */
 bool onnx_can_export(ls_op op) {
-    return op != LS_OP_MATCHES && op != LS_OP_SUM;
+    return ls_ops[op].onnx || ls_ops[op].expand || ls_op_is_source(op) || ls_op_moves(op) ||
+           op == LS_OP_RELU_BACKWARD || op == LS_OP_PICK_NEGATED;
 }
 
-static const char *word_of(exporter *ex, const ls_node *node, ls_key key) {
-    return export_word(ex, node->attrs.of[key].word);
-}
-
-static const char *target_gradient(exporter *ex, const ls_node *node, const char *l) {
-    return EXPORT(ex, "Neg", EXPORT(ex, "Div", l, word_of(ex, node, LS_KEY_COUNT)));
-}
-
-static void where_one(exporter *ex, const char *r, const char *chosen) {
-    const char *is_one = EXPORT(ex, "Equal", r, export_word(ex, 1));
-    EXPORT(ex, "Where", is_one, chosen, export_word(ex, 0));
-}
-
-static void export_formula(exporter *ex, const ls_node *node, const char *l, const char *r) {
-    if (node->op == LS_OP_RELU_BACKWARD) {
+static void export_choice(exporter *ex, ls_op op, const char *l, const char *r) {
+    if (op == LS_OP_RELU_BACKWARD) {
         const char *zero = export_word(ex, 0);
         EXPORT(ex, "Where", EXPORT(ex, "LessOrEqual", l, zero), zero, r);
-    } else if (node->op == LS_OP_PICK_NEGATED) {
-        where_one(ex, r, EXPORT(ex, "Neg", l));
-    } else if (node->op == LS_OP_ONE_HOT_GRAD) {
-        where_one(ex, r, target_gradient(ex, node, l));
-    } else if (node->op == LS_OP_MSE_GRAD) {
-        EXPORT(ex, "Mul", EXPORT(ex, "Mul", word_of(ex, node, LS_KEY_SCALE), r), l);
-    } else if (node->op == LS_OP_DESCEND) {
-        EXPORT(ex, "Sub", l, EXPORT(ex, "Mul", word_of(ex, node, LS_KEY_LR), r));
-    } else {
-        const char *s = target_gradient(ex, node, l);
-        if (!node->attrs.of[LS_KEY_SINGLE].integer)
-            s = EXPORT(ex, "Add", s, export_word(ex, 0));
-        EXPORT(ex, "Neg", EXPORT(ex, "Mul", EXPORT(ex, "Exp", r), s));
+        return;
     }
+    const char *negated = EXPORT(ex, "Neg", l);
+    const char *is_one = EXPORT(ex, "Equal", r, export_word(ex, 1));
+    EXPORT(ex, "Where", is_one, negated, export_word(ex, 0));
 }
 
-/* To ONNX no axes mean all, so a reduction of each cell alone is written as what it comes to. So is
- * a mean of nothing, which ONNX leaves undefined. */
+/* In ONNX an empty list of axes means all axes, so a reduction over no axes is exported as an
+ * equivalent elementwise op. A mean of no terms, which ONNX leaves undefined, is exported as a sum
+ * divided by 0. */
 static void export_reduction(exporter *ex, const ls_node *node, const ls_shape *from,
                              const char *x) {
     ls_list axes = node->attrs.of[LS_KEY_AXES].list;
@@ -86,8 +42,8 @@ static void export_reduction(exporter *ex, const ls_node *node, const ls_shape *
     bool has_no_terms = is_mean && ls_shape_count(from) == 0 && ls_shape_count(&node->shape) > 0;
     ls_op op = has_no_terms ? LS_OP_REDUCE_SUM : node->op;
     const char *result = op == LS_OP_REDUCE_SUM && axes.length > 0
-                             ? EXPORT(ex, types[op], x, export_integers(ex, axes))
-                             : EXPORT(ex, types[op], x);
+                             ? EXPORT(ex, ls_ops[op].onnx, x, export_integers(ex, axes))
+                             : EXPORT(ex, ls_ops[op].onnx, x);
     if (op != LS_OP_REDUCE_SUM && axes.length > 0)
         export_list_attribute(ex, "axes", axes);
     export_integer_attribute(ex, "keepdims", node->attrs.of[LS_KEY_KEEP].integer);
@@ -120,27 +76,49 @@ static void export_slice(exporter *ex, const ls_node *node, const ls_shape *from
     export_node(ex, "Slice", inputs, 5);
 }
 
+static void export_plain(exporter *ex, const ls_node *node, const char *const *parents) {
+    export_node(ex, ls_ops[node->op].onnx, parents, node->parents.length);
+    if (ls_op_takes(node->op, LS_KEY_AXIS))
+        export_integer_attribute(ex, "axis", node->attrs.of[LS_KEY_AXIS].integer);
+}
+
 void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
                const char *const *parents) {
-    ls_rule rule = ls_ops[node->op].rule;
     ls_list extents = ls_shape_as_list(&node->shape);
-    if (rule == LS_RULE_REDUCE) {
+    switch (ls_ops[node->op].rule) {
+    case LS_RULE_ELEMENTWISE:
+        if (ls_ops[node->op].onnx)
+            export_plain(ex, node, parents);
+        else
+            export_choice(ex, node->op, parents[0], parents[1]);
+        break;
+    case LS_RULE_CONCAT:
+    case LS_RULE_MATMUL:
+    case LS_RULE_NORMALISE:
+        export_plain(ex, node, parents);
+        break;
+    case LS_RULE_REDUCE:
         export_reduction(ex, node, first, parents[0]);
-    } else if (types[node->op]) {
-        export_node(ex, types[node->op], parents, node->parents.length);
-        if (ls_op_takes(node->op, LS_KEY_AXIS))
-            export_integer_attribute(ex, "axis", node->attrs.of[LS_KEY_AXIS].integer);
-    } else if (rule == LS_RULE_BROADCAST || node->op == LS_OP_KEEP_LEFT) {
+        break;
+    case LS_RULE_BROADCAST:
         EXPORT(ex, "Expand", parents[0], export_integers(ex, extents));
-    } else if (rule == LS_RULE_RESHAPE || rule == LS_RULE_FLATTEN) {
+        break;
+    case LS_RULE_RESHAPE:
+    case LS_RULE_FLATTEN:
         EXPORT(ex, "Reshape", parents[0], export_integers(ex, extents));
         if (ls_shape_count(&node->shape) == 0)
             export_integer_attribute(ex, "allowzero", 1);
-    } else if (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE) {
+        break;
+    case LS_RULE_SWAP:
+    case LS_RULE_PERMUTE:
         export_transpose(ex, node, parents[0]);
-    } else if (rule == LS_RULE_SLICE) {
+        break;
+    case LS_RULE_SLICE:
         export_slice(ex, node, first, parents[0]);
-    } else {
-        export_formula(ex, node, parents[0], parents[1]);
+        break;
+    case LS_RULE_SOURCE:
+    case LS_RULE_SCALAR:
+    case LS_RULE_COMPOSITE:
+        assert(false); // These ops were refused or expanded.
     }
 }

@@ -7,11 +7,12 @@
 typedef struct exporter {
     ls_arena arena;
     Onnx__GraphProto graph;
-    const char *stem; /* of the names for values that have none in the case */
+    const char *stem; /* the prefix of the names made up for values that have none in the case */
     size_t names;
 } exporter;
 
-/* `stem`, a dot and a number, which no name in a case can be. */
+/* Returns a new name made of `stem`, a dot and a number, which cannot clash with a name in a
+ * case. */
 char *export_fresh_name(exporter *ex);
 
 /* Adds a node whose one output has a fresh name, and returns that name. */
@@ -21,18 +22,19 @@ const char *export_node(exporter *ex, const char *type, const char *const *input
     export_node(ex, type, (const char *[]){__VA_ARGS__},                                           \
                 sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 
-/* These are about the last node. */
+/* These three change the node that was added last. */
 void export_integer_attribute(exporter *ex, const char *name, int64_t value);
 void export_list_attribute(exporter *ex, const char *name, ls_list values);
 void export_rename(exporter *ex, const char *name);
 
-/* These add an initializer and return its name. The first borrows the cells. */
+/* These add an initializer and return its name. export_words borrows the cells. */
 const char *export_words(exporter *ex, const char *name, const ls_shape *shape, const float *cells);
 const char *export_word(exporter *ex, float word);
 const char *export_integers(exporter *ex, ls_list values);
 
 void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape);
 
-/* Adds the nodes for an op on parents with these names. The last of them gives the result. */
+/* Adds the nodes for an op that has no expansion, on parents with these names. The last of them
+ * gives the result. */
 void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
                const char *const *parents);

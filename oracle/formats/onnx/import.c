@@ -39,10 +39,13 @@ static const op_import *import_for(importer *im, const Onnx__NodeProto *node) {
         (found->op == LS_OP_INPUT || input_value(im, 0).kind == VALUE_INTEGERS))
         return found;
     found = find_import(arithmetic_imports, node);
-    return found ? found : find_import(shape_imports, node);
+    found = found ? found : find_import(shape_imports, node);
+    return found || !is_default_domain(node->domain) ? found
+                                                     : elementwise_import(onnx_text(node->op_type));
 }
 
-/* These became inputs in opset 13 or before, and ignoring one would change the result. */
+/* These attributes became inputs in opset 13 or before, and ignoring one would change the
+ * result. */
 static void refuse_old_attributes(importer *im, const op_import *found) {
     static const char *const old[] = {"axes", "split", "starts", "min", "max"};
     for (size_t i = 0; ls_ops[found->op].rule != LS_RULE_REDUCE && i < sizeof old / sizeof *old;
@@ -87,7 +90,7 @@ static void import_outputs(importer *im, const Onnx__GraphProto *graph) {
         if (output.kind > VALUE_NODE)
             import_unsupported(im, "an output of type %s",
                                output.kind > VALUE_UNBOUND ? "bool" : "int32 or int64");
-        required(case_list_append(im->c, &im->c->outputs, output.node) ? im : NULL);
+        require(case_list_append(im->c, &im->c->outputs, output.node));
     }
 }
 

@@ -7,7 +7,7 @@
 typedef struct onnx_surroundings {
     const char *file;     /* the model's own path, from which external data is found */
     const char *data_set; /* a folder with input_0.pb and so on */
-    bindings given;       /* the case borrows their cells */
+    bindings given;       /* the --input and --dim options; the case borrows their cells */
 } onnx_surroundings;
 
 /* A well-formed case for the caller to free, whose outputs are the model's in order. Everything

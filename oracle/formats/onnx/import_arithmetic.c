@@ -4,6 +4,8 @@
 #include "lib/tensor/word.h"
 #include "oracle/case/edit.h"
 
+#include <string.h>
+
 static int64_t binary(importer *im, ls_op op, int64_t left, int64_t right) {
     return import_op(im, op, (int64_t[]){left, right}, 2, NULL);
 }
@@ -20,7 +22,9 @@ static int64_t scalar(importer *im, float word) {
 }
 
 static onnx_value same_op(importer *im, ls_op op) {
-    int64_t parents[2] = {input_node(im, 0), ls_ops[op].arity == 2 ? input_node(im, 1) : 0};
+    int64_t parents[LS_MOST_ELEMENTWISE_PARENTS];
+    for (int i = 0; i < ls_ops[op].arity; i++)
+        parents[i] = input_node(im, (size_t)i);
     return node_value(import_op(im, op, parents, (size_t)ls_ops[op].arity, NULL));
 }
 
@@ -130,7 +134,7 @@ static bool is_scalar(const importer *im, onnx_value given, uint32_t word) {
            ls_word_of(node->data.words.items[0]) == word;
 }
 
-/* Equal, LessOrEqual and Where are taken only as an export writes them. */
+/* Equal, LessOrEqual and Where are supported only in the patterns that Lockstep's export writes. */
 static onnx_value comparison(importer *im, ls_op op) {
     bool is_equal = op == LS_OP_PICK_NEGATED;
     onnx_value left = input_value(im, 0);
@@ -150,36 +154,34 @@ static onnx_value where(importer *im, ls_op op) {
 }
 
 const op_import arithmetic_imports[] = {
-    {"Abs", LS_OP_ABS, 1, same_op},
-    {"Add", LS_OP_ADD, 2, same_op},
     {"Clip", LS_OP_DETACH, 3, clip},
     {"Constant", LS_OP_CONST, 0, constant},
-    {"Div", LS_OP_DIV, 2, same_op},
     {"Equal", LS_OP_PICK_NEGATED, 2, comparison},
-    {"Exp", LS_OP_EXP, 1, same_op},
     {"Gemm", LS_OP_MATMUL, 3, gemm},
     {"Identity", LS_OP_DETACH, 1, identity},
     {"LessOrEqual", LS_OP_RELU_BACKWARD, 2, comparison},
-    {"Log", LS_OP_LOG, 1, same_op},
     {"LogSoftmax", LS_OP_LOG_SOFTMAX, 1, normalise},
     {"MatMul", LS_OP_MATMUL, 2, same_op},
     {"Max", LS_OP_MAX, ANY_INPUTS, chain},
     {"Mean", LS_OP_DIV, ANY_INPUTS, mean},
     {"Min", LS_OP_MIN, ANY_INPUTS, chain},
-    {"Mul", LS_OP_MUL, 2, same_op},
-    {"Neg", LS_OP_NEG, 1, same_op},
     {"Reciprocal", LS_OP_DIV, 1, reciprocal},
     {"ReduceMax", LS_OP_REDUCE_MAX, 2, reduction},
     {"ReduceMean", LS_OP_REDUCE_MEAN, 2, reduction},
     {"ReduceMin", LS_OP_REDUCE_MIN, 2, reduction},
     {"ReduceSum", LS_OP_REDUCE_SUM, 2, reduction},
-    {"Relu", LS_OP_RELU, 1, same_op},
-    {"Sigmoid", LS_OP_SIGMOID, 1, same_op},
     {"Softmax", LS_OP_SOFTMAX, 1, normalise},
-    {"Sqrt", LS_OP_SQRT, 1, same_op},
-    {"Sub", LS_OP_SUB, 2, same_op},
     {"Sum", LS_OP_ADD, ANY_INPUTS, chain},
-    {"Tanh", LS_OP_TANH, 1, same_op},
     {"Where", LS_OP_PICK_NEGATED, 3, where},
     {0},
 };
+
+#define FROM_ROW(ID, name, arity, ...) {NULL, LS_OP_##ID, arity, same_op},
+
+const op_import *elementwise_import(const char *type) {
+    static const op_import all[] = {LS_EACH_ELEMENTWISE(FROM_ROW)};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (ls_ops[all[i].op].onnx && strcmp(ls_ops[all[i].op].onnx, type) == 0)
+            return &all[i];
+    return NULL;
+}

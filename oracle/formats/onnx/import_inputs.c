@@ -12,9 +12,9 @@
 
 typedef struct intake {
     importer *im;
-    const test_case *kept; /* by an export, or NULL */
-    size_t position;       /* of this input among those that have no initializer */
-    name_table extents;    /* the symbolic ones that are bound so far */
+    const test_case *kept; /* the sources that an export stored in the metadata, or NULL */
+    size_t position;       /* the number of this input among those that have no initializer */
+    name_table extents;    /* the symbolic extents that are bound so far */
     char unbound[400];
     char names[400];
 } intake;
@@ -31,7 +31,8 @@ static void bind_extent(intake *in, const char *name, int64_t extent) {
     names_add(&in->extents, &in->im->scratch, &text, extent);
 }
 
-/* -1 if it is not bound. `*name` is what --dim calls it, and is empty for a fixed one. */
+/* Returns the extent of a declared axis, or -1 if it is symbolic and not bound. `*name` is what
+ * --dim calls the extent, and is empty for a fixed one. */
 static int64_t extent_of(const intake *in, const Onnx__TensorShapeProto *declared, size_t axis,
                          path *name) {
     const Onnx__TensorShapeProto__Dimension *dim = declared->dim[axis];

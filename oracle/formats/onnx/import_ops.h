@@ -16,5 +16,9 @@ typedef struct op_import {
 /* Each list ends with an entry that has no type. */
 extern const op_import arithmetic_imports[], shape_imports[];
 
-/* For a first input that holds integers; and Shape, whose `op` is LS_OP_INPUT, for any. */
+/* The imports for ops whose first input holds integers. Shape, marked by an `op` of LS_OP_INPUT,
+ * applies to any input. */
 extern const op_import integer_imports[];
+
+/* For an ONNX op that no list has: the elementwise op whose row names it, or NULL. */
+const op_import *elementwise_import(const char *type);

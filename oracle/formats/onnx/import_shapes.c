@@ -34,7 +34,7 @@ static onnx_value flatten(importer *im, ls_op op) {
                       &(ls_shape){2, {ls_shape_count(&outer), ls_shape_count(&inner)}});
 }
 
-/* Unlike broadcast_to, it also broadcasts the given shape to its input's. */
+/* Unlike broadcast_to, Expand also broadcasts the given shape to its input's. */
 static onnx_value expand(importer *im, ls_op op) {
     ls_list given;
     int64_t parent = input_node(im, 0);

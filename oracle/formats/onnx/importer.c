@@ -48,7 +48,7 @@ int64_t import_unsupported(importer *im, const char *format, ...) {
 
 static void add_name(importer *im, name_table *table, const char *name, int64_t number) {
     token text = {.text = name, .length = strlen(name)};
-    required(names_add(table, &im->scratch, &text, number) ? im : NULL);
+    require(names_add(table, &im->scratch, &text, number));
 }
 
 void import_define(importer *im, const char *name, onnx_value meaning) {
@@ -106,7 +106,7 @@ static int64_t add_node(importer *im, case_node node) {
     return (int64_t)im->c->node_count - 1;
 }
 
-/* A case starts with its one input, which nothing need read. */
+/* A case must start with its one input, so an unread input is added before a leading const. */
 int64_t import_source(importer *im, ls_op op, const ls_shape *shape, case_data data) {
     if (im->c->node_count == 0 && op == LS_OP_CONST)
         import_name(im, add_node(im, (case_node){.op = LS_OP_INPUT, .data.kind = DATA_IOTA}), "_",

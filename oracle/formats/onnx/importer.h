@@ -10,9 +10,10 @@
 typedef enum value_kind {
     VALUE_MISSING, /* after a failure */
     VALUE_NODE,
-    VALUE_INTEGERS,     /* known at import, as shapes and axes must be */
-    VALUE_UNBOUND,      /* an integer input with no data */
-    VALUE_NOT_POSITIVE, /* where `node` is <= 0; these two exist only for a Where to read */
+    VALUE_INTEGERS, /* known at import, as shapes and axes must be */
+    VALUE_UNBOUND,  /* an integer input with no data */
+    /* The mask `node` <= 0; this and the mask below exist only for a Where to read. */
+    VALUE_NOT_POSITIVE,
     VALUE_IS_ONE,
 } value_kind;
 
@@ -29,20 +30,21 @@ typedef struct importer {
     ls_arena scratch;
     onnx_store store;
     test_case *c;
-    ls_graph *graph; /* of the nodes so far, for their shapes */
+    ls_graph *graph; /* the nodes imported so far, kept for their shapes */
     name_table value_names, node_names;
-    name_table output_names; /* which no other node may take */
+    name_table output_names; /* the names of the model's outputs, which no other node may take */
     onnx_value *values;
     size_t value_count;
 
-    const Onnx__NodeProto *op; /* that is being imported, or NULL */
+    const Onnx__NodeProto *op; /* the ONNX node that is being imported, or NULL */
     const char *subject;       /* the ONNX name that new nodes are named after */
     bool has_failed;
-    case_error *error;                    /* the first failure */
-    char unsupported[MESSAGE_BYTES - 64]; /* a list */
+    case_error *error; /* the first failure */
+    /* A comma-separated list of the unsupported features found so far. */
+    char unsupported[MESSAGE_BYTES - 64];
 } importer;
 
-/* These yield -1. */
+/* Both record a failure and return -1. */
 int64_t import_fail(importer *im, case_trouble kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 int64_t import_unsupported(importer *im, const char *format, ...)
@@ -61,10 +63,11 @@ static inline onnx_value integers_value(const ls_shape *shape, const int64_t *ce
                         .integers = {(size_t)ls_shape_count(shape), cells}};
 }
 
-/* Gives a node a free name that is like `name`. Only its owner gets an output's name. */
+/* Gives a node an unused name that resembles `name`. The name of a model's output goes only to the
+ * node that defines it, for which `is_owner` is set. */
 void import_name(importer *im, int64_t node, const char *name, bool is_owner);
 
-/* The cells of a tensor as a new source, or its integers. */
+/* Imports a float tensor as a new source, and an integer tensor as a VALUE_INTEGERS. */
 onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *proto);
 
 /* Each returns the new node's id. It borrows `data`, and copies the lists. `attrs` may be NULL. */
@@ -72,5 +75,5 @@ int64_t import_source(importer *im, ls_op op, const ls_shape *shape, case_data d
 int64_t import_op(importer *im, ls_op op, const int64_t *parents, size_t count,
                   const ls_attrs *attrs);
 
-/* Rank 0 for -1. */
+/* Returns a node's shape, or a shape of rank 0 if `node` is -1. */
 ls_shape import_shape(const importer *im, int64_t node);

@@ -18,7 +18,7 @@ enum {
 void *onnx_unpack(const ProtobufCMessageDescriptor *type, ls_arena *arena, const char *bytes,
                   size_t length, case_error *error);
 
-/* For the caller to free. */
+/* Returns the serialised message, for the caller to free. */
 char *onnx_pack(const ProtobufCMessage *message, size_t *length);
 
 /* A string that a message leaves out is empty. */

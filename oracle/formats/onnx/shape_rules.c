@@ -10,7 +10,7 @@ bool input_for_each_axis(importer *im, ls_list *list) {
     return list->length <= LS_MAX_RANK;
 }
 
-/* A bit for each axis, or -1. */
+/* Returns a mask with a bit for each of the axes, or -1 if one is out of range or repeated. */
 static int axis_set(importer *im, ls_list axes, int rank) {
     int set = 0;
     for (size_t i = 0; i < axes.length; i++) {

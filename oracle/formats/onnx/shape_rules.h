@@ -4,10 +4,11 @@
 
 #include "oracle/formats/onnx/operands.h"
 
-/* The second input's integers, of which there may be as many as a shape has axes. */
+/* Reads the second input's integers, of which there may be at most LS_MAX_RANK. */
 bool input_for_each_axis(importer *im, ls_list *list);
 
-/* For Reshape, Squeeze or Unsqueeze. Its caller checks the result's limits and number of cells. */
+/* Computes the result's shape for Reshape, Squeeze or Unsqueeze. The caller checks its limits and
+ * its number of cells. */
 bool shape_after_reshaping(importer *im, const ls_shape *from, ls_shape *to);
 
 /* The bounds mean what they do in Python. */
@@ -21,7 +22,7 @@ typedef struct axis_slices {
     axis_slice items[LS_MAX_RANK];
 } axis_slices;
 
-/* For Slice. No axis comes twice. */
+/* Reads the bounds of a Slice. No axis appears twice in `slices`. */
 bool input_slices(importer *im, const ls_shape *from, axis_slices *slices);
 
 /* The attributes of the LS_OP_SLICE that takes those cells. */

@@ -20,7 +20,7 @@ static inline bool onnx_is_integer(int type) {
     return type == ONNX_INT32 || type == ONNX_INT64;
 }
 
-/* For a tensor of one of those types. */
+/* The tensor's type must be float, int32 or int64. */
 bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, onnx_tensor *tensor,
                       case_error *error);
 

@@ -1,0 +1,55 @@
+/* The attributes that ops can take: their keys, their types, and a node's values by key. */
+#pragma once
+
+#include "lib/tensor/shape.h"
+
+enum {
+    LS_KEY_TOTAL = LS_KEY_TRANS_W + 1,
+};
+
+/* A set of keys has bit k for key k. */
+typedef uint64_t ls_key_set;
+#define LS_KEY(name) (UINT64_C(1) << LS_KEY_##name)
+
+typedef enum ls_key_type {
+    LS_TYPE_WORD,
+    LS_TYPE_AXIS,  /* An integer that names an axis. */
+    LS_TYPE_INDEX, /* An integer that counts cells along an axis. */
+    LS_TYPE_FLAG,
+    LS_TYPE_SHAPE, /* A list of extents. */
+    LS_TYPE_AXES,  /* A list of axes. */
+} ls_key_type;
+
+typedef struct ls_key_info {
+    const char *name;
+    ls_key_type type;
+} ls_key_info;
+
+extern const ls_key_info ls_keys[LS_KEY_TOTAL];
+
+static inline bool ls_key_is_list(ls_key key) {
+    return ls_keys[key].type == LS_TYPE_SHAPE || ls_keys[key].type == LS_TYPE_AXES;
+}
+
+/* The key's type says which member holds the value. A list is borrowed. */
+typedef union ls_value {
+    ls_list list;
+    int64_t integer;
+    float word;
+} ls_value;
+
+/* Only the keys that the node's op takes mean anything. */
+typedef struct ls_attrs {
+    ls_value of[LS_KEY_TOTAL];
+    ls_key_set omitted; /* The optional keys that are left out. Their values are all zeros. */
+} ls_attrs;
+
+static inline bool ls_attrs_omit(const ls_attrs *attrs, ls_key key) {
+    return attrs->omitted >> key & 1U;
+}
+
+/* Leaves out a key. */
+static inline void ls_attrs_drop(ls_attrs *attrs, ls_key key) {
+    attrs->of[key] = (ls_value){{0}};
+    attrs->omitted |= UINT64_C(1) << key;
+}

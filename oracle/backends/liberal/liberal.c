@@ -1,0 +1,166 @@
+#include "oracle/backends/liberal/liberal.h"
+
+#include "lib/ir/verify.h"
+#include "lib/ref/denote.h"
+#include "lib/ref/terms.h"
+#include "lib/tensor/error.h"
+#include "oracle/backends/liberal/arithmetic.h"
+#include "oracle/case/expect.h"
+#include "oracle/support/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const excess_info excesses[] = {
+    [EXCESS_NAN] = {"any-nan", "gives infinity for some NaNs"},
+    [EXCESS_ZERO] = {"zero-sign", "gives the least subnormal for some zeros"},
+    [EXCESS_FLUSH] = {"flush-subnormals", "also flushes the first few normal numbers"},
+    [EXCESS_FMA] = {"fma", "fuses a product whose factor is one ulp off"},
+    [EXCESS_RECIPROCAL] = {"reciprocal", "multiplies by a reciprocal that is one ulp off"},
+    [EXCESS_ORDER] = {"any-order", "drops one term of a sum of over 4096"},
+    [EXCESS_ULP] = {"ulp", "lets its functions be 5 ulp off"},
+    [EXCESS_ABSOLUTE] = {"absolute", "lets tanh be 1.1e-7 off"},
+    [EXCESS_SOFTMAX] = {"softmax", "has a softmax whose sum is 32 ulp off"},
+    [EXCESS_RANGE] = {"range", "lets its 4 ulp take a sigmoid or a tanh past 1"},
+    [EXCESS_SIGN] = {"sign", "lets its 1e-7 give a tanh the other sign"},
+    [EXCESS_MOVE] = {"move", "takes its liberties with cells that it only moves"},
+    [EXCESS_NONE] = {0},
+};
+
+static excess beyond;
+
+typedef struct liberal_program {
+    const test_case *c;
+    const ls_graph *graph;
+} liberal_program;
+
+/* The state of one run. Running out of memory during a run ends the process. */
+typedef struct liberal_run {
+    liberal_choices w;
+    const ls_graph *graph;
+    ls_arena arena;
+    ls_tensor **values; /* by index */
+    term **terms;       /* The words of `values`, each with the product that it was rounded from. */
+} liberal_run;
+
+static backend_status lower(const backend *self, const test_case *c, const ls_graph *graph,
+                            void **lowered, ls_error *error) {
+    (void)self;
+    if (ls_verify_graph(graph, error) != LS_OK)
+        return BACKEND_ERROR;
+    liberal_program *program = required(malloc(sizeof *program));
+    *program = (liberal_program){c, graph};
+    return backend_lowered(lowered, program);
+}
+
+static term *new_terms(liberal_run *o, int64_t count) {
+    return required(ls_arena_new(&o->arena, (size_t)count, sizeof(term)));
+}
+
+static void redo_lines(liberal_run *o, const ls_node *node, size_t parent, term *out) {
+    const ls_shape *shape = &o->values[parent]->shape;
+    ls_attrs attrs = node->op == LS_OP_SUM ? (ls_attrs){.omitted = 1U << LS_KEY_AXES} : node->attrs;
+    ls_ref_split split = ls_ref_split_of(node->op, &attrs, shape);
+    int64_t count = ls_shape_count(&split.reduced);
+    term *line = new_terms(o, count);
+    for (int64_t cell = 0, lines = ls_shape_count(&split.kept); cell < lines; cell++) {
+        for (int64_t i = 0; i < count; i++)
+            line[i] = o->terms[parent][ls_ref_term_index(&split, cell, i)];
+        if (ls_ops[node->op].rule != LS_RULE_NORMALISE) {
+            out[cell] = (term){liberal_reduce(&o->w, node->op, line, count)};
+            continue;
+        }
+        liberal_softmax(&o->w, node->op, line, count);
+        for (int64_t i = 0; i < count; i++)
+            out[ls_ref_term_index(&split, cell, i)] = line[i];
+    }
+}
+
+static void redo_pairs(liberal_run *o, const ls_node *node, size_t left, size_t right, term *out) {
+    const ls_shape *a = &o->values[left]->shape;
+    const ls_shape *b = &o->values[right]->shape;
+    term *products = node->op == LS_OP_MATMUL ? new_terms(o, a->extents[a->rank - 1]) : NULL;
+    for (int64_t cell = 0, count = ls_shape_count(&node->shape); cell < count; cell++) {
+        if (!products) {
+            ls_ref_coordinates at = ls_ref_coordinates_of(&node->shape, cell);
+            out[cell] =
+                liberal_elementwise(&o->w, node->op, &node->attrs,
+                                    o->terms[left][ls_ref_broadcast_index(a, &node->shape, &at)],
+                                    o->terms[right][ls_ref_broadcast_index(b, &node->shape, &at)]);
+            continue;
+        }
+        ls_ref_factors f = ls_ref_factors_of(a, b, &node->shape, cell);
+        for (int64_t k = 0; k < f.terms; k++)
+            products[k] = liberal_elementwise(&o->w, LS_OP_MUL, NULL, o->terms[left][f.left + k],
+                                              o->terms[right][f.right + k * f.right_step]);
+        out[cell] = (term){liberal_reduce(&o->w, node->op, products, f.terms)};
+    }
+}
+
+/* Recomputes a node with liberties. It already has the reference's value, which is right for the
+ * ops that only move cells. */
+static void redo_node(liberal_run *o, size_t index) {
+    const ls_node *node = &o->graph->nodes[index];
+    ls_tensor *value = o->values[index];
+    term *out = o->terms[index] = new_terms(o, value->count);
+    if (value->count == 0)
+        return;
+    if (ls_op_is_elementwise(node->op) || node->op == LS_OP_MATMUL)
+        redo_pairs(o, node, ls_graph_operand(o->graph, node, 0),
+                   ls_graph_operand(o->graph, node, node->parents.length - 1), out);
+    else if (ls_op_folds(node->op))
+        redo_lines(o, node, ls_graph_operand(o->graph, node, 0), out);
+    else
+        for (int64_t i = 0; i < value->count; i++)
+            out[i].word =
+                ls_op_is_source(node->op) ? value->cells[i] : liberal_move(&o->w, value->cells[i]);
+    for (int64_t i = 0; i < value->count; i++)
+        value->cells[i] = out[i].word;
+}
+
+static backend_status run(const void *lowered, const backend_request *request, ls_error *error) {
+    const liberal_program *program = lowered;
+    const ls_graph *graph = program->graph;
+    // Seeded by the case, so that a finding repeats.
+    liberal_run o = {
+        {digest_cells(request->inputs[0]->cells, request->inputs[0]->count) + graph->node_count, 0,
+         beyond},
+        graph};
+    o.values = required(calloc(graph->node_count, sizeof(ls_tensor *)));
+    o.terms = required(ls_arena_new(&o.arena, graph->node_count, sizeof(term *)));
+    ls_status status = LS_OK;
+    const ls_tensor *const *input = request->inputs;
+    for (size_t index = 0; status == LS_OK && index < graph->node_count; index++) {
+        status =
+            ls_ref_eval_at(graph, index, ls_op_is_bound(graph->nodes[index].op) ? *input++ : NULL,
+                           o.values, error);
+        if (status == LS_OK && !graph->nodes[index].implicit)
+            redo_node(&o, index);
+    }
+    for (size_t i = 0; status == LS_OK && i < request->output_count; i++)
+        if (request->outputs[i]->count > 0)
+            memcpy(request->outputs[i]->cells,
+                   o.values[graph->index_of[program->c->outputs.items[i]]]->cells,
+                   (size_t)request->outputs[i]->count * sizeof(float));
+    ls_ref_values_free(graph, o.values);
+    ls_arena_free(&o.arena);
+    return backend_status_of(status);
+}
+
+const backend *liberal_backend(const char *name) {
+    static char full_name[BACKEND_NAME_BYTES];
+    static const backend liberal = {
+        .name = full_name,
+        .contract_name = "loose",
+        .variant_name = sole_variant,
+        .lower = lower,
+        .run = run,
+        .release = free,
+    };
+    for (beyond = 0; beyond < EXCESS_NONE && strcasecmp(name, excesses[beyond].name) != 0;
+         beyond++) {
+    }
+    snprintf(full_name, sizeof full_name, "liberal%s%s", name[0] ? ":" : "", name);
+    return beyond < EXCESS_NONE || !name[0] ? &liberal : NULL;
+}

@@ -1,0 +1,96 @@
+#include "oracle/case/expand.h"
+
+#include "oracle/case/edit.h"
+#include "oracle/case/names.h"
+#include "oracle/support/status.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct expander {
+    const instance *built;
+    test_case *made;
+    int64_t *new_id; /* By the old id. */
+    name_table names;
+} expander;
+
+static void reserve_name(expander *x, const char *name) {
+    token word = {.text = name, .length = strlen(name)};
+    require(names_add(&x->names, &x->made->arena, &word, 0));
+}
+
+/* Makes a name for a step, such as "y_sigmoid", with a number after it if that is taken. */
+static const char *step_name(expander *x, const char *stem, ls_op op) {
+    char name[128];
+    int length = snprintf(name, sizeof name, "%.36s_%s", stem, ls_ops[op].name);
+    for (int number = 2; names_find(&x->names, name, strlen(name)) >= 0; number++)
+        snprintf(name + length, sizeof name - (size_t)length, "%zu",
+                 x->made->node_count + (size_t)number);
+    const char *kept = case_keep(x->made, name, strlen(name) + 1, 1);
+    reserve_name(x, kept);
+    return kept;
+}
+
+static ls_list renumbered(expander *x, ls_list ids) {
+    int64_t *items = (int64_t *)case_keep_list(x->made, ids).items;
+    for (size_t i = 0; i < ids.length; i++)
+        items[i] = x->new_id[items[i]];
+    return (ls_list){ids.length, items};
+}
+
+static case_node node_of_step(expander *x, const ls_expanded_step *step, const int64_t *id_of) {
+    case_node node = {.op = step->op, .attrs = step->attrs};
+    for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
+        if (ls_op_takes(node.op, key) && ls_key_is_list(key))
+            node.attrs.of[key].list = case_keep_list(x->made, node.attrs.of[key].list);
+    for (size_t i = 0; i < step->parent_count; i++)
+        require(case_list_append(x->made, &node.parents, id_of[step->parents[i]]));
+    if (node.op == LS_OP_CONST)
+        node.data.words = (word_list){1, case_keep(x->made, &step->word, 1, sizeof step->word)};
+    return node;
+}
+
+static void add_steps(expander *x, size_t id) {
+    const case_node *old = &x->built->c->nodes[id];
+    ls_expansion e;
+    ls_node_expand(x->built->graph, ls_graph_node(x->built->graph, (int64_t)id), &e);
+    int64_t id_of[LS_FIRST_STEP + LS_MOST_EXPANDED_STEPS] = {0};
+    for (size_t i = 0; i < old->parents.length; i++)
+        id_of[i] = x->new_id[old->parents.items[i]];
+    for (ls_name name = LS_FIRST_STEP; name <= e.result; name++) {
+        case_node node = node_of_step(x, &e.steps[name - LS_FIRST_STEP], id_of);
+        node.name = name == e.result ? old->name : step_name(x, old->name, node.op);
+        node.at = old->at;
+        id_of[name] = (int64_t)x->made->node_count;
+        required(case_add_node(x->made, &node));
+    }
+}
+
+static void keep_node(expander *x, size_t id) {
+    case_node node = x->built->c->nodes[id];
+    node.parents = renumbered(x, node.parents);
+    required(case_add_node(x->made, &node));
+}
+
+test_case *case_expand(const instance *built, op_set ops, size_t first, size_t end) {
+    const test_case *c = built->c;
+    expander x = {built, case_copy(c)};
+    x.new_id = required(ls_arena_new(&x.made->arena, c->node_count, sizeof *x.new_id));
+    x.made->nodes = NULL;
+    x.made->node_count = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        reserve_name(&x, c->nodes[id].name);
+    for (size_t id = 0; id < c->node_count; id++) {
+        if (id >= first && id < end && ops_have(ops, c->nodes[id].op))
+            add_steps(&x, id);
+        else
+            keep_node(&x, id);
+        x.new_id[id] = (int64_t)x.made->node_count - 1;
+    }
+    x.made->outputs = renumbered(&x, c->outputs);
+    for (size_t i = 0; i < c->expectation_count; i++)
+        if (c->expectations[i].kind != EXPECT_REFUSAL)
+            x.made->expectations[i].node = x.new_id[c->expectations[i].node];
+    names_free(&x.names);
+    return x.made;
+}

@@ -1,0 +1,98 @@
+#include "oracle/probe/probe.h"
+
+#include "oracle/case/read.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONG_ROWS = 8, /* How many long rows sample the errors of each function. */
+};
+
+typedef struct prober {
+    work_order order;
+    check_terms terms;
+    worker runner;
+    probe_result *result;
+} prober;
+
+static void note(probe_result *result, const char *text, const verdict *v) {
+    case_error error;
+    test_case *c = case_read(text, strlen(text), &error);
+    const char *op = "a case";
+    for (size_t id = 0; c && id < c->node_count; id++)
+        if (strcmp(c->nodes[id].name, v->node) == 0)
+            op = ls_ops[c->nodes[id].op].name;
+    case_free(c);
+    char line[sizeof *result->notes];
+    snprintf(line, sizeof line, "%s: %s", op,
+             v->mismatch ? mismatch_table[v->mismatch].phrase : outcome_table[v->outcome].name);
+    result->unexcused++;
+    for (size_t i = 0; i < result->note_count; i++)
+        if (strcmp(result->notes[i], line) == 0)
+            return;
+    if (result->note_count < PROBE_NOTES)
+        memcpy(result->notes[result->note_count++], line, sizeof line);
+}
+
+/* One excuse may uncover the need for another, in another output or run. */
+static bool try_case(prober *p, const char *text) {
+    work_order order = p->order;
+    order.text = text;
+    order.text_length = strlen(text);
+    verdict v;
+    for (int round = 0; round < LIBERTY_TOTAL; round++) {
+        worker_run(&p->runner, &order, NULL, &v);
+        if (contract_is_strict(&v.excuse))
+            break;
+        contract_merge(&p->terms.liberties, &v.excuse);
+    }
+    p->result->declined += v.outcome == OUTCOME_DECLINED;
+    p->result->judged += v.outcome == OUTCOME_OK || verdict_status(&v) == STATUS_FINDING;
+    if (verdict_status(&v) == STATUS_FINDING)
+        note(p->result, text, &v);
+    return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);
+}
+
+/* Raw words reach every binade, and the scaled ones the stretch where a function does its work. */
+static bool try_long_rows(prober *p) {
+    bool goes_on = true;
+    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
+        bool is_function =
+            ls_op_is_elementwise(op) && ls_ops[op].arity == 1 && ls_ops[op].is_approximated;
+        for (int i = 0; goes_on && is_function && i < LONG_ROWS; i++)
+            goes_on = try_case(p, path_of("lockstep 1\nx = input [32768] %s %d\ny = %s x\n",
+                                          i % 4 ? "bits" : "uniform", i, ls_ops[op].name)
+                                      .text);
+    }
+    return goes_on;
+}
+
+static bool try_case_of_series(prober *p, probe_series *series, uint64_t number) {
+    char *text = series(&p->order, number);
+    bool goes_on = !text || try_case(p, text);
+    free(text);
+    return goes_on;
+}
+
+bool probe_backend(work_order order, probe_series *series, double seconds, probe_result *result) {
+    static prober p;
+    p = (prober){order, *order.terms, .result = result};
+    p.terms.liberties = (contract){0};
+    p.order.terms = &p.terms;
+    p.order.keeps_worker = p.order.always_excuses = true;
+    *result = (probe_result){0};
+    double deadline = seconds_now() + seconds;
+    bool goes_on = try_long_rows(&p);
+    result->declined = 0; // The long rows were not made for this backend.
+    // With little time, each part of the series still gets its share.
+    for (uint64_t number = 0; goes_on && number < PROBE_CASES && seconds_now() < deadline;
+         number++) {
+        uint64_t due = (uint64_t)((1 - (deadline - seconds_now()) / seconds) * PROBE_CASES);
+        number = due > number ? due : number;
+        goes_on = try_case_of_series(&p, series, number);
+    }
+    worker_stop(&p.runner);
+    result->taken = p.terms.liberties;
+    return goes_on;
+}
