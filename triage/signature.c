@@ -70,7 +70,7 @@ static signature assemble(const parts *p) {
     return s;
 }
 
-static void describe_case(parts *p, const test_case *c, bool is_instance) {
+static void describe_case(parts *p, const test_case *c, unsigned untelling) {
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
         bool is_used = false;
         for (size_t id = 0; id < c->node_count; id++)
@@ -79,7 +79,7 @@ static void describe_case(parts *p, const test_case *c, bool is_instance) {
             append_name(p->subject, sizeof p->subject, ls_ops[op].name);
     }
     unsigned traits = traits_of(c);
-    unsigned telling = traits & ~(is_instance ? TRAITS_OF_A_GRAPH : 0U);
+    unsigned telling = traits & ~untelling;
     for (trait t = 0; t < TRAIT_TOTAL; t++) {
         if (telling >> t & 1)
             add_need(p, trait_name(t), trait_phrase(t));
@@ -110,8 +110,10 @@ signature signature_of(const witness *w, const char *reduced) {
 
     case_error error;
     test_case *c = p.subject[0] ? NULL : case_read(reduced, strlen(reduced), &error);
+    // A template fixes its graph, and a pinned case cannot shrink, so neither shows what is needed.
+    unsigned untelling = has_template(w->order.terms) ? TRAITS_OF_A_GRAPH : 0U;
     if (c)
-        describe_case(&p, c, has_template(w->order.terms));
+        describe_case(&p, c, v->outcome == OUTCOME_FAILED_EXPECT ? ~0U : untelling);
     // A pinned value has no cause in common with any other case's.
     if (c && v->outcome == OUTCOME_FAILED_EXPECT && v->mismatch != MISMATCH_NONE) {
         char digest[16];

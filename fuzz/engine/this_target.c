@@ -29,7 +29,8 @@ profile this_profile(void) {
         profile_within(this_target->cases, &shared->info, &shared->terms, shared->excluded);
     uint32_t most_failures =
         shared->info.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN;
-    for (ls_op op = 0; shared->info.supports.is_remote && (int)op < LS_OP_TOTAL; op++) {
+    for (ls_op op = 0; wanted.allows && shared->info.supports.is_remote && (int)op < LS_OP_TOTAL;
+         op++) {
         const op_tally *seen = &shared->tally.ops[op];
         if (shared->failures[op] >= most_failures)
             ops_add(&wanted.shunned, op);

@@ -1,7 +1,8 @@
 #include "lib/ir/infer.h"
-#include "lib/tensor/error.h"
 
 #include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 const ls_shape *ls_shape_of(const ls_expansion *e, ls_name value) {
     return value < LS_FIRST_STEP ? e->parent_shapes[value] : &e->steps[value - LS_FIRST_STEP].shape;
@@ -36,9 +37,13 @@ ls_name ls_emit_const(ls_expansion *e, float word) {
     return made;
 }
 
-ls_name ls_refuse(ls_expansion *e, ls_status kind, const char *message) {
+ls_name ls_refuse(ls_expansion *e, ls_status kind, const char *format, ...) {
     if (e->error.kind == LS_OK) {
-        ls_error_set(&e->error, kind, "%s", message);
+        e->error = (ls_error){kind, -1, ""};
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(e->error.message, sizeof e->error.message, format, arguments);
+        va_end(arguments);
         e->is_refused_by_op = true;
     }
     return ls_parent(0);

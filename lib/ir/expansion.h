@@ -51,7 +51,8 @@ ls_name ls_emit(ls_expansion *e, ls_op op, const ls_name *parents, size_t parent
 ls_name ls_emit_const(ls_expansion *e, float word);
 
 /* Refuses the op, for a reason that no step would give. */
-ls_name ls_refuse(ls_expansion *e, ls_status kind, const char *message);
+ls_name ls_refuse(ls_expansion *e, ls_status kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 static inline ls_name ls_emit_unary(ls_expansion *e, ls_op op, ls_name parent) {
     return ls_emit(e, op, &parent, 1, NULL);

@@ -62,6 +62,18 @@ test_a_formula_is_reduced_to_ops_that_the_runtime_knows() {
   holds '.signature == "a: exp: wrong-value"' dir/findings/*/finding.json
 }
 
+test_a_weight_that_does_not_fit_is_named_as_it_was_written() {
+  make_case a.case 'x = input [2,3] iota' 'w = param [3,4] iota' 'y = linear x w'
+  exits 2 oracle diff a.case
+  says 'x [2,3] does not fit the weight [3,4], which is [outputs,inputs] unless trans_w=1'
+}
+
+test_a_wrong_pin_is_not_put_down_to_the_fused_form() {
+  make_case a.case 'x = input [6] iota' 'y = silu x' 'expect y [6] {7, 7, 7, 7, 7, 7}'
+  exits 1 oracle triage a.case --out dir
+  holds '.title == "silu: failed-expect"' dir/findings/*/finding.json
+}
+
 test_a_composite_goes_to_onnx_as_its_steps() {
   exits 0 oracle convert "$root/tests/peers/composites.case" a.onnx
   exits 0 oracle convert a.onnx back.case
