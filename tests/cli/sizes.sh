@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 export LOCKSTEP_PYTHON=/usr/bin/python3
+attention_terms=(--values=-1e4:1e4 --contract "$root/bench/kernels/attention.contract")
 
 build() { exits 0 oracle plugin build "$root/bench/kernels/$1.c" -o "$1.so" -- "-DBUG=$2"; }
 
@@ -26,7 +27,9 @@ test_a_bug_that_needs_all_extents_at_once_or_one_operand_s_layout() {
 
 test_a_template_gets_large_cases_within_its_dims() {
   build attention 3
-  finds attention '*wrong-value-large*' --values=-1e4:1e4
+  finds attention '*-large-*' "${attention_terms[@]}"
+  build attention 0
+  exits 0 oracle diff --backend ./attention.so "${attention_terms[@]}" dir/findings/*-large-*/repro.case
   local heads
   heads=$(grep -rh '^q = ' dir/corpus dir/findings | sed 's/.*\[[0-9]*,\([0-9]*\)\].*/\1/' | sort -nu | paste -sd,)
   echo "[$heads]" >heads
@@ -80,7 +83,7 @@ test_a_range_is_advised_before_a_liberty_and_the_liberty_s_cost_is_given() {
   says 'this result would not be judged at all'
   exits 2 oracle diff --backend ./attention.so --values=-1e+09:1e+09 a.case
   says 'an input is outside --values'
-  exits 0 oracle fuzz --backend ./attention.so --values=-1e4:1e4 --out dir --time 3 --engine libfuzzer
+  exits 0 oracle fuzz --backend ./attention.so "${attention_terms[@]}" --out dir --time 3 --engine libfuzzer
   exits 2 oracle diff --values 1:0 a.case
   says '--values takes'
 }
