@@ -13,7 +13,7 @@ NAME = CONTRACT = "onnxruntime"
 VERSION = onnxruntime.__version__
 OPTIONS = {"opt": "all", "threads": "", "device": "cpu"}
 TAKES = ("broadcast", "empty", "threads")
-ONNX = True
+ONNX = "external"
 OPS = "all"
 
 _LEVELS = {
@@ -31,6 +31,7 @@ options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_{level
 options.intra_op_num_threads = {threads}
 options.log_severity_level = 4
 options.add_session_config_entry("session.intra_op.allow_spinning", "{spins:d}")
+options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/")
 session = onnxruntime.InferenceSession(MODEL, options, ["{provider}"], enable_fallback=0)
 assert session.get_providers()[0] == "{provider}", "it fell back to another device"
 

@@ -113,7 +113,7 @@ static void report_trouble(bench_state *bench, const case_result *result) {
 
 static void take_turn(bench_state *bench, timed_backend *who, const source *s, int round) {
     case_result result = {.path = s->path, .ruling.judge = &who->runner};
-    work_order order = order_for(&who->options, COMMAND_TIME, s->text, s->length);
+    work_order order = source_order(s, &who->options, COMMAND_TIME);
     order.timing = (timing_order){bench->seconds / ROUNDS, bench->threads};
     order.timeout = PATIENCE + bench->seconds;
     worker_run(&who->runner, &order, NULL, &result.ruling.verdict);

@@ -1,28 +1,39 @@
 /* --input and --dim. */
 #include "cli/options.h"
 #include "cli/source.h"
+#include "oracle/case/edit.h"
 #include "oracle/case/file.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/formats/npy.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     OPTION_INPUT = 0x180,
     OPTION_DIM,
 };
 
-static ls_tensor *load_array(const char *where) {
-    case_error error;
+/* A regular file is mapped. Anything else, such as a pipe, can be read only once, and so is copied.
+ */
+static bool load_array(test_case *holder, const char *where, binding *input, case_error *error) {
+    path real;
+    struct stat status;
+    if (realpath(where, real.text) && stat(real.text, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size > 0)
+        return data_of_npy(holder, real.text, &input->shape, &input->data, error);
     size_t length;
-    char *bytes = case_file_load(where, &length, &error);
-    ls_tensor *array = bytes ? npy_read(bytes, length, &error) : NULL;
+    char *bytes = case_file_load(where, &length, error);
+    ls_tensor *array = bytes ? npy_read(bytes, length, error) : NULL;
     free(bytes);
-    if (!array) {
-        complain(0, "%s: %s", where, error.message);
-        exit(STATUS_TROUBLE);
-    }
-    return array;
+    if (!array)
+        return false;
+    size_t count = (size_t)array->count;
+    input->shape = array->shape;
+    input->data.words = (word_list){count, case_keep(holder, array->cells, count, sizeof(float))};
+    ls_tensor_free(array);
+    return true;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {
@@ -39,10 +50,14 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     *equals = '\0';
     if (binding_named(given, argument, is_input))
         argp_error(state, "`%s` is bound twice", argument);
-    binding added = {argument};
-    if (is_input)
-        added.cells = load_array(equals + 1);
-    else
+    binding added = {argument, is_input};
+    given->holder = given->holder ? given->holder : required(case_new());
+    case_error error;
+    if (is_input && !load_array(given->holder, equals + 1, &added, &error)) {
+        complain(0, "%s: %s", equals + 1, error.message);
+        exit(STATUS_TROUBLE);
+    }
+    if (!is_input)
         added.extent = (int64_t)parse_number("--dim", equals + 1, 0, LS_MAX_CELLS, state);
     given->items = required(reallocarray(given->items, given->count + 1, sizeof added));
     given->items[given->count++] = added;
@@ -60,7 +75,7 @@ const struct argp binding_options = {.options = option_list, .parser = parse};
 
 bool dims_were_used(const bindings *given) {
     for (size_t i = 0; i < given->count; i++)
-        if (!given->items[i].cells && !given->items[i].is_used)
+        if (!given->items[i].is_input && !given->items[i].is_used)
             return complain_false(
                 0, "--dim names `%s`, but no input has a symbolic extent of that name",
                 given->items[i].name);
@@ -68,7 +83,6 @@ bool dims_were_used(const bindings *given) {
 }
 
 void bindings_free(bindings *given) {
-    for (size_t i = 0; i < given->count; i++)
-        ls_tensor_free(given->items[i].cells);
+    case_free(given->holder);
     free(given->items);
 }

@@ -5,6 +5,7 @@
 #include "cli/source.h"
 #include "oracle/case/instance.h"
 #include "oracle/case/write.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/formats/onnx/data_set.h"
 #include "oracle/formats/onnx/export.h"
 
@@ -98,7 +99,7 @@ static bool write_test_folder(const source *s, const char *folder) {
         return false;
 
     static worker runner;
-    work_order order = order_for(reference_options(), COMMAND_EVALUATE, s->text, s->length);
+    work_order order = source_order(s, reference_options(), COMMAND_EVALUATE);
     case_result result = {.path = s->path, .ruling.judge = &runner};
     output_list outputs = {0};
     worker_run(&runner, &order, &outputs, &result.ruling.verdict);
@@ -121,6 +122,9 @@ static bool convert_source(const source *s, const char *out) {
         return complain_false(0, "IN and OUT are the same");
     if (is_for_folder(out))
         return write_test_folder(s, out);
+    case_error error;
+    if (!has_extension(out, ".onnx") && !files_detach(s->c, out, &error))
+        return complain_false(0, "%s", error.message);
     size_t length = 0;
     char *bytes = has_extension(out, ".onnx")
                       ? export_or_complain(s, &length)

@@ -1,11 +1,12 @@
 /* oracle diff */
 #include "cli/commands.h"
+#include "cli/html.h"
 #include "cli/json.h"
 #include "cli/junit.h"
 #include "cli/options.h"
 #include "cli/source.h"
 #include "oracle/check/canary.h"
-#include "oracle/formats/decode.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/formats/onnx/data_set.h"
 #include "oracle/support/printable.h"
 #include "triage/known.h"
@@ -18,6 +19,7 @@ enum {
     OPTION_JSON = 0x200,
     OPTION_JUNIT,
     OPTION_KNOWN,
+    OPTION_HTML,
 };
 
 #define RECORDED_TOLERANCE 1e-3 /* ONNX's tolerance for the outputs in a test folder. */
@@ -26,13 +28,15 @@ typedef struct diff_state {
     run_options options;
     bindings given;
     bool json;
-    const char *junit_path, *known_path;
+    const char *junit_path, *known_path, *html_path;
     char **paths;
     int path_count;
 
     panel judges;
     json_t *known;
     junit report;
+    html page;
+    char *last_account; /* How the last case was judged, if it agreed and was escalated. */
     tally counts;
     canaries taken;
     int status;
@@ -50,11 +54,14 @@ static const char help[] =
     "Examples:\n"
     "  oracle diff corpus --junit report.xml\n"
     "  oracle diff model.onnx --dim batch=8 --input x=x.npy\n"
+    "  oracle diff model.onnx --backend onnxruntime --html nodes.html\n"
     "  oracle diff --sanitizer thread crash-4f1c";
 
 static const struct argp_option option_list[] = {
     {"json", OPTION_JSON, NULL, 0, "Print the results as one JSON document", 0},
     {"junit", OPTION_JUNIT, "FILE", 0, "Also write the results to FILE as JUnit XML", 0},
+    {"html", OPTION_HTML, "FILE", 0,
+     "Also draw each node's error, as a share of what is allowed, in FILE", 0},
     {"known", OPTION_KNOWN, "DIR", 0,
      "Pass a case that reduces to one of the findings in DIR, unless that is marked fixed", 0},
     {0},
@@ -72,6 +79,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_JUNIT:
         diff->junit_path = argument;
+        return 0;
+    case OPTION_HTML:
+        diff->html_path = argument;
         return 0;
     case OPTION_KNOWN:
         diff->known_path = argument;
@@ -107,7 +117,7 @@ static bool start_workers(diff_state *diff) {
 /* Reports a failure that a known one had hidden, at its place in the case as written. */
 static void judge_rest(diff_state *diff, work_order order, const char *rest, ruling *result) {
     case_error error;
-    test_case *c = case_decode(order.text, order.text_length, &error);
+    test_case *c = case_decode_mapped(order.text, order.text_length, order.has_files, &error);
     order.text = rest;
     order.text_length = strlen(rest);
     ruling hidden;
@@ -158,6 +168,7 @@ static void compare_with_record(diff_state *diff, const source *s, const work_or
         *result = (ruling){recorded, first};
         return;
     }
+    result->verdict.is_estimated |= result->verdict.outcome == OUTCOME_UNJUDGED;
     result->verdict.outcome = OUTCOME_OK;
     result->verdict.least_error = fmin(result->verdict.least_error, RECORDED_TOLERANCE);
 }
@@ -166,9 +177,13 @@ static void run_file(diff_state *diff, case_result *result) {
     source s;
     verdict *v = &result->ruling.verdict;
     if (source_open(&s, result->path, &diff->given, v)) {
-        work_order order = order_for(&diff->options, COMMAND_CHECK, s.text, s.length);
-        panel_judge(&diff->judges, PANEL_ALL, &order, &result->ruling);
-        if (order.info->is_foreign)
+        work_order order = source_order(&s, &diff->options, COMMAND_CHECK);
+        work_order first = order;
+        first.lists_nodes = true;
+        first.escalates = diff->html_path ? ESCALATE_ALWAYS : order.escalates;
+        panel_judge(&diff->judges, PANEL_ALL, &first, &result->ruling);
+        result_take_nodes(result);
+        if (order.info->is_foreign && !order.has_files)
             watch_for_silence(diff, order, v);
         if (diff->known && result_status(result) == STATUS_FINDING)
             excuse_if_known(diff, &order, result);
@@ -208,7 +223,13 @@ static void visit(void *context, const char *where, const char *trouble) {
     fflush(stdout);
     if (diff->junit_path)
         junit_add(&diff->report, &result);
+    if (diff->html_path)
+        html_add(&diff->page, &result);
     tally_add(&diff->counts, &result);
+    free(diff->last_account);
+    diff->last_account =
+        result.ruling.verdict.outcome == OUTCOME_OK ? result_account(&result) : NULL;
+    free(result.nodes);
     if (result_status(&result) > diff->status)
         diff->status = result_status(&result);
 }
@@ -255,6 +276,10 @@ static void print_summary(const diff_state *diff) {
     putchar('\n');
     if (order.contract_name && counts->judged_cells + counts->unjudged_cells > 0)
         print_resolution(counts, order.contract_name);
+    if (counts->estimated > 0 && total > 1)
+        printf("%zu agree by their spread, which is an estimate and no proof\n", counts->estimated);
+    if (diff->last_account && total == 1)
+        fputs(diff->last_account, stdout);
     char *declines = declines_report(&counts->declines);
     fputs(declines, stdout);
     free(declines);
@@ -281,7 +306,9 @@ static void find_gap(tally *counts) {
 static int run_all(diff_state *diff) {
     if (diff->known_path && !(diff->known = findings_load_known(diff->known_path)))
         return STATUS_TROUBLE;
-    if (!start_workers(diff) || (diff->junit_path && !junit_open(&diff->report, diff->junit_path)))
+    if (!start_workers(diff) ||
+        (diff->junit_path && !junit_open(&diff->report, diff->junit_path)) ||
+        (diff->html_path && !html_open(&diff->page, diff->html_path)))
         return STATUS_TROUBLE;
     work_order order = order_for(&diff->options, COMMAND_CHECK, NULL, 0);
     if (diff->json)
@@ -298,6 +325,8 @@ static int run_all(diff_state *diff) {
     }
     if (diff->junit_path && !junit_close(&diff->report, &diff->counts))
         diff->status = STATUS_TROUBLE;
+    if (diff->html_path && !html_close(&diff->page, &order, &diff->counts))
+        diff->status = STATUS_TROUBLE;
     if (diff->json)
         json_end(&diff->counts, diff->status);
     else
@@ -313,6 +342,7 @@ int diff_main(int argc, char **argv) {
     int status = run_all(&diff);
     panel_close(&diff.judges);
     json_decref(diff.known);
+    free(diff.last_account);
     canaries_free(&diff.taken);
     bindings_free(&diff.given);
     return status;

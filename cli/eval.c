@@ -79,8 +79,10 @@ static void print_outputs(const eval_state *eval) {
 }
 
 static int pin_outputs(const eval_state *eval) {
-    pinned_text pinned = case_pin(eval->s.text, eval->s.length, eval->s.c,
-                                  (const ls_tensor *const *)eval->outputs.items);
+    const source *s = &eval->s;
+    pinned_text pinned =
+        case_pin(s->written ? s->written : s->text, s->written ? s->written_length : s->length,
+                 s->c, (const ls_tensor *const *)eval->outputs.items);
     required(pinned.text);
     bool saved =
         pinned.added + pinned.changed == 0 || file_replace(eval->path, pinned.text, pinned.length);
@@ -114,14 +116,14 @@ static int save_outputs(const eval_state *eval, const char *folder) {
 }
 
 static int evaluate(eval_state *eval, const char *save) {
-    if (eval->pin &&
-        (eval->s.is_rewritten || format_of(eval->s.text, eval->s.length) != FORMAT_CASE)) {
+    if (eval->pin && (binds_any_input(&eval->given) || (eval->s.is_rewritten && !eval->s.written) ||
+                      format_of(eval->s.text, eval->s.length) != FORMAT_CASE)) {
         complain(0, "--pin needs a case with its own data; `oracle convert` can make one");
         return STATUS_TROUBLE;
     }
     case_result result = {.path = eval->s.path, .ruling.judge = &eval->runner};
     verdict *v = &result.ruling.verdict;
-    work_order order = order_for(&eval->options, COMMAND_EVALUATE, eval->s.text, eval->s.length);
+    work_order order = source_order(&eval->s, &eval->options, COMMAND_EVALUATE);
     worker_run(&eval->runner, &order, &eval->outputs, v);
     source_relocate(&eval->s, v);
 

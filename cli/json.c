@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,23 @@ static void add_details(json_t *object, const case_result *result) {
     set_owned(object, "log", ruling_log(&result->ruling));
 }
 
+static void add_nodes(json_t *object, const case_result *result) {
+    json_t *faulty = json_array();
+    json_t *passing_on = json_array();
+    for (const node_row *row = result->nodes; row < result->nodes + result->node_count; row++) {
+        if (row->state == NODE_PASSES_ON)
+            json_array_append_new(passing_on, json_string(row->name));
+        if (node_is_faulty(row))
+            json_array_append_new(faulty, json_pack("{ss ss ss sb}", "node", row->name, "op",
+                                                    ls_ops[row->op].name, "basis",
+                                                    row->is_estimated ? "estimated" : "proved",
+                                                    "fused", row->state == NODE_FAULTY_TOGETHER));
+    }
+    set_integer(object, "nodes_judged", (int64_t)result->node_count);
+    json_object_set_new(object, "faulty", faulty);
+    json_object_set_new(object, "passes_on", passing_on);
+}
+
 /* Prints and releases the value. With JSON_EMBED, an object is printed without its braces. */
 static void print(json_t *value, size_t flags) {
     json_dumpf(required(value), stdout, flags | JSON_REAL_PRECISION(4));
@@ -135,7 +153,13 @@ void json_add(const case_result *result, bool first) {
         set_text(object, "refusal", ls_status_name(v->refusal));
     if (v->unjudged_cells > 0)
         set_integer(object, "unjudged_cells", v->unjudged_cells);
-    if (v->judged_cells + v->unjudged_cells > 0)
+    if (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_DIVERGENCE)
+        set_text(object, "basis", v->is_estimated ? "estimated" : "proved");
+    if (v->model.has_spread && isfinite(v->model.share))
+        json_object_set_new(object, "share_of_spread", json_real(v->model.share));
+    if (result->nodes)
+        add_nodes(object, result);
+    if (v->judged_cells + v->unjudged_cells > 0 || v->least_error > 0)
         json_object_set_new(object, "resolution", json_real(v->least_error));
     if (v->declined.reason[0])
         set_text(object, "declined_by", v->declined.is_by_backend ? "backend" : "lockstep");

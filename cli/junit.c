@@ -34,8 +34,8 @@ void junit_add(junit *report, const case_result *result) {
     write_markup_text(out, result->path);
     fprintf(out, "\" time=\"%.3f\"", result->seconds);
     if (v->outcome == OUTCOME_OK && v->least_error > 0) {
-        fprintf(out, ">\n      <system-out>would notice %s</system-out>\n    </testcase>\n",
-                format_least_error(v->least_error).text);
+        fprintf(out, ">\n      <system-out>would notice %s%s</system-out>\n    </testcase>\n",
+                format_least_error(v->least_error).text, v->is_estimated ? " (estimated)" : "");
         return;
     }
     if (v->outcome == OUTCOME_OK) {
@@ -54,6 +54,7 @@ void junit_add(junit *report, const case_result *result) {
     write_and_free(out, ruling_headline(&result->ruling));
     fputs("\">", out);
     write_and_free(out, ruling_report(&result->ruling, result->path));
+    write_and_free(out, result_account(result));
     fprintf(out, "</%s>\n    </testcase>\n", element);
 }
 

@@ -193,8 +193,8 @@ static const struct argp_option option_list[] = {
     {"values", OPTION_VALUES, "LEAST:MOST", 0,
      "Run only cases whose inputs are numbers in this range, such as -1e4:1e4", 0},
     {"timeout", OPTION_TIMEOUT, "TIME", 0,
-     "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds; in "
-     "a "
+     "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds, and "
+     "more for a large model; in a "
      "campaign it is for one call of the backend, and 5; for a compiler, 10 minutes)",
      0},
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0,
@@ -244,7 +244,8 @@ work_order order_for(const run_options *options, command what, const char *text,
                         .terms = &chosen->terms,
                         .contract_name = is_strict ? NULL : chosen->contract_title.text,
                         .replay_options = chosen->replay_options.text,
-                        .workers = chosen->workers};
+                        .workers = chosen->workers,
+                        .timeout_grows = !options->has_timeout};
 }
 
 unsigned workers_for(const run_options *options, unsigned otherwise) {

@@ -70,9 +70,9 @@ static char *write_draft(const backend_info *info, const probe_result *result, s
     char *version = printable(info->version);
     fprintf(
         written.out,
-        "contract %d\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
-        CONTRACT_FORMAT, info->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version,
-        result->judged, result->declined);
+        "contract 1\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
+        info->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version, result->judged,
+        result->declined);
     free(version);
     contract_write(written.out, &result->taken, "\n");
     fputs(contract_is_strict(&result->taken) ? "# It took none.\n" : "\n", written.out);

@@ -4,7 +4,8 @@
 #include "cli/options.h"
 #include "cli/result.h"
 #include "cli/source.h"
-#include "oracle/case/read.h"
+#include "oracle/case/write.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/support/files.h"
 #include "triage/command.h"
 #include "triage/signature.h"
@@ -13,16 +14,19 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_CHECK = 0x200,
     OPTION_TIME,
+    OPTION_REPRODUCER,
     DEFAULT_SECONDS = 600,
 };
 
 typedef struct reduce_state {
     run_options options;
-    const char *path, *out, *check;
+    const char *path, *out, *check, *reproducer;
+    bool lacks_reproducer;
     double seconds;
     bindings given;
 } reduce_state;
@@ -42,6 +46,8 @@ static const char help[] =
 static const struct argp_option option_list[] = {
     {"out", 'o', "FILE", 0, "Write the result to FILE, not to stdout", 0},
     {"check", OPTION_CHECK, "CMD", 0, "Let a shell command be the test", 0},
+    {"reproducer", OPTION_REPRODUCER, "DIR", 0,
+     "For an adapter, also write DIR/repro.py, which needs only the runtime and NumPy", 0},
     {"time", OPTION_TIME, "TIME", 0, "Settle for the best so far after this long (default: 10m)",
      0},
     {0},
@@ -60,6 +66,14 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     case OPTION_CHECK:
         reduction->check = argument;
         return 0;
+    case OPTION_REPRODUCER:
+        reduction->reproducer = argument;
+        return 0;
+    case ARGP_KEY_SUCCESS:
+        if (reduction->reproducer &&
+            (reduction->check || !reduction->options.chosen.info.supports.is_remote))
+            argp_error(state, "--reproducer needs a Python adapter as --backend, and no --check");
+        return 0;
     case OPTION_TIME:
         reduction->seconds = parse_time("--time", argument, state);
         return 0;
@@ -68,10 +82,23 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     }
 }
 
-static char *reduce_on_backend(const reduce_state *reduction, const char *text, size_t length) {
+static bool write_script(const witness *w, const char *reduced, const char *folder) {
+    path script = path_of("%s/repro.py", folder);
+    if (access(script.text, F_OK) == 0)
+        return complain_false(0, "%s exists, and is not replaced", script.text);
+    if (!folder_make(folder))
+        return complain_false(errno, "cannot make %s", folder);
+    return witness_write_reproducer(w, reduced, folder) &&
+           (access(script.text, F_OK) == 0 ||
+            complain_false(0, "the adapter has no source(), so there is no repro.py"));
+}
+
+static char *reduce_on_backend(reduce_state *reduction, const source *s) {
+    const char *text = s->text;
+    size_t length = s->length;
     static panel judges;
     panel_open(&judges, workers_for(&reduction->options, PANEL_ALL));
-    witness w = {&judges, order_for(&reduction->options, COMMAND_CHECK, NULL, 0)};
+    witness w = {&judges, source_order(s, &reduction->options, COMMAND_CHECK)};
     char *reduced = NULL;
     double deadline = seconds_now() + reduction->seconds;
     w.is_hurried = true;
@@ -87,6 +114,10 @@ static char *reduce_on_backend(const reduce_state *reduction, const char *text, 
         } else {
             fprintf(stderr, "%s\n", signature_of(&w, reduced).title);
         }
+        if (w.seen.verdict.is_estimated && !w.is_unfinished)
+            fputs("the failure is still estimated, and not proved\n", stderr);
+        reduction->lacks_reproducer =
+            reduction->reproducer && !write_script(&w, reduced, reduction->reproducer);
     } else if (w.seen.verdict.outcome == OUTCOME_OK) {
         complain(0, "%s does not fail on %s, so there is nothing to reduce", reduction->path,
                  w.order.backend);
@@ -97,12 +128,28 @@ static char *reduce_on_backend(const reduce_state *reduction, const char *text, 
     return reduced;
 }
 
-static int deliver(const reduce_state *reduction, const test_case *old, const char *reduced) {
+/* Replaces the text by one that names no file outside the folder that it will be in. */
+static bool detach(test_case *c, const char *out, char **reduced) {
     case_error error;
-    test_case *c = required(case_read(reduced, strlen(reduced), &error));
+    if (!case_names_files(c))
+        return true;
+    if (!files_detach(c, out, &error))
+        return complain_false(0, "the result is not written: %s", error.message);
+    free(*reduced);
+    *reduced = required(case_write(c, style_for(c, READABLE_WORDS), &(size_t){0}));
+    return true;
+}
+
+static int deliver(const reduce_state *reduction, const test_case *old, char **text) {
+    case_error error;
+    test_case *c = required(case_decode_mapped(*text, strlen(*text), true, &error));
     case_size before = size_of_case(old);
     case_size after = size_of_case(c);
+    bool is_detached = detach(c, reduction->out, text);
     case_free(c);
+    if (!is_detached)
+        return STATUS_TROUBLE;
+    const char *reduced = *text;
     fprintf(stderr,
             "op nodes: %zu -> %zu; cells in the largest tensor: %" PRId64 " -> %" PRId64 "\n",
             before.op_nodes, after.op_nodes, before.cells, after.cells);
@@ -123,12 +170,16 @@ int reduce_main(int argc, char **argv) {
     source s;
     const test_case *c = source_open_case(&s, reduction.path, &reduction.given) ? s.c : NULL;
     char *reduced = NULL;
-    if (c && reduction.check)
+    case_error error;
+    if (c && reduction.check && !files_detach(s.c, NULL, &error))
+        complain(0, "--check takes no case with over %d cells in files", CASE_MAX_LISTED);
+    else if (c && reduction.check)
         reduced = reduce_by_command(c, reduction.check, reduction.options.timeout,
                                     reduction.options.max_memory, reduction.seconds);
     else if (c)
-        reduced = reduce_on_backend(&reduction, s.text, s.length);
-    int status = reduced ? deliver(&reduction, c, reduced) : STATUS_TROUBLE;
+        reduced = reduce_on_backend(&reduction, &s);
+    int status = reduced ? deliver(&reduction, c, &reduced) : STATUS_TROUBLE;
+    status = reduction.lacks_reproducer ? STATUS_TROUBLE : status;
     free(reduced);
     source_close(&s);
     bindings_free(&reduction.given);

@@ -1,7 +1,10 @@
 #include "cli/result.h"
+#include "oracle/support/text_buffer.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 void tally_add(tally *counts, const case_result *result) {
     const verdict *v = &result->ruling.verdict;
@@ -13,6 +16,7 @@ void tally_add(tally *counts, const case_result *result) {
         declines_add(&counts->declines, &v->declined, 1);
     if (v->outcome == OUTCOME_OK)
         counts->least_error = fmax(counts->least_error, v->least_error);
+    counts->estimated += v->outcome == OUTCOME_OK && v->is_estimated;
     counts->unjudged += v->outcome == OUTCOME_UNJUDGED;
     counts->judged_cells += v->judged_cells;
     counts->unjudged_cells += v->unjudged_cells;
@@ -34,4 +38,71 @@ void result_print(const case_result *result, FILE *out) {
     char *report = ruling_report(&result->ruling, result->path);
     fputs(report, out);
     free(report);
+    char *account = result_account(result);
+    fputs(account, out);
+    free(account);
+}
+
+void result_take_nodes(case_result *result) {
+    const ruling *r = &result->ruling;
+    if (r->verdict.model.nodes == 0 || r->verdict.is_of_rival)
+        return;
+    result->node_count = (size_t)r->verdict.model.nodes;
+    size_t size = result->node_count * sizeof(node_row);
+    result->nodes = memcpy(required(malloc(size)), r->judge->shared->nodes.rows, size);
+}
+
+static const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void write_faulty_node(FILE *out, const node_row *row) {
+    fprintf(out, "  faulty: %s (%s)%s, %s", row->name, ls_ops[row->op].name,
+            row->state == NODE_FAULTY_TOGETHER ? " when fused with the nodes before it" : "",
+            row->is_estimated ? "estimated" : "proved");
+    if (isfinite(row->share))
+        fprintf(out, ", with %.3g times the allowed error", row->share);
+    fputc('\n', out);
+}
+
+static void write_faults(FILE *out, const case_result *result) {
+    const model_summary *model = &result->ruling.verdict.model;
+    char passing_on[80] = "";
+    for (const node_row *row = result->nodes; row < result->nodes + result->node_count; row++) {
+        if (node_is_faulty(row))
+            write_faulty_node(out, row);
+        if (row->state == NODE_PASSES_ON)
+            append_name(passing_on, sizeof passing_on, row->name);
+    }
+    if (model->passing_on > 0)
+        fprintf(out, "  sound, and only passing the error on: %" PRId64 " node%s (%s)\n",
+                model->passing_on, plural(model->passing_on), passing_on);
+    if (model->faulty == 0 && model->suspect[0])
+        fprintf(out, "  `%s` is right alone, but is the first node that is not among the others\n",
+                model->suspect);
+}
+
+static void write_account(FILE *out, const case_result *result) {
+    const verdict *v = &result->ruling.verdict;
+    bool is_finding = verdict_status(v) == STATUS_FINDING;
+    if (v->model.nodes > 0)
+        fprintf(out, "%sjudged %" PRId64 " node%s one by one, and %" PRId64 " window%s\n",
+                is_finding ? "\n  " : "", v->model.nodes, plural(v->model.nodes), v->model.windows,
+                plural(v->model.windows));
+    if (is_finding && result->nodes)
+        write_faults(out, result);
+    else if (v->outcome == OUTCOME_OK && v->model.has_spread)
+        fprintf(out,
+                "estimated: the whole graph is within its spread, and uses %.2g%% of what that "
+                "allows\n",
+                100 * v->model.share);
+    else if (v->outcome == OUTCOME_OK && v->model.nodes > 0)
+        fputs("proved: the whole graph is within the contract\n", out);
+}
+
+char *result_account(const case_result *result) {
+    text_buffer lines;
+    require(text_open(&lines));
+    write_account(lines.out, result);
+    return required(text_close(&lines, &(size_t){0}));
 }

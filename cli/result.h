@@ -11,10 +11,13 @@ typedef struct case_result {
     ruling ruling;
     const char *known_as; /* the name of a known finding that excuses it, or NULL */
     double seconds;
+    node_row *nodes; /* The rows of the nodes that were judged one by one, or NULL. */
+    size_t node_count;
 } case_result;
 
 typedef struct tally {
     size_t by_status[STATUS_TROUBLE + 1];
+    size_t estimated; /* How many of the agreeing cases were judged by their spread. */
     size_t known, declined, unjudged, ignored_files;
     int64_t judged_cells, unjudged_cells;
     double least_error; /* the resolution of the agreeing case that was judged least sharply */
@@ -28,3 +31,10 @@ size_t tally_cases(const tally *counts);
 
 int result_status(const case_result *result);
 void result_print(const case_result *result, FILE *out);
+
+/* Copies the node table from the worker that ruled. The caller frees `nodes`. */
+void result_take_nodes(case_result *result);
+
+/* Lines that say how the case was judged and name each faulty node, for the caller to free. They
+ * are empty if intervals through the whole graph were all that it took. */
+char *result_account(const case_result *result);

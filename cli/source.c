@@ -2,8 +2,11 @@
 
 #include "cli/result.h"
 #include "oracle/case/file.h"
+#include "oracle/case/parser.h"
+#include "oracle/case/read.h"
 #include "oracle/case/write.h"
 #include "oracle/check/cells.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/formats/decode.h"
 #include "oracle/formats/onnx/data_set.h"
 #include "oracle/formats/onnx/import.h"
@@ -15,26 +18,46 @@ static bool is_model(const char *where) {
     return has_extension(where, ".onnx") && !is_folder(where);
 }
 
+/* A case that names files starts with `lockstep 3`. Others are left to the worker, unread. */
+static bool may_name_files(const char *text, size_t length) {
+    case_error ignored;
+    parser p = parser_start(text, length, NULL, &ignored);
+    return parse_version(&p, "lockstep", CASE_FORMAT) && p.format >= 3;
+}
+
+/* Sets `s->c` only if the text must be rewritten. */
+static bool load_case(source *s, const bindings *given, case_error *error) {
+    s->text = case_file_load(s->path, &s->length, error);
+    bool has_files = s->text && may_name_files(s->text, s->length);
+    if (!s->text || (!has_files && !binds_any_input(given)))
+        return s->text;
+    s->c = has_files ? case_read_with_files(s->text, s->length, error)
+                     : case_decode(s->text, s->length, error);
+    s->written = s->text;
+    s->written_length = s->length;
+    s->text = NULL;
+    return s->c && files_resolve(s->c, s->path, error) &&
+           (!binds_any_input(given) || bind_inputs(s->c, given, error));
+}
+
 static bool load(source *s, const bindings *given, case_error *error) {
     bool has_data = is_data_set(s->path);
     path file = path_of(has_data ? "%s/../model.onnx" : "%s", s->path);
     if (has_extension(file.text, ".npy"))
         return case_fail(error, CASE_SYNTAX,
                          "an array is no case; give it to one with --input NAME=FILE");
-    s->text = case_file_load(file.text, &s->length, error);
-    s->is_rewritten = is_model(file.text) || binds_any_input(given);
-    if (!s->text || !s->is_rewritten)
-        return s->text;
-
     if (is_model(file.text))
-        s->c =
-            onnx_import(s->text, s->length,
-                        &(onnx_surroundings){file.text, has_data ? s->path : NULL, *given}, error);
-    else if ((s->c = case_decode(s->text, s->length, error)) && !bind_inputs(s->c, given, error))
+        s->c = onnx_import_file(&(onnx_surroundings){file.text, has_data ? s->path : NULL, *given},
+                                error);
+    else if (!load_case(s, given, error))
         return false;
-    free(s->text);
-    s->text = s->c ? required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length)) : NULL;
-    return s->text;
+    else if (!s->c)
+        return true;
+    if (!s->c)
+        return false;
+    s->has_files = case_names_files(s->c);
+    s->text = required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length));
+    return s->is_rewritten = true;
 }
 
 bool source_open(source *s, const char *where, const bindings *given, verdict *v) {
@@ -68,10 +91,19 @@ bool source_open_case(source *s, const char *where, const bindings *given) {
 void source_close(source *s) {
     case_free(s->c);
     free(s->text);
+    free(s->written);
+}
+
+work_order source_order(const source *s, const run_options *options, command what) {
+    work_order order = order_for(options, what, s->text, s->length);
+    order.has_files = s->has_files;
+    order.escalates = ESCALATE_AS_NEEDED;
+    order.shows_progress = true;
+    return order;
 }
 
 void source_relocate(const source *s, verdict *v) {
-    if (s->is_rewritten && s->c)
+    if (s->is_rewritten)
         verdict_relocate(v, s->c);
 }
 

@@ -1,9 +1,9 @@
 /* What a command is given to run: a case, an ONNX model or a data set of an ONNX test folder. */
 #pragma once
 
+#include "cli/options.h"
 #include "oracle/case/find.h"
 #include "oracle/formats/bindings.h"
-#include "oracle/worker/panel.h"
 
 #include <argp.h>
 
@@ -22,6 +22,9 @@ typedef struct source {
     /* The parsed case, or NULL. source_open sets it only if it rewrites the text. */
     test_case *c;
     bool is_rewritten; /* `text` differs from the file's contents. */
+    bool has_files;    /* `text` names files. */
+    char *written;     /* The contents of a case file whose text was rewritten, or NULL. */
+    size_t written_length;
 } source;
 
 /*
@@ -36,6 +39,8 @@ bool source_open(source *s, const char *where, const bindings *given, verdict *v
 bool source_open_case(source *s, const char *where, const bindings *given);
 
 void source_close(source *s);
+
+work_order source_order(const source *s, const run_options *options, command what);
 
 /* Makes the location in a verdict refer to the original file, if the text was rewritten. */
 void source_relocate(const source *s, verdict *v);

@@ -22,7 +22,7 @@ function(lockstep_add_case_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${here}/case/*.c ${here}/formats/*.c)
   add_library(${name} STATIC ${sources})
   target_compile_options(${name} PRIVATE ${ARGN})
-  target_link_libraries(${name} PRIVATE oracle_support onnx_messages PkgConfig::XXHASH m)
+  target_link_libraries(${name} PRIVATE oracle_support onnx_messages PkgConfig::XXHASH PkgConfig::JANSSON m)
 endfunction()
 
 lockstep_add_case_library(oracle_case)

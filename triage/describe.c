@@ -98,7 +98,7 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
     set_printable(record, "sanitizer", sanitizer_names[w->seen.judge->sanitizer]);
     set_printable(record, "outcome", outcome_table[v->outcome].name);
     case_error error;
-    test_case *c = case_read(reduced, strlen(reduced), &error);
+    test_case *c = case_read_with_files(reduced, strlen(reduced), &error);
     if (c) {
         case_size size = size_of_case(c);
         json_object_set_new(record, "op_nodes", json_integer((json_int_t)size.op_nodes));

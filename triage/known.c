@@ -6,6 +6,8 @@
 #include "oracle/case/instance.h"
 #include "oracle/case/read.h"
 #include "oracle/case/write.h"
+#include "oracle/formats/data_files.h"
+#include "triage/reduce/reduce.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +19,7 @@ enum {
 /* The op node of `c` that the reduced case ends with, or -1. Reducing keeps the names. */
 static int64_t find_culprit(const test_case *c, const char *reduced) {
     case_error error;
-    test_case *small = case_read(reduced, strlen(reduced), &error);
+    test_case *small = case_read_with_files(reduced, strlen(reduced), &error);
     int64_t found = -1;
     for (size_t id = 0; small && id < c->node_count; id++)
         if (!ls_op_is_source(c->nodes[id].op) &&
@@ -50,13 +52,14 @@ static void freeze(test_case *c, int64_t id, const ls_tensor *value) {
  * The text of the case with the failing node replaced by a param of the reference's value, or NULL
  * if there is no such node or value.
  */
-static char *without_culprit(const char *text, size_t length, const char *reduced) {
+static char *without_culprit(const work_order *order, const char *text, size_t length,
+                             const char *reduced) {
     case_error error;
-    test_case *c = case_read(text, length, &error);
+    test_case *c = case_decode_mapped(text, length, order->has_files, &error);
     int64_t id = c && case_refusal(c).kind == LS_OK ? find_culprit(c, reduced) : -1;
     instance built = {0};
     ls_tensor **values = id >= 0 && instance_open(&built, c) && instance_load(&built, 0)
-                             ? ls_ref_denote(built.graph, built.inputs, NULL)
+                             ? values_to_freeze(&built, order->info->is_foreign)
                              : NULL;
     char *rest = NULL;
     if (values) {
@@ -81,7 +84,8 @@ const char *recognise(const triager *t, json_t *known, const char *text, size_t 
             break;
         char *reduced = witness_reduce(&w, text, length, REDUCE_SECONDS);
         const char *name = findings_match(known, signature_of(&w, reduced).text);
-        char *next = name && w.is_reducible ? without_culprit(text, length, reduced) : NULL;
+        char *next =
+            name && w.is_reducible ? without_culprit(&t->order, text, length, reduced) : NULL;
         free(reduced);
         if (!name)
             return NULL;

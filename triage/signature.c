@@ -109,7 +109,7 @@ signature signature_of(const witness *w, const char *reduced) {
         append_name(p.subject, sizeof p.subject, w->cause.frames[i]);
 
     case_error error;
-    test_case *c = p.subject[0] ? NULL : case_read(reduced, strlen(reduced), &error);
+    test_case *c = p.subject[0] ? NULL : case_read_with_files(reduced, strlen(reduced), &error);
     // A template fixes its graph, and a pinned case cannot shrink, so neither shows what is needed.
     unsigned untelling = has_template(w->order.terms) ? TRAITS_OF_A_GRAPH : 0U;
     if (c)

@@ -33,19 +33,6 @@ static filing file(const triager *t, const signature *cause, json_t *record, con
     return how;
 }
 
-static void add_reproducer(const witness *w, const char *reduced, const char *folder) {
-    work_order order = w->order;
-    order.command = COMMAND_REPRODUCE;
-    order.text = reduced;
-    order.text_length = strlen(reduced);
-    order.failure = &w->seen.verdict;
-    order.folder = folder;
-    verdict v;
-    worker_run(&w->judges->workers[SANITIZER_NONE], &order, NULL, &v);
-    if (v.outcome != OUTCOME_OK)
-        complain(0, "%s has no stand-alone reproducer: %s", folder, v.message);
-}
-
 /* Whether triage_sighting has filed this very text. With `withdraws`, that finding is removed. */
 static bool was_sighted(const triager *t, const char *text, size_t length, bool withdraws) {
     int lock = findings_lock(t->dir);
@@ -87,7 +74,7 @@ static filing file_reduced(const triager *t, witness *w, const char *reduced, co
     if ((how == FILED_NEW || how == FILED_AGAIN) && w->seen.verdict.outcome == OUTCOME_HANG)
         was_sighted(t, text, length, true);
     if (how == FILED_NEW && w->order.info->supports.is_remote)
-        add_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
+        witness_write_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
     return how;
 }
 

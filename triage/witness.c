@@ -1,6 +1,6 @@
 #include "triage/witness.h"
 
-#include "oracle/formats/decode.h"
+#include "oracle/formats/data_files.h"
 #include "triage/reduce/reduce.h"
 
 #include <math.h>
@@ -115,7 +115,8 @@ static unsigned test(void *context, const char *text, size_t length) {
     unsigned kinds = 0;
     for (int try = 0; !kinds && try < w->tries; try++) {
         ruling result = judge_briskly(w, seen_by(w), text, length);
-        kinds = kinds_alike(w, &result);
+        kinds = w->has_proof && result.verdict.is_estimated ? 0 : kinds_alike(w, &result);
+        w->has_proof |= kinds && !result.verdict.is_estimated;
     }
     return kinds;
 }
@@ -155,25 +156,35 @@ static int tries_needed(witness *w, const char *text, size_t length) {
 
 /* Returns the reduced text, or NULL if it does not fail as the original did. */
 static char *try_to_reduce(witness *w, const char *text, size_t length, double deadline) {
-    char suspect[NAME_BYTES];
-    memcpy(suspect, w->seen.verdict.node, sizeof suspect);
-    outcome how = w->seen.verdict.outcome;
+    const verdict first = w->seen.verdict;
+    outcome how = first.outcome;
+    escalation escalates = w->order.escalates;
+    // What intervals have found, they will find in the reduced case too.
+    if (first.table.kinds && !first.model.was_needed)
+        w->order.escalates = ESCALATE_NEVER;
+    w->has_proof = false;
     w->order.keeps_worker = w->seen.verdict.table.kinds != 0 || w->order.info->supports.is_remote;
     w->deadline = deadline;
     w->tries = tries_needed(w, text, length);
     w->is_reducible = is_reducible(w);
     case_error error;
-    test_case *c = w->is_reducible ? case_decode(text, length, &error) : NULL;
+    test_case *c =
+        w->is_reducible ? case_decode_mapped(text, length, w->order.has_files, &error) : NULL;
     reduce_job job = {test,
                       w,
                       how == OUTCOME_FAILED_EXPECT || how == OUTCOME_REFUSED,
                       w->order.max_memory,
                       deadline,
-                      w->order.info->supports.is_remote ? suspect : NULL};
+                      w->order.info->supports.is_remote || first.model.was_needed ? first.node
+                                                                                  : NULL,
+                      first.model.suspect[0] ? first.model.suspect : first.node,
+                      w->order.has_files,
+                      w->order.info->is_foreign};
     char *reduced = c ? reduce(c, &job) : NULL;
     case_free(c);
     w->is_unfinished = !reduce_has_time(&job);
     w->order.keeps_worker = false;
+    w->order.escalates = escalates;
     w->deadline = 0;
     if (reduced && ((w->is_unfinished && w->is_hurried) || see_again(w, reduced, strlen(reduced))))
         return reduced;
@@ -206,4 +217,17 @@ bool witness_confirm(witness *w, const char *text) {
     if (is_failure(w, &result.verdict))
         remember(w, &result);
     return is_failure(w, &result.verdict);
+}
+
+bool witness_write_reproducer(const witness *w, const char *reduced, const char *folder) {
+    work_order order = w->order;
+    order.command = COMMAND_REPRODUCE;
+    order.text = reduced;
+    order.text_length = strlen(reduced);
+    order.failure = &w->seen.verdict;
+    order.folder = folder;
+    verdict v;
+    worker_run(&w->judges->workers[SANITIZER_NONE], &order, NULL, &v);
+    return v.outcome == OUTCOME_OK ||
+           complain_false(0, "%s has no stand-alone reproducer: %s", folder, v.message);
 }

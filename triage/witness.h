@@ -22,6 +22,7 @@ typedef struct witness {
     int tries;           /* The runs for each case: more than 1 if the failure is flaky. */
     double longest_call; /* The backend's longest call in the cases that passed. */
     bool is_reducible;   /* this process can read and evaluate the case without dying of it */
+    bool has_proof;      /* A candidate failed by proof, so one that fails by estimate is no use. */
     bool is_unfinished;  /* reducing ran out of time */
 } witness;
 
@@ -40,3 +41,7 @@ char *witness_reduce(witness *w, const char *text, size_t length, double seconds
 
 /* Whether a hang that was seen in a short wait also outlasts the whole timeout. */
 bool witness_confirm(witness *w, const char *text);
+
+/* Has an adapter write the failure that was seen in `reduced` in its runtime's own terms. Says on
+ * stderr why it fails. */
+bool witness_write_reproducer(const witness *w, const char *reduced, const char *folder);

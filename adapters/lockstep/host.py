@@ -25,7 +25,7 @@ import numpy as np
 from lockstep import Array, Declined, Graph, Options, Runner
 from lockstep.layout import placer, placing
 from lockstep.reproducer import write_reproducer
-from lockstep.scope import load_source
+from lockstep.scope import load_source, unload_source
 from lockstep.source import ELEMENTWISE_OPS
 from lockstep.timing import Timed, median_seconds, ready_to_time
 from lockstep.wire import Channel, Payload, Status, read_graph
@@ -93,6 +93,7 @@ class Host:
             "ops": ops if ops is None or isinstance(ops, str) else list(ops),
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
+            "external": declared.get("ONNX") == "external",
             "slow": bool(declared.get("SLOW", False)),
         }
         return json.dumps(description).encode()
@@ -148,6 +149,7 @@ class Host:
         try:
             if "graph" in request:
                 self.runner = self.timed = None
+                unload_source()
                 self.graph = read_graph(request["graph"], payload)
             if "time_us" in request:
                 return Status.DONE, self.time(request, payload)

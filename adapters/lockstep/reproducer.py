@@ -8,7 +8,7 @@ import numpy as np
 
 from lockstep import Array, Graph
 from lockstep.scope import SEAM
-from lockstep.source import array_literal
+from lockstep.source import array_literal, large_consts
 from lockstep.wire import Payload
 
 _MOST_LISTED = 512
@@ -63,6 +63,9 @@ def write_reproducer(
         body.append(")")
     body += ['print("wrong" if wrong else "all as expected")', "sys.exit(int(wrong))"]
 
+    weights = large_consts(graph) if "CONSTS" in source else {}
+    consts = ", ".join(f'"{name}": {literals.of(cells)}' for name, cells in weights.items())
+
     head = ['"""Exits with 1 while a result is outside `low` to `high`, or with an error."""', ""]
     head += ["import ctypes", "import sys"]
     head += ["from pathlib import Path"] if graph.onnx or literals.large else []
@@ -72,5 +75,7 @@ def write_reproducer(
     if literals.large:
         np.savez_compressed(folder / "data.npz", **literals.large)  # type: ignore[arg-type]
         head.append('DATA = np.load(Path(__file__).with_name("data.npz"))')
+    if consts:
+        head.append(f"CONSTS = {{{consts}}}")
     source = source.replace(SEAM, "\n")
     (folder / "repro.py").write_text("\n".join([*head, source, _JUDGE, "", *body, ""]))

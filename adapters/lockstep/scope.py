@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lockstep import Graph
+from lockstep.source import large_consts
 
 SEAM = "\n# ---\n"
 """May stand between top-level statements, so that the parts that repeat are compiled once."""
@@ -24,11 +25,17 @@ def _compiled(source: str) -> CodeType:
     return compile(source, "<case>", "exec", dont_inherit=True)
 
 
+def unload_source() -> None:
+    """Lets go of the last graph's weights before the next arrive."""
+    vars(_MODULE).clear()
+    _MODULE.__name__ = _NAME
+
+
 def load_source(source: str, graph: Graph) -> dict[str, Any]:
     """The names that it defines, which replace those of the last source."""
     scope = vars(_MODULE)
-    scope.clear()
-    scope.update(__name__=_NAME, np=np, MODEL=graph.onnx)
+    unload_source()
+    scope.update(np=np, MODEL=graph.onnx, CONSTS=large_consts(graph))
     for part in source.split(SEAM):
         exec(_compiled(part), scope)
     return scope

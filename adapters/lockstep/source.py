@@ -9,6 +9,7 @@ import numpy as np
 
 from lockstep import Array, Graph, Node
 
+_MOST_SPELLED_OUT = 1024
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
 _FRESH = _SCALAR_TAKERS | {"neg", "abs", "exp", "log", "sqrt", "tanh", "max", "min", "matmul"}
 _VIEWS = {"detach", "keep_left", "reshape", "flatten", "broadcast_to", "swap", "permute", "slice"}
@@ -43,6 +44,15 @@ def array_literal(array: Array) -> str:
     if is_flat:
         return f"np.tile({cells}, {array.size}).reshape({array.shape})"
     return cells if array.ndim == 1 else f"{cells}.reshape({array.shape})"
+
+
+def large_consts(graph: Graph) -> dict[str, Array]:
+    """The consts that are too large to spell out. A source finds them in `CONSTS`, by name."""
+    return {
+        node.name: node.value
+        for node in graph.nodes
+        if node.value is not None and node.value.size > _MOST_SPELLED_OUT
+    }
 
 
 def slice_text(node: Node, start: object, stop: object, step: object) -> str:
@@ -119,7 +129,9 @@ class Writer:
         for node in self.graph.nodes:
             name = self.names[node.name]
             if node.value is not None:
-                consts.append(f"{name} = {self.const_form.format(array_literal(node.value))}")
+                is_large = node.value.size > _MOST_SPELLED_OUT
+                cells = f'CONSTS["{node.name}"]' if is_large else array_literal(node.value)
+                consts.append(f"{name} = {self.const_form.format(cells)}")
             elif node.parents and preallocates and (step := self.step_into(node)):
                 consts.append(f"o{name} = {self.empty_form.format(node.shape)}")
                 steps.append(f"    {name} = {step}")

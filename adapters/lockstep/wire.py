@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import math
+import mmap
 import os
 import struct
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -74,12 +76,30 @@ def _attribute(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
+@cache
+def _mapping(path: str) -> mmap.mmap:
+    with open(path, "rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+
+
+def _mapped(path: str, offset: int, shape: tuple[int, ...], may_be_unread: bool) -> Array:
+    """Runtimes need aligned cells, so others are copied unless the adapter has a model to run."""
+    count = math.prod(shape)
+    if count > 0 and (may_be_unread or offset % 4 == 0):
+        return np.frombuffer(_mapping(path), np.float32, count, offset).reshape(shape)
+    return np.fromfile(path, np.float32, count, offset=offset).reshape(shape)
+
+
 def read_graph(sent: dict[str, Any], payload: Payload) -> Graph:
+    _mapping.cache_clear()  # A file may have changed since the last graph.
     nodes: list[Node] = []
-    for name, op, shape, parents, attrs in sent["nodes"]:
+    for name, op, shape, parents, attrs, *in_file in sent["nodes"]:
         attrs = {key: _attribute(value) for key, value in attrs.items()}
         node = Node(name, op, tuple(shape), [nodes[parent] for parent in parents], attrs)
-        if op == "const":
+        if in_file:
+            path = os.fsdecode(payload.take(in_file[0]))
+            node.value = _mapped(path, in_file[1], node.shape, may_be_unread=sent["onnx"] > 0)
+        elif op == "const":
             node.value = payload.array(node.shape).copy()
         nodes.append(node)
     inputs = [node for node in nodes if node.op in ("input", "param")]

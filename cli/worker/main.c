@@ -3,7 +3,7 @@
 #include "oracle/backends/registry.h"
 #include "oracle/check/reproducer.h"
 #include "oracle/check/timing.h"
-#include "oracle/formats/decode.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/support/process.h"
 #include "oracle/sweep/block/check.h"
 #include "oracle/worker/protocol.h"
@@ -58,7 +58,7 @@ static void run_case(const request *asked, const check_options *options, const c
         return;
     }
     case_error error;
-    test_case *c = case_decode(text, asked->text_length, &error);
+    test_case *c = case_decode_mapped(text, asked->text_length, asked->has_files, &error);
     if (!c)
         verdict_from_case_error(v, &error);
     else if (asked->command == COMMAND_CHECK)
@@ -98,7 +98,9 @@ static bool serve(FILE *requests, worker_memory *shared) {
                              &asked.terms,
                              asked.seeks_excuses,
                              asked.skips_locating,
-                             rival};
+                             rival,
+                             asked.escalates,
+                             asked.lists_nodes ? &shared->nodes : NULL};
     if (!b)
         verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "%s", error.message);
     else if (asked.command == COMMAND_DESCRIBE)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 test_case *case_new(void) {
     test_case *c = calloc(1, sizeof *c);
@@ -11,6 +12,8 @@ test_case *case_new(void) {
 }
 
 void case_free(test_case *c) {
+    for (const mapping *file = c ? c->mappings : NULL; file; file = file->next)
+        munmap(file->bytes, file->size);
     if (c)
         ls_arena_free(&c->arena);
     free(c);
@@ -75,6 +78,13 @@ const case_dim *case_dim_at(const test_case *c, const case_node *node, size_t ax
 bool case_has_layouts(const test_case *c) {
     for (size_t id = 0; id < c->node_count; id++)
         if (layout_is_given(&c->nodes[id].layout))
+            return true;
+    return false;
+}
+
+bool case_names_files(const test_case *c) {
+    for (size_t id = 0; id < c->node_count; id++)
+        if (c->nodes[id].data.kind == DATA_FILE)
             return true;
     return false;
 }

@@ -9,12 +9,13 @@
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 2,
+    CASE_FORMAT = 3,
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
-    /* The most cells imported from another format, so that their text fits in CASE_MAX_MIB. */
-    CASE_MAX_IMPORTED = 1 << 24,
+    /* The most cells of another format that are listed in a case, so that their text fits in
+     * CASE_MAX_MIB. */
+    CASE_MAX_LISTED = 1 << 24,
 };
 
 /* Whether the first release had the op. */
@@ -68,6 +69,14 @@ typedef struct expectation {
     size_t begin, end; /* the statement's bytes in the text */
 } expectation;
 
+/* A file that is mapped for reading. */
+typedef struct mapping {
+    const char *path;
+    char *bytes;
+    size_t size;
+    struct mapping *next;
+} mapping;
+
 typedef struct test_case {
     ls_arena arena; /* holds everything that the case does not borrow */
     case_node *nodes;
@@ -78,6 +87,7 @@ typedef struct test_case {
     int64_t settings[SETTING_TOTAL];
     case_dim *dims;
     size_t dim_count;
+    mapping *mappings;
 } test_case;
 
 /* A case with no nodes and no settings, or NULL when out of memory. */
@@ -94,6 +104,9 @@ const case_dim *case_dim_at(const test_case *c, const case_node *node, size_t ax
 
 /* Whether some source says how it lies in memory. */
 bool case_has_layouts(const test_case *c);
+
+/* Whether the data of some source lies in a file. */
+bool case_names_files(const test_case *c);
 
 /* Appends to a list, which must have started empty and grown only through this function. */
 bool case_list_append(test_case *c, ls_list *list, int64_t item);

@@ -37,8 +37,9 @@ static bool freeze(cutter *maker, test_case *cut, int64_t id) {
     const ls_tensor *value = maker->values[maker->graph->index_of[id]];
     case_node frozen = {.name = old->name,
                         .op = old->op == LS_OP_CONST ? LS_OP_CONST : LS_OP_PARAM,
-                        .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&value->shape),
-                        .data.words = words_of(value),
+                        .attrs.of[LS_KEY_SHAPE].list =
+                            ls_shape_as_list(&ls_graph_node(maker->graph, id)->shape),
+                        .data = value ? (case_data){.words = words_of(value)} : old->data,
                         .layout = old->layout,
                         .at = old->at};
     if (cut->node_count == 0 && frozen.op == LS_OP_CONST) {

@@ -9,7 +9,7 @@
 typedef struct cutter {
     const test_case *c;
     const ls_graph *graph;
-    ls_tensor *const *values; /* by index */
+    ls_tensor *const *values; /* By index. A source that has none keeps its data. */
     struct cut_mark *marks;   /* by id */
     size_t cuts;
 } cutter;

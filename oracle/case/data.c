@@ -1,8 +1,11 @@
 #include "oracle/case/data.h"
 
 #include "lib/tensor/word.h"
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-const char *const data_keywords[DATA_KINDS] = {"", "cycle", "iota", "bits", "uniform"};
+const char *const data_keywords[DATA_KINDS] = {"", "cycle", "iota", "bits", "uniform", "file"};
 
 uint64_t splitmix64(uint64_t seed, uint64_t index) {
     uint64_t z = seed + (index + 1) * 0x9e3779b97f4a7c15;
@@ -17,6 +20,8 @@ int64_t data_count(const case_data *data, int64_t count) {
         return listed;
     if (data->kind == DATA_CYCLE && listed == 0 && count > 0)
         return 0;
+    if (data->kind == DATA_FILE && data->file->bytes && data->file->count < count)
+        return data->file->count;
     for (size_t i = 0; i < data->patch_count; i++) {
         int64_t index = data->patches[i].index;
         if (index >= count)
@@ -40,12 +45,26 @@ static float unpatched_cell(const case_data *data, uint64_t index) {
     }
 }
 
+/* The file's pages are given back afterwards, so that a model's weights are not held twice. */
+static void fill_from_file(const char *bytes, size_t size, size_t turn, char *cells) {
+    memcpy(mempcpy(cells, bytes + turn, size - turn), bytes, turn);
+    size_t lead = (uintptr_t)bytes % (size_t)getpagesize();
+    madvise((char *)bytes - lead, size + lead, MADV_DONTNEED);
+}
+
 void data_fill(const case_data *data, int64_t count, int64_t run, float *cells) {
     if (count == 0)
         return;
     int64_t turn = run % count;
-    for (int64_t i = 0; i < count; i++)
-        cells[i] = unpatched_cell(data, (uint64_t)(i + turn < count ? i + turn : i + turn - count));
+    if (data->kind == DATA_FILE)
+        fill_from_file(data->file->bytes, (size_t)count * sizeof *cells,
+                       (size_t)turn * sizeof *cells, (char *)cells);
+    else if (data->kind == DATA_LISTED && turn == 0)
+        memcpy(cells, data->words.items, (size_t)count * sizeof *cells);
+    else
+        for (int64_t i = 0; i < count; i++)
+            cells[i] =
+                unpatched_cell(data, (uint64_t)(i + turn < count ? i + turn : i + turn - count));
     for (size_t i = 0; i < data->patch_count; i++)
         cells[(data->patches[i].index + count - turn) % count] = data->patches[i].word;
 }

@@ -1,6 +1,7 @@
 /* The data of an input, a param or a const: a recipe for its cells. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,7 @@ typedef enum data_kind {
     DATA_IOTA,
     DATA_BITS,
     DATA_UNIFORM,
+    DATA_FILE,
     DATA_KINDS,
 } data_kind;
 
@@ -26,13 +28,28 @@ typedef struct patch {
     float word;
 } patch;
 
+/* Cells that lie in a file, as little-endian float32 in row-major order. */
+typedef struct data_file {
+    const char *path;
+    const char *tensor; /* The name within a .safetensors file, or NULL. */
+    int64_t offset;     /* In bytes, or -1 if the file's own header says where the cells are. */
+    const char *bytes;  /* The cells, which need not be aligned. NULL until the file is mapped. */
+    int64_t count;      /* How many there are. A smaller tensor takes the first of them. */
+} data_file;
+
 typedef struct case_data {
     data_kind kind;
     word_list words; /* listed and cycle */
     uint64_t seed;   /* bits and uniform */
     size_t patch_count;
     const patch *patches; /* applied in order */
+    const data_file *file;
 } case_data;
+
+/* Whether the cells are just those of a file, so that another process can map them instead. */
+static inline bool data_is_plain_file(const case_data *data) {
+    return data->kind == DATA_FILE && data->patch_count == 0;
+}
 
 /* Output number `index` of SplitMix64 started from `seed`. */
 uint64_t splitmix64(uint64_t seed, uint64_t index);
@@ -41,5 +58,6 @@ uint64_t splitmix64(uint64_t seed, uint64_t index);
  * that the data requires. */
 int64_t data_count(const case_data *data, int64_t count);
 
-/* Writes the `count` cells, which the data must fit, as run number `run` sees them. */
+/* Writes the `count` cells, which the data must fit, as run number `run` sees them. A file must
+ * have been mapped. */
 void data_fill(const case_data *data, int64_t count, int64_t run, float *cells);

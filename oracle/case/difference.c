@@ -17,9 +17,15 @@ bool words_equal(word_list a, word_list b) {
     return same == a.length && same == b.length;
 }
 
+static bool files_equal(const data_file *a, const data_file *b) {
+    return strcmp(a->path, b->path) == 0 && a->offset == b->offset &&
+           strcmp(a->tensor ? a->tensor : "", b->tensor ? b->tensor : "") == 0;
+}
+
 bool data_equal(const case_data *a, const case_data *b) {
     if (a->kind != b->kind || a->seed != b->seed || !words_equal(a->words, b->words) ||
-        a->patch_count != b->patch_count)
+        a->patch_count != b->patch_count ||
+        (a->kind == DATA_FILE && !files_equal(a->file, b->file)))
         return false;
     for (size_t i = 0; i < a->patch_count; i++)
         if (a->patches[i].index != b->patches[i].index ||

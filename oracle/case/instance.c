@@ -38,7 +38,8 @@ bool instance_load(instance *built, int64_t run) {
         ls_node *node = ls_graph_node(built->graph, (int64_t)id);
         bool is_const = node->op == LS_OP_CONST;
         ls_tensor **source = &built->sources[id];
-        if (!ls_op_is_source(node->op) || (is_const && *source))
+        bool is_left = built->leaves_files && data_is_plain_file(&built->c->nodes[id].data);
+        if (!ls_op_is_source(node->op) || (is_const && (*source || is_left)))
             continue;
         if (!*source)
             *source = ls_tensor_allocate(&node->shape, NULL);

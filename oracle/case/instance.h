@@ -11,6 +11,7 @@ typedef struct instance {
     ls_tensor **sources;      /* by id: NULL for an op, and until loaded */
     const ls_tensor **inputs; /* the input and the params */
     size_t input_count;
+    bool leaves_files; /* Consts that lie in files are not loaded, since a backend maps them. */
 } instance;
 
 /* Builds the graph, but allocates no cells. Fails when out of memory. Call instance_close either

@@ -71,8 +71,7 @@ bool parse_name(parser *p, token *name) {
     return parse_punctuation(p, token_is_name(name) ? TOKEN_ATOM : 0, "a name");
 }
 
-/* Whether the token, from `start` on, is one or more of `digits`. */
-static bool consists_of(const token *t, size_t start, const char *digits) {
+bool token_consists_of(const token *t, size_t start, const char *digits) {
     size_t end = start;
     while (t->kind == TOKEN_ATOM && end < t->length && strchr(digits, t->text[end]))
         end++;
@@ -81,23 +80,14 @@ static bool consists_of(const token *t, size_t start, const char *digits) {
 
 bool parse_integer(parser *p, int64_t *value) {
     const char *text = p->now.text;
-    if (!consists_of(&p->now, text[0] == '-' || text[0] == '+', "0123456789"))
+    if (!token_consists_of(&p->now, text[0] == '-' || text[0] == '+', "0123456789"))
         return parser_unexpected(p, "a decimal integer");
     *value = strtoll(parser_advance(p).text, NULL, 10);
     return true;
 }
 
-static bool parse_seed(parser *p, uint64_t *seed) {
-    if (!consists_of(&p->now, p->now.text[0] == '+', "0123456789"))
-        return parser_unexpected(p, "a seed, which is a decimal integer from 0 up");
-    token t = parser_advance(p);
-    errno = 0;
-    *seed = strtoull(t.text, NULL, 10);
-    return errno == 0 || parser_fail(p, t.at, "the seed does not fit in 64 bits");
-}
-
 bool parse_hash(parser *p, uint64_t *hash) {
-    if (p->now.length != 16 || !consists_of(&p->now, 0, "0123456789abcdefABCDEF"))
+    if (p->now.length != 16 || !token_consists_of(&p->now, 0, "0123456789abcdefABCDEF"))
         return parser_unexpected(p, "a hash of 16 hex digits");
     *hash = strtoull(parser_advance(p).text, NULL, 16);
     return true;
@@ -175,8 +165,7 @@ bool parser_needs_format(parser *p, int format) {
                        TOKEN_TEXT(p->now), format);
 }
 
-/* `{ITEM, ...}`, which may end with a comma. */
-static bool parse_braced(parser *p, bool (*parse_item)(parser *, void *), void *list) {
+bool parse_braced(parser *p, bool (*parse_item)(parser *, void *), void *list) {
     position opening = p->now.at;
     if (!parse_punctuation(p, '{', "`{`"))
         return false;
@@ -207,41 +196,6 @@ static bool parse_listed_word(parser *p, void *list) {
 bool parse_words(parser *p, word_list *words) {
     *words = (word_list){0};
     return parse_braced(p, parse_listed_word, words);
-}
-
-static bool parse_patch(parser *p, void *list) {
-    case_data *data = list;
-    patch *patches = ls_arena_grow(&p->result->arena, (patch *)data->patches, data->patch_count,
-                                   sizeof *patches);
-    if (!patches)
-        return parser_out_of_memory(p);
-    data->patches = patches;
-    patch *item = &patches[data->patch_count++];
-    position at = p->now.at;
-    if (!parse_integer(p, &item->index))
-        return false;
-    if (item->index < 0)
-        return parser_fail(p, at, "an index cannot be negative");
-    return parse_punctuation(p, ':', "`:`") && parse_word(p, &item->word);
-}
-
-bool parse_data(parser *p, case_data *data) {
-    *data = (case_data){.kind = DATA_LISTED};
-    if (p->now.kind != '{') {
-        while (data->kind < DATA_KINDS && !token_is(&p->now, data_keywords[data->kind]))
-            data->kind++;
-        if (data->kind == DATA_KINDS)
-            return parser_unexpected(p, "data: {...}, cycle, iota, bits or uniform");
-        parser_advance(p);
-    }
-    if ((data->kind == DATA_LISTED || data->kind == DATA_CYCLE) && !parse_words(p, &data->words))
-        return false;
-    if ((data->kind == DATA_BITS || data->kind == DATA_UNIFORM) && !parse_seed(p, &data->seed))
-        return false;
-    if (!token_is(&p->now, "at"))
-        return true;
-    parser_advance(p);
-    return parse_braced(p, parse_patch, data);
 }
 
 bool parse_op(parser *p, ls_op *op) {

@@ -54,7 +54,13 @@ bool parse_named_shape(parser *p, ls_list *extents, ls_list *dims);
 bool parser_needs_format(parser *p, int format);
 
 bool parse_words(parser *p, word_list *words);
-bool parse_data(parser *p, case_data *data);
+
+/* Parses `{ITEM, ...}`, which may end with a comma. */
+bool parse_braced(parser *p, bool (*parse_item)(parser *, void *), void *list);
+
+/* Whether the token, from `start` on, is one or more of `digits`. */
+bool token_consists_of(const token *t, size_t start, const char *digits);
+
 bool parse_hash(parser *p, uint64_t *hash);
 bool parse_op(parser *p, ls_op *op);
 

@@ -205,7 +205,7 @@ static bool read_all(reader *r) {
     return resolve_references(r);
 }
 
-test_case *case_read(const char *text, size_t length, case_error *error) {
+test_case *case_read_with_files(const char *text, size_t length, case_error *error) {
     test_case *c = case_new();
     reader r = {.parser = parser_start(text, length, c, error), .text = text};
     word_scope scope;
@@ -218,4 +218,20 @@ test_case *case_read(const char *text, size_t length, case_error *error) {
         return c;
     case_free(c);
     return NULL;
+}
+
+test_case *case_read(const char *text, size_t length, case_error *error) {
+    test_case *c = case_read_with_files(text, length, error);
+    for (size_t id = 0; c && id < c->node_count; id++) {
+        if (c->nodes[id].data.kind != DATA_FILE)
+            continue;
+        case_error_set(error, CASE_UNSUPPORTED,
+                       "`%.63s` has its data in a file, which only diff, eval, reduce and convert "
+                       "read; `oracle convert` writes a small case with its data in it",
+                       c->nodes[id].name);
+        error->at = c->nodes[id].at;
+        case_free(c);
+        return NULL;
+    }
+    return c;
 }

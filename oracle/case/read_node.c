@@ -1,4 +1,5 @@
 #include "oracle/case/read_node.h"
+#include "oracle/case/read_data.h"
 
 #include <string.h>
 

@@ -60,6 +60,16 @@ static void skip_blanks(lexer *state) {
     }
 }
 
+/* The length of the string that starts here, or 0 if it is not closed on its line. */
+static size_t string_length(const lexer *state) {
+    for (const char *at = state->next + 1; at < state->end && !is_line_end(*at); at++) {
+        if (*at == '"')
+            return (size_t)(at + 1 - state->next);
+        at += *at == '\\' && at + 1 < state->end && !is_line_end(at[1]);
+    }
+    return 0;
+}
+
 static int take_token(lexer *state) {
     if (state->next == state->end)
         return TOKEN_END;
@@ -71,6 +81,11 @@ static int take_token(lexer *state) {
     if (sees(state, '-', '>')) {
         state->next += 2;
         return TOKEN_ARROW;
+    }
+    size_t quoted = c == '"' ? string_length(state) : 0;
+    if (quoted > 0) {
+        state->next += quoted;
+        return TOKEN_STRING;
     }
     if (sees_atom(state)) {
         while (sees_atom(state))

@@ -6,6 +6,7 @@
 /* Punctuation of one character is its own kind. */
 enum {
     TOKEN_ATOM = 256, /* a name, a keyword or a number */
+    TOKEN_STRING,     /* With its quotes, and its escapes as they are written. */
     TOKEN_ARROW,
     TOKEN_NEWLINE,
     TOKEN_END,

@@ -49,6 +49,28 @@ void write_words(FILE *out, word_list words, write_style style) {
     put(out, "}");
 }
 
+static void write_string(FILE *out, const char *text) {
+    put(out, "\"");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at < ' ' || *at == 0x7f)
+            fprintf(out, "\\x%02x", *at);
+        else
+            fprintf(out, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+    }
+    put(out, "\"");
+}
+
+static void write_file(FILE *out, const data_file *file) {
+    put(out, " ");
+    write_string(out, file->path);
+    if (file->tensor) {
+        put(out, " tensor=");
+        write_string(out, file->tensor);
+    } else if (file->offset >= 0) {
+        fprintf(out, " offset=%" PRId64, file->offset);
+    }
+}
+
 static void write_data(FILE *out, const case_data *data, write_style style) {
     if (data->kind != DATA_LISTED)
         put(out, " ");
@@ -56,6 +78,8 @@ static void write_data(FILE *out, const case_data *data, write_style style) {
     if (data->kind == DATA_LISTED || data->kind == DATA_CYCLE) {
         put(out, " ");
         write_words(out, data->words, style);
+    } else if (data->kind == DATA_FILE) {
+        write_file(out, data->file);
     } else if (data->kind != DATA_IOTA) {
         fprintf(out, " %" PRIu64, data->seed);
     }
@@ -181,13 +205,16 @@ static void write_dim(FILE *out, const case_dim *dim, write_style style) {
     end_line(out, style);
 }
 
-/* Uses the oldest format that can express the case, so that earlier releases can read it if
- * possible. */
+/* The oldest format that can express the case, so that earlier releases can read it if possible. */
+static const char *first_statement(const test_case *c) {
+    if (case_names_files(c))
+        return "lockstep 3";
+    bool has_later_op = ops_any(ops_without(case_ops(c), ops_where(op_is_of_format_1)));
+    return c->dim_count > 0 || case_has_layouts(c) || has_later_op ? "lockstep 2" : "lockstep 1";
+}
+
 static void write_statements(FILE *out, const test_case *c, write_style style) {
-    put(out, c->dim_count > 0 || case_has_layouts(c) ||
-                     ops_any(ops_without(case_ops(c), ops_where(op_is_of_format_1)))
-                 ? "lockstep 2"
-                 : "lockstep 1");
+    put(out, first_statement(c));
     end_line(out, style);
     for (size_t i = 0; i < c->dim_count; i++)
         write_dim(out, &c->dims[i], style);

@@ -7,7 +7,7 @@
 #define MOST_WORK 0x1p19
 
 static bool can_afford_advice(const trial *t) {
-    return work_of(&t->built) <= MOST_WORK &&
+    return !t->is_estimated && !t->holds_only_outputs && work_of(&t->built) <= MOST_WORK &&
            memory_for(&t->built, t->backend, true) <= t->spare_memory;
 }
 

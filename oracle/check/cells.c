@@ -61,7 +61,10 @@ void describe_cells(verdict *v, const instance *built, ls_tensor *const *values,
     const ls_node *ir = ls_graph_node(built->graph, node);
     cell_table *table = &v->table;
     describe_difference(v, &ir->shape, wanted, got);
-    if (ls_op_is_elementwise(ir->op))
+    bool has_operands = ls_op_is_elementwise(ir->op);
+    for (size_t i = 0; has_operands && i < ir->parents.length; i++)
+        has_operands = values[ls_graph_operand(built->graph, ir, i)] != NULL;
+    if (has_operands)
         describe_operands(table, built, ir);
     for (int i = 0; i < table->operand_count; i++) {
         const ls_tensor *operand = values[ls_graph_operand(built->graph, ir, (size_t)i)];

@@ -2,14 +2,16 @@
 
 #include "lib/ir/verify.h"
 #include "lib/ref/denote.h"
-#include "oracle/check/advice.h"
+#include "oracle/check/calls.h"
 #include "oracle/check/cost.h"
 #include "oracle/check/judge.h"
-#include "oracle/check/locate.h"
+#include "oracle/check/model/model.h"
+#include "oracle/check/model/window.h"
 #include "oracle/check/pins.h"
 #include "oracle/check/refusal.h"
 #include "oracle/check/round_trip.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,89 +27,22 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
     }
     double needed = memory_for(&t->built, t->backend, t->liberties);
     t->spare_memory = options->max_memory - needed;
+    if (t->spare_memory < 0 && can_go_without_intervals(t))
+        needed = fmin(needed, memory_for_a_walk(&t->built, WINDOW_NODES));
+    if (options->progress)
+        options->progress->extra_seconds = extra_seconds_for(&t->built);
     return expects_no_refusal(c, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
 }
 
-/* Records which variants show the divergence, since that says where to look for the bug. */
-static void survey_variants(trial *t, call_mode failed, verdict *v) {
-    const char *name;
-    for (int variant = 0; (name = t->backend->variant_name(variant)); variant++) {
-        verdict other = {.outcome = OUTCOME_OK};
-        if (variant > failed.variant)
-            trial_compare(t, (call_mode){variant, failed.route, failed.stepping, failed.side},
-                          &other);
-        if (variant == failed.variant || other.outcome == OUTCOME_DIVERGENCE)
-            append_name(v->wrong_on, sizeof v->wrong_on, name);
-        else if (other.outcome == OUTCOME_OK)
-            append_name(v->right_on, sizeof v->right_on, name);
-    }
-}
-
-/* The calls that are made of a backend for one run. */
-typedef struct comparison {
-    trial *t;
-    verdict *v;
-    bool has_judged;
-    char why_not[sizeof(ls_error)]; /* Why the last declined call was declined. */
-} comparison;
-
-/* A backend may decline one way of being called, and take another. */
-static bool compare(comparison *calls, call_mode how) {
-    if (trial_compare(calls->t, how, calls->v))
-        return calls->has_judged = true;
-    if (calls->v->outcome == OUTCOME_DECLINED) {
-        snprintf(calls->why_not, sizeof calls->why_not, "%.255s", calls->v->message);
-        *calls->v = (verdict){.outcome = OUTCOME_OK};
-        return true;
-    }
-    if (calls->v->outcome == OUTCOME_DIVERGENCE) {
-        locate(calls->t, how, calls->v);
-        survey_variants(calls->t, how, calls->v);
-        advise_range(calls->t, how, calls->v);
-    }
-    return false;
-}
-
-/* Compares the calls of one route. Allocation, stepping and fences do not depend on the instruction
- * set, so they are tried on the first variant only. */
-static bool compare_route(comparison *calls, route way) {
-    const backend *b = calls->t->backend;
-    const test_case *c = calls->t->built.c;
-    fence side = first_call_mode(calls->t, 0).side;
-    bool agrees = compare(calls, (call_mode){0, way, 0, side});
-    if (route_allocates(way))
-        return agrees;
-    for (int variant = 1; agrees && b->variant_name(variant); variant++)
-        agrees = compare(calls, (call_mode){variant, way, 0, side});
-    bool is_stepped = backend_setting(b, c, SETTING_LAYOUT) == LAYOUT_STEPPED;
-    for (int stepping = 1; agrees && is_stepped && PLACED_EVERY_OTHER + stepping < PLACEMENTS;
-         stepping++)
-        agrees = compare(calls, (call_mode){0, way, stepping, side});
-    if (agrees && b->is_fenced)
-        agrees = compare(calls, (call_mode){0, way, 0, FENCE_BEFORE});
-    if (agrees && b->is_fenced && backend_setting(b, c, SETTING_OFFSET) > 0)
-        agrees = compare(calls, (call_mode){0, way, 0, FENCE_NONE});
-    return agrees;
-}
-
-static bool compare_every_way(trial *t, verdict *v) {
-    comparison calls = {t, v};
-    for (route way = ROUTE_GRAPH; way < ROUTE_TOTAL && trial_has_route(t, way); way++)
-        if (!compare_route(&calls, way))
-            return false;
-    return calls.has_judged || verdict_leave_out(v, "%s", calls.why_not);
-}
-
-static bool compare_runs(trial *t, const check_options *options, verdict *v) {
+static void compare_runs(trial *t, const check_options *options, verdict *v) {
     int64_t runs = backend_setting(t->backend, t->built.c, SETTING_RUNS);
     for (int64_t run = 0; run < runs; run++) {
         if (!trial_denote(t, run, v) || (run == 0 && !pins_hold(t, v)) || !compare_every_way(t, v))
-            return false;
+            return;
         if (run == 0 && options->observe)
             options->observe(t);
     }
     measure_resolution(t, v);
-    return true;
 }
 
 /* A pinned node that is no output gets a pass of its own, so that the backend is held to every pin
@@ -166,7 +101,13 @@ static void note_what_ran(const trial *t, verdict *v) {
 static void check_backend(const test_case *c, const check_options *options, verdict *v) {
     *v = (verdict){.outcome = OUTCOME_OK};
     trial t;
-    bool agrees = admit(&t, c, options, v) && compare_runs(&t, options, v);
+    if (admit(&t, c, options, v)) {
+        if (t.spare_memory >= 0 && !is_better_without_intervals(&t))
+            compare_runs(&t, options, v);
+        escalate(&t, v);
+    }
+    bool agrees =
+        v->refusal == LS_OK && (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED);
     note_what_ran(&t, v);
     trial_close(&t);
     if (agrees && c->expectation_count > 0)
@@ -192,6 +133,7 @@ static void check_rival(const test_case *c, const check_options *options, verdic
     turned.backend = options->rival;
     turned.terms = &terms;
     turned.observe = NULL;
+    turned.nodes = NULL;
     verdict other;
     check_backend(c, &turned, &other);
     if (fail_alike(v, &other)) {

@@ -1,6 +1,9 @@
 #include "oracle/check/cost.h"
+#include "oracle/contract/spread.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     VALUE_COPIES = 2,   /* A node's value is held by the reference and by the backend. */
@@ -9,6 +12,9 @@ enum {
     FOREIGN_COPIES = 4, /* A value is copied on its way to a plugin or to Python, and back. */
     EDGE_BYTES = 2048,  /* for each parent: an implicit node and a pass, in arrays that double */
 };
+
+/* This leaves room for a slow machine, and for a worker with sanitizers. */
+#define SECONDS_FOR_A_CELL 5e-7
 
 static double bytes_of(const instance *built, int64_t id) {
     return (double)ls_shape_count(&ls_graph_node(built->graph, id)->shape) * sizeof(float);
@@ -74,6 +80,62 @@ double memory_for(const instance *built, const backend *tested, bool has_contrac
     for (size_t i = 0; i < c->outputs.length; i++)
         needed += 2 * bytes_of(built, c->outputs.items[i]);
     return needed;
+}
+
+/* The most bytes of op nodes that are made and still to be read, at any one time. */
+static double peak_of_live_bytes(const instance *built) {
+    const test_case *c = built->c;
+    bool *is_live = calloc(c->node_count, sizeof *is_live);
+    if (!is_live)
+        return INFINITY;
+    double live = 0;
+    double peak = 0;
+    for (size_t id = c->node_count + 1; id-- > 0;) {
+        ls_list read = id == c->node_count ? c->outputs : c->nodes[id].parents;
+        for (size_t i = 0; i < read.length; i++) {
+            int64_t parent = read.items[i];
+            if (!is_live[parent] && !ls_op_is_source(c->nodes[parent].op))
+                live += bytes_of(built, parent);
+            is_live[parent] = true;
+        }
+        peak = fmax(peak, live);
+        if (id < c->node_count && is_live[id] && !ls_op_is_source(c->nodes[id].op))
+            live -= bytes_of(built, (int64_t)id);
+    }
+    free(is_live);
+    return peak;
+}
+
+double memory_for_a_walk(const instance *built, size_t window) {
+    const test_case *c = built->c;
+    double sources = 0;
+    double largest_source = 0;
+    double in_window = 0;
+    double largest_window = 0;
+    for (size_t id = 0, first = 0, ops = 0; id < c->node_count; id++) {
+        double bytes = bytes_of(built, (int64_t)id);
+        sources += (double)c->nodes[id].parents.length * EDGE_BYTES;
+        if (ls_op_is_source(c->nodes[id].op)) {
+            sources += bytes * (c->nodes[id].op == LS_OP_CONST ? VALUE_COPIES
+                                                               : SOURCE_COPIES + FOREIGN_COPIES) +
+                       padding_bytes(built, (int64_t)id);
+            largest_source = fmax(largest_source, bytes);
+            continue;
+        }
+        for (in_window += bytes, ops++; ops > window; first++) {
+            bool is_op = !ls_op_is_source(c->nodes[first].op);
+            in_window -= is_op ? bytes_of(built, (int64_t)first) : 0;
+            ops -= is_op;
+        }
+        largest_window = fmax(largest_window, in_window);
+    }
+    return sources + largest_source * SOURCE_COPIES +
+           largest_window * (2 * VALUE_COPIES + SET_COPIES) +
+           peak_of_live_bytes(built) * (NOISY_RUNS + VALUE_COPIES);
+}
+
+double extra_seconds_for(const instance *built) {
+    return fmax(work_of(built) - REAL_SIZE_WORK, 0) * SECONDS_FOR_A_CELL;
 }
 
 bool fits_in_memory(const instance *built, double needed, double limit, verdict *v) {

@@ -43,7 +43,7 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
     for (int64_t i = 0; i < value->count; i++)
         faulty[i] = is_allowed(sets, i, cells[i]) ? value->cells[i] : cells[i];
     bool is_pin = failure == OUTCOME_FAILED_EXPECT;
-    *v = (verdict){.outcome = failure};
+    *v = (verdict){.outcome = failure, .is_estimated = t->is_estimated};
     describe_cells(v, &t->built, t->values, node, is_pin ? faulty : value->cells,
                    is_pin ? value->cells : faulty);
     free(faulty);
@@ -101,5 +101,6 @@ void measure_resolution(const trial *t, verdict *v) {
         is_judged[output] = !seen.blind && seen.cells > 0;
     }
     v->judged_ops = ops_feeding(c, is_judged);
+    v->is_estimated = t->is_estimated;
     free(is_judged);
 }

@@ -10,11 +10,24 @@ typedef enum stage {
     STAGE_BACKEND,
 } stage;
 
+/* The long steps of a check, for a progress bar. */
+typedef enum check_step {
+    STEP_OF_INTERVALS,
+    STEP_OF_NODES,
+    STEP_OF_SPREAD,
+} check_step;
+
 typedef struct progress {
     stage stage;
     double since;
     actor by; /* Whose code is running, in STAGE_BACKEND. */
+    check_step step;
+    double done;          /* The share of the step that is done. */
+    double extra_seconds; /* What the size of the case adds to a default timeout. */
 } progress;
 
 /* Does nothing if `watched` is NULL. `by` may be NULL. */
 void progress_enter(progress *watched, stage next, const actor *by);
+
+/* Does nothing if `watched` is NULL. */
+void progress_report(progress *watched, check_step step, double done);

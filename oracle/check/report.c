@@ -2,6 +2,7 @@
 
 #include "oracle/backends/buffer.h"
 #include "oracle/case/word_text.h"
+#include "oracle/contract/spread.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -135,6 +136,16 @@ static void print_difference(FILE *out, const verdict *v) {
         fprintf(out, "  %" PRId64 " of %" PRId64 " cell%s%s%s: %s\n", table->differing,
                 table->total, table->total == 1 ? "" : "s", table->slots[0] ? ", slots " : "",
                 table->slots, verdict_kind(v).text);
+    if (v->is_estimated)
+        fprintf(
+            out,
+            "  estimated, not proved: more than %d times as far off as honest rounding carries\n",
+            SPREAD_LIMIT);
+    else if (v->outcome == OUTCOME_DIVERGENCE && table->differing > 0 &&
+             (v->model.nodes > 0 || v->model.was_needed))
+        fputs("  proved: the contract allows no such result\n", out);
+    if (v->outcome == OUTCOME_DIVERGENCE && v->least_error > 0)
+        fprintf(out, "  the check here would notice %s\n", format_least_error(v->least_error).text);
     if (v->message[0])
         fprintf(out, "  %s\n", v->message);
     if (v->by.stepping > 0)

@@ -1,6 +1,9 @@
 #include "oracle/check/reproducer.h"
 
 #include "lib/ir/verify.h"
+#include "oracle/case/edit.h"
+#include "oracle/check/model/estimate.h"
+#include "oracle/formats/data_files.h"
 
 #include <stdlib.h>
 
@@ -40,12 +43,27 @@ static void write_files(trial *t, const verdict *failure, const char *folder, ve
     for (size_t i = 0; i < c->outputs.length; i++)
         describe_output(t, c->outputs.items[i], request.outputs + i * TENSORS);
     ls_error error;
-    if (b->lower(b, c, t->built.graph, &t->program, &error) != BACKEND_DONE ||
+    if ((!t->program && b->lower(b, c, t->built.graph, &t->program, &error) != BACKEND_DONE) ||
         b->write_reproducer(t->program, &request, folder, &error) != BACKEND_DONE)
         verdict_set(v, OUTCOME_UNREADABLE, "%s", error.message);
     for (size_t i = 0; i < request.output_count; i++)
         ls_tensor_free(request.outputs[i]);
     free(request.outputs);
+}
+
+/* The script has the words that the verdict rests on. It runs the graph whole, so it cannot show a
+ * failure that only a part of the graph does. */
+static bool holds_the_verdict(trial *t, const verdict *failure, verdict *v) {
+    if (!failure->model.was_needed || !failure->table.kinds)
+        return true;
+    verdict seen = {.outcome = OUTCOME_OK};
+    if (!failure->is_estimated && !trial_compare(t, first_call_mode(t, 0), &seen))
+        return true;
+    return trial_estimate(t, failure->run, v) &&
+           (!trial_compare(t, first_call_mode(t, 0), &seen) ||
+            verdict_fail(
+                v, OUTCOME_UNSUPPORTED,
+                "the failure shows only in a part of the case, which must be reduced further"));
 }
 
 void write_reproducer(const test_case *c, const check_options *options, const verdict *failure,
@@ -60,9 +78,12 @@ void write_reproducer(const test_case *c, const check_options *options, const ve
     }
     if (!own.backend->write_reproducer)
         return;
+    test_case *whole = case_copy(c);
+    files_inline(whole);
     trial t;
-    if (trial_open(&t, c, &own, v) && ls_verify_graph(t.built.graph, NULL) == LS_OK &&
-        trial_denote(&t, failure->run, v))
+    if (trial_open(&t, whole, &own, v) && ls_verify_graph(t.built.graph, NULL) == LS_OK &&
+        trial_denote(&t, failure->run, v) && holds_the_verdict(&t, failure, v))
         write_files(&t, failure, folder, v);
     trial_close(&t);
+    case_free(whole);
 }

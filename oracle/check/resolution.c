@@ -76,6 +76,22 @@ resolution resolution_of(const ls_tensor *reference, const allowed *sets) {
     return result;
 }
 
+double share_of_allowed(const ls_tensor *reference, const allowed *sets, const float *got) {
+    double worst = 0;
+    for (int64_t i = 0; i < reference->count; i++) {
+        double wanted = reference->cells[i];
+        if (ls_word_of(got[i]) == ls_word_of(reference->cells[i]))
+            continue;
+        allowed set = sets ? rounded(sets[i]) : NOTHING;
+        double share = fabs((got[i] - wanted) / ((got[i] > wanted ? set.high : set.low) - wanted));
+        if (allows(set, got[i]))
+            worst = share <= 1 ? greater(worst, share) : worst;
+        else
+            worst = share > 1 ? greater(worst, share) : INFINITY;
+    }
+    return worst;
+}
+
 resolution_text format_least_error(double least_error) {
     resolution_text result = {"any wrong number"};
     if (least_error > 10)

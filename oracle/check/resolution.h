@@ -27,6 +27,11 @@ typedef struct resolution {
  * both the reference's cell and the root mean square. */
 resolution resolution_of(const ls_tensor *reference, const struct allowed *sets);
 
+/* The error of the worst cell of `got`, as a share of what is allowed on its side of the reference.
+ * It is infinite for a cell that may not differ at all. `sets` is NULL under the strict contract.
+ */
+double share_of_allowed(const ls_tensor *reference, const struct allowed *sets, const float *got);
+
 typedef struct resolution_text {
     char text[48];
 } resolution_text;

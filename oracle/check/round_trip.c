@@ -27,7 +27,7 @@ bool survives_round_trip(const test_case *c, verdict *v) {
     case_error error = {.kind = CASE_LIMIT};
     fpmode_scope scope = fpmode_enter((fpmode)c->settings[SETTING_FPMODE], 1);
     char *text = case_write(c, style_for(c, READABLE_WORDS), &length);
-    test_case *copy = text ? case_read(text, length, &error) : NULL;
+    test_case *copy = text ? case_read_with_files(text, length, &error) : NULL;
     bool survives =
         fpmode_leave(scope)
             ? judge_copy(c, copy, &error, v)

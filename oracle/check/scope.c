@@ -1,6 +1,7 @@
 #include "oracle/check/scope.h"
 
 #include "oracle/case/template.h"
+#include <math.h>
 
 static const char *lack_for(const support *s, const instance *built, int64_t id) {
     const ls_node *node = ls_graph_node(built->graph, id);
@@ -9,8 +10,8 @@ static const char *lack_for(const support *s, const instance *built, int64_t id)
                              ls_operand_shape, &(ls_node_in_graph){built->graph, node});
     if (!supports_source(s, &node->shape))
         return "that shape";
-    return supports_words(s, built->sources[id]->cells, built->sources[id]->count) ? NULL
-                                                                                   : "those values";
+    const ls_tensor *source = built->sources[id];
+    return !source || supports_words(s, source->cells, source->count) ? NULL : "those values";
 }
 
 /* Whether the inputs are within --values. A template's consts are part of its graph, not inputs. */
@@ -38,6 +39,29 @@ bool is_in_scope(const trial *t, verdict *v) {
         if (lack)
             return verdict_leave_out(v, "%s: it does not take %s", ls_ops[c->nodes[id].op].name,
                                      lack);
+    }
+    return true;
+}
+
+static bool holds_excluded(const ls_tensor *operand, exclusion which) {
+    for (int64_t i = 0; i < operand->count; i++)
+        if (which == EXCLUDED_NAN ? isnan(operand->cells[i]) : isinf(operand->cells[i]))
+            return true;
+    return false;
+}
+
+bool avoids_exclusions(const trial *t, verdict *v) {
+    const ls_graph *graph = t->built.graph;
+    for (exclusion which = 0; t->options->terms && which < EXCLUSIONS; which++) {
+        op_set ops = t->options->terms->liberties.excluded[which];
+        for (size_t id = 0; ops_any(ops) && id < graph->id_count; id++) {
+            const ls_node *node = ls_graph_node(graph, (int64_t)id);
+            for (size_t i = 0; ops_have(ops, node->op) && i < node->parents.length; i++)
+                if (holds_excluded(t->values[ls_graph_operand(graph, node, i)], which))
+                    return verdict_leave_out(v, "%s: the contract excludes %s",
+                                             ls_ops[node->op].name,
+                                             which == EXCLUDED_NAN ? "NaN" : "infinities");
+        }
     }
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "lib/ir/verify.h"
 #include "oracle/check/cost.h"
-#include "oracle/formats/decode.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/support/clock.h"
 #include "oracle/support/median.h"
 
@@ -31,13 +31,13 @@ static void forget(prepared *p) {
 }
 
 /* The first call is an ordinary one, so a refusal or a stray write is reported as ever. */
-static bool prepare(prepared *p, const char *text, size_t length, int threads, verdict *v) {
+static bool prepare(prepared *p, const char *text, size_t length, timing_order order, verdict *v) {
     case_error error;
-    if (!(p->c = case_decode(text, length, &error))) {
+    if (!(p->c = case_decode_mapped(text, length, order.has_files, &error))) {
         verdict_from_case_error(v, &error);
         return false;
     }
-    p->c->settings[SETTING_THREADS] = threads;
+    p->c->settings[SETTING_THREADS] = order.threads;
     ls_error refusal;
     if (!trial_open(&p->t, p->c, &p->options, v))
         return false;
@@ -75,7 +75,7 @@ double time_case(const char *text, size_t length, const check_options *options, 
         forget(&last);
         last = (prepared){hash, .terms = *options->terms, .options = *options};
         last.options.terms = &last.terms;
-        is_ready = prepare(&last, text, length, order.threads, v);
+        is_ready = prepare(&last, text, length, order, v);
     }
     double seconds = is_ready ? sample(&last, order.budget, v) : 0;
     if (v->outcome != OUTCOME_OK)

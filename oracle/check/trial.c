@@ -6,11 +6,15 @@
 #include "oracle/backends/openmp.h"
 #include "oracle/case/expand.h"
 #include "oracle/case/expect.h"
+#include "oracle/check/cost.h"
 #include "oracle/check/judge.h"
 #include "oracle/check/scope.h"
+#include "oracle/contract/sampled.h"
 
 #include <omp.h>
 #include <string.h>
+
+#define SMALL_PART_WORK 0x1p12
 
 static int64_t find_only_op(const test_case *c) {
     int64_t found = -1;
@@ -48,6 +52,8 @@ bool trial_open(trial *t, const test_case *c, const check_options *options, verd
             return verdict_out_of_memory(v);
     }
     t->only_op = find_only_op(t->built.c);
+    t->built.leaves_files = t->backend->supports && t->backend->supports->is_remote &&
+                            !(options->terms && has_value_range(options->terms));
     return true;
 }
 
@@ -140,24 +146,53 @@ bool trial_load(trial *t, int64_t run, verdict *v) {
     return instance_load(&t->built, run) || verdict_out_of_memory(v);
 }
 
-bool trial_denote(trial *t, int64_t run, verdict *v) {
+bool fail_as_sampled(const ls_error *error, verdict *v) {
+    if (error->kind == LS_OUT_OF_MEMORY)
+        return verdict_out_of_memory(v);
+    return verdict_fail(v, OUTCOME_UNSUPPORTED, "%s", error->message);
+}
+
+/* The fast runtime never judges itself, nor the backends that are built on it. */
+static bool is_sampled(const trial *t) {
+    bool is_independent = t->backend->supports || (t->liberties && t->backend != &fast_backend);
+    return is_independent &&
+           t->built.c->settings[SETTING_FPMODE] == setting_table[SETTING_FPMODE].unset &&
+           work_of(&t->built) > (t->is_part ? SMALL_PART_WORK : REAL_SIZE_WORK);
+}
+
+bool trial_evaluate(trial *t, int64_t run, verdict *v) {
     static const actor ref = {.backend = "ref"};
     const test_case *c = t->built.c;
     ls_ref_values_free(t->built.graph, t->values);
+    derivation_free(&t->allowed);
     t->values = NULL;
+    t->is_estimated = t->holds_only_outputs = t->built.leaves_files = false;
     if (!trial_load(t, run, v))
         return false;
-
     ls_error error;
+    if (is_sampled(t)) {
+        t->values = sampled_denote(t->built.graph, t->built.inputs, &error);
+        return t->values ? avoids_exclusions(t, v) : fail_as_sampled(&error, v);
+    }
     fpmode_scope scope = fpmode_enter((fpmode)c->settings[SETTING_FPMODE], 1);
     t->values = ls_ref_denote(t->built.graph, t->built.inputs, &error);
     if (!fpmode_leave(scope))
         return accuse_of_control(t, &ref, c->outputs.items[0], v);
     if (!t->values)
         return accuse_of_error(t, &ref, BACKEND_ERROR, &error, c->outputs.items[0], v);
-    derivation_free(&t->allowed);
-    return !t->liberties || derive(&t->allowed, t->liberties, t->built.graph, t->values) ||
-           verdict_out_of_memory(v);
+    return avoids_exclusions(t, v);
+}
+
+bool trial_derive(trial *t, verdict *v) {
+    if (!t->liberties)
+        return true;
+    if (!is_sampled(t))
+        return derive(&t->allowed, t->liberties, t->built.graph, t->values) ||
+               verdict_out_of_memory(v);
+    ls_error error;
+    return derive_at_size(&t->allowed, t->liberties, t->built.graph, t->values, t->built.c->outputs,
+                          &error) ||
+           fail_as_sampled(&error, v);
 }
 
 bool trial_has_route(const trial *t, route way) {
@@ -222,7 +257,10 @@ bool trial_call(trial *t, call_mode how, call *made, verdict *v) {
     ls_list results = by.direct ? (ls_list){1, &t->only_op} : c->outputs;
     if (!call_open(made, t->backend, &t->built, how, results))
         return verdict_out_of_memory(v);
-    made->request.patience = t->options->terms ? t->options->terms->patience : 0;
+    const check_terms *terms = t->options->terms;
+    if (terms)
+        made->request.patience =
+            terms->patience + (terms->is_patience_growing ? extra_seconds_for(&t->built) : 0);
     made->request.log = &t->log;
     double started = seconds_now();
     if (!by.direct && !t->program && !lower(t, &by, v))
@@ -243,9 +281,11 @@ bool trial_call(trial *t, call_mode how, call *made, verdict *v) {
     return check_side_effects(t, &by, made, v);
 }
 
-static bool compare_result(const trial *t, call_mode how, int64_t node, const ls_tensor *got,
-                           verdict *v) {
-    const ls_tensor *wanted = t->values[t->built.graph->index_of[node]];
+bool trial_check_cells(trial *t, call_mode how, int64_t node, const ls_tensor *got, verdict *v) {
+    size_t index = t->built.graph->index_of[node];
+    const ls_tensor *wanted = t->values[index];
+    if (t->is_estimated)
+        t->share = fmax(t->share, share_of_allowed(wanted, t->allowed.sets[index], got->cells));
     if (digest_cells(wanted->cells, wanted->count) == digest_cells(got->cells, got->count) ||
         cells_are_allowed(t, node, got->cells, OUTCOME_DIVERGENCE, v))
         return true;
@@ -261,7 +301,7 @@ bool trial_compare(trial *t, call_mode how, verdict *v) {
     call made;
     bool agrees = trial_call(t, how, &made, v);
     for (size_t i = 0; agrees && i < made.results.length; i++)
-        agrees = compare_result(t, how, made.results.items[i], made.request.outputs[i], v);
+        agrees = trial_check_cells(t, how, made.results.items[i], made.request.outputs[i], v);
     call_close(&made);
     return agrees;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/backends/call.h"
+#include "oracle/check/nodes.h"
 #include "oracle/check/progress.h"
 #include "oracle/check/terms.h"
 #include "oracle/contract/derive.h"
@@ -23,6 +24,9 @@ typedef struct check_options {
     bool seeks_excuses;
     bool skips_locating;
     const backend *rival; /* The --against backend that `terms` names, or NULL. */
+    escalation escalates;
+    node_table
+        *nodes; /* Unless this is NULL, every faulty node is sought and not only the first. */
 } check_options;
 
 struct trial {
@@ -36,8 +40,13 @@ struct trial {
     int64_t only_op;     /* the id of the op node if there is exactly one, else -1 */
     void *program;
     int64_t run;
-    ls_tensor **values; /* The reference's values in `run`. */
-    derivation allowed; /* The allowed words in `run`, under a contract. */
+    ls_tensor **values;      /* The reference's values in `run`. */
+    derivation allowed;      /* The allowed words in `run`, under a contract. */
+    bool is_part;            /* The case was cut from a model, so many more like it will follow. */
+    bool is_estimated;       /* The spread has narrowed the outputs' allowed words. */
+    bool holds_only_outputs; /* The other nodes have no values and no allowed words. */
+    double
+        share; /* The worst error since the spread narrowed them, as a share of what is allowed. */
     call_log log;
     double longest_call; /* The backend's longest call, in seconds. */
     double spare_memory; /* bytes of --max-memory that the check itself does not need */
@@ -52,13 +61,27 @@ void trial_close(trial *t);
 /* Gives the sources their cells for a run. */
 bool trial_load(trial *t, int64_t run, verdict *v);
 
-/* Calls trial_load, and has the reference evaluate that run. */
-bool trial_denote(trial *t, int64_t run, verdict *v);
+/* Calls trial_load, and gives each node the reference's value. In a large case the fast runtime
+ * computes it, and the reference a sample. */
+bool trial_evaluate(trial *t, int64_t run, verdict *v);
+
+/* Finds the words that the contract allows in the run that was evaluated. */
+bool trial_derive(trial *t, verdict *v);
+
+static inline bool trial_denote(trial *t, int64_t run, verdict *v) {
+    return trial_evaluate(t, run, v) && trial_derive(t, v);
+}
+
+/* Sets the verdict for a failure of a function in sampled.h. Returns false. */
+bool fail_as_sampled(const ls_error *error, verdict *v);
 
 bool trial_has_route(const trial *t, route way);
 
 /* Calls the backend, and checks all but the cells that it gives. Close `made` either way. */
 bool trial_call(trial *t, call_mode how, call *made, verdict *v);
+
+/* Checks the cells that a call gave a node against the reference's values. */
+bool trial_check_cells(trial *t, call_mode how, int64_t node, const ls_tensor *got, verdict *v);
 
 /* Calls the backend, and checks everything against the reference's values. */
 bool trial_compare(trial *t, call_mode how, verdict *v);

@@ -78,6 +78,18 @@ typedef struct advice {
     resolution now, excused;
 } advice;
 
+/* How far the check went beyond intervals through the whole graph. */
+typedef struct model_summary {
+    int64_t nodes, windows;     /* How many of each were judged on their own. */
+    int64_t faulty, passing_on; /* Counts of nodes. */
+    bool was_needed;            /* The intervals alone did not find the divergence. */
+    bool has_spread;            /* The whole graph was judged by its spread. */
+    float share;                /* Then: its worst cell's error, as a share of what is allowed. */
+    /* Where to look for a divergence: the first node of its group, or a node that went wrong only
+     * among the others. */
+    char suspect[NAME_BYTES];
+} model_summary;
+
 /* Text fields are empty where they do not apply. */
 typedef struct verdict {
     outcome outcome;
@@ -95,6 +107,8 @@ typedef struct verdict {
     bool is_of_rival;                /* The failure is that of the --against backend. */
     char rival_note[2 * NAME_BYTES]; /* What the other backend does with the case. */
     cell_table table;
+    bool is_estimated; /* The outcome rests on the spread, and is no proof. */
+    model_summary model;
     /* The further liberties that would allow the divergence; strict if none would. */
     contract excuse;
     advice advice;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    CONTRACT_FORMAT = 1,
+    CONTRACT_FORMAT = 2,
 };
 
 typedef enum liberty {
@@ -23,6 +23,13 @@ typedef enum liberty {
 
 extern const char *const liberty_names[LIBERTY_TOTAL];
 
+/* The words that a backend may be declared not to support. */
+typedef enum exclusion {
+    EXCLUDED_NAN,
+    EXCLUDED_INFINITY,
+    EXCLUSIONS,
+} exclusion;
+
 /* An error is within the bound if it is within either part. */
 typedef struct error_bound {
     int64_t ulp;
@@ -34,6 +41,7 @@ typedef struct error_bound {
 typedef struct contract {
     op_set ops[LIBERTY_TOTAL]; /* The ops that may take each liberty. */
     error_bound bounds[LS_OP_TOTAL];
+    op_set excluded[EXCLUSIONS]; /* The ops whose operands must not hold such words. */
 } contract;
 
 static inline bool contract_grants(const contract *terms, liberty which, ls_op op) {
@@ -49,6 +57,7 @@ static inline bool is_bounded(error_bound bound) {
     return bound.ulp > 0 || bound.absolute > 0;
 }
 
+/* Whether the contract allows no other result than the reference's. It may exclude some cases. */
 bool contract_is_strict(const contract *terms);
 
 /* Adds whatever `more` allows. */
@@ -57,5 +66,5 @@ void contract_merge(contract *terms, const contract *more);
 /* Parses the text of a contract file. Reports errors as case_read does. */
 bool contract_read(contract *terms, const char *text, size_t length, case_error *error);
 
-/* Writes the contract's statements without the version line, separated by `between`. */
+/* Writes the contract's liberties and bounds, separated by `between`. They need only format 1. */
 void contract_write(FILE *out, const contract *terms, const char *between);

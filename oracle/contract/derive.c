@@ -2,13 +2,19 @@
 
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
+#include "lib/tensor/error.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
 #include "oracle/contract/matmul.h"
+#include "oracle/contract/radius.h"
 #include "oracle/contract/softmax.h"
 #include "oracle/contract/sums.h"
 
 #include <stdlib.h>
+
+enum {
+    MOST_MOVES_OF_A_WEIGHT = 8,
+};
 
 /* The derivation of one node that is not empty. */
 typedef struct task {
@@ -89,12 +95,16 @@ static allowed with_own_bound(const task *t, allowed result) {
     return loosened(&t->rules, widened(t->rules.op, result, t->rules.terms->bounds[t->rules.op]));
 }
 
-static bool derive_matmul(const task *t) {
-    if (!allow_matmul(&t->rules, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out))
-        return false;
+static void add_own_bound(const task *t) {
     for (int64_t cell = 0; is_bounded(t->rules.terms->bounds[t->rules.op]) && cell < t->count;
          cell++)
         t->out[cell] = with_own_bound(t, t->out[cell]);
+}
+
+static bool derive_matmul(const task *t) {
+    if (!allow_matmul(&t->rules, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out))
+        return false;
+    add_own_bound(t);
     return true;
 }
 
@@ -216,31 +226,102 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     return true;
 }
 
+typedef struct deriver {
+    derivation *made;
+    const contract *terms;
+    const ls_graph *graph;
+    ls_tensor *const *values;
+    const chain_place *places;
+    bool *is_put_off; /* By index, or NULL unless the derivation is at size. */
+    ls_error *error;
+} deriver;
+
+static bool derive_at(const deriver *d, size_t index);
+
+/* Derives the operands that were put off. The recursion is as deep as a weight is moved. */
+static bool catch_up(const deriver *d, const ls_node *node) { // NOLINT(misc-no-recursion)
+    for (size_t i = 0; d->is_put_off && i < node->parents.length; i++) {
+        size_t parent = ls_graph_operand(d->graph, node, i);
+        if (d->is_put_off[parent] && !d->made->sets[parent] && !derive_at(d, parent))
+            return false;
+    }
+    return true;
+}
+
+static radius_result try_radius(const deriver *d, const task *t) {
+    if (!d->is_put_off || t->node->op != LS_OP_MATMUL)
+        return RADIUS_UNFIT;
+    operand factors[] = {operand_of(t, 0), operand_of(t, 1)};
+    for (size_t i = 0; i < 2; i++)
+        factors[i].words = d->values[ls_graph_operand(t->graph, t->node, i)]->cells;
+    radius_result result = allow_matmul_by_radius(&t->rules, factors[0], factors[1],
+                                                  &t->node->shape, t->out, d->error);
+    if (result == RADIUS_DONE)
+        add_own_bound(t);
+    return result;
+}
+
+static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recursion)
+    const ls_node *node = &d->graph->nodes[index];
+    allowed **sets = d->made->sets;
+    int64_t count = ls_shape_count(&node->shape);
+    if (node->implicit || count == 0)
+        return true;
+    sets[index] = ls_arena_new(&d->made->arena, (size_t)count, sizeof(allowed));
+    task t = {{d->terms, node->op, d->places[index], node->within},
+              d->graph,
+              node,
+              sets,
+              sets[index],
+              count};
+    radius_result by_radius = t.out ? try_radius(d, &t) : RADIUS_FAILED;
+    if (by_radius == RADIUS_FAILED ||
+        (by_radius == RADIUS_UNFIT && !(catch_up(d, node) && derive_node(&t, d->values[index]))))
+        return false;
+    if (d->places[index].is_inner_step)
+        hold_true_value(&t);
+    return true;
+}
+
+static bool derive_all(deriver *d) {
+    d->made->sets = ls_arena_new(&d->made->arena, d->graph->node_count, sizeof(allowed *));
+    d->places = find_chains(&d->made->arena, d->terms, d->graph);
+    bool is_derived = d->made->sets && d->places;
+    for (size_t index = 0; is_derived && index < d->graph->node_count; index++)
+        is_derived = (d->is_put_off && d->is_put_off[index]) || derive_at(d, index);
+    return is_derived;
+}
+
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,
             ls_tensor *const *values) {
     *made = (derivation){0};
-    made->sets = ls_arena_new(&made->arena, graph->node_count, sizeof(allowed *));
-    const chain_place *places = find_chains(&made->arena, terms, graph);
-    if (!made->sets || !places)
+    return derive_all(&(deriver){made, terms, graph, values});
+}
+
+/* Whether the node is a source, or a source that was moved a few times. */
+static bool is_weight(const ls_graph *graph, const ls_node *node) {
+    for (int moves = 0;
+         moves < MOST_MOVES_OF_A_WEIGHT && ls_op_moves(node->op) && node->parents.length == 1;
+         moves++)
+        node = &graph->nodes[node->parents.items[0]];
+    return ls_op_is_source(node->op);
+}
+
+bool derive_at_size(derivation *made, const contract *terms, const ls_graph *graph,
+                    ls_tensor *const *values, ls_list outputs, ls_error *error) {
+    *made = (derivation){0};
+    ls_out_of_memory(error); // A failure of any other kind says so itself.
+    bool *is_put_off = ls_arena_new(&made->arena, graph->node_count, sizeof *is_put_off);
+    if (!is_put_off)
         return false;
-    for (size_t index = 0; index < graph->node_count; index++) {
-        const ls_node *node = &graph->nodes[index];
-        int64_t count = ls_shape_count(&node->shape);
-        if (node->implicit || count == 0)
-            continue;
-        made->sets[index] = ls_arena_new(&made->arena, (size_t)count, sizeof(allowed));
-        task t = {{terms, node->op, places[index], node->within},
-                  graph,
-                  node,
-                  made->sets,
-                  made->sets[index],
-                  count};
-        if (!t.out || !derive_node(&t, values[index]))
-            return false;
-        if (places[index].is_inner_step)
-            hold_true_value(&t);
-    }
-    return true;
+    for (size_t index = 0; index < graph->node_count; index++)
+        is_put_off[index] = is_weight(graph, &graph->nodes[index]);
+    for (size_t i = 0; i < outputs.length; i++)
+        is_put_off[graph->index_of[outputs.items[i]]] = false;
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        if (ls_op_is_composite(node->op))
+            is_put_off[node->result] = false;
+    return derive_all(&(deriver){made, terms, graph, values, NULL, is_put_off, error});
 }
 
 void derivation_free(derivation *made) {

@@ -18,4 +18,10 @@ typedef struct derivation {
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,
             ls_tensor *const *values);
 
+/* Works like derive, for a graph of real size. Large matmuls go to the fast runtime, and their
+ * weights get no sets unless they are among the ids in `outputs`. Every node needs its value. Fails
+ * as sampled_denote does. */
+bool derive_at_size(derivation *made, const contract *terms, const ls_graph *graph,
+                    ls_tensor *const *values, ls_list outputs, ls_error *error);
+
 void derivation_free(derivation *made);

@@ -55,7 +55,7 @@ bool allow_matmul_by_terms(const node_contract *rules, operand left, operand rig
     return terms != NULL;
 }
 
-static bool is_ordinary(const node_contract *rules, allowed set) {
+bool is_ordinary_factor(const node_contract *rules, allowed set) {
     double size = greater(fabs(set.low), fabs(set.high));
     return set.nan == NO_NAN && !set.is_wild && size <= MOST_ORDINARY &&
            (size >= 1 / MOST_ORDINARY || size == 0 || !may_rewrite(rules)) &&
@@ -66,7 +66,7 @@ static bool pack(const node_contract *rules, ls_arena *arena, line *into, int64_
     into->quantum = INFINITY;
     for (int64_t k = 0; k < terms; k++) {
         allowed set = flushed(rules, rounded(into->sets[k * into->step]), FLT_MIN);
-        if (!is_ordinary(rules, set)) {
+        if (!is_ordinary_factor(rules, set)) {
             if (!into->specials &&
                 !(into->specials = ls_arena_new(arena, (size_t)(terms - k), sizeof(int64_t))))
                 return false;
@@ -231,8 +231,7 @@ static void survey_specials(const node_contract *rules, survey *all, const line 
     }
 }
 
-/* Adds slack for what allowed_step would have done to each product: a rewrite, or a flush. */
-static void add_slack(const node_contract *rules, survey *all) {
+void add_slack_of_products(const node_contract *rules, survey *all) {
     if (all->count == 0)
         return;
     if (may_rewrite(rules)) {
@@ -257,7 +256,7 @@ static allowed dot_product(const node_contract *rules, const line *a, const line
     find_largest(&all, 1, a, b, terms);
     all.growth = a->growth + b->growth;
     all.shrinkage = a->shrinkage + b->shrinkage;
-    add_slack(rules, &all);
+    add_slack_of_products(rules, &all);
     // Only a sum that is otherwise +0 at the least has a use for this. A special factor hides the
     // sign of its product here, and survey_specials asks for it.
     all.keeps_negative_zero =

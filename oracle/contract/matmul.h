@@ -2,11 +2,12 @@
 #pragma once
 
 #include "lib/tensor/shape.h"
-#include "oracle/contract/allowed.h"
+#include "oracle/contract/survey.h"
 
 typedef struct operand {
     const ls_shape *shape;
     const allowed *sets;
+    const float *words; /* The reference's cells, which only a large matmul reads. */
 } operand;
 
 /* Both functions fill `out`, whose shape `result` is not empty. They fail when out of memory. */
@@ -19,3 +20,9 @@ bool allow_matmul_by_terms(const node_contract *rules, operand left, operand rig
  * in any order. */
 bool allow_matmul(const node_contract *rules, operand left, operand right, const ls_shape *result,
                   allowed *out);
+
+/* Whether a factor is a number whose products with its like neither overflow nor go wild. */
+bool is_ordinary_factor(const node_contract *rules, allowed set);
+
+/* Sets the slack for what allowed_step would have done to each product: a rewrite, or a flush. */
+void add_slack_of_products(const node_contract *rules, survey *all);

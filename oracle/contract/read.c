@@ -102,10 +102,39 @@ static bool read_bound(parser *p, contract *terms) {
     return true;
 }
 
+static bool read_exclusion(parser *p, contract *terms) {
+    bool is_named[EXCLUSIONS] = {false};
+    while (token_is(&p->now, "nan") || token_is(&p->now, "inf")) {
+        is_named[token_is(&p->now, "nan") ? EXCLUDED_NAN : EXCLUDED_INFINITY] = true;
+        parser_advance(p);
+        parser_accept(p, ',');
+    }
+    if (!is_named[EXCLUDED_NAN] && !is_named[EXCLUDED_INFINITY])
+        return parser_unexpected(p, "`nan` or `inf`, as in `exclude nan relu`");
+    position at = p->now.at;
+    op_set ops;
+    if (!read_ops(p, &ops))
+        return false;
+    if (!ops_any(ops))
+        return parser_unexpected(p, "an op, as in `exclude nan relu`");
+    if (ops_any(ops_in_both(ops, ops_where(ls_op_is_source))))
+        return parser_fail(p, at, "a source has no operands; --values limits the inputs");
+    for (exclusion which = 0; which < EXCLUSIONS; which++)
+        if (is_named[which])
+            terms->excluded[which] = ops_union(terms->excluded[which], ops);
+    return true;
+}
+
 static bool read_statement(parser *p, contract *terms) {
+    if (token_is(&p->now, "exclude")) {
+        if (p->format < 2)
+            return parser_fail(p, p->now.at, "`exclude` needs `contract 2` as the first statement");
+        parser_advance(p);
+        return read_exclusion(p, terms);
+    }
     bool is_liberty = token_is(&p->now, "allow");
     if (!is_liberty && !token_is(&p->now, "bound"))
-        return parser_unexpected(p, "`allow` or `bound`");
+        return parser_unexpected(p, "`allow`, `bound` or `exclude`");
     parser_advance(p);
     return is_liberty ? read_liberty(p, terms) : read_bound(p, terms);
 }

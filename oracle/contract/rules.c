@@ -53,10 +53,10 @@ static const error_rule div_rule = {STEP_MONOTONIC, REWRITE_PRODUCT, .unrounded 
 static const error_rule max_rule = {STEP_MONOTONIC, .selects = true};
 static const error_rule min_rule = {STEP_MONOTONIC, .selects = true};
 static const error_rule relu_backward_rule = {STEP_MONOTONIC};
-static const error_rule pick_negated_rule = {STEP_MONOTONIC};
-static const error_rule matches_rule = {STEP_MATCHING, .range = RANGE_UNIT};
+static const error_rule pick_negated_rule = {STEP_MONOTONIC, .tests_equality = true};
+static const error_rule matches_rule = {STEP_MATCHING, .range = RANGE_UNIT, .tests_equality = true};
 static const error_rule mse_grad_rule = {STEP_FORMULA};
-static const error_rule one_hot_grad_rule = {STEP_FORMULA};
+static const error_rule one_hot_grad_rule = {STEP_FORMULA, .tests_equality = true};
 static const error_rule softmax_grad_rule = {STEP_FORMULA};
 static const error_rule descend_rule = {STEP_FORMULA, .adds = true};
 

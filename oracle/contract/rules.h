@@ -38,6 +38,7 @@ typedef struct error_rule {
     range_kind range;
     bool adds;            /* The result is a sum, whose terms may cancel. */
     bool selects;         /* The op compares, and passes one operand on as it is. */
+    bool tests_equality;  /* The result jumps where an operand equals some one word. */
     bool loses_near_zero; /* Real libraries need an absolute error bound for the op. */
     /* The result before it is rounded, for an op that can overflow or underflow; or NULL. */
     double (*unrounded)(double left, double right);

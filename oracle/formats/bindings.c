@@ -1,21 +1,20 @@
 #include "oracle/formats/bindings.h"
 
 #include "oracle/case/difference.h"
-#include "oracle/case/expect.h"
 
 #include <stdio.h>
 #include <string.h>
 
 const binding *binding_named(const bindings *given, const char *name, bool is_input) {
     for (size_t i = 0; i < given->count; i++)
-        if ((given->items[i].cells != NULL) == is_input && strcmp(given->items[i].name, name) == 0)
+        if (given->items[i].is_input == is_input && strcmp(given->items[i].name, name) == 0)
             return &given->items[i];
     return NULL;
 }
 
 bool binds_any_input(const bindings *given) {
     for (size_t i = 0; i < given->count; i++)
-        if (given->items[i].cells)
+        if (given->items[i].is_input)
             return true;
     return false;
 }
@@ -32,11 +31,11 @@ static bool bind_input(test_case *c, const binding *input, case_error *error) {
         ls_list extents = node->attrs.of[LS_KEY_SHAPE].list;
         ls_shape shape = {0};
         ls_shape_from_list(&shape, extents, NULL);
-        if (!lists_equal(extents, ls_shape_as_list(&input->cells->shape)))
+        if (!lists_equal(extents, ls_shape_as_list(&input->shape)))
             return case_fail(error, CASE_SYNTAX, "`%s` has shape %s, but its --input has %s",
                              node->name, ls_shape_format(&shape).text,
-                             ls_shape_format(&input->cells->shape).text);
-        node->data = (case_data){.words = words_of(input->cells)};
+                             ls_shape_format(&input->shape).text);
+        node->data = input->data;
         return true;
     }
     return case_fail(error, CASE_SYNTAX, "--input names `%s`, but the sources are:%s", input->name,
@@ -45,7 +44,7 @@ static bool bind_input(test_case *c, const binding *input, case_error *error) {
 
 bool bind_inputs(test_case *c, const bindings *given, case_error *error) {
     for (size_t i = 0; i < given->count; i++)
-        if (given->items[i].cells && !bind_input(c, &given->items[i], error))
+        if (given->items[i].is_input && !bind_input(c, &given->items[i], error))
             return false;
     size_t kept = 0;
     for (size_t i = 0; i < c->expectation_count; i++)

@@ -1,12 +1,14 @@
 /* What the user gives a case or a model from outside: --input and --dim. */
 #pragma once
 
-#include "lib/tensor/tensor.h"
+#include "lib/tensor/shape.h"
 #include "oracle/case/error.h"
 
 typedef struct binding {
     const char *name;
-    ls_tensor *cells; /* the data of an --input; NULL for a --dim */
+    bool is_input; /* Otherwise it is a --dim. */
+    ls_shape shape;
+    case_data data;
     int64_t extent;
     bool is_used; /* for a --dim: some model has a symbolic extent of this name */
 } binding;
@@ -14,6 +16,7 @@ typedef struct binding {
 typedef struct bindings {
     binding *items;
     size_t count;
+    test_case *holder; /* It owns the data of the inputs. */
 } bindings;
 
 /* Returns the --input (with `is_input`) or the --dim of that name, or NULL. */

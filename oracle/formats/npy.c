@@ -79,9 +79,7 @@ static bool read_shape(const char *value, ls_shape *shape, case_error *error) {
     if (ls_shape_from_list(shape, (ls_list){rank, extents}, &refusal) != LS_OK)
         return case_fail(error, CASE_LIMIT, "%s",
                          rank > LS_MAX_RANK ? "its rank is above 8" : refusal.message);
-    return ls_shape_count(shape) <= CASE_MAX_IMPORTED ||
-           case_fail(error, CASE_LIMIT, "it has more than the limit of %d cells",
-                     CASE_MAX_IMPORTED);
+    return true;
 }
 
 /* Returns where the cells start, or 0. */
@@ -121,17 +119,30 @@ static int64_t column_major_index(const ls_shape *shape, int64_t index) {
     return place;
 }
 
+/* Returns where the cells start, or 0 unless the file holds just those. */
+static size_t find_cells(const char *bytes, size_t length, header *h, case_error *error) {
+    size_t start = read_header(bytes, length, h, error);
+    size_t needed = (size_t)ls_shape_count(&h->shape) * sizeof(float);
+    if (start == 0 || length - start == needed)
+        return start;
+    return case_fail(error, CASE_SYNTAX, "shape %s takes %zu bytes, but %zu follow the header",
+                     ls_shape_format(&h->shape).text, needed, length - start);
+}
+
+bool npy_inspect(const char *bytes, size_t length, ls_shape *shape, int64_t *offset,
+                 case_error *error) {
+    header h = {0};
+    size_t start = find_cells(bytes, length, &h, error);
+    *shape = h.shape;
+    *offset = h.is_swapped || (h.is_fortran && h.shape.rank > 1) ? -1 : (int64_t)start;
+    return start > 0;
+}
+
 ls_tensor *npy_read(const char *bytes, size_t length, case_error *error) {
     header h = {0};
-    size_t start = read_header(bytes, length, &h, error);
+    size_t start = find_cells(bytes, length, &h, error);
     if (start == 0)
         return NULL;
-    size_t needed = (size_t)ls_shape_count(&h.shape) * sizeof(float);
-    if (length - start != needed) {
-        case_error_set(error, CASE_SYNTAX, "shape %s takes %zu bytes, but %zu follow the header",
-                       ls_shape_format(&h.shape).text, needed, length - start);
-        return NULL;
-    }
     ls_tensor *tensor = required(ls_tensor_allocate(&h.shape, NULL));
     for (int64_t i = 0; i < tensor->count; i++) {
         uint32_t word;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "oracle/backends/info.h"
+#include "oracle/check/nodes.h"
 #include "oracle/check/progress.h"
 #include "oracle/check/terms.h"
 #include "oracle/support/files.h"
@@ -31,7 +32,8 @@ typedef struct request {
     sweep_order sweep;
     timing_order timing;
     check_terms terms;
-    bool seeks_excuses, skips_locating;
+    escalation escalates;
+    bool seeks_excuses, skips_locating, lists_nodes, has_files;
 } request;
 
 enum {
@@ -47,4 +49,5 @@ typedef struct worker_memory {
     backend_info info;
     verdict failure;
     path folder;
+    node_table nodes;
 } worker_memory;

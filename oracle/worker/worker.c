@@ -1,6 +1,7 @@
 #include "oracle/worker/worker.h"
 
 #include "oracle/backends/openmp.h"
+#include "oracle/support/bar.h"
 #include "oracle/support/files.h"
 #include "oracle/worker/post_mortem.h"
 
@@ -127,19 +128,35 @@ double time_for_a_case(const work_order *order) {
     return is_remote(order) ? order->timeout * CALLS_FOR_A_CASE + LOADING_SECONDS : order->timeout;
 }
 
-/* Waits until the case has had its time, or one call of the backend has had its own. */
+static time_limits limits_for(const worker *w, const work_order *order) {
+    double extra = order->timeout_grows ? w->shared->progress.extra_seconds : 0;
+    return (time_limits){is_remote(order) ? INFINITY : order->timeout + extra,
+                         time_for_a_case(order) + (order->case_timeout > 0 ? 0 : extra)};
+}
+
+/* Waits until the case has had its time, or one call of the backend has had its own. The worker
+ * says how large the case is only once it has read it, so the limits may grow meanwhile. */
 static bool await_reply(worker *w, const work_order *order, char *reply) {
-    double call_timeout = is_remote(order) ? INFINITY : order->timeout;
-    for (double left = time_for_a_case(order), in_call = 0; left > 0 && in_call < call_timeout;) {
-        double wait = fmin(left, call_timeout - in_call);
+    static const char *const steps[] = {"the whole graph", "node by node", "the spread"};
+    progress_bar bar = bar_start(order->shows_progress);
+    bool has_reply = false;
+    for (double waited = 0, in_call = 0; !has_reply;) {
+        time_limits limits = limits_for(w, order);
+        double wait = fmin(limits.whole_case - waited, limits.call - in_call);
+        if (wait <= 0)
+            break;
+        wait = bar.is_wanted ? fmin(wait, BAR_SECONDS) : wait;
         process_allow(&w->child, wait);
-        if (process_receive(&w->child, reply, 1))
-            return true;
-        left = w->child.timed_out ? left - wait : 0;
+        has_reply = process_receive(&w->child, reply, 1);
+        if (!w->child.timed_out)
+            break;
+        waited += wait;
         progress now = w->shared->progress;
         in_call = now.stage == STAGE_BACKEND ? seconds_now() - now.since : 0;
+        bar_draw(&bar, steps[now.step % (sizeof steps / sizeof *steps)], now.done);
     }
-    return false;
+    bar_erase(&bar);
+    return has_reply;
 }
 
 static exchange converse(worker *w, const work_order *order, output_list *outputs) {
@@ -149,11 +166,16 @@ static exchange converse(worker *w, const work_order *order, output_list *output
     asked.command = order->command;
     asked.sweep = order->sweep;
     asked.timing = order->timing;
+    asked.timing.has_files = order->has_files;
     if (order->terms)
         asked.terms = *order->terms;
     asked.terms.patience = order->timeout;
     asked.seeks_excuses = !order->keeps_worker || order->always_excuses;
     asked.skips_locating = !asked.seeks_excuses && is_remote(order);
+    asked.terms.is_patience_growing = order->timeout_grows;
+    asked.escalates = order->escalates;
+    asked.lists_nodes = order->lists_nodes;
+    asked.has_files = order->has_files;
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);
@@ -194,9 +216,7 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
         verdict_out_of_memory(v);
         break;
     case EXCHANGE_BROKEN:
-        post_mortem(
-            &w->child, stop_broken(&w->child), w->shared,
-            (time_limits){is_remote(order) ? INFINITY : order->timeout, time_for_a_case(order)}, v);
+        post_mortem(&w->child, stop_broken(&w->child), w->shared, limits_for(w, order), v);
         break;
     }
 }

@@ -42,6 +42,11 @@ typedef struct work_order {
     const char *contract_name;  /* NULL for the strict contract. */
     const char *replay_options; /* what `oracle diff` needs beside --backend, quoted for a shell */
     unsigned workers;           /* a bit for each sanitizer that the backend can run under */
+    escalation escalates;
+    bool lists_nodes;    /* The node table is left in the worker memory. */
+    bool has_files;      /* The text names files as files_resolve leaves them. */
+    bool timeout_grows;  /* A large case gets more time than `timeout`. */
+    bool shows_progress; /* A long check draws a bar, if stderr is a terminal. */
 } work_order;
 
 typedef struct output_list {

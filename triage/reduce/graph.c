@@ -2,6 +2,7 @@
 #include "triage/reduce/reducer.h"
 
 #include "oracle/case/expect.h"
+#include "oracle/check/verdict.h"
 
 #include <string.h>
 
@@ -76,23 +77,42 @@ static bool freeze(reducer *r, size_t start, size_t end, bool with_values) {
     return propose(r, c, SAME_KIND);
 }
 
-void isolate_suspect(reducer *r) {
-    size_t id = 0;
-    while (r->job->suspect && id < r->sound &&
-           strcmp(r->best->nodes[id].name, r->job->suspect) != 0)
-        id++;
-    if (!r->job->suspect || id == r->sound || !best_value(r, id))
-        return;
-    test_case *c = case_copy(r->best);
-    c->outputs = (ls_list){1, (int64_t[]){(int64_t)id}};
-    for (size_t i = 0; i < c->nodes[id].parents.length; i++) {
-        size_t parent = (size_t)c->nodes[id].parents.items[i];
-        if (!ls_op_is_source(c->nodes[parent].op))
-            case_set_source(c, parent, best_shape(r, parent),
-                            (case_data){.words = words_of(best_value(r, parent))});
+/* The node of that name or else, for a step such as "y_sigmoid", the composite that it is named
+ * after. Returns `r->sound` if there is neither. */
+static size_t find_node(const reducer *r, const char *name) {
+    size_t found = r->sound;
+    for (size_t id = 0; name && id < r->sound; id++) {
+        const case_node *node = &r->best->nodes[id];
+        size_t length = strlen(node->name);
+        if (strncmp(node->name, name, NAME_BYTES - 1) == 0)
+            return id;
+        if (ls_op_is_composite(node->op) && strncmp(node->name, name, length) == 0 &&
+            name[length] == '_')
+            found = id;
     }
-    if (!propose(r, c, ANY_KIND))
-        try_output(r, id);
+    return found;
+}
+
+static bool try_stretch(reducer *r, size_t first, size_t last) {
+    test_case *c = case_copy(r->best);
+    c->outputs = (ls_list){1, (int64_t[]){(int64_t)last}};
+    for (size_t id = first; id <= last; id++) {
+        for (size_t i = 0; i < c->nodes[id].parents.length; i++) {
+            size_t parent = (size_t)c->nodes[id].parents.items[i];
+            if (parent < first && !ls_op_is_source(c->nodes[parent].op))
+                case_set_source(c, parent, best_shape(r, parent),
+                                (case_data){.words = words_of(best_value(r, parent))});
+        }
+    }
+    return propose(r, c, ANY_KIND);
+}
+
+void isolate_suspect(reducer *r) {
+    size_t last = find_node(r, r->job->suspect);
+    if (last == r->sound || !best_value(r, last))
+        return;
+    if (!try_stretch(r, at_most(find_node(r, r->job->suspect_start), last), last))
+        try_output(r, last);
 }
 
 static void freeze_nodes(reducer *r) {

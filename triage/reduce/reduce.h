@@ -1,7 +1,7 @@
 /* Making a failing case small while it still fails in the same way. */
 #pragma once
 
-#include "oracle/case/case.h"
+#include "oracle/case/instance.h"
 
 typedef struct reduce_job {
     /* The ways in which a case's text fails, a bit each and the most basic lowest; 0 if it passes,
@@ -11,9 +11,12 @@ typedef struct reduce_job {
 
     /* The failure is about what the case expects, so that only dropping parts can keep it. */
     bool keeps_expectations;
-    double max_memory;   /* The memory limit for computing the values of frozen nodes. */
-    double deadline;     /* by seconds_now(); the best so far is returned then */
-    const char *suspect; /* a node to try alone first, where each test is slow; or NULL */
+    double max_memory;         /* The memory limit for computing the values of frozen nodes. */
+    double deadline;           /* by seconds_now(); the best so far is returned then */
+    const char *suspect;       /* a node to try alone first, where each test is slow; or NULL */
+    const char *suspect_start; /* The suspect is tried with the nodes from this one on. */
+    bool has_files;            /* As in case_decode_mapped. */
+    bool trusts_fast;          /* As in values_to_freeze. */
 } reduce_job;
 
 /* From now on, SIGINT and SIGTERM end a reduction as its deadline would. */
@@ -25,6 +28,10 @@ bool reduce_has_time(const reduce_job *job);
 /* The smallest text found, for the caller to free, or NULL if `c` no longer fails once it has been
  * written out again. Running out of memory ends the command. */
 char *reduce(const test_case *c, const reduce_job *job);
+
+/* The reference's values in a loaded case, as ls_ref_denote gives them. With `trusts_fast`, the
+ * fast runtime computes those of a large case. */
+ls_tensor **values_to_freeze(const instance *built, bool trusts_fast);
 
 typedef struct case_size {
     size_t op_nodes;

@@ -2,10 +2,11 @@
 
 #include "lib/ir/verify.h"
 #include "lib/ref/denote.h"
-#include "oracle/case/read.h"
 #include "oracle/case/write.h"
 #include "oracle/check/cost.h"
 #include "oracle/check/progress.h"
+#include "oracle/contract/sampled.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/support/tree.h"
 
 #include <signal.h>
@@ -134,7 +135,7 @@ bool propose(reducer *r, test_case *candidate, leeway allowed) {
     bool fails = keeps_kind || (allowed == ANY_KIND && kinds) ||
                  (allowed == FINER_KIND && most_basic > r->kind);
     case_error error;
-    test_case *c = fails ? case_read(text, strlen(text), &error) : NULL;
+    test_case *c = fails ? case_decode_mapped(text, strlen(text), r->job->has_files, &error) : NULL;
     if (!c) {
         free(text);
         return false;
@@ -175,9 +176,15 @@ const ls_shape *best_shape(const reducer *r, size_t id) {
     return &ls_graph_node(r->built.graph, (int64_t)id)->shape;
 }
 
+ls_tensor **values_to_freeze(const instance *built, bool trusts_fast) {
+    ls_error error;
+    bool is_sampled = trusts_fast && work_of(built) > REAL_SIZE_WORK;
+    return (is_sampled ? sampled_denote : ls_ref_denote)(built->graph, built->inputs, &error);
+}
+
 const ls_tensor *best_value(reducer *r, size_t id) {
     if (!r->values && r->sound == r->best->node_count &&
         memory_for(&r->built, NULL, false) <= r->job->max_memory && instance_load(&r->built, 0))
-        r->values = ls_ref_denote(r->built.graph, r->built.inputs, NULL);
+        r->values = values_to_freeze(&r->built, r->job->trusts_fast);
     return r->values ? r->values[r->built.graph->index_of[id]] : NULL;
 }

@@ -20,7 +20,7 @@ typedef struct adapter {
     support declared;
     python_host *host;
     json_t *info; /* The adapter's description of itself. */
-    bool wants_onnx, goes_backwards;
+    bool wants_onnx, takes_external_data, goes_backwards;
     char name[BACKEND_NAME_BYTES];
 } adapter;
 
@@ -57,14 +57,21 @@ static bool has_enormous_extents(const ls_graph *graph) {
     return false;
 }
 
+static bool export_model(adapter_program *program, case_error *why) {
+    message *model = &program->model;
+    model->bytes = program->owner->takes_external_data
+                       ? onnx_export_linked(program->c, &model->length, why)
+                       : onnx_export(program->c, false, &model->length, why);
+    return model->bytes != NULL;
+}
+
 /* The graph is sent with the first run, which saves a round trip. */
 static backend_status lower(const backend *self, const test_case *c, const ls_graph *graph,
                             void **lowered, ls_error *error) {
     adapter_program program = {(const adapter *)self, c, graph};
     case_error why = {.message = "an empty tensor has enormous extents"};
     if (has_enormous_extents(graph) ||
-        (program.owner->wants_onnx &&
-         !(program.model.bytes = onnx_export(c, false, &program.model.length, &why)))) {
+        (program.owner->wants_onnx && !export_model(&program, &why))) {
         return backend_fail(error, BACKEND_LEFT_OUT, "%.250s", why.message);
     }
     return backend_lowered(lowered,
@@ -196,6 +203,7 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
     const char *options = made->host->options.text;
     unsigned takes = 0;
     made->wants_onnx = json_is_true(json_object_get(info, "onnx"));
+    made->takes_external_data = json_is_true(json_object_get(info, "external"));
     made->declared.is_remote = true;
     made->declared.is_slow = json_is_true(json_object_get(info, "slow"));
     snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(info, "name")),

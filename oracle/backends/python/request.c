@@ -15,6 +15,10 @@ static void write_list(FILE *out, ls_list list) {
     fputc(']', out);
 }
 
+static bool is_mapped(const case_node *node) {
+    return node->op == LS_OP_CONST && data_is_plain_file(&node->data);
+}
+
 static void write_node(FILE *out, const case_node *node, const ls_shape *shape) {
     fprintf(out, "[\"%s\",\"%s\",", node->name, ls_ops[node->op].name);
     write_list(out, ls_shape_as_list(shape));
@@ -35,7 +39,11 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
             fprintf(out, "%" PRId64, value->integer);
         comma = ",";
     }
-    fputs("}]", out);
+    fputs("}", out);
+    // The host maps a const that lies in a file. The payload holds its path in place of its cells.
+    if (is_mapped(node))
+        fprintf(out, ",%zu,%" PRId64, strlen(node->data.file->path), node->data.file->offset);
+    fputs("]", out);
 }
 
 static void write_cells(FILE *out, const float *cells, int64_t count) {
@@ -50,7 +58,9 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
         const ls_node *node = ls_graph_node(asked->graph, (int64_t)id);
         fputs(id > 0 ? "," : "", text);
         write_node(text, &c->nodes[id], &node->shape);
-        if (node->op == LS_OP_CONST)
+        if (is_mapped(&c->nodes[id]))
+            fputs(c->nodes[id].data.file->path, payload);
+        else if (node->op == LS_OP_CONST)
             write_cells(payload, node->cells, ls_shape_count(&node->shape));
     }
     fputs("],\"outputs\":", text);

@@ -57,11 +57,10 @@ ls_tensor *data_set_load_output(const char *data_set, size_t output, case_error 
     if (proto &&
         (proto->data_type == ONNX_FLOAT ||
          case_fail(error, CASE_SYNTAX, "it is not of type float")) &&
-        onnx_read_tensor(&(onnx_store){&arena, file.text, CASE_MAX_IMPORTED}, proto, &read,
-                         error)) {
+        onnx_read_tensor(&(onnx_store){&arena, file.text, CASE_MAX_LISTED}, proto, &read, error)) {
         tensor = required(ls_tensor_allocate(&read.shape, NULL));
         if (tensor->count > 0)
-            memcpy(tensor->cells, read.words.items, read.words.length * sizeof(float));
+            memcpy(tensor->cells, read.data.words.items, read.data.words.length * sizeof(float));
     } else if (proto) {
         case_error_blame(error, basename(file.text));
     }

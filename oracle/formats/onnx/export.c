@@ -4,6 +4,7 @@
 #include "oracle/case/edit.h"
 #include "oracle/case/expand.h"
 #include "oracle/case/write.h"
+#include "oracle/formats/data_files.h"
 #include "oracle/formats/onnx/exporter.h"
 #include "oracle/support/status.h"
 
@@ -13,15 +14,28 @@
 enum {
     IR_VERSION = 8,
     OPSET = 17,
+    MOST_CELLS = 500 << 20, /* A message of protobuf is at most 2 GiB. */
 };
 
-static bool is_exportable(const instance *built, const bool *needed, case_error *error) {
+typedef enum export_style {
+    EXPORT_PLAIN,
+    EXPORT_WITH_DATA,
+    EXPORT_LINKED,
+} export_style;
+
+static bool is_linked(const case_node *node, export_style style) {
+    return style == EXPORT_LINKED && data_is_plain_file(&node->data);
+}
+
+static bool is_exportable(const instance *built, const bool *needed, export_style style,
+                          case_error *error) {
     int64_t cells = 0;
     bool is_refused[LS_OP_TOTAL] = {false};
     char refused[64] = "";
     for (size_t id = 0; id < built->c->node_count; id++) {
         const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
-        cells += needed[id] && node->op == LS_OP_CONST ? ls_shape_count(&node->shape) : 0;
+        if (needed[id] && node->op == LS_OP_CONST && !is_linked(&built->c->nodes[id], style))
+            cells += ls_shape_count(&node->shape);
         if (!needed[id] || onnx_can_export(node->op) || is_refused[node->op])
             continue;
         is_refused[node->op] = true;
@@ -31,14 +45,18 @@ static bool is_exportable(const instance *built, const bool *needed, case_error 
     if (refused[0])
         return case_fail(error, CASE_UNSUPPORTED, "ONNX has no faithful form of: %s%s", refused,
                          is_refused[LS_OP_SUM] ? " (reduce_sum has one, but fixes no order)" : "");
-    return cells <= CASE_MAX_IMPORTED ||
-           case_fail(error, CASE_LIMIT, "the consts pass the limit of %d cells", CASE_MAX_IMPORTED);
+    return cells <= MOST_CELLS ||
+           case_fail(error, CASE_LIMIT, "the consts pass the limit of %d cells", MOST_CELLS);
 }
 
-static void export_case_node(exporter *ex, const instance *built, size_t id) {
+static void export_case_node(exporter *ex, const instance *built, size_t id, export_style style) {
     const case_node *written = &built->c->nodes[id];
     const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
     ex->stem = written->name;
+    if (is_linked(written, style)) {
+        export_link(ex, written->name, &node->shape, written->data.file);
+        return;
+    }
     if (node->op == LS_OP_CONST) {
         int64_t count = ls_shape_count(&node->shape);
         float *cells = required(ls_arena_new(&ex->arena, (size_t)count, sizeof *cells));
@@ -54,14 +72,14 @@ static void export_case_node(exporter *ex, const instance *built, size_t id) {
     export_rename(ex, written->name);
 }
 
-static void export_graph(exporter *ex, const instance *built, bool *needed) {
+static void export_graph(exporter *ex, const instance *built, bool *needed, export_style style) {
     const test_case *c = built->c;
     for (size_t id = 0; id < c->node_count; id++) {
         if (ls_op_is_bound(c->nodes[id].op))
             export_port(ex, true, c->nodes[id].name,
                         &ls_graph_node(built->graph, (int64_t)id)->shape);
         else if (needed[id])
-            export_case_node(ex, built, id);
+            export_case_node(ex, built, id, style);
     }
     // An output needs a node of its own. From here on, `needed` says that its node is still free.
     for (size_t i = 0; i < c->outputs.length; i++) {
@@ -81,15 +99,17 @@ static char *write_sources(const test_case *c) {
         if (ls_op_is_bound(c->nodes[id].op))
             sources->nodes[sources->node_count++] = c->nodes[id];
     sources->outputs = (ls_list){1, &(int64_t){0}};
+    files_inline(sources);
     char *text = required(case_write(sources, style_for(sources, READABLE_WORDS), &(size_t){0}));
     case_free(sources);
     return text;
 }
 
-static char *pack_model(const instance *built, bool *needed, bool keeps_data, size_t *length) {
+static char *pack_model(const instance *built, bool *needed, export_style style, size_t *length) {
+    bool keeps_data = style == EXPORT_WITH_DATA;
     exporter ex = {.graph = ONNX__GRAPH_PROTO__INIT};
     ex.graph.name = "case";
-    export_graph(&ex, built, needed);
+    export_graph(&ex, built, needed, style);
     Onnx__OperatorSetIdProto opset = ONNX__OPERATOR_SET_ID_PROTO__INIT;
     opset.domain = "";
     opset.has_version = true;
@@ -118,14 +138,14 @@ static bool has_expansion(ls_op op) {
     return ls_ops[op].expand != NULL;
 }
 
-static char *export_expanded(const instance *written, bool keeps_data, size_t *length,
+static char *export_expanded(const instance *written, export_style style, size_t *length,
                              case_error *error) {
     test_case *c = case_expand(written, ops_where(has_expansion), 0, written->c->node_count);
     instance built;
     require(instance_open(&built, c));
     bool *needed = case_needed_nodes(c, false);
-    char *bytes = is_exportable(&built, needed, error)
-                      ? pack_model(&built, needed, keeps_data, length)
+    char *bytes = is_exportable(&built, needed, style, error)
+                      ? pack_model(&built, needed, style, length)
                       : NULL;
     free(needed);
     instance_close(&built);
@@ -133,7 +153,8 @@ static char *export_expanded(const instance *written, bool keeps_data, size_t *l
     return bytes;
 }
 
-char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error) {
+static char *export_case(const test_case *c, export_style style, size_t *length,
+                         case_error *error) {
     instance built;
     require(instance_open(&built, c));
     ls_error refusal;
@@ -143,8 +164,16 @@ char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_erro
                        c->nodes[refusal.node].name, ls_status_name(refusal.kind), refusal.message);
         error->at = c->nodes[refusal.node].at;
     } else {
-        bytes = export_expanded(&built, keeps_data, length, error);
+        bytes = export_expanded(&built, style, length, error);
     }
     instance_close(&built);
     return bytes;
+}
+
+char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error) {
+    return export_case(c, keeps_data ? EXPORT_WITH_DATA : EXPORT_PLAIN, length, error);
+}
+
+char *onnx_export_linked(const test_case *c, size_t *length, case_error *error) {
+    return export_case(c, EXPORT_LINKED, length, error);
 }

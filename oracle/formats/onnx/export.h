@@ -10,3 +10,7 @@ bool onnx_can_export(ls_op op);
  * outputs the case's, in order. With `keeps_data`, their data and the case's settings go into the
  * metadata, where an import finds them. Ops that no output needs are left out. */
 char *onnx_export(const test_case *c, bool keeps_data, size_t *length, case_error *error);
+
+/* The same without `keeps_data`, but a const that lies in a file becomes external data. Its
+ * location is relative to the root folder. */
+char *onnx_export_linked(const test_case *c, size_t *length, case_error *error);

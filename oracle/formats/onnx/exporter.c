@@ -80,6 +80,14 @@ const char *export_words(exporter *ex, const char *name, const ls_shape *shape,
                                                    (size_t)ls_shape_count(shape) * sizeof *cells));
 }
 
+void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file) {
+    Onnx__TensorProto tensor =
+        onnx_tensor_message(name, ONNX_FLOAT, ls_shape_as_list(shape), NULL, 0);
+    onnx_make_external(&tensor, &ex->arena, file->path + 1, file->offset,
+                       ls_shape_count(shape) * (int64_t)sizeof(float));
+    add_initializer(ex, tensor);
+}
+
 const char *export_word(exporter *ex, float word) {
     return export_words(ex, export_fresh_name(ex), &(ls_shape){0}, KEEP(ex, word));
 }

@@ -27,6 +27,9 @@ void export_integer_attribute(exporter *ex, const char *name, int64_t value);
 void export_list_attribute(exporter *ex, const char *name, ls_list values);
 void export_rename(exporter *ex, const char *name);
 
+/* Adds an initializer whose data is external. */
+void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file);
+
 /* These add an initializer and return its name. export_words borrows the cells. */
 const char *export_words(exporter *ex, const char *name, const ls_shape *shape, const float *cells);
 const char *export_word(exporter *ex, float word);

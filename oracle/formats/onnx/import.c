@@ -2,9 +2,11 @@
 
 #include "oracle/formats/onnx/import_inputs.h"
 #include "oracle/formats/onnx/import_ops.h"
+#include "oracle/formats/onnx/outline.h"
 #include "oracle/support/status.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -116,7 +118,7 @@ static void import_model(importer *im, const Onnx__ModelProto *model) {
 test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings *around,
                        case_error *error) {
     test_case *c = required(case_new());
-    importer im = {around, .store = {&c->arena, around->file, CASE_MAX_IMPORTED}, .c = c,
+    importer im = {around, .store = {&c->arena, around->file, CASE_MAX_LISTED, c}, .c = c,
                    .graph = required(ls_graph_new(NULL)), .error = error};
     const Onnx__ModelProto *model =
         onnx_unpack(&onnx__model_proto__descriptor, &im.scratch, bytes, length, error);
@@ -134,4 +136,12 @@ test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings
         return c;
     case_free(c);
     return NULL;
+}
+
+test_case *onnx_import_file(const onnx_surroundings *around, case_error *error) {
+    size_t length = 0;
+    char *bytes = onnx_load_outline(around->file, &length, error);
+    test_case *c = bytes ? onnx_import(bytes, length, around, error) : NULL;
+    free(bytes);
+    return c;
 }

@@ -14,3 +14,6 @@ typedef struct onnx_surroundings {
  * that is not supported is named in one error. */
 test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings *around,
                        case_error *error);
+
+/* The same for `around->file`. Its large tensors stay in their files. */
+test_case *onnx_import_file(const onnx_surroundings *around, case_error *error);

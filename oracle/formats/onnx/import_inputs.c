@@ -2,7 +2,6 @@
 
 #include "oracle/case/difference.h"
 #include "oracle/case/edit.h"
-#include "oracle/case/expect.h"
 #include "oracle/case/read.h"
 #include "oracle/support/files.h"
 
@@ -136,8 +135,7 @@ static onnx_value import_input(intake *in, const Onnx__ValueInfoProto *input) {
         return node_value(
             import_fail(im, CASE_SYNTAX, "it holds integers, but --input gives floats"));
     if (given)
-        return node_value(import_source(im, LS_OP_PARAM, &given->cells->shape,
-                                        (case_data){.words = words_of(given->cells)}));
+        return node_value(import_source(im, LS_OP_PARAM, &given->shape, given->data));
     if (im->around->data_set)
         return import_recorded(in, type);
     return type->elem_type == ONNX_FLOAT ? node_value(import_seeded(in, type->shape))
@@ -150,18 +148,18 @@ static void apply_bindings(intake *in, const Onnx__GraphProto *graph,
     importer *im = in->im;
     const bindings *given = &im->around->given;
     for (size_t i = 0; i < given->count; i++)
-        if (!given->items[i].cells)
+        if (!given->items[i].is_input)
             bind_extent(in, given->items[i].name, given->items[i].extent);
     for (const binding *each = given->items; each && each < given->items + given->count; each++) {
-        bool is_known = !each->cells;
-        for (size_t i = 0; each->cells && i < graph->n_input; i++) {
+        bool is_known = !each->is_input;
+        for (size_t i = 0; each->is_input && i < graph->n_input; i++) {
             im->subject = onnx_text(graph->input[i]->name);
             if (names_find(initializers, im->subject, strlen(im->subject)) >= 0)
                 continue;
             append(in->names, sizeof in->names, " `%.100s`", im->subject);
             const Onnx__TypeProto__Tensor *type = tensor_type_of(graph->input[i]);
             if (strcmp(im->subject, each->name) == 0 && type)
-                is_known = fits(in, type->shape, ls_shape_as_list(&each->cells->shape));
+                is_known = fits(in, type->shape, ls_shape_as_list(&each->shape));
         }
         im->subject = NULL;
         if (!is_known && names_find(initializers, each->name, strlen(each->name)) >= 0)

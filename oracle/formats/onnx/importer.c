@@ -135,7 +135,7 @@ onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *pr
         return node_value(import_fail(im, error.kind, "%s", error.message));
     if (proto->data_type != ONNX_FLOAT)
         return integers_value(&tensor.shape, tensor.integers.items);
-    return node_value(import_source(im, source, &tensor.shape, (case_data){.words = tensor.words}));
+    return node_value(import_source(im, source, &tensor.shape, tensor.data));
 }
 
 ls_shape import_shape(const importer *im, int64_t node) {

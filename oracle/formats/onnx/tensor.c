@@ -1,56 +1,18 @@
 #include "oracle/formats/onnx/tensor.h"
 
 #include "oracle/case/file.h"
+#include "oracle/formats/mapping.h"
 #include "oracle/support/files.h"
 #include "oracle/support/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Both paths must have had their links followed. */
-static bool is_inside(const char *folder, const char *file) {
-    size_t length = strlen(folder);
-    return strncmp(file, folder, length) == 0 && (file[length] == '/' || length == 1);
-}
-
-/* A Hugging Face cache keeps the real files of a model and of its data in one folder. A model gains
- * nothing by that, since it could read the same folder if it were opened there. */
-static bool is_beside_real_model(const char *model, path real_data) {
-    path real_model;
-    return realpath(model, real_model.text) &&
-           strcmp(dirname(real_model.text), dirname(real_data.text)) == 0;
-}
-
-/* Links are followed first, so that none leads the model to other files. */
-static bool locate(const char *model, const char *location, path *file, case_error *error) {
-    if (!model)
-        return case_fail(error, CASE_UNREADABLE,
-                         "it has external data, so it must be read as a .onnx file");
-    if (location[0] == '/')
-        return case_fail(error, CASE_UNREADABLE,
-                         "its external data %s is not inside the model's folder by a relative "
-                         "path; save the model again with a relative `location`",
-                         location);
-    path folder;
-    if (!realpath(dirname(path_of("%s", model).text), folder.text) ||
-        !realpath(path_of("%s/%s", folder.text, location).text, file->text))
-        return case_fail(error, CASE_UNREADABLE, "cannot read its external data %s: %s", location,
-                         strerror(errno));
-    if (is_inside(folder.text, file->text) || is_beside_real_model(model, *file))
-        return true;
-    return case_fail(error, CASE_UNREADABLE,
-                     "its external data %s is %s, which is not inside the model's folder; if the "
-                     "model is meant to read that file, %s",
-                     location, file->text,
-                     strstr(location, "../")
-                         ? "move it there, and save the model again with that `location`"
-                         : "copy the folder with `cp -rL`, which replaces links by their files");
-}
 
 /* `otherwise` if the key is left out, and -1 if its value is no number. */
 static int64_t external_number(const Onnx__TensorProto *proto, const char *key, int64_t otherwise) {
@@ -60,17 +22,44 @@ static int64_t external_number(const Onnx__TensorProto *proto, const char *key, 
     return text && (end == text || *end) ? -1 : number;
 }
 
-static bool read_external(const onnx_store *store, const Onnx__TensorProto *proto, void *cells,
-                          int64_t bytes, case_error *error) {
+static bool find_external(const onnx_store *store, const Onnx__TensorProto *proto, int64_t bytes,
+                          path *file, int64_t *offset, case_error *error) {
     const char *location =
         onnx_text(onnx_entry(proto->external_data, proto->n_external_data, "location"));
-    path file;
-    if (!locate(store->file, location, &file, error))
+    if (!store->file)
+        return case_fail(error, CASE_UNREADABLE,
+                         "it has external data, so it must be read as a .onnx file");
+    if (!locate_data(store->file, "model", location, file, error))
         return false;
-    int64_t offset = external_number(proto, "offset", 0);
-    if (offset < 0 || external_number(proto, "length", bytes) != bytes)
+    *offset = external_number(proto, "offset", 0);
+    int64_t length = external_number(proto, "length", bytes);
+    if (*offset < 0 || length < 0)
         return case_fail(error, CASE_SYNTAX,
                          "the offset or the length of its external data is wrong");
+    return length == bytes ||
+           case_fail(error, CASE_SYNTAX, "its shape takes %" PRId64 " bytes, but it holds %" PRId64,
+                     bytes, length);
+}
+
+static bool map_external(const onnx_store *store, const Onnx__TensorProto *proto, int64_t count,
+                         case_data *data, case_error *error) {
+    path where;
+    int64_t offset = 0;
+    const mapping *file =
+        find_external(store, proto, count * (int64_t)sizeof(float), &where, &offset, error)
+            ? case_map(store->holder, where.text, error)
+            : NULL;
+    return file && data_in_mapping(store->holder, file, offset, count, data, error);
+}
+
+static bool read_external(const onnx_store *store, const Onnx__TensorProto *proto, void *cells,
+                          int64_t bytes, case_error *error) {
+    path file;
+    int64_t offset = 0;
+    if (!find_external(store, proto, bytes, &file, &offset, error))
+        return false;
+    const char *location = onnx_entry(proto->external_data, proto->n_external_data, "location");
+    location = onnx_text(location);
     struct stat status;
     if (stat(file.text, &status) != 0 || !S_ISREG(status.st_mode))
         return case_fail(error, CASE_UNREADABLE, "its external data `%s` is not a file", location);
@@ -115,10 +104,15 @@ bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, onnx_te
         LS_OK)
         return case_fail(error, CASE_LIMIT, "%s", refusal.message);
     size_t count = (size_t)ls_shape_count(&tensor->shape);
-    store->cells_left -= (int64_t)count;
+    bool is_external = proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
+    if (is_external && store->holder && proto->data_type == ONNX_FLOAT &&
+        count > ONNX_MOST_COPIED_CELLS)
+        return map_external(store, proto, (int64_t)count, &tensor->data, error);
+    store->cells_left -= is_external ? (int64_t)count : 0;
     if (store->cells_left < 0)
-        return case_fail(error, CASE_LIMIT, "the weights and data pass the limit of %d cells",
-                         CASE_MAX_IMPORTED);
+        return case_fail(error, CASE_LIMIT,
+                         "the tensors that cannot be mapped pass the limit of %d cells",
+                         CASE_MAX_LISTED);
     void *cells = stored_cells(store, proto, count, error);
     if (!cells)
         return false;
@@ -129,7 +123,7 @@ bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, onnx_te
         cells = wide;
     }
     if (proto->data_type == ONNX_FLOAT)
-        tensor->words = (word_list){count, cells};
+        tensor->data.words = (word_list){count, cells};
     else
         tensor->integers = (ls_list){count, cells};
     return true;
@@ -157,4 +151,25 @@ Onnx__TensorProto onnx_tensor_message(const char *name, int type, ls_list extent
     proto.has_raw_data = bytes > 0;
     proto.raw_data = (ProtobufCBinaryData){bytes, (uint8_t *)cells};
     return proto;
+}
+
+void onnx_make_external(Onnx__TensorProto *proto, ls_arena *arena, const char *location,
+                        int64_t offset, int64_t length) {
+    struct external {
+        Onnx__StringStringEntryProto entries[3], *list[3];
+        char offset[24], length[24];
+    } *kept = required(ls_arena_new(arena, 1, sizeof *kept));
+    snprintf(kept->offset, sizeof kept->offset, "%" PRId64, offset);
+    snprintf(kept->length, sizeof kept->length, "%" PRId64, length);
+    char *pairs[3][2] = {
+        {"location", (char *)location}, {"offset", kept->offset}, {"length", kept->length}};
+    for (int i = 0; i < 3; i++) {
+        onnx__string_string_entry_proto__init(kept->list[i] = &kept->entries[i]);
+        kept->entries[i].key = pairs[i][0];
+        kept->entries[i].value = pairs[i][1];
+    }
+    proto->n_external_data = 3;
+    proto->external_data = kept->list;
+    proto->has_data_location = true;
+    proto->data_location = ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
 }

@@ -3,16 +3,21 @@
 
 #include "oracle/formats/onnx/message.h"
 
+enum {
+    ONNX_MOST_COPIED_CELLS = 1024, /* A larger tensor of floats stays in its file. */
+};
+
 /* Where tensors' cells go, and how many more there may be. */
 typedef struct onnx_store {
     ls_arena *arena;
     const char *file; /* The file that holds the tensors, or NULL if none may have external data. */
-    int64_t cells_left;
+    int64_t cells_left; /* For those that are copied though their file may be small. */
+    test_case *holder;  /* If there is one, it maps large external tensors in place of a copy. */
 } onnx_store;
 
 typedef struct onnx_tensor {
     ls_shape shape;
-    word_list words;  /* of a float tensor */
+    case_data data;   /* of a float tensor */
     ls_list integers; /* of an int32 or an int64 one */
 } onnx_tensor;
 
@@ -30,3 +35,7 @@ const Onnx__TensorProto *onnx_load_tensor(ls_arena *arena, const char *where, ca
 /* A message that borrows its name, its extents and `bytes` of cells. */
 Onnx__TensorProto onnx_tensor_message(const char *name, int type, ls_list extents,
                                       const void *cells, size_t bytes);
+
+/* Says that a tensor's cells are external data. The message borrows `location`. */
+void onnx_make_external(Onnx__TensorProto *proto, ls_arena *arena, const char *location,
+                        int64_t offset, int64_t length);

@@ -3,6 +3,7 @@
 #include "lib/ref/scalar.h"
 #include "oracle/contract/elementwise.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct sweeper {
@@ -53,13 +54,20 @@ static bool run_variant(sweeper *s, int variant, int64_t count, verdict *v) {
  * many were replaced. */
 static uint64_t stay_in_range(sweeper *s, int64_t count) {
     const support *declared = s->t.backend->supports;
-    if (!declared || supports_every_word(declared))
+    const contract *terms = &s->t.options->terms->liberties;
+    bool lacks_nan = ops_have(terms->excluded[EXCLUDED_NAN], s->node->op);
+    bool lacks_infinity = ops_have(terms->excluded[EXCLUDED_INFINITY], s->node->op);
+    if (!lacks_nan && !lacks_infinity && (!declared || supports_every_word(declared)))
         return 0;
     uint64_t declined = 0;
     int64_t taken = 0;
     for (int64_t i = 0; i < s->block; i++) {
-        s->is_declined[i] = !supports_word(declared, s->operands[0][i]) ||
-                            !supports_word(declared, s->operands[1][i]);
+        s->is_declined[i] = false;
+        for (int side = 0; side < 2; side++) {
+            float word = s->operands[side][i];
+            s->is_declined[i] |= (declared && !supports_word(declared, word)) ||
+                                 (lacks_nan && isnan(word)) || (lacks_infinity && isinf(word));
+        }
         declined += s->is_declined[i] && i < count;
         taken = s->is_declined[i] ? taken : i;
     }

@@ -1,0 +1,58 @@
+#include "cli/html.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "oracle/case/find.h"
+#include "oracle/support/printable.h"
+#include "triage/report/node_chart.h"
+#include "triage/report/page.h"
+
+bool html_open(html *page, const char *where) {
+    *page = (html){where};
+    if (is_case_file(where) || has_extension(where, ".onnx"))
+        return complain_false(0, "--html would overwrite %s; it takes the name of a page", where);
+    page->file = fopen(where, "we");
+    if (!page->file)
+        return complain_false(errno, "cannot write %s", where);
+    begin_page(page->file, "Lockstep verdicts");
+    return true;
+}
+
+/* Frees the text. `before` and `after` are markup. */
+static void put(FILE *out, const char *before, char *text, const char *after) {
+    if (text[0]) {
+        fputs(before, out);
+        write_markup_text(out, text + (text[0] == '\n'));
+        fputs(after, out);
+    }
+    free(text);
+}
+
+void html_add(html *page, const case_result *result) {
+    FILE *out = page->file;
+    const verdict *v = &result->ruling.verdict;
+    put(out, "<article><h2>", printable(result->path), "</h2>\n");
+    if (v->outcome == OUTCOME_OK)
+        fprintf(out, "<p class=good><b>It agrees.</b> The check would notice %s.</p>\n",
+                format_least_error(v->least_error).text);
+    else
+        put(out, "<p class=bad><b>", ruling_headline(&result->ruling), "</b></p>\n");
+    put(out, "<pre>", result_account(result), "</pre>\n");
+    if (result->nodes || v->model.has_spread)
+        draw_nodes(out, result->nodes, result->node_count, &v->model);
+    if (result->nodes)
+        tabulate_nodes(out, result->nodes, result->node_count);
+    if (v->outcome != OUTCOME_OK)
+        put(out, "<pre>", ruling_report(&result->ruling, result->path), "</pre>\n");
+    fputs("</article>\n", out);
+}
+
+bool html_close(html *page, const work_order *order, const tally *counts) {
+    FILE *out = page->file;
+    put(out, "<p class=bad>This run is no pass: ", printable(counts->gap), "</p>\n");
+    put(out, "<p class=faint>", printable(order->info->name), " against ref, under the contract ");
+    put(out, "", printable(order->contract_name ? order->contract_name : "strict"), ".</p>\n");
+    bool is_written = !ferror(out);
+    return (fclose(out) == 0 && is_written) || complain_false(errno, "cannot write %s", page->path);
+}

@@ -1,0 +1,173 @@
+#include "oracle/check/model/model.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/ref/denote.h"
+#include "oracle/check/calls.h"
+#include "oracle/check/cost.h"
+#include "oracle/check/judge.h"
+#include "oracle/check/model/estimate.h"
+#include "oracle/check/model/walk.h"
+#include "oracle/check/scope.h"
+#include "oracle/contract/rules.h"
+
+/* A campaign escalates only on a resolution that is blunter than this. */
+#define SHARP_ENOUGH_TO_FUZZ 1e-3
+#define QUICK_WORK 0x1p22
+
+enum {
+    FEW_OPS = 8,
+};
+
+static size_t count_ops(const trial *t) {
+    size_t ops = 0;
+    for (size_t id = 0; id < t->built.c->node_count; id++)
+        ops += !ls_op_is_source(t->built.c->nodes[id].op);
+    return ops;
+}
+
+static int64_t runs_of(const trial *t) {
+    return backend_setting(t->backend, t->built.c, SETTING_RUNS);
+}
+
+static bool has_usual_fpmode(const trial *t) {
+    return t->built.c->settings[SETTING_FPMODE] == setting_table[SETTING_FPMODE].unset;
+}
+
+static bool has_source_as_output(const test_case *c) {
+    for (size_t i = 0; i < c->outputs.length; i++)
+        if (ls_op_is_source(c->nodes[c->outputs.items[i]].op))
+            return true;
+    return false;
+}
+
+bool can_go_without_intervals(const trial *t) {
+    const check_options *options = t->options;
+    return options->escalates >= ESCALATE_AS_NEEDED && !has_template(options->terms) &&
+           t->built.c->expectation_count == 0 && runs_of(t) == 1 && has_usual_fpmode(t);
+}
+
+bool is_better_without_intervals(const trial *t) {
+    return can_go_without_intervals(t) && count_ops(t) > FEW_OPS &&
+           work_of(&t->built) > (t->liberties ? QUICK_WORK : REAL_SIZE_WORK);
+}
+
+/* Past a second sum, an error in one node may be too diluted at an output to show. */
+static bool has_several_sums(const ls_graph *graph) {
+    int sums = 0;
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        sums += ls_op_folds(node->op) && op_adds(node->op);
+    return sums > 1;
+}
+
+static bool leaves_doubt(const trial *t, const verdict *v) {
+    bool is_blind = v->outcome == OUTCOME_UNJUDGED;
+    if (!t->values || t->options->escalates == ESCALATE_ALWAYS)
+        return true;
+    if (!t->liberties || t->options->escalates == ESCALATE_NEVER)
+        return false;
+    if (t->options->escalates == ESCALATE_AS_NEEDED)
+        return is_blind || v->least_error > SHARP_ENOUGH || has_several_sums(t->built.graph);
+    bool is_slow = t->backend->supports && t->backend->supports->is_slow;
+    return !is_slow && (is_blind || v->least_error > SHARP_ENOUGH_TO_FUZZ);
+}
+
+/* Whether the untouched graph gives the very words that its nodes gave one by one. Then it is
+ * within the contract, since each of them was. A failure that is not about cells becomes the
+ * verdict. */
+static bool repeats_walk(trial *t, const walk_result *walked, verdict *v) {
+    if (!walked->is_sound || runs_of(t) > 1 || has_source_as_output(t->built.c) ||
+        !trial_load(t, 0, v))
+        return false;
+    trial exact = *t;
+    exact.values = walked->values;
+    exact.allowed = (derivation){0};
+    exact.holds_only_outputs = true;
+    verdict seen = {.outcome = OUTCOME_OK};
+    bool repeats = compare_every_way(&exact, &seen);
+    t->program = exact.program;
+    t->log = exact.log;
+    t->longest_call = exact.longest_call;
+    if (!repeats && (!seen.table.kinds || !t->liberties))
+        *v = seen;
+    return repeats;
+}
+
+static void pass_as_walked(const trial *t, const walk_result *walked, verdict *v) {
+    bool was_judged = t->values && v->outcome == OUTCOME_OK;
+    *v = (verdict){.outcome = OUTCOME_OK,
+                   .least_error = fmin(walked->least_error, was_judged ? v->least_error : INFINITY),
+                   .judged_ops = walked->judged_ops};
+    ls_list outputs = t->built.c->outputs;
+    for (size_t i = 0; i < outputs.length; i++)
+        v->judged_cells += ls_shape_count(&ls_graph_node(t->built.graph, outputs.items[i])->shape);
+}
+
+/* The last run comes first, since the trial may still hold its intervals. */
+static void judge_by_spread(trial *t, verdict *v) {
+    bool has_intervals = t->values != NULL;
+    *v = (verdict){.outcome = OUTCOME_OK};
+    for (int64_t run = runs_of(t) - 1; run >= 0; run--) {
+        if (has_intervals && run != t->run && !trial_denote(t, run, v))
+            return;
+        if (!trial_estimate(t, run, v) || !compare_every_way(t, v)) {
+            verdict sharpness = {.outcome = OUTCOME_OK};
+            if (v->table.kinds)
+                measure_resolution(t, &sharpness);
+            v->least_error = sharpness.least_error;
+            return;
+        }
+    }
+    measure_resolution(t, v);
+}
+
+static bool is_open_to_doubt(const verdict *v) {
+    return v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED;
+}
+
+/* A campaign's odd values are what the spread is least sure of, so there it judges only a template,
+ * which nothing else can. */
+static bool may_use_spread(const trial *t, const verdict *v) {
+    if (!t->values)
+        return true;
+    if (!t->liberties ||
+        (t->options->escalates == ESCALATE_WHERE_IT_PAYS && !has_template(t->options->terms)))
+        return false;
+    return v->outcome == OUTCOME_UNJUDGED || v->least_error > SHARP_ENOUGH;
+}
+
+static void add_summary(verdict *v, model_summary summary) {
+    summary.was_needed |= v->model.was_needed;
+    if (v->model.was_needed || !v->table.kinds || !summary.was_needed)
+        memcpy(summary.suspect, v->model.suspect, sizeof summary.suspect);
+    v->model = summary;
+}
+
+void escalate(trial *t, verdict *v) {
+    const check_options *options = t->options;
+    bool lists_faults = v->outcome == OUTCOME_DIVERGENCE && v->table.kinds && options->nodes &&
+                        v->run == 0 && !v->by.direct;
+    if (!has_usual_fpmode(t) || !(lists_faults || (is_open_to_doubt(v) && leaves_doubt(t, v))))
+        return;
+    if (!t->values && !(trial_load(t, 0, v) && is_in_scope(t, v)))
+        return;
+    walk_result walked = {0};
+    if (!has_template(options->terms) &&
+        (t->only_op < 0 || !t->values || options->escalates == ESCALATE_ALWAYS))
+        walked = walk_model(t, v);
+    if (is_open_to_doubt(v)) {
+        if (repeats_walk(t, &walked, v))
+            pass_as_walked(t, &walked, v);
+        else if (is_open_to_doubt(v) && may_use_spread(t, v))
+            judge_by_spread(t, v);
+        walked.summary.was_needed = v->outcome == OUTCOME_DIVERGENCE;
+        if (v->table.kinds && walked.summary.nodes > 1)
+            snprintf(v->together, sizeof v->together, "(the whole case)");
+        walked.summary.has_spread = t->is_estimated;
+        walked.summary.share = (float)t->share;
+    }
+    add_summary(v, walked.summary);
+    ls_ref_values_free(t->built.graph, walked.values);
+}

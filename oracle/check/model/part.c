@@ -1,0 +1,97 @@
+#include "oracle/check/model/part.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "oracle/check/cost.h"
+#include "oracle/check/model/estimate.h"
+#include "oracle/contract/rules.h"
+
+static bool list_outputs(part *p, ls_list nodes, bool exposes_all) {
+    test_case *cut = p->cut;
+    ls_list usual = cut->outputs;
+    cut->outputs = (ls_list){0};
+    p->output_ids = ls_arena_new(&cut->arena, nodes.length, sizeof(int64_t));
+    for (size_t id = 0, kept = 0, next = 0; p->output_ids && id < cut->node_count; id++) {
+        if (ls_op_is_source(cut->nodes[id].op))
+            continue;
+        bool is_usual = next < usual.length && usual.items[next] == (int64_t)id;
+        next += is_usual;
+        p->output_ids[cut->outputs.length] = nodes.items[kept++];
+        if ((exposes_all || is_usual) && !case_list_append(cut, &cut->outputs, (int64_t)id))
+            return false;
+    }
+    return p->output_ids != NULL;
+}
+
+bool part_open(part *p, const check_options *options, cutter *from, ls_list nodes, bool exposes_all,
+               verdict *v) {
+    *p = (part){case_cut(from, nodes)};
+    if (!p->cut || !list_outputs(p, nodes, exposes_all))
+        return verdict_out_of_memory(v);
+    if (!trial_open(&p->t, p->cut, options, v))
+        return false;
+    p->t.is_part = options->escalates != ESCALATE_WHERE_IT_PAYS;
+    p->t.spare_memory = options->max_memory / 2;
+    return true;
+}
+
+void part_close(part *p) {
+    if (p->made.built)
+        call_close(&p->made);
+    trial_close(&p->t);
+    case_free(p->cut);
+}
+
+bool part_run(part *p, verdict *v) {
+    return trial_load(&p->t, 0, v) && trial_call(&p->t, first_call_mode(&p->t, 0), &p->made, v);
+}
+
+bool tensors_are_equal(const ls_tensor *a, const ls_tensor *b) {
+    return a->count == 0 || memcmp(a->cells, b->cells, (size_t)a->count * sizeof(float)) == 0;
+}
+
+static const ls_tensor *value_of_output(const part *p, size_t output) {
+    return p->t.values[p->t.built.graph->index_of[p->cut->outputs.items[output]]];
+}
+
+/* Whether the part is one node that may round once at most, and it gave the reference's words. */
+static bool is_plainly_right(const part *p, const ls_tensor *result) {
+    if (p->t.only_op < 0)
+        return false;
+    ls_op op = p->cut->nodes[p->t.only_op].op;
+    bool is_exact = !p->t.liberties || (!ls_op_folds(op) && !ls_ops[op].expand &&
+                                        !is_bounded(p->t.liberties->bounds[op]));
+    return is_exact && tensors_are_equal(value_of_output(p, 0), result);
+}
+
+static bool outputs_are_allowed(part *p, ls_tensor *const *results, measure *seen, verdict *v) {
+    trial *t = &p->t;
+    *seen = (measure){.is_estimated = t->is_estimated};
+    bool agrees = true;
+    for (size_t i = 0; i < p->cut->outputs.length; i++) {
+        int64_t id = p->cut->outputs.items[i];
+        const allowed *sets = t->liberties ? t->allowed.sets[t->built.graph->index_of[id]] : NULL;
+        resolution sharpness = resolution_of(value_of_output(p, i), sets);
+        seen->least_error = fmax(seen->least_error, sharpness.least_error);
+        seen->is_blind |= sharpness.blind != BLIND_NOT_AT_ALL;
+        seen->share =
+            fmax(seen->share, share_of_allowed(value_of_output(p, i), sets, results[i]->cells));
+        agrees = agrees && trial_check_cells(t, first_call_mode(t, 0), id, results[i], v);
+    }
+    return agrees;
+}
+
+bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v) {
+    *seen = (measure){0};
+    if (!trial_evaluate(&p->t, 0, v))
+        return false;
+    if (is_plainly_right(p, results[0]))
+        return true;
+    if (!trial_derive(&p->t, v) || !outputs_are_allowed(p, results, seen, v))
+        return false;
+    if (p->t.options->escalates == ESCALATE_WHERE_IT_PAYS ||
+        (!seen->is_blind && seen->least_error <= SHARP_ENOUGH))
+        return true;
+    return trial_estimate(&p->t, 0, v) && outputs_are_allowed(p, results, seen, v);
+}

@@ -1,0 +1,33 @@
+/* A few nodes of a model as a case of their own, with the values that flow into them frozen. Each
+ * function that returns bool says in the verdict why it is false. */
+#pragma once
+
+#include "oracle/case/cut.h"
+#include "oracle/check/trial.h"
+
+typedef struct part {
+    test_case *cut;
+    trial t;
+    call made;
+    int64_t *output_ids; /* The id in the model of each output of the cut. */
+} part;
+
+/* How the results of a part stood to what is allowed. */
+typedef struct measure {
+    double share, least_error;
+    bool is_blind, is_estimated;
+} measure;
+
+/* With `exposes_all`, each of the nodes is an output. Close the part either way. */
+bool part_open(part *p, const check_options *options, cutter *from, ls_list nodes, bool exposes_all,
+               verdict *v);
+void part_close(part *p);
+
+/* Calls the backend. Its results are then in `p->made.request.outputs`. */
+bool part_run(part *p, verdict *v);
+
+/* Whether a tensor for each output is within its intervals and, where those are blunt, within its
+ * spread. The part then holds the reference's values. */
+bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v);
+
+bool tensors_are_equal(const ls_tensor *a, const ls_tensor *b);

@@ -1,0 +1,172 @@
+#include "oracle/contract/noise.h"
+
+#include "lib/ref/terms.h"
+#include "oracle/contract/sampled.h"
+
+enum {
+    LANES = 8,      /* A sum is probed in this many blocks, and in as many interleaved lanes. */
+    FEW_TERMS = 32, /* A sum of no more terms is taken at its worst, without a probe. */
+    FORMULA_ULP = 2,
+};
+
+/* This covers underflow and flushing, and keeps the noisy runs clear of slow subnormals. */
+#define LEAST_NOISE 0x1p-90F
+/* A rewrite may multiply factors in another order, and larger ones than this may then overflow. */
+#define LARGEST_TAME_FACTOR 0x1p32F
+
+bool has_noise(const contract *terms, const ls_node *node) {
+    const error_rule *rule = error_rule_of(node->op);
+    return is_bounded(terms->bounds[node->op]) || rule->adds || rule->tests_equality ||
+           rule->rewrite != REWRITE_NONE || rule->step == STEP_FORMULA ||
+           ls_ops[node->op].rule == LS_RULE_NORMALISE;
+}
+
+static ls_tensor *magnitudes_of(const ls_tensor *tensor, ls_error *error) {
+    return ls_apply(LS_OP_ABS, &tensor, 1, NULL, 0, NULL, NULL, error);
+}
+
+/* Adds up the magnitudes of partial sums, for the two usual ways of splitting a sum. Their mean
+ * says how large the running totals get, and so how coarsely they are rounded. */
+static bool probe(float *reach, const ls_tensor *left, const ls_tensor *right, int64_t terms,
+                  ls_error *error) {
+    for (int64_t i = 0; i < (int64_t)2 * LANES; i++) {
+        term_range range = i < LANES ? (term_range){terms * i / LANES, terms * (i + 1) / LANES, 1}
+                                     : (term_range){i - LANES, terms, LANES};
+        ls_tensor *part = sampled_matmul(left, right, range, error);
+        if (!part)
+            return false;
+        for (int64_t cell = 0; cell < part->count; cell++)
+            reach[cell] += fabsf(part->cells[cell]) / 2;
+        ls_tensor_free(part);
+    }
+    return true;
+}
+
+/* Roundings that are independent grow with the root of their number. Where the terms have one
+ * sign, they may all err the same way. `noise` starts as zeros. */
+static bool noise_of_products(ls_tensor *noise, const ls_tensor *left, const ls_tensor *right,
+                              float scale, ls_error *error) {
+    int64_t terms = left->shape.extents[left->shape.rank - 1];
+    if (terms == 0)
+        return true;
+    ls_tensor *a = magnitudes_of(left, error);
+    ls_tensor *b = magnitudes_of(right, error);
+    ls_tensor *sizes = a && b ? sampled_matmul(a, b, (term_range){0, terms, 1}, error) : NULL;
+    ls_tensor_free(a);
+    ls_tensor_free(b);
+    bool is_done = sizes && (terms <= FEW_TERMS || probe(noise->cells, left, right, terms, error));
+    double root = sqrt((double)terms);
+    for (int64_t i = 0; is_done && i < noise->count; i++) {
+        double size = sizes->cells[i];
+        double reach = terms <= FEW_TERMS ? size : greater(noise->cells[i], size / root);
+        double alignment = size > 0 ? reach / size : 0;
+        noise->cells[i] =
+            (float)(scale * ROUNDOFF * reach * (root / 4 + (double)terms / 16 * alignment));
+    }
+    ls_tensor_free(sizes);
+    return is_done;
+}
+
+/* A reduction is the product of its lines with a vector of ones. */
+static bool noise_of_lines(ls_tensor *noise, const ls_node *node, const ls_tensor *parent,
+                           ls_error *error) {
+    int rank = parent->shape.rank;
+    int64_t axes[LS_MAX_RANK];
+    size_t placed = 0;
+    for (int is_reduced = 0; is_reduced < 2; is_reduced++)
+        for (int axis = 0; axis < rank; axis++)
+            if (ls_ref_reduces(node->op, &node->attrs, axis, rank) == is_reduced)
+                axes[placed++] = axis;
+    int64_t terms = parent->count / noise->count;
+    ls_attr order = {LS_KEY_AXES, .list = axes, .length = placed};
+    ls_tensor *sorted = ls_apply(LS_OP_PERMUTE, &parent, 1, &order, 1, NULL, NULL, error);
+    ls_tensor *ones = ls_tensor_new(1, &terms, error);
+    bool is_done = sorted && ones;
+    if (is_done) {
+        for (int64_t i = 0; i < terms; i++)
+            ones->cells[i] = 1;
+        ls_tensor lines = ls_tensor_over(&(ls_shape){2, {noise->count, terms}}, sorted->cells);
+        is_done = noise_of_products(noise, &lines, ones,
+                                    node->op == LS_OP_REDUCE_MEAN ? 1 / (float)terms : 1, error);
+    }
+    ls_tensor_free(sorted);
+    ls_tensor_free(ones);
+    return is_done;
+}
+
+/* The exponent is rounded before it is raised, and the denominator is a sum of one sign. */
+static void noise_of_softmax(ls_tensor *noise, const ls_node *node, const ls_tensor *value,
+                             error_bound bound) {
+    double terms = (double)ls_ref_term_count(node->op, &node->attrs, &value->shape);
+    double shared = 2 * (double)bound.ulp + 2 + terms / 16 + sqrt(terms) / 2;
+    for (int64_t i = 0; i < value->count; i++) {
+        float cell = value->cells[i];
+        double roundings = shared;
+        if (node->op == LS_OP_SOFTMAX)
+            roundings = cell > 0 ? cell * (shared - logf(cell)) : 0;
+        noise->cells[i] = (float)(ROUNDOFF * roundings);
+    }
+}
+
+/* A regrouped or fused sum rounds partial results of the size of its terms. */
+static bool noise_of_regrouping(ls_tensor *noise, const ls_tensor *first, ls_error *error) {
+    if (!ls_binary(LS_OP_KEEP_LEFT, first, noise, noise, NULL, error))
+        return false;
+    for (int64_t i = 0; i < noise->count; i++)
+        noise->cells[i] = (float)ROUNDOFF * fabsf(noise->cells[i]);
+    return true;
+}
+
+static bool has_wild_factor(const ls_graph *graph, const ls_node *node, ls_tensor *const *values) {
+    if (node->op != LS_OP_MATMUL && error_rule_of(node->op)->rewrite != REWRITE_PRODUCT)
+        return false;
+    int wild = 0;
+    for (size_t i = 0; i < node->parents.length; i++) {
+        const ls_tensor *factor = values[ls_graph_operand(graph, node, i)];
+        for (int64_t cell = 0; cell < factor->count; cell++)
+            wild |= fabsf(factor->cells[cell]) > LARGEST_TAME_FACTOR;
+    }
+    return wild;
+}
+
+/* The noise that does not follow from the size of the result alone. */
+static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_graph *graph,
+                        const ls_node *node, ls_tensor *const *values, ls_error *error) {
+    const ls_tensor *first = values[ls_graph_operand(graph, node, 0)];
+    if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
+        noise_of_softmax(noise, node, values[node - graph->nodes], rules->terms->bounds[node->op]);
+    if (!op_adds(node->op))
+        return true;
+    if (node->op == LS_OP_MATMUL)
+        return noise_of_products(noise, first, values[ls_graph_operand(graph, node, 1)], 1, error);
+    if (ls_op_folds(node->op))
+        return noise_of_lines(noise, node, first, error);
+    bool may_regroup_terms = may(rules, LIBERTY_ALGEBRA) || ls_node_is_step(node) ||
+                             error_rule_of(node->op)->step == STEP_FORMULA;
+    return !may_regroup_terms || noise_of_regrouping(noise, first, error);
+}
+
+ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
+                    ls_tensor *const *values, bool has_noisy_operand, ls_error *error) {
+    const ls_node *node = &graph->nodes[index];
+    const error_rule *rule = error_rule_of(node->op);
+    node_contract rules = {terms, node->op, .within = node->within};
+    ls_tensor *noise = ls_tensor_new((size_t)node->shape.rank, node->shape.extents, error);
+    if (!noise || !noise_of_op(noise, &rules, graph, node, values, error)) {
+        ls_tensor_free(noise);
+        return NULL;
+    }
+
+    error_bound bound = terms->bounds[node->op];
+    if (rule->step == STEP_FORMULA)
+        bound.ulp += FORMULA_ULP + terms->bounds[LS_OP_EXP].ulp;
+    float relative = (float)(ROUNDOFF * (double)(1 + 2 * bound.ulp));
+    float absolute = (float)bound.absolute + LEAST_NOISE;
+    if ((rule->tests_equality && has_noisy_operand) ||
+        (may(&rules, LIBERTY_ALGEBRA) && has_wild_factor(graph, node, values)))
+        absolute = INFINITY;
+    const float *cells = values[index]->cells;
+    for (int64_t i = 0; i < noise->count; i++)
+        noise->cells[i] += relative * fabsf(cells[i]) + absolute;
+    return noise;
+}

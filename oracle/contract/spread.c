@@ -1,0 +1,213 @@
+#include "oracle/contract/spread.h"
+
+#include <stdlib.h>
+
+#include "lib/tensor/error.h"
+#include "oracle/contract/noise.h"
+#include "oracle/contract/sampled.h"
+
+/* The noise is amplified, and the scatter divided by as much. A relu or a maximum near its kink
+ * then flips in some run, and the runs' own rounding does not count. */
+#define AMPLIFICATION 8.0F
+
+/* The runs go through the graph side by side. The arrays go by index. */
+typedef struct runs {
+    const spread_job *job;
+    const ls_graph *graph;
+    ls_tensor **clean;
+    /* A node that no noise has reached has the clean tensor itself in each noisy run. */
+    ls_tensor **noisy[NOISY_RUNS];
+    int64_t *readers; /* How many reads are still to come. An output has one that never comes. */
+    ls_error *error;
+} runs;
+
+static bool is_noisy(const runs *r, size_t index) {
+    return r->noisy[0][index] != r->clean[index];
+}
+
+static void share_clean(runs *r, size_t index) {
+    for (int run = 0; run < NOISY_RUNS; run++)
+        r->noisy[run][index] = r->clean[index];
+}
+
+static void release(runs *r, size_t index) {
+    for (int run = 0; run < NOISY_RUNS; run++)
+        if (r->noisy[run][index] != r->clean[index])
+            ls_tensor_free(r->noisy[run][index]);
+    ls_tensor_free(r->clean[index]);
+    r->clean[index] = NULL;
+    share_clean(r, index);
+}
+
+/* The index of what a node reads, from behind any implicit broadcast. */
+static size_t read_by(const ls_graph *graph, const ls_node *node, size_t read) {
+    return ls_op_is_composite(node->op) ? (size_t)node->result
+                                        : ls_graph_operand(graph, node, read);
+}
+
+static void count_readers(runs *r) {
+    ls_list outputs = r->job->built->c->outputs;
+    for (size_t i = 0; i < outputs.length; i++)
+        r->readers[r->graph->index_of[outputs.items[i]]] = 1;
+    for (size_t index = r->graph->node_count; index-- > 0;) {
+        const ls_node *node = &r->graph->nodes[index];
+        for (size_t i = 0; r->readers[index] > 0 && i < ls_node_reads(node).length; i++)
+            r->readers[read_by(r->graph, node, i)]++;
+    }
+}
+
+/* A source is loaded when it is first read. */
+static bool load(runs *r, size_t index) {
+    const ls_node *node = &r->graph->nodes[index];
+    if (r->clean[index])
+        return true;
+    ls_tensor *source = r->clean[index] = ls_tensor_allocate(&node->shape, r->error);
+    if (source && ls_node_is_step(node))
+        source->cells[0] = node->cells[0];
+    else if (source)
+        data_fill(&r->job->built->c->nodes[node->id].data, source->count,
+                  node->op == LS_OP_CONST ? 0 : r->job->run, source->cells);
+    share_clean(r, index);
+    return source != NULL;
+}
+
+/* Moves each cell by a half to one and a half times its noise, and all of them together by up to a
+ * half, as a biased function would. The runs come in pairs that move in opposite directions. */
+static void disturb(runs *r, size_t index, const ls_tensor *noise) {
+    const float *clean = r->clean[index]->cells;
+    const float *sizes = noise->cells;
+    bool keeps_sign = !op_adds(r->graph->nodes[index].op);
+    for (int run = 0; run < NOISY_RUNS; run++) {
+        uint64_t seed = splitmix64(index, (uint64_t)run / 2);
+        float bias = (float)(seed >> 40) * 0x1p-24F - 0.5F;
+        float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
+        float *cells = r->noisy[run][index]->cells;
+#pragma omp simd
+        for (int64_t i = 0; i < noise->count; i++) {
+            uint32_t random = ((uint32_t)i + (uint32_t)seed) * 0x9e3779b1U;
+            random = (random ^ random >> 15) * 0x85ebca6bU;
+            random = (random ^ random >> 13) * 0xc2b2ae35U;
+            float share = (float)(int32_t)random * 0x1p-31F;
+            share += copysignf(0.5F, share) + copysignf(1, clean[i]) * bias;
+            float moved = cells[i] + scale * share * sizes[i];
+            cells[i] = keeps_sign ? copysignf(moved, cells[i]) : moved;
+        }
+        // Infinite noise must not vanish in a later relu or quotient, but an infinite cell stays.
+        for (int64_t i = 0; i < noise->count; i++)
+            if (!isfinite(sizes[i]))
+                cells[i] = isinf(clean[i]) ? clean[i] : NAN;
+    }
+}
+
+static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
+    const ls_node *node = &r->graph->nodes[index];
+    const ls_tensor *clean = r->clean[index];
+    bool adds_noise = r->job->terms && clean->count > 0 && has_noise(r->job->terms, node);
+    if (!has_noisy_operand && !adds_noise)
+        return true;
+    for (int run = 0; run < NOISY_RUNS; run++) {
+        r->noisy[run][index] =
+            has_noisy_operand ? unsampled_value(r->graph, node, r->noisy[run], r->error)
+                              : ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
+        if (!r->noisy[run][index])
+            return false;
+    }
+    if (!adds_noise)
+        return true;
+    ls_tensor *noise =
+        noise_of(r->job->terms, r->graph, index, r->clean, has_noisy_operand, r->error);
+    if (noise)
+        disturb(r, index, noise);
+    ls_tensor_free(noise);
+    return noise != NULL;
+}
+
+static bool run_node(runs *r, size_t index) {
+    const ls_node *node = &r->graph->nodes[index];
+    size_t reads = ls_node_reads(node).length;
+    bool has_noisy_operand = false;
+    for (size_t i = 0; i < reads; i++) {
+        if (!load(r, read_by(r->graph, node, i)))
+            return false;
+        has_noisy_operand |= is_noisy(r, read_by(r->graph, node, i));
+    }
+    r->clean[index] = sampled_value(r->graph, node, r->clean, r->error);
+    share_clean(r, index);
+    if (!r->clean[index] || !run_noisily(r, index, has_noisy_operand))
+        return false;
+    for (size_t i = 0; i < reads; i++)
+        if (--r->readers[read_by(r->graph, node, i)] == 0)
+            release(r, read_by(r->graph, node, i));
+    return true;
+}
+
+/* A few runs may all leave one cell nearly where it was, so each has at least its row's scatter. */
+static void scatter_of_row(const runs *r, size_t index, int64_t first, int64_t end, float *out) {
+    const float *clean = r->clean[index]->cells;
+    double squares = 0;
+    double count = 0;
+    for (int64_t i = first; i < end; i++) {
+        double own = 0;
+        double furthest = 0;
+        for (int run = 0; run < NOISY_RUNS; run++) {
+            double distance = fabs((double)r->noisy[run][index]->cells[i] - clean[i]);
+            own += distance * distance;
+            furthest = greater(distance, furthest);
+        }
+        out[i] = isfinite(own) ? (float)furthest : INFINITY;
+        squares += isfinite(own) ? own : 0;
+        count += isfinite(own) ? NOISY_RUNS : 0;
+    }
+    double of_row = sqrt(squares / greater(count, 1));
+    for (int64_t i = first; i < end; i++)
+        out[i] = (float)(greater(out[i], of_row) / AMPLIFICATION);
+}
+
+static bool finish_output(runs *r, size_t index, ls_tensor **value, ls_tensor **spread) {
+    if (!load(r, index))
+        return false;
+    const ls_tensor *clean = r->clean[index];
+    *spread = ls_tensor_allocate(&clean->shape, r->error);
+    *value = ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
+    int64_t row = clean->shape.rank > 0 ? clean->shape.extents[clean->shape.rank - 1] : 1;
+    for (int64_t first = 0; *spread && first < clean->count; first += row)
+        scatter_of_row(r, index, first, first + row, (*spread)->cells);
+    release(r, index);
+    return *spread && *value;
+}
+
+bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **spreads,
+                       ls_error *error) {
+    const ls_graph *graph = job->built->graph;
+    size_t count = graph->node_count;
+    runs r = {job, graph, calloc(count * (1 + NOISY_RUNS), sizeof(ls_tensor *)),
+              .readers = calloc(count, sizeof(int64_t)), .error = error};
+    bool is_open = r.clean && r.readers;
+    bool is_done = is_open || ls_out_of_memory(error) == LS_OK;
+    for (size_t run = 0; is_open && run < NOISY_RUNS; run++)
+        r.noisy[run] = r.clean + (1 + run) * count;
+    if (is_open)
+        count_readers(&r);
+    for (size_t index = 0; is_open && is_done && index < count; index++) {
+        if (r.readers[index] > 0 && !ls_op_is_source(graph->nodes[index].op))
+            is_done = run_node(&r, index);
+        if (job->done)
+            *job->done = (double)index / (double)count;
+    }
+    for (size_t index = 0; is_open && index < count; index++) {
+        if (is_done && r.readers[index] > 0)
+            is_done = finish_output(&r, index, &values[index], &spreads[index]);
+        release(&r, index);
+    }
+    free(r.clean);
+    free(r.readers);
+    return is_done;
+}
+
+allowed within_spread(allowed set, float cell, float spread) {
+    double room = SPREAD_LIMIT * (spread + ROUNDOFF * fabsf(cell)) + FLT_MIN;
+    if (!(fabsf(cell) + room < FLT_MAX))
+        return set;
+    return (allowed){is_below(set.low, cell - room) ? cell - room : set.low,
+                     is_below(cell + room, set.high) ? cell + room : set.high};
+}

@@ -1,0 +1,152 @@
+#include "oracle/formats/data_files.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "oracle/case/edit.h"
+#include "oracle/case/read.h"
+#include "oracle/formats/decode.h"
+#include "oracle/formats/mapping.h"
+#include "oracle/formats/npy.h"
+#include "oracle/formats/safetensors.h"
+#include "oracle/support/status.h"
+
+/* The header of the last .safetensors file, which many sources are apt to share. */
+typedef struct header_cache {
+    const mapping *file;
+    json_t *header;
+} header_cache;
+
+/* A shape that is past the limits counts as empty here, and is refused with the graph. */
+static ls_shape shape_of(const case_node *node) {
+    ls_shape shape;
+    return ls_shape_from_list(&shape, node->attrs.of[LS_KEY_SHAPE].list, NULL) == LS_OK
+               ? shape
+               : (ls_shape){1, {0}};
+}
+
+static int64_t cells_of(const case_node *node) {
+    ls_shape shape = shape_of(node);
+    return ls_shape_count(&shape);
+}
+
+bool data_of_npy(test_case *holder, const char *where, ls_shape *shape, case_data *data,
+                 case_error *error) {
+    const mapping *file = case_map(holder, where, error);
+    int64_t offset = 0;
+    if (!file || !npy_inspect(file->bytes, file->size, shape, &offset, error))
+        return false;
+    int64_t count = ls_shape_count(shape);
+    if (offset >= 0)
+        return data_in_mapping(holder, file, offset, count, data, error);
+    if (count > CASE_MAX_LISTED)
+        return case_fail(error, CASE_LIMIT,
+                         "so large an array must be little-endian and in C order; convert it with "
+                         "numpy.save(FILE, numpy.load(FILE).astype('<f4', order='C'))");
+    ls_tensor *array = required(npy_read(file->bytes, file->size, error));
+    data->kind = DATA_LISTED;
+    data->words =
+        (word_list){(size_t)count, case_keep(holder, array->cells, (size_t)count, sizeof(float))};
+    ls_tensor_free(array);
+    return true;
+}
+
+static bool map_raw(test_case *c, case_node *node, const char *where, case_error *error) {
+    const mapping *file = case_map(c, where, error);
+    return file &&
+           data_in_mapping(c, file, node->data.file->offset, cells_of(node), &node->data, error);
+}
+
+static bool map_tensor(test_case *c, case_node *node, const char *where, header_cache *last,
+                       ls_shape *shape, case_error *error) {
+    const mapping *file = case_map(c, where, error);
+    if (file && file != last->file) {
+        json_decref(last->header);
+        *last = (header_cache){file, safetensors_header(file, error)};
+    }
+    const char *name = node->data.file->tensor ? node->data.file->tensor : node->name;
+    int64_t offset = 0;
+    return file && last->header &&
+           safetensors_find(file, last->header, name, shape, &offset, error) &&
+           data_in_mapping(c, file, offset, ls_shape_count(shape), &node->data, error);
+}
+
+static bool resolve(test_case *c, case_node *node, const char *case_path, header_cache *last,
+                    case_error *error) {
+    const data_file *named = node->data.file;
+    path real;
+    if (!locate_data(case_path, "case", named->path, &real, error))
+        return false;
+    if (named->offset >= 0)
+        return map_raw(c, node, real.text, error);
+    const char *extension = strrchr(named->path, '.');
+    bool is_safetensors =
+        named->tensor || (extension && strcasecmp(extension, ".safetensors") == 0);
+    ls_shape found = {0};
+    if (!(is_safetensors ? map_tensor(c, node, real.text, last, &found, error)
+                         : data_of_npy(c, real.text, &found, &node->data, error)))
+        return case_error_blame(error, named->path);
+    ls_shape wanted = shape_of(node);
+    return ls_shape_equal(&wanted, &found) ||
+           case_fail(error, CASE_SYNTAX, "`%.63s` has shape %s, but its data in %.200s has %s",
+                     node->name, ls_shape_format(&wanted).text, named->path,
+                     ls_shape_format(&found).text);
+}
+
+bool files_resolve(test_case *c, const char *case_path, case_error *error) {
+    header_cache last = {0};
+    bool is_resolved = true;
+    for (case_node *node = c->nodes; is_resolved && node < c->nodes + c->node_count; node++) {
+        is_resolved = node->data.kind != DATA_FILE || resolve(c, node, case_path, &last, error);
+        error->at = node->at;
+    }
+    json_decref(last.header);
+    return is_resolved;
+}
+
+test_case *case_decode_mapped(const char *text, size_t length, bool has_files, case_error *error) {
+    if (!has_files)
+        return case_decode(text, length, error);
+    test_case *c = case_read_with_files(text, length, error);
+    for (size_t id = 0; c && id < c->node_count; id++) {
+        case_node *node = &c->nodes[id];
+        if (node->data.kind == DATA_FILE && !map_raw(c, node, node->data.file->path, error)) {
+            case_free(c);
+            return NULL;
+        }
+    }
+    return c;
+}
+
+void files_inline(test_case *c) {
+    for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        if (node->data.kind != DATA_FILE)
+            continue;
+        size_t count = (size_t)cells_of(node);
+        node->data.kind = DATA_LISTED;
+        node->data.words =
+            (word_list){count, case_keep(c, node->data.file->bytes, count, sizeof(float))};
+    }
+}
+
+bool files_detach(test_case *c, const char *case_path, case_error *error) {
+    int64_t cells = 0;
+    for (size_t id = 0; id < c->node_count; id++)
+        cells += c->nodes[id].data.kind == DATA_FILE ? cells_of(&c->nodes[id]) : 0;
+    if (cells <= CASE_MAX_LISTED) {
+        files_inline(c);
+        return true;
+    }
+    if (!case_path)
+        return case_fail(error, CASE_LIMIT, "its data needs a file of its own, so it needs --out");
+    path where = path_of("%s.safetensors", case_path);
+    if (!safetensors_save(where.text, c))
+        return case_fail(error, CASE_UNREADABLE, "cannot write %s: %s", where.text,
+                         strerror(errno));
+    const char *name = basename(where.text);
+    data_file beside = {case_keep(c, name, strlen(name) + 1, 1), .offset = -1};
+    for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
+        if (node->data.kind == DATA_FILE)
+            node->data.file = case_keep(c, &beside, 1, sizeof beside);
+    return true;
+}

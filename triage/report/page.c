@@ -1,0 +1,41 @@
+#include "triage/report/page.h"
+
+static const char head[] =
+    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';"
+    "style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    ":root{color-scheme:light dark;--ink:#1c2330;--faint:#5b6575;--page:#fff;--well:#f3f5f8;"
+    "--rule:#d5dae2;--bad:#c22b2b;--good:#1d7a46;--line:#2559c7}\n"
+    "@media(prefers-color-scheme:dark){:root{--ink:#e4e8ee;--faint:#9aa4b2;--page:#14181f;"
+    "--well:#1e242e;--rule:#39424f;--bad:#ff7a70;--good:#5fce8f;--line:#7fa8ff}}\n"
+    "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--page);"
+    "max-width:62rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\n"
+    "h2{margin-top:2.2rem}h3{margin-bottom:0}a{color:var(--line)}\n"
+    "article{border-top:1px solid var(--rule);margin-top:1.5rem}\n"
+    "pre{background:var(--well);padding:.7rem;overflow:auto;font-size:13px;max-height:30rem}\n"
+    ".replay{user-select:all;white-space:pre-wrap}.wide{overflow-x:auto}\n"
+    ".faint,figcaption{color:var(--faint);font-size:13px}figure{margin:0}svg{max-width:100%}\n"
+    ".bad{color:var(--bad)}.good{color:var(--good)}\n"
+    "table{border-collapse:collapse}td,th{padding:.15rem .8rem .15rem 0;text-align:left;"
+    "overflow-wrap:normal}\n"
+    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(17rem,1fr));gap:1.2rem}\n"
+    "text{fill:var(--faint);font-size:11px}.grid{stroke:var(--rule)}\n"
+    ".line{fill:none;stroke:var(--line);stroke-width:2}\n"
+    ".sound{stroke:var(--good)}.passes-on{stroke:var(--line)}.faulty{stroke:var(--bad)}"
+    ".unsure{stroke:var(--faint)}.limit{stroke:var(--bad);stroke-dasharray:5 4}\n"
+    "text.bad{fill:var(--bad);font-weight:600}.key{margin-right:1.2rem;white-space:nowrap}\n"
+    ".differs{fill:var(--bad)}.agrees{fill:var(--rule)}\n"
+    ".reach{font-size:12px}.reach th{font-weight:400;vertical-align:bottom}\n"
+    ".reach td{min-width:2.1rem;padding:0;text-align:center;border:2px solid var(--page)}\n"
+    ".reach th[scope=col]{padding:0 0 .3rem;text-align:center}\n"
+    ".reach span{writing-mode:vertical-rl;transform:rotate(180deg);white-space:nowrap}\n"
+    ".reach td.size{padding:0 .5rem;text-align:right}\n"
+    ".often{background:var(--well);color:var(--good)}.seldom{background:var(--well)}\n"
+    ".never{background:var(--bad);color:var(--page);font-weight:700}\n"
+    "</style>\n";
+
+void begin_page(FILE *out, const char *title) {
+    fprintf(out, "%s<title>%s</title>\n<h1>%s</h1>\n", head, title, title);
+}
