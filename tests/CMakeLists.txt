@@ -104,15 +104,17 @@ foreach(script IN LISTS scripts)
   add_script_test(${name} ${script})
 endforeach()
 
-add_script_test(cli.triage-browser cli/triage.sh)
-set_property(TEST cli.triage PROPERTY ENVIRONMENT EXCEPT=in_a_browser)
-set_property(TEST cli.triage-browser PROPERTY ENVIRONMENT ONLY=in_a_browser)
+foreach(name triage verdicts)
+  add_script_test(cli.${name}-browser cli/${name}.sh)
+  set_property(TEST cli.${name} PROPERTY ENVIRONMENT EXCEPT=in_a_browser)
+  set_property(TEST cli.${name}-browser PROPERTY ENVIRONMENT ONLY=in_a_browser)
+endforeach()
 
 # ci/test leaves the tests with these two labels to --peers. A `peers` test needs a tool that only
 # that flag installs.
 set_property(TEST cli.all-clear cli.sizes shipping.oss-fuzz PROPERTY LABELS slow)
-set_property(TEST cli.plugin-build cli.slurm cli.triage-browser shipping.install shipping.same-bits
-             PROPERTY LABELS peers)
+set_property(TEST cli.plugin-build cli.slurm cli.triage-browser cli.verdicts-browser
+             shipping.install shipping.same-bits PROPERTY LABELS peers)
 
 if(LOCKSTEP_PEERS)
   foreach(peer numpy torch torch-compile onnxruntime jax ggml)

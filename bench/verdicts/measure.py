@@ -146,12 +146,13 @@ def time_model(oracle: str, title: str, model: Model) -> bool:
         subprocess.run([oracle, "convert", case, onnx], check=True)
         started, peak = time.monotonic(), 0
         command = [oracle, "diff", str(onnx), "--backend", "onnxruntime", "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as diff:
+        report = Path(folder, "report.json")
+        with report.open("w") as out, subprocess.Popen(command, stdout=out) as diff:
             while diff.poll() is None:
                 peak = max(peak, resident_bytes(diff.pid))
                 time.sleep(0.02)
-            (result,) = json.loads(diff.communicate()[0])["cases"]
-    seconds = time.monotonic() - started
+        seconds = time.monotonic() - started
+        (result,) = json.loads(report.read_text())["cases"]
     verdict = f"{result['outcome']}, {result.get('basis')}, {result.get('resolution', 1):.4%}"
     row(title, f"{seconds:.1f}", f"{model.weight_bytes / 2**20:.0f}", f"{peak / 2**20:.0f}", verdict)
     return diff.returncode == 0

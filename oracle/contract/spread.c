@@ -10,6 +10,10 @@
  * then flips in some run, and the runs' own rounding does not count. */
 #define AMPLIFICATION 8.0F
 
+enum {
+    SHARES = 1024, /* Each stretch of this many cells starts at a random place among the shares. */
+};
+
 /* The runs go through the graph side by side. The arrays go by index. */
 typedef struct runs {
     const spread_job *job;
@@ -19,6 +23,7 @@ typedef struct runs {
     ls_tensor **noisy[NOISY_RUNS];
     int64_t *readers; /* How many reads are still to come. An output has one that never comes. */
     ls_error *error;
+    float shares[2 * SHARES]; /* Each is a half to one and a half, of either sign. */
 } runs;
 
 static bool is_noisy(const runs *r, size_t index) {
@@ -71,32 +76,43 @@ static bool load(runs *r, size_t index) {
     return source != NULL;
 }
 
-/* Moves each cell by a half to one and a half times its noise, and all of them together by up to a
- * half, as a biased function would. The runs come in pairs that move in opposite directions. */
-static void disturb(runs *r, size_t index, const ls_tensor *noise) {
-    const float *clean = r->clean[index]->cells;
-    const float *sizes = noise->cells;
-    bool keeps_sign = !op_adds(r->graph->nodes[index].op);
-    for (int run = 0; run < NOISY_RUNS; run++) {
-        uint64_t seed = splitmix64(index, (uint64_t)run / 2);
-        float bias = (float)(seed >> 40) * 0x1p-24F - 0.5F;
-        float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
-        float *cells = r->noisy[run][index]->cells;
-#pragma omp simd
-        for (int64_t i = 0; i < noise->count; i++) {
-            uint32_t random = ((uint32_t)i + (uint32_t)seed) * 0x9e3779b1U;
-            random = (random ^ random >> 15) * 0x85ebca6bU;
-            random = (random ^ random >> 13) * 0xc2b2ae35U;
-            float share = (float)(int32_t)random * 0x1p-31F;
-            share += copysignf(0.5F, share) + copysignf(1, clean[i]) * bias;
-            float moved = cells[i] + scale * share * sizes[i];
-            cells[i] = keeps_sign ? copysignf(moved, cells[i]) : moved;
-        }
-        // Infinite noise must not vanish in a later relu or quotient, but an infinite cell stays.
-        for (int64_t i = 0; i < noise->count; i++)
-            if (!isfinite(sizes[i]))
-                cells[i] = isinf(clean[i]) ? clean[i] : NAN;
+static void draw_shares(runs *r) {
+    for (uint64_t i = 0; i < 2 * (uint64_t)SHARES; i++) {
+        float share = (float)(splitmix64(0, i) >> 40) * 0x1p-23F - 1;
+        r->shares[i] = share + copysignf(0.5F, share);
     }
+}
+
+/* Moves each cell by a share of its noise, and all of them together by up to a half, as a biased
+ * function would. The runs come in pairs that move in opposite directions. */
+static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *noise) {
+    uint64_t seed = splitmix64(index, (uint64_t)run / 2);
+    float bias = (float)(seed >> 40) * 0x1p-24F - 0.5F;
+    float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
+    uint32_t kept_bits = op_adds(r->graph->nodes[index].op) ? 0 : LS_WORD_SIGN;
+    for (int64_t first = 0; first < noise->count; first += SHARES) {
+        const float *shares = r->shares + splitmix64(seed, (uint64_t)first) % SHARES;
+        const float *clean = r->clean[index]->cells + first;
+        const float *sizes = noise->cells + first;
+        float *cells = r->noisy[run][index]->cells + first;
+        int64_t count = noise->count - first < SHARES ? noise->count - first : SHARES;
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++) {
+            float moved = cells[i] + scale * sizes[i] * (shares[i] + copysignf(1, clean[i]) * bias);
+            cells[i] =
+                ls_cell_of((ls_word_of(moved) & ~kept_bits) | (ls_word_of(cells[i]) & kept_bits));
+        }
+    }
+}
+
+static void disturb(const runs *r, size_t index, const ls_tensor *noise) {
+    for (int run = 0; run < NOISY_RUNS; run++)
+        disturb_run(r, index, run, noise);
+    // Infinite noise must not vanish in a later relu or quotient, but an infinite cell stays.
+    const float *clean = r->clean[index]->cells;
+    for (int64_t i = 0; i < noise->count; i++)
+        for (int run = 0; !isfinite(noise->cells[i]) && run < NOISY_RUNS; run++)
+            r->noisy[run][index]->cells[i] = isinf(clean[i]) ? clean[i] : NAN;
 }
 
 static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
@@ -186,6 +202,7 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
     bool is_done = is_open || ls_out_of_memory(error) == LS_OK;
     for (size_t run = 0; is_open && run < NOISY_RUNS; run++)
         r.noisy[run] = r.clean + (1 + run) * count;
+    draw_shares(&r);
     if (is_open)
         count_readers(&r);
     for (size_t index = 0; is_open && is_done && index < count; index++) {

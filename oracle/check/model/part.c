@@ -93,5 +93,9 @@ bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v) 
     if (p->t.options->escalates == ESCALATE_WHERE_IT_PAYS ||
         (!seen->is_blind && seen->least_error <= SHARP_ENOUGH))
         return true;
+    return part_is_within_spread(p, results, seen, v);
+}
+
+bool part_is_within_spread(part *p, ls_tensor *const *results, measure *seen, verdict *v) {
     return trial_estimate(&p->t, 0, v) && outputs_are_allowed(p, results, seen, v);
 }

@@ -30,4 +30,7 @@ bool part_run(part *p, verdict *v);
  * spread. The part then holds the reference's values. */
 bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v);
 
+/* The spread alone, which needs a contract. It allows anything in a cell that is not finite. */
+bool part_is_within_spread(part *p, ls_tensor *const *results, measure *seen, verdict *v);
+
 bool tensors_are_equal(const ls_tensor *a, const ls_tensor *b);

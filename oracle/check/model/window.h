@@ -16,6 +16,7 @@ typedef struct window {
     int64_t nodes[WINDOW_NODES];
     size_t count;
     bool is_known_sound; /* Each node's value was found right on its own operands. */
+    bool seeks_proof;    /* Intervals come first, whatever they cost. */
     measure seen;
 } window;
 
