@@ -96,7 +96,10 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
         const float *sizes = noise->cells + first;
         float *cells = r->noisy[run][index]->cells + first;
         int64_t count = noise->count - first < SHARES ? noise->count - first : SHARES;
+#if !defined(                                                                                      \
+    __clang__) // clang needs no telling, and warns where a sanitizer keeps it from obeying.
 #pragma omp simd
+#endif
         for (int64_t i = 0; i < count; i++) {
             float moved = cells[i] + scale * sizes[i] * (shares[i] + copysignf(1, clean[i]) * bias);
             cells[i] =

@@ -23,7 +23,8 @@ deep() { model "$1" 'mlp(1, "normal", 6, [48] * 13)' "${@:2}"; }
 attention() {
   make_case "$1" 'x = input [6,64] uniform 1' 'wq = param [64,64] uniform 2' \
     'wk = param [64,64] uniform 3' 'q = matmul x wq' 'k = matmul x wk' 'kt = permute k axes=[1,0]' \
-    'scores = matmul q kt' 'p = softmax scores axis=1' 'y = matmul p x'
+    'scores = matmul q kt' 'scale = const [] {0.02}' 'scaled = mul scores scale' \
+    'p = softmax scaled axis=1' 'mixed = matmul p x' 'y = matmul mixed wq'
 }
 
 # An adapter that is NumPy, with the statement $2 applied to the list `out` if the condition $1 holds.
@@ -51,19 +52,19 @@ test_sound_models_pass_and_say_how_sharply() {
 }
 
 test_every_faulty_node_is_named_and_no_other() {
-  deep a.case matmul2__scale add19__row matmul32__term
+  deep a.case matmul2__term add19__row matmul32__scale
   exits 1 oracle diff "${planted[@]}" a.case
-  says 'faulty: matmul2__scale (matmul), proved'
+  says 'faulty: matmul2__term (matmul), proved'
   says 'sound, and only passing the error on: 32 nodes (add4 '
   exits 1 oracle diff "${planted[@]}" a.case --json
   holds '.cases[0] | .basis == "proved" and (.passes_on | length) == 32 and
-    [.faulty[].node] == ["matmul2__scale", "add19__row", "matmul32__term"]'
+    [.faulty[].node] == ["matmul2__term", "add19__row", "matmul32__scale"]'
 }
 
 test_a_fault_that_needs_fusion() {
   deep a.case relu45__fused
   exits 1 oracle diff "${planted[@]}" a.case --json
-  holds '.cases[0] | .together == "add44 relu45__fused" and
+  holds '.cases[0] | .together == ["add44", "relu45__fused"] and
     .faulty == [{node: "relu45__fused", op: "relu", basis: "proved", fused: true}]'
 }
 
@@ -93,6 +94,17 @@ test_zeros_noise_and_nan_never_pass() {
   done
 }
 
+test_an_infinity_in_a_large_model_is_judged_too() {
+  model a.case 'mlp(1, "normal", 128, [256] * 7)'
+  printf '%s\n' 'mask = const [256] cycle {0, 0, 0, -inf}' 'y = add add29 mask' >>a.case
+  local whole='len(graph.nodes) > 31 and len(graph.outputs) == 1'
+  tampering "$whole" 'out[0] *= np.float32(1.0000002)'
+  exits 0 oracle diff --backend tampering.py a.case --json
+  holds '.cases[0].basis == "estimated" and .unjudged_cells == 0'
+  tampering "$whole" 'out[0][0, 3] = np.inf'
+  exits 1 oracle diff --backend tampering.py a.case
+}
+
 test_a_backend_that_takes_only_the_whole_graph_gets_the_spread() {
   deep a.case
   printf '%s\n' 'import numpy_adapter' 'from lockstep import Declined' 'def source(graph, options):' \
@@ -106,7 +118,7 @@ test_a_template_gets_the_spread() {
   attention a.case
   exits 0 oracle diff --backend numpy --template a.case a.case --json
   holds '.cases[0] | .basis == "estimated" and .resolution < 1e-3 and (has("nodes_judged") | not)'
-  tampering True 'out[0] *= np.float32(1.001)'
+  tampering True 'out[0] *= np.float32(1.0002)'
   exits 1 oracle diff --backend tampering.py --template a.case a.case
   says 'estimated, not proved'
 }
@@ -135,10 +147,10 @@ test_a_model_is_reduced_to_a_script_with_the_same_verdict() {
 
 test_an_estimate_goes_into_the_script_too() {
   attention a.case
-  tampering True 'out[0] *= np.float32(1.001)'
+  tampering True 'out[0] *= np.float32(1.0002)'
   exits 0 oracle reduce --backend tampering.py --template a.case a.case --time 1s --reproducer dir
   exits 1 "$LOCKSTEP_PYTHON" dir/repro.py
-  sed -i 's/np.float32(1.001)/np.float32(1)/' dir/repro.py
+  sed -i 's/np.float32(1.0002)/np.float32(1)/' dir/repro.py
   exits 0 "$LOCKSTEP_PYTHON" dir/repro.py
 }
 

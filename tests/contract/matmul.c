@@ -1,8 +1,9 @@
-/* The packed bound on a matmul, against the one that takes a step for each term. */
+/* The packed bound on a matmul, and the one by radius, against a step for each term. */
 #include "tests/support/support.h"
 
 #include "lib/ref/terms.h"
 #include "oracle/contract/matmul.h"
+#include "oracle/contract/radius.h"
 
 #include <stdlib.h>
 
@@ -99,12 +100,17 @@ static bool is_as_sharp(const node_contract *rules, allowed quick, allowed slow,
     return !(quick.low < slow.low - room) && !(quick.high > slow.high + room);
 }
 
+static contract any_contract(dice *d) {
+    contract terms = {{[LIBERTY_ANY_NAN] = every_op(), [LIBERTY_ANY_ORDER] = every_op()}};
+    terms.ops[LIBERTY_FMA] = chance(d, 70) ? every_op() : NO_OPS;
+    terms.ops[LIBERTY_FLUSH] = chance(d, 30) ? every_op() : NO_OPS;
+    terms.ops[LIBERTY_ALGEBRA] = chance(d, 20) ? every_op() : NO_OPS;
+    return terms;
+}
+
 static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
     FOR_SEEDS(d, 1500) {
-        contract terms = {{[LIBERTY_ANY_NAN] = every_op(), [LIBERTY_ANY_ORDER] = every_op()}};
-        terms.ops[LIBERTY_FMA] = chance(&d, 70) ? every_op() : NO_OPS;
-        terms.ops[LIBERTY_FLUSH] = chance(&d, 30) ? every_op() : NO_OPS;
-        terms.ops[LIBERTY_ALGEBRA] = chance(&d, 20) ? every_op() : NO_OPS;
+        contract terms = any_contract(&d);
         node_contract rules = {
             &terms, LS_OP_MATMUL, {true, ops_any(terms.ops[LIBERTY_ALGEBRA]) ? 1 : 0}};
         int64_t k = random_between(&d, 1, chance(&d, 50) ? 4 : 60);
@@ -136,9 +142,65 @@ static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
     }
 }
 
+/* Gives an operand of single words as those words, as a weight is given. */
+static operand as_words(operand from, float *words) {
+    for (int64_t i = 0; i < ls_shape_count(from.shape); i++)
+        words[i] = (float)from.sets[i].low;
+    return (operand){from.shape, .words = words};
+}
+
+static void the_radius_is_sound_and_nearly_as_sharp(void **state) {
+    enum {
+        SIDE = 16,
+        MOST_TERMS = 400
+    };
+    static float words[MOST_TERMS * SIDE];
+    int fitting = 0;
+    FOR_SEEDS(d, 150) {
+        contract terms = any_contract(&d);
+        node_contract rules = {
+            &terms, LS_OP_MATMUL, {true, ops_any(terms.ops[LIBERTY_ALGEBRA]) ? 1 : 0}};
+        int64_t k = random_between(&d, 256, MOST_TERMS);
+        ls_shape left = {2, {SIDE, k}};
+        ls_shape right = {2, {k, SIDE}};
+        ls_shape result = {2, {SIDE, SIDE}};
+        factor_kind kind = (factor_kind)random_between(&d, 0, FACTORS_TOTAL - 1);
+        allowed *a = factors(&d, &left, kind, 0);
+        kind = chance(&d, 50) ? kind : (factor_kind)random_between(&d, 0, FACTORS_TOTAL - 1);
+        allowed *b = factors(&d, &right, kind, 0);
+        operand x = {&left, a};
+        operand y = {&right, b};
+        allowed quick[SIDE * SIDE];
+        allowed packed[COUNT_OF(quick)];
+        ls_error error;
+        radius_result fit = allow_matmul_by_radius(
+            &rules, x, kind != FACTORS_RANGES && chance(&d, 50) ? as_words(y, words) : y, &result,
+            quick, &error);
+        assert_int_not_equal(fit, RADIUS_FAILED);
+        assert_true(allow_matmul(&rules, x, y, &result, packed));
+        fitting += fit == RADIUS_DONE;
+        for (int64_t i = 0; fit == RADIUS_DONE && i < ls_shape_count(&result); i++) {
+            ls_ref_factors f = ls_ref_factors_of(&left, &right, &result, i);
+            float word = a_result(&d, &rules, x, y, f);
+            double room = 0.3 * (double)k * ROUNDOFF * size_of(x, y, f) + 0x1p-60;
+            bool are_words = a[0].low == a[0].high && kind != FACTORS_RANGES;
+            bool is_dense = packed[i].high - packed[i].low > 3 * room;
+            bool is_blunt =
+                quick[i].low < packed[i].low - room || quick[i].high > packed[i].high + room;
+            if (!allows(quick[i], word) || (are_words && is_dense && is_blunt))
+                fail_msg("seed %d, cell %d: [%a, %a] for [%a, %a] and the word %a", (int)d.seed,
+                         (int)i, quick[i].low, quick[i].high, packed[i].low, packed[i].high, word);
+        }
+        free(a);
+        free(b);
+    }
+    assert_true(fitting > 75);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_sound_and_as_sharp_as_term_by_term),
+        cmocka_unit_test(the_radius_is_sound_and_nearly_as_sharp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

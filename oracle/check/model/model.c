@@ -105,6 +105,26 @@ static void pass_as_walked(const trial *t, const walk_result *walked, verdict *v
         v->judged_cells += ls_shape_count(&ls_graph_node(t->built.graph, outputs.items[i])->shape);
 }
 
+static bool has_output_that_is_not_finite(const trial *t) {
+    ls_list outputs = t->built.c->outputs;
+    for (size_t i = 0; i < outputs.length; i++) {
+        const ls_tensor *value = t->values[t->built.graph->index_of[outputs.items[i]]];
+        for (int64_t cell = 0; cell < value->count; cell++)
+            if (!isfinite(value->cells[cell]))
+                return true;
+    }
+    return false;
+}
+
+/* Only intervals can judge a cell that is not finite, so they are made after all if they fit. */
+static bool find_allowed_words(trial *t, int64_t run, verdict *v) {
+    if (!trial_estimate(t, run, v))
+        return false;
+    bool needs_intervals = t->holds_only_outputs && t->liberties && t->spare_memory >= 0 &&
+                           has_output_that_is_not_finite(t);
+    return !needs_intervals || (trial_denote(t, run, v) && trial_estimate(t, run, v));
+}
+
 /* The last run comes first, since the trial may still hold its intervals. */
 static void judge_by_spread(trial *t, verdict *v) {
     bool has_intervals = t->values != NULL;
@@ -112,7 +132,7 @@ static void judge_by_spread(trial *t, verdict *v) {
     for (int64_t run = runs_of(t) - 1; run >= 0; run--) {
         if (has_intervals && run != t->run && !trial_denote(t, run, v))
             return;
-        if (!trial_estimate(t, run, v) || !compare_every_way(t, v)) {
+        if (!find_allowed_words(t, run, v) || !compare_every_way(t, v)) {
             verdict sharpness = {.outcome = OUTCOME_OK};
             if (v->table.kinds)
                 measure_resolution(t, &sharpness);
