@@ -4,6 +4,7 @@
 #include "oracle/check/record.h"
 #include "oracle/support/printable.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -156,11 +157,11 @@ void json_add(const case_result *result, bool first) {
     if (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_DIVERGENCE)
         set_text(object, "basis", v->is_estimated ? "estimated" : "proved");
     if (v->model.has_spread && isfinite(v->model.share))
-        json_object_set_new(object, "share_of_spread", json_real(v->model.share));
+        json_object_set_new(object, "share_of_spread", json_real(fmin(v->model.share, FLT_MAX)));
     if (result->nodes)
         add_nodes(object, result);
     if (v->judged_cells + v->unjudged_cells > 0 || v->least_error > 0)
-        json_object_set_new(object, "resolution", json_real(v->least_error));
+        json_object_set_new(object, "resolution", json_real(fmin(v->least_error, FLT_MAX)));
     if (v->declined.reason[0])
         set_text(object, "declined_by", v->declined.is_by_backend ? "backend" : "lockstep");
     if (v->outcome != OUTCOME_OK)
@@ -173,7 +174,7 @@ void json_end(const tally *counts, int status) {
     const size_t *each = counts->by_status;
     fputs("\n], ", stdout);
     json_t *notes = json_pack("{sI sf}", "unjudged", (json_int_t)counts->unjudged, "resolution",
-                              counts->least_error);
+                              fmin(counts->least_error, FLT_MAX));
     set_declines(notes, "declines", &counts->declines);
     set_text(notes, "gap", counts->gap);
     print(notes, JSON_EMBED);

@@ -70,8 +70,14 @@ def allclose_titles(what: str) -> list[str]:
     return [f"allclose({rtol:g}, {atol:g}) {what}" for rtol, atol in TOLERANCES]
 
 
+def is_tanh_above_one(case: Any) -> bool:
+    """A true finding in ONNX Runtime, which docs/found.md lists. Such a run is no sound one."""
+    ops = {each["op"] for each in case.get("faulty", [])}
+    return ops == {"tanh"} and all(abs(float(cell["actual"]["value"])) > 1 for cell in case["cells"])
+
+
 def sound(oracle: str, first_seed: int, runs: int) -> bool:
-    heading("backend", "runs", "alarms", "proved", "estimated", "not judged", "most of the spread's limit", *allclose_titles("alarms"))
+    heading("backend", "runs", "alarms", "tanh above 1", "proved", "estimated", "not judged", "most of the spread's limit", *allclose_titles("alarms"))
     is_clean = True
     for backend, share in SHARES.items():
         seeds = range(first_seed, first_seed + round(runs * share))
@@ -81,14 +87,16 @@ def sound(oracle: str, first_seed: int, runs: int) -> bool:
         is_here = backend in ("numpy", "torch", "jax")
         for seed, (model, case) in zip(seeds, judged(oracle, backend, map(random_model, seeds))):
             outcome = case["basis"] if case["outcome"] == "ok" else case["outcome"]
-            if outcome not in ("proved", "estimated", "unjudged"):
+            if backend == "onnxruntime" and is_tanh_above_one(case):
+                outcome = "tanh"
+            elif outcome not in ("proved", "estimated", "unjudged"):
                 print(f"seed {seed}: {case['message']}")
                 outcome, is_clean = "alarm", False
             counts[outcome] += 1
             closest = max(closest, case.get("share_of_spread", 0))
             if is_here:
                 count_allclose(counts, model, output(model, f"{backend}_adapter"))
-        outcomes = (counts[key] for key in ("alarm", "proved", "estimated", "unjudged"))
+        outcomes = (counts[key] for key in ("alarm", "tanh", "proved", "estimated", "unjudged"))
         row(backend, len(seeds), *outcomes, f"{closest:.0%}", *(counts[pair] if is_here else "" for pair in TOLERANCES))
     return is_clean
 
@@ -178,12 +186,12 @@ def main() -> int:
     parser.add_argument("oracle")
     parser.add_argument("part", choices=["sound", "faults", "sizes"])
     parser.add_argument("--seed", type=int, default=1_000_000, help="the first; lower ones chose the spread's limit")
-    parser.add_argument("--runs", type=int, help="2000 sound runs in all, or 150 of each fault")
+    parser.add_argument("--runs", type=int, help="2100 sound runs in all, or 150 of each fault")
     given = parser.parse_args()
     ELEMENTWISE_OPS.extend(["sqrt", "tanh", "sigmoid", "relu"])
     np.seterr(all="ignore")
     if given.part == "sound":
-        return int(not sound(given.oracle, given.seed, given.runs or 2000))
+        return int(not sound(given.oracle, given.seed, given.runs or 2100))
     if given.part == "faults":
         return int(not faults(given.oracle, given.seed, given.runs or 150))
     return int(not sizes(given.oracle, given.seed))

@@ -11,14 +11,10 @@ enum {
 
 /* This covers underflow and flushing, and keeps the noisy runs clear of slow subnormals. */
 #define LEAST_NOISE 0x1p-90F
-/* A rewrite may multiply factors in another order, and larger ones than this may then overflow. */
-#define LARGEST_TAME_FACTOR 0x1p32F
-
 bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
-    return is_bounded(terms->bounds[node->op]) || rule->adds || rule->tests_equality ||
-           rule->rewrite != REWRITE_NONE || rule->step == STEP_FORMULA ||
-           ls_ops[node->op].rule == LS_RULE_NORMALISE;
+    return is_bounded(terms->bounds[node->op]) || rule->adds || rule->rewrite != REWRITE_NONE ||
+           rule->step == STEP_FORMULA || ls_ops[node->op].rule == LS_RULE_NORMALISE;
 }
 
 static ls_tensor *magnitudes_of(const ls_tensor *tensor, ls_error *error) {
@@ -117,18 +113,6 @@ static bool noise_of_regrouping(ls_tensor *noise, const ls_tensor *first, ls_err
     return true;
 }
 
-static bool has_wild_factor(const ls_graph *graph, const ls_node *node, ls_tensor *const *values) {
-    if (node->op != LS_OP_MATMUL && error_rule_of(node->op)->rewrite != REWRITE_PRODUCT)
-        return false;
-    int wild = 0;
-    for (size_t i = 0; i < node->parents.length; i++) {
-        const ls_tensor *factor = values[ls_graph_operand(graph, node, i)];
-        for (int64_t cell = 0; cell < factor->count; cell++)
-            wild |= fabsf(factor->cells[cell]) > LARGEST_TAME_FACTOR;
-    }
-    return wild;
-}
-
 /* The noise that does not follow from the size of the result alone. */
 static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_graph *graph,
                         const ls_node *node, ls_tensor *const *values, ls_error *error) {
@@ -141,13 +125,14 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
         return noise_of_products(noise, first, values[ls_graph_operand(graph, node, 1)], 1, error);
     if (ls_op_folds(node->op))
         return noise_of_lines(noise, node, first, error);
-    bool may_regroup_terms = may(rules, LIBERTY_ALGEBRA) || ls_node_is_step(node) ||
-                             error_rule_of(node->op)->step == STEP_FORMULA;
+    bool may_regroup_terms = may(rules, LIBERTY_ALGEBRA) ||
+                             contract_grants(rules->terms, LIBERTY_FMA, LS_OP_MUL) ||
+                             ls_node_is_step(node) || error_rule_of(node->op)->step == STEP_FORMULA;
     return !may_regroup_terms || noise_of_regrouping(noise, first, error);
 }
 
 ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
-                    ls_tensor *const *values, bool has_noisy_operand, ls_error *error) {
+                    ls_tensor *const *values, ls_error *error) {
     const ls_node *node = &graph->nodes[index];
     const error_rule *rule = error_rule_of(node->op);
     node_contract rules = {terms, node->op, .within = node->within};
@@ -162,11 +147,9 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
         bound.ulp += FORMULA_ULP + terms->bounds[LS_OP_EXP].ulp;
     float relative = (float)(ROUNDOFF * (double)(1 + 2 * bound.ulp));
     float absolute = (float)bound.absolute + LEAST_NOISE;
-    if ((rule->tests_equality && has_noisy_operand) ||
-        (may(&rules, LIBERTY_ALGEBRA) && has_wild_factor(graph, node, values)))
-        absolute = INFINITY;
     const float *cells = values[index]->cells;
     for (int64_t i = 0; i < noise->count; i++)
-        noise->cells[i] += relative * fabsf(cells[i]) + absolute;
+        noise->cells[i] =
+            isinf(cells[i]) ? 0 : noise->cells[i] + relative * fabsf(cells[i]) + absolute;
     return noise;
 }

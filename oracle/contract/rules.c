@@ -39,8 +39,10 @@ static const error_rule relu_rule = {STEP_MONOTONIC, .range = RANGE_FROM_MINUS_Z
 static const error_rule abs_rule = {STEP_MONOTONIC, .range = RANGE_NOT_NEGATIVE};
 static const error_rule exp_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, RANGE_NOT_NEGATIVE,
                                     .unrounded = exponential_of};
-static const error_rule log_rule = {STEP_MONOTONIC, REWRITE_LOGARITHM, .loses_near_zero = true};
-static const error_rule sqrt_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_FROM_MINUS_ZERO};
+static const error_rule log_rule = {STEP_MONOTONIC, REWRITE_LOGARITHM, .has_pole = true,
+                                    .loses_near_zero = true};
+static const error_rule sqrt_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_FROM_MINUS_ZERO,
+                                     .has_pole = true};
 static const error_rule tanh_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
                                      .loses_near_zero = true};
 static const error_rule sigmoid_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, RANGE_UNIT,
@@ -49,7 +51,8 @@ static const error_rule add_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true, .
 static const error_rule sub_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true,
                                     .unrounded = difference_of};
 static const error_rule mul_rule = {STEP_MONOTONIC, REWRITE_PRODUCT, .unrounded = product_of};
-static const error_rule div_rule = {STEP_MONOTONIC, REWRITE_PRODUCT, .unrounded = quotient_of};
+static const error_rule div_rule = {STEP_MONOTONIC, REWRITE_PRODUCT, .has_pole = true,
+                                    .unrounded = quotient_of};
 static const error_rule max_rule = {STEP_MONOTONIC, .selects = true};
 static const error_rule min_rule = {STEP_MONOTONIC, .selects = true};
 static const error_rule relu_backward_rule = {STEP_MONOTONIC};

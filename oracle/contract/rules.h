@@ -39,6 +39,7 @@ typedef struct error_rule {
     bool adds;            /* The result is a sum, whose terms may cancel. */
     bool selects;         /* The op compares, and passes one operand on as it is. */
     bool tests_equality;  /* The result jumps where an operand equals some one word. */
+    bool has_pole;        /* The result is singular where the last operand is zero. */
     bool loses_near_zero; /* Real libraries need an absolute error bound for the op. */
     /* The result before it is rounded, for an op that can overflow or underflow; or NULL. */
     double (*unrounded)(double left, double right);

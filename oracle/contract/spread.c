@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/tensor/error.h"
+#include "oracle/contract/cliffs.h"
 #include "oracle/contract/noise.h"
 #include "oracle/contract/sampled.h"
 
@@ -108,37 +109,45 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
     }
 }
 
-static void disturb(const runs *r, size_t index, const ls_tensor *noise) {
-    for (int run = 0; run < NOISY_RUNS; run++)
+static bool disturb(const runs *r, size_t index) {
+    ls_tensor *noise = noise_of(r->job->terms, r->graph, index, r->clean, r->error);
+    for (int run = 0; noise && run < NOISY_RUNS; run++)
         disturb_run(r, index, run, noise);
-    // Infinite noise must not vanish in a later relu or quotient, but an infinite cell stays.
-    const float *clean = r->clean[index]->cells;
-    for (int64_t i = 0; i < noise->count; i++)
-        for (int run = 0; !isfinite(noise->cells[i]) && run < NOISY_RUNS; run++)
-            r->noisy[run][index]->cells[i] = isinf(clean[i]) ? clean[i] : NAN;
+    ls_tensor_free(noise);
+    return noise != NULL;
 }
 
-static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
-    const ls_node *node = &r->graph->nodes[index];
+static bool start_noisy_values(runs *r, size_t index, bool has_noisy_operand) {
     const ls_tensor *clean = r->clean[index];
-    bool adds_noise = r->job->terms && clean->count > 0 && has_noise(r->job->terms, node);
-    if (!has_noisy_operand && !adds_noise)
-        return true;
     for (int run = 0; run < NOISY_RUNS; run++) {
         r->noisy[run][index] =
-            has_noisy_operand ? unsampled_value(r->graph, node, r->noisy[run], r->error)
-                              : ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
+            has_noisy_operand
+                ? unsampled_value(r->graph, &r->graph->nodes[index], r->noisy[run], r->error)
+                : ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
         if (!r->noisy[run][index])
             return false;
     }
-    if (!adds_noise)
-        return true;
-    ls_tensor *noise =
-        noise_of(r->job->terms, r->graph, index, r->clean, has_noisy_operand, r->error);
-    if (noise)
-        disturb(r, index, noise);
-    ls_tensor_free(noise);
-    return noise != NULL;
+    return true;
+}
+
+/* A cliff is NaN in the first run, and so is all that depends on it. */
+static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
+    const contract *terms = r->job->terms;
+    const ls_node *node = &r->graph->nodes[index];
+    bool is_open = terms && r->clean[index]->count > 0;
+    bool adds_noise = is_open && has_noise(terms, node);
+    ls_tensor *cliffs = NULL;
+    bool is_done =
+        !is_open || find_cliffs(&(cliff_search){terms, r->graph, node, r->clean, has_noisy_operand},
+                                &cliffs, r->error);
+    if (is_done && (has_noisy_operand || adds_noise || cliffs))
+        is_done =
+            start_noisy_values(r, index, has_noisy_operand) && (!adds_noise || disturb(r, index));
+    for (int64_t i = 0; is_done && cliffs && i < cliffs->count; i++)
+        if (isnan(cliffs->cells[i]))
+            r->noisy[0][index]->cells[i] = NAN;
+    ls_tensor_free(cliffs);
+    return is_done;
 }
 
 static bool run_node(runs *r, size_t index) {

@@ -20,9 +20,9 @@ negate() { make_case "$1" "x = input [$2] ${3:-iota}" 'y = neg x'; }
 
 test_numpy_passes_the_corpus_and_the_training_step() {
   exits 0 oracle diff --backend numpy "$root/examples/training-step.case"
-  # In six cases an output depends on a NaN's payload or on terms that cancel.
+  # In four cases an output depends on a NaN's payload or on terms that cancel.
   exits 2 oracle diff --backend numpy --json "$root/corpus/core" "$root/corpus/wide"
-  holds '.unjudged == 6 and all(.cases[].outcome; IN("ok", "declined", "unjudged"))'
+  holds '.unjudged == 4 and all(.cases[].outcome; IN("ok", "declined", "unjudged"))'
 }
 
 test_words_cross_unchanged_whatever_is_printed() {

@@ -40,7 +40,7 @@ test_external_data_stays_inside_the_folder() {
   for name in up link absolute; do
     exits 2 oracle eval "inner/$name.onnx" --dim batch=1
     says "inside the model's folder"
-    grep -qE 'save the model again|cp -rL' out || fail 'it names no remedy'
+    grep -qE 'save the model again|cp -rL|move it there' out || fail 'it names no remedy'
   done
   cp -rL inner copy
   exits 0 oracle eval copy/link.onnx --dim batch=1

@@ -76,7 +76,7 @@ static char *chain_of(dice d) {
 }
 
 static bool raises_an_alarm(const char *text, const backend *b, const check_terms *under) {
-    verdict v = verdict_under(text, b, under);
+    verdict v = verdict_escalated(text, b, under, ESCALATE_AS_NEEDED);
     assert_true(verdict_status(&v) == STATUS_FINDING || v.judged_cells + v.unjudged_cells > 0);
     return verdict_status(&v) == STATUS_FINDING;
 }
@@ -101,7 +101,7 @@ static void rewriting_raises_no_alarm(void **state) {
     FOR_SEEDS(d, GRAPHS) {
         char text[ROOM + 1];
         text[mutate(graph_target.cases, d.seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
-        verdict v = verdict_under(text, optimiser_backend(""), &terms);
+        verdict v = verdict_escalated(text, optimiser_backend(""), &terms, ESCALATE_AS_NEEDED);
         if (verdict_status(&v) == STATUS_FINDING)
             fail_msg("an alarm on\n%s", text);
     }

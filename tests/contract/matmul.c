@@ -166,7 +166,9 @@ static void the_radius_is_sound_and_nearly_as_sharp(void **state) {
         ls_shape result = {2, {SIDE, SIDE}};
         factor_kind kind = (factor_kind)random_between(&d, 0, FACTORS_TOTAL - 1);
         allowed *a = factors(&d, &left, kind, 0);
-        kind = chance(&d, 50) ? kind : (factor_kind)random_between(&d, 0, FACTORS_TOTAL - 1);
+        bool is_mixed = chance(&d, 50);
+        kind = is_mixed ? (factor_kind)random_between(&d, 0, FACTORS_TOTAL - 1) : kind;
+        bool is_plain = !is_mixed && (kind == FACTORS_UNIFORM || kind == FACTORS_INTEGERS);
         allowed *b = factors(&d, &right, kind, 0);
         operand x = {&left, a};
         operand y = {&right, b};
@@ -182,12 +184,10 @@ static void the_radius_is_sound_and_nearly_as_sharp(void **state) {
         for (int64_t i = 0; fit == RADIUS_DONE && i < ls_shape_count(&result); i++) {
             ls_ref_factors f = ls_ref_factors_of(&left, &right, &result, i);
             float word = a_result(&d, &rules, x, y, f);
-            double room = 0.3 * (double)k * ROUNDOFF * size_of(x, y, f) + 0x1p-60;
-            bool are_words = a[0].low == a[0].high && kind != FACTORS_RANGES;
-            bool is_dense = packed[i].high - packed[i].low > 3 * room;
+            double room = (packed[i].high - packed[i].low) / 10;
             bool is_blunt =
                 quick[i].low < packed[i].low - room || quick[i].high > packed[i].high + room;
-            if (!allows(quick[i], word) || (are_words && is_dense && is_blunt))
+            if (!allows(quick[i], word) || (is_plain && is_blunt))
                 fail_msg("seed %d, cell %d: [%a, %a] for [%a, %a] and the word %a", (int)d.seed,
                          (int)i, quick[i].low, quick[i].high, packed[i].low, packed[i].high, word);
         }

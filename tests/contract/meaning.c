@@ -161,7 +161,11 @@ static void a_file_reads_as_people_type_it(void **state) {
 
     static const char *const mistakes[][2] = {
         {"allow fma", "`contract 1`"},
-        {"contract 2", "newer"},
+        {"contract 3", "newer"},
+        {"contract 1\nexclude nan relu", "`contract 2`"},
+        {"contract 2\nexclude relu", "`nan` or `inf`"},
+        {"contract 2\nexclude nan inf", "an op"},
+        {"contract 2\nexclude nan input", "--values"},
         {"contract 1\nallow fast-math", "one of `any-nan`"},
         {"contract 1\nallow any-nan fma", "line of its own"},
         {"contract 1\nallow fma conv", "unknown op"},

@@ -40,7 +40,7 @@ static uint64_t first_alarm(const backend *b, const check_terms *terms, op_set o
         if (!target_suits(targets[seed % TARGETS], wanted.excluded))
             continue;
         text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
-        verdict v = verdict_under(text, b, terms);
+        verdict v = verdict_escalated(text, b, terms, ESCALATE_AS_NEEDED);
         if (verdict_status(&v) == STATUS_FINDING)
             return seed;
     }

@@ -23,7 +23,8 @@ typedef enum answer {
 } answer;
 
 static answer given;
-static bool has_spoiled; /* an output, in the last call */
+static bool has_spoiled; /* an output, in the last call on the whole case */
+static const test_case *whole;
 
 /* An ordinary output has a number that is not tiny. */
 static bool is_ordinary(const ls_tensor *output) {
@@ -33,10 +34,13 @@ static bool is_ordinary(const ls_tensor *output) {
     return false;
 }
 
-/* The reference's outputs, but for the first ordinary one. */
+/* The reference's outputs, but for the first ordinary one of the whole case. Its parts are right,
+ * so that judging them finds nothing. */
 static backend_status spoil_an_output(const void *program, const backend_request *request,
                                       ls_error *error) {
     backend_status status = ref_backend.run(program, request, error);
+    if (request->c != whole)
+        return status;
     dice d = {.seed = 1};
     has_spoiled = false;
     for (size_t i = 0; status == BACKEND_DONE && !has_spoiled && i < request->output_count; i++) {
@@ -94,10 +98,15 @@ static void no_empty_answer_passes(void **state) {
             text[mutate(&wanted, d.seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
         check_terms terms = {random_contract(&d)};
         test_case *c = parse(text);
+        whole = c;
         for (given = 0; given < ANSWERS; given++) {
             verdict v;
+            has_spoiled = false;
             check_case(
-                c, &(check_options){&spoiler, 0x1p30, .terms = &terms, .skips_locating = true}, &v);
+                c,
+                &(check_options){&spoiler, 0x1p30, .terms = &terms, .skips_locating = true,
+                                 .escalates = (escalation)(d.seed / 2 % (ESCALATE_ALWAYS + 1))},
+                &v);
             if (has_spoiled && verdict_status(&v) == STATUS_CLEAN)
                 fail_msg("answer %d passes on seed %d:\n%s", given, (int)d.seed, text);
             counts[v.outcome] += has_spoiled;

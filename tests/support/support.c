@@ -26,15 +26,23 @@ verdict verdict_of(const char *text, const backend *b) {
     return verdict_under(text, b, NULL);
 }
 
-verdict verdict_under(const char *text, const backend *b, const check_terms *terms) {
+verdict verdict_escalated(const char *text, const backend *b, const check_terms *terms,
+                          escalation escalates) {
     test_case *c = parse(text);
     verdict v;
     check_case(c,
-               &(check_options){
-                   .backend = b, .max_memory = 0x1p30, .terms = terms, .seeks_excuses = terms},
+               &(check_options){.backend = b,
+                                .max_memory = 0x1p30,
+                                .terms = terms,
+                                .seeks_excuses = terms,
+                                .escalates = escalates},
                &v);
     case_free(c);
     return v;
+}
+
+verdict verdict_under(const char *text, const backend *b, const check_terms *terms) {
+    return verdict_escalated(text, b, terms, ESCALATE_NEVER);
 }
 
 ls_tensor *random_tensor(dice *d, const ls_shape *shape) {

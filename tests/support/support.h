@@ -31,6 +31,10 @@ verdict verdict_of(const char *text, const backend *b);
 /* The same under other terms than strict ones, with an excuse for any failure. */
 verdict verdict_under(const char *text, const backend *b, const check_terms *terms);
 
+/* As verdict_under, which uses intervals alone, but it may go on node by node and by the spread. */
+verdict verdict_escalated(const char *text, const backend *b, const check_terms *terms,
+                          escalation escalates);
+
 /* A row-major tensor of special and ordinary words. */
 ls_tensor *random_tensor(dice *d, const ls_shape *shape);
 

@@ -1,0 +1,117 @@
+#include "oracle/contract/cliffs.h"
+
+#include "lib/ir/expansion.h"
+#include "lib/tensor/tensor.h"
+#include "oracle/contract/allowed.h"
+#include "oracle/contract/rules.h"
+
+/* A larger factor magnifies a flush past the least noise, or may overflow in a rewrite. */
+#define LARGEST_TAME_FACTOR 0x1p32F
+
+/* A smaller number is close enough to the least noise that it may have been a zero. */
+#define LEAST_TAME_NUMBER 0x1p-80F
+
+/* The magnitudes of an operand or a result that make no cliff. A NaN always does. */
+typedef struct tame_range {
+    float least, most;
+    bool has_zero;
+} tame_range;
+
+static const tame_range any_number = {0, INFINITY, true};
+static const tame_range any_finite = {0, FLT_MAX, true};
+
+static bool is_tame(tame_range range, float cell) {
+    return ((fabsf(cell) >= range.least) & (fabsf(cell) <= range.most)) |
+           (range.has_zero & (cell == 0));
+}
+
+static bool is_all_tame(tame_range range, const ls_tensor *tensor) {
+    int64_t tame = 0;
+    for (int64_t i = 0; i < tensor->count; i++)
+        tame += is_tame(range, tensor->cells[i]);
+    return tame == tensor->count;
+}
+
+static tame_range range_of_operand(const cliff_search *s, size_t parent) {
+    const ls_node *node = s->node;
+    const error_rule *rule = error_rule_of(node->op);
+    node_contract rules = {s->terms, node->op, .within = node->within};
+    bool multiplies = node->op == LS_OP_MATMUL || rule->rewrite == REWRITE_PRODUCT;
+    if (rule->has_pole && parent + 1 == node->parents.length)
+        return multiplies ? (tame_range){1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR}
+                          : (tame_range){LEAST_TAME_NUMBER, FLT_MAX};
+    if (multiplies && (may(&rules, LIBERTY_ALGEBRA) || may(&rules, LIBERTY_FLUSH)))
+        return (tame_range){0, LARGEST_TAME_FACTOR, true};
+    // These ops may jump, or hide a product.
+    if (ls_op_is_elementwise(node->op) && rule->rewrite == REWRITE_NONE && !rule->selects &&
+        rule->step != STEP_COPY && rule->step != STEP_NEGATION)
+        return (tame_range){LEAST_TAME_NUMBER, LARGEST_TAME_FACTOR, !rule->tests_equality};
+    return any_number;
+}
+
+static bool has_wild_constant(const cliff_search *s) {
+    if (error_rule_of(s->node->op)->step != STEP_FORMULA)
+        return false;
+    tame_range range = {1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR};
+    ls_expansion formula;
+    ls_node_expand(s->graph, s->node, &formula);
+    bool is_wild = false;
+    for (int i = 0; i < formula.step_count; i++)
+        is_wild |= formula.steps[i].op == LS_OP_CONST && formula.steps[i].word != 0 &&
+                   !is_tame(range, formula.steps[i].word);
+    return is_wild;
+}
+
+static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
+    return s->values[ls_graph_operand(s->graph, s->node, parent)];
+}
+
+static bool is_one_cliff(const cliff_search *s) {
+    ls_op op = s->node->op;
+    if (op == LS_OP_MATMUL)
+        return !is_all_tame(range_of_operand(s, 0), operand_value(s, 0)) ||
+               !is_all_tame(range_of_operand(s, 1), operand_value(s, 1));
+    // The noise cancels in x - x, but a compiler may compute x twice, in two ways.
+    bool cancels = (op == LS_OP_SUB || op == LS_OP_DIV) &&
+                   operand_value(s, 0) == operand_value(s, 1) &&
+                   contract_grants(s->terms, LIBERTY_ALGEBRA, op);
+    return has_wild_constant(s) ||
+           (s->has_noisy_operand && (cancels || error_rule_of(op)->tests_equality));
+}
+
+/* Marks the cells that come from a cell of `from` outside the range. `from` may be broadcast. */
+static bool mark(const cliff_search *s, const ls_tensor *from, tame_range range, ls_tensor **cliffs,
+                 ls_error *error) {
+    if (is_all_tame(range, from))
+        return true;
+    const ls_shape *shape = &s->node->shape;
+    if (!*cliffs)
+        *cliffs = ls_tensor_new((size_t)shape->rank, shape->extents, error);
+    ls_tensor *marks = *cliffs ? ls_tensor_allocate(&from->shape, error) : NULL;
+    for (int64_t i = 0; marks && i < from->count; i++)
+        marks->cells[i] = is_tame(range, from->cells[i]) ? 0 : NAN;
+    bool is_marked = marks && ls_binary(LS_OP_ADD, *cliffs, marks, *cliffs, NULL, error);
+    ls_tensor_free(marks);
+    return is_marked;
+}
+
+bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
+    const ls_node *node = s->node;
+    const ls_tensor *result = s->values[node - s->graph->nodes];
+    *cliffs = NULL;
+    if (ls_op_is_composite(node->op) || !op_computes(node->op))
+        return true;
+    if (is_one_cliff(s))
+        return mark(s, result, (tame_range){INFINITY, 0}, cliffs, error);
+    for (size_t i = 0; ls_op_is_elementwise(node->op) && i < node->parents.length; i++)
+        if (!mark(s, operand_value(s, i), range_of_operand(s, i), cliffs, error))
+            return false;
+    // An infinity may be an overflow that another order avoids. One that is added, as an attention
+    // mask is, stays as it is.
+    bool may_be_mask = error_rule_of(node->op)->rewrite == REWRITE_SUM &&
+                       !(is_all_tame(any_finite, operand_value(s, 0)) &&
+                         is_all_tame(any_finite, operand_value(s, 1)));
+    return mark(s, result,
+                may_be_mask || error_rule_of(node->op)->selects ? any_number : any_finite, cliffs,
+                error);
+}

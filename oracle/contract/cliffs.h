@@ -1,0 +1,19 @@
+/* Cliffs: cells that a liberty may move by far more than any small noise would show. A flush turns
+ * log(1e-40) into -inf, and a zero's sign decides that of 1 / 0. The spread says nothing about such
+ * a cell, nor about any that depends on it. */
+#pragma once
+
+#include "lib/ir/graph.h"
+#include "oracle/contract/contract.h"
+
+typedef struct cliff_search {
+    const contract *terms;
+    const ls_graph *graph;
+    const ls_node *node;      /* An op node that has cells. */
+    ls_tensor *const *values; /* By index: those of the node and its operands. */
+    bool has_noisy_operand;   /* Rounding may have moved one of the operands. */
+} cliff_search;
+
+/* Sets `*cliffs` to a tensor of the node's shape that is NaN in each cliff, or to NULL if the node
+ * has none. The caller frees it. Fails when out of memory. */
+bool find_cliffs(const cliff_search *search, ls_tensor **cliffs, ls_error *error);
