@@ -40,7 +40,8 @@ static tame_range range_of_operand(const cliff_search *s, size_t parent) {
     if (rule->has_pole && parent + 1 == node->parents.length)
         return multiplies ? (tame_range){1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR}
                           : (tame_range){LEAST_TAME_NUMBER, FLT_MAX};
-    if (multiplies && (may(&rules, LIBERTY_ALGEBRA) || may(&rules, LIBERTY_FLUSH)))
+    if (multiplies &&
+        (ls_node_is_step(node) || may(&rules, LIBERTY_ALGEBRA) || may(&rules, LIBERTY_FLUSH)))
         return (tame_range){0, LARGEST_TAME_FACTOR, true};
     // These ops may jump, or hide a product.
     if (ls_op_is_elementwise(node->op) && rule->rewrite == REWRITE_NONE && !rule->selects &&
@@ -66,17 +67,20 @@ static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
     return s->values[ls_graph_operand(s->graph, s->node, parent)];
 }
 
+bool may_cancel_twins(const contract *terms, ls_op op) {
+    return (op == LS_OP_ADD || op == LS_OP_SUB || op == LS_OP_DIV) &&
+           contract_grants(terms, LIBERTY_ALGEBRA, op);
+}
+
 static bool is_one_cliff(const cliff_search *s) {
     ls_op op = s->node->op;
     if (op == LS_OP_MATMUL)
         return !is_all_tame(range_of_operand(s, 0), operand_value(s, 0)) ||
                !is_all_tame(range_of_operand(s, 1), operand_value(s, 1));
-    // The noise cancels in x - x, but a compiler may compute x twice, in two ways.
-    bool cancels = (op == LS_OP_SUB || op == LS_OP_DIV) &&
-                   operand_value(s, 0) == operand_value(s, 1) &&
-                   contract_grants(s->terms, LIBERTY_ALGEBRA, op);
+    bool has_twins = may_cancel_twins(s->terms, op) && op != LS_OP_ADD &&
+                     operand_value(s, 0) == operand_value(s, 1);
     return has_wild_constant(s) ||
-           (s->has_noisy_operand && (cancels || error_rule_of(op)->tests_equality));
+           (s->has_noisy_operand && (has_twins || error_rule_of(op)->tests_equality));
 }
 
 /* Marks the cells that come from a cell of `from` outside the range. `from` may be broadcast. */

@@ -17,3 +17,7 @@ typedef struct cliff_search {
 /* Sets `*cliffs` to a tensor of the node's shape that is NaN in each cliff, or to NULL if the node
  * has none. The caller frees it. Fails when out of memory. */
 bool find_cliffs(const cliff_search *search, ls_tensor **cliffs, ls_error *error);
+
+/* A value's noise cancels in x - x or x / (x * y). Its real error need not, where a compiler may
+ * compute x twice and in two ways. */
+bool may_cancel_twins(const contract *terms, ls_op op);

@@ -117,13 +117,25 @@ static bool disturb(const runs *r, size_t index) {
     return noise != NULL;
 }
 
+/* Hands each noisy value of a node on to the next pair of runs. The first pair keeps its own. */
+static void rotate_runs(runs *r, size_t index) {
+    for (int run = 2; run + 2 < NOISY_RUNS; run++) {
+        ls_tensor *own = r->noisy[run][index];
+        r->noisy[run][index] = r->noisy[run + 2][index];
+        r->noisy[run + 2][index] = own;
+    }
+}
+
 static bool start_noisy_values(runs *r, size_t index, bool has_noisy_operand) {
+    const ls_node *node = &r->graph->nodes[index];
     const ls_tensor *clean = r->clean[index];
+    // So that a value which both operands come from has two noises in most runs.
+    if (may_cancel_twins(r->job->terms, node->op) && is_noisy(r, read_by(r->graph, node, 0)))
+        rotate_runs(r, read_by(r->graph, node, 1));
     for (int run = 0; run < NOISY_RUNS; run++) {
         r->noisy[run][index] =
-            has_noisy_operand
-                ? unsampled_value(r->graph, &r->graph->nodes[index], r->noisy[run], r->error)
-                : ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
+            has_noisy_operand ? unsampled_value(r->graph, node, r->noisy[run], r->error)
+                              : ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
         if (!r->noisy[run][index])
             return false;
     }
