@@ -157,7 +157,7 @@ void json_add(const case_result *result, bool first) {
     if (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_DIVERGENCE)
         set_text(object, "basis", v->is_estimated ? "estimated" : "proved");
     if (v->model.has_spread && isfinite(v->model.share))
-        json_object_set_new(object, "share_of_spread", json_real(fmin(v->model.share, FLT_MAX)));
+        json_object_set_new(object, "share_of_spread", json_real(v->model.share));
     if (result->nodes)
         add_nodes(object, result);
     if (v->judged_cells + v->unjudged_cells > 0 || v->least_error > 0)

@@ -26,7 +26,12 @@ from lockstep.source import ELEMENTWISE_OPS
 TOLERANCES = ((1e-5, 1e-8), (1.3e-6, 1e-5), (1e-3, 1e-3))
 # JAX compiles each window afresh, so it gets a smaller share of the runs.
 SHARES = {"numpy": 0.24, "torch": 0.24, "onnxruntime": 0.24, "liberal": 0.24, "jax": 0.04}
-FAULTS = {"scale": "0.1% off", "row": "a row zeroed", "term": "a term dropped", "fused": "0.1% off when fused"}
+FAULTS = {
+    "scale": "0.1% off",
+    "row": "a row zeroed",
+    "term": "a term dropped",
+    "fused": "0.1% off when fused",
+}
 PLANTED = str(Path(__file__).with_name("planted.py"))
 BATCH = 40
 
@@ -73,11 +78,23 @@ def allclose_titles(what: str) -> list[str]:
 def is_tanh_above_one(case: Any) -> bool:
     """A true finding in ONNX Runtime, which docs/found.md lists. Such a run is no sound one."""
     ops = {each["op"] for each in case.get("faulty", [])}
-    return ops == {"tanh"} and all(abs(float(cell["actual"]["value"])) > 1 for cell in case["cells"])
+    return ops == {"tanh"} and all(
+        abs(float(cell["actual"]["value"])) > 1 for cell in case["cells"]
+    )
 
 
 def sound(oracle: str, first_seed: int, runs: int) -> bool:
-    heading("backend", "runs", "alarms", "tanh above 1", "proved", "estimated", "not judged", "most of the spread's limit", *allclose_titles("alarms"))
+    heading(
+        "backend",
+        "runs",
+        "alarms",
+        "tanh above 1",
+        "proved",
+        "estimated",
+        "not judged",
+        "most of the spread's limit",
+        *allclose_titles("alarms"),
+    )
     is_clean = True
     for backend, share in SHARES.items():
         seeds = range(first_seed, first_seed + round(runs * share))
@@ -97,7 +114,13 @@ def sound(oracle: str, first_seed: int, runs: int) -> bool:
             if is_here:
                 count_allclose(counts, model, output(model, f"{backend}_adapter"))
         outcomes = (counts[key] for key in ("alarm", "tanh", "proved", "estimated", "unjudged"))
-        row(backend, len(seeds), *outcomes, f"{closest:.0%}", *(counts[pair] if is_here else "" for pair in TOLERANCES))
+        row(
+            backend,
+            len(seeds),
+            *outcomes,
+            f"{closest:.0%}",
+            *(counts[pair] if is_here else "" for pair in TOLERANCES),
+        )
     return is_clean
 
 
@@ -118,7 +141,14 @@ def with_fault(seed: int, fault: str) -> Iterator[Model]:
 
 
 def faults(oracle: str, first_seed: int, runs: int) -> bool:
-    heading("fault", "reach an output", "caught", "just the right node named", "proved", *allclose_titles("catches"))
+    heading(
+        "fault",
+        "reach an output",
+        "caught",
+        "just the right node named",
+        "proved",
+        *allclose_titles("catches"),
+    )
     total: Counter[Any] = Counter()
     for number, (fault, title) in enumerate(FAULTS.items()):
         seeds = range(first_seed + number * runs, first_seed + (number + 1) * runs)
@@ -162,12 +192,20 @@ def time_model(oracle: str, title: str, model: Model) -> bool:
         seconds = time.monotonic() - started
         (result,) = json.loads(report.read_text())["cases"]
     verdict = f"{result['outcome']}, {result.get('basis')}, {result.get('resolution', 1):.4%}"
-    row(title, f"{seconds:.1f}", f"{model.weight_bytes / 2**20:.0f}", f"{peak / 2**20:.0f}", verdict)
+    row(
+        title, f"{seconds:.1f}", f"{model.weight_bytes / 2**20:.0f}", f"{peak / 2**20:.0f}", verdict
+    )
     return diff.returncode == 0
 
 
 def sizes(oracle: str, seed: int) -> bool:
-    heading("on ONNX Runtime, 128 rows", "seconds", "weights, MiB", "peak memory, MiB", "verdict and resolution")
+    heading(
+        "on ONNX Runtime, 128 rows",
+        "seconds",
+        "weights, MiB",
+        "peak memory, MiB",
+        "verdict and resolution",
+    )
     data = DATA_KINDS[0]
     return all(
         [
@@ -175,8 +213,12 @@ def sizes(oracle: str, seed: int) -> bool:
             time_model(oracle, "4096-4096", mlp(seed, data, 128, [4096, 4096])),
             time_model(oracle, "12 layers of 768", mlp(seed, data, 128, [768] * 13)),
             time_model(oracle, "120 layers of 768", mlp(seed, data, 128, [768] * 121)),
-            time_model(oracle, "12 GPT-2 blocks of 768", transformer(seed, data, 128, 768, 12, False)),
-            time_model(oracle, "12 Llama blocks of 768", transformer(seed, data, 128, 768, 12, True)),
+            time_model(
+                oracle, "12 GPT-2 blocks of 768", transformer(seed, data, 128, 768, 12, False)
+            ),
+            time_model(
+                oracle, "12 Llama blocks of 768", transformer(seed, data, 128, 768, 12, True)
+            ),
         ]
     )
 
@@ -185,7 +227,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("oracle")
     parser.add_argument("part", choices=["sound", "faults", "sizes"])
-    parser.add_argument("--seed", type=int, default=1_000_000, help="the first; lower ones chose the spread's limit")
+    parser.add_argument(
+        "--seed", type=int, default=1_000_000, help="the first; lower ones chose the spread's limit"
+    )
     parser.add_argument("--runs", type=int, help="2100 sound runs in all, or 150 of each fault")
     given = parser.parse_args()
     ELEMENTWISE_OPS.extend(["sqrt", "tanh", "sigmoid", "relu"])

@@ -87,7 +87,9 @@ class Model:
         weights = self.add("softmax", self.add("add", scores, self.const(mask)), axis=2)
         mixed = self.matmul(weights, v)
         joined = self.moved(mixed, mixed.shape, (1, 0, 2))
-        return self.dense(self.add("reshape", joined, to=x.shape, shape=x.shape), width, not is_llama)
+        return self.dense(
+            self.add("reshape", joined, to=x.shape, shape=x.shape), width, not is_llama
+        )
 
     def gelu(self, x: Node) -> Node:
         cubic = self.add("mul", self.add("mul", self.add("mul", x, x), x), self.const(0.044715))

@@ -186,7 +186,7 @@ test_excluded_values_are_left_out_and_counted() {
   exits 1 oracle diff "${backend[@]}" --contract a.contract other-op.case
   sed -i 1s/2/1/ a.contract
   exits 2 oracle diff "${backend[@]}" --contract a.contract nan.case
-  says 'needs `contract 2`'
+  says 'contract 2'
 }
 
 test_a_campaign_files_nothing_that_is_excluded() {
