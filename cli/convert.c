@@ -120,6 +120,8 @@ static bool convert_source(const source *s, const char *out) {
     if (realpath(s->path, real[0].text) && realpath(out, real[1].text) &&
         strcmp(real[0].text, real[1].text) == 0)
         return complain_false(0, "IN and OUT are the same");
+    if (!source_spares_data(s, is_for_folder(out) ? path_of("%smodel.onnx", out).text : out))
+        return false;
     if (is_for_folder(out))
         return write_test_folder(s, out);
     case_error error;

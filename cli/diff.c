@@ -115,17 +115,20 @@ static bool start_workers(diff_state *diff) {
 }
 
 /* Reports a failure that a known one had hidden, at its place in the case as written. */
-static void judge_rest(diff_state *diff, work_order order, const char *rest, ruling *result) {
+static void judge_rest(diff_state *diff, work_order order, const char *rest, case_result *result) {
     case_error error;
     test_case *c = case_decode_mapped(order.text, order.text_length, order.has_files, &error);
     order.text = rest;
     order.text_length = strlen(rest);
+    order.lists_nodes = true;
     ruling hidden;
     panel_judge(&diff->judges, PANEL_ALL, &order, &hidden);
     if (c)
         verdict_relocate(&hidden.verdict, c);
-    if (verdict_status(&hidden.verdict) == STATUS_FINDING)
-        *result = hidden;
+    if (verdict_status(&hidden.verdict) == STATUS_FINDING) {
+        result->ruling = hidden;
+        result_take_nodes(result);
+    }
     case_free(c);
 }
 
@@ -138,7 +141,7 @@ static void excuse_if_known(diff_state *diff, const work_order *order, case_resu
                                  order->text, order->text_length, &rest);
     panel_close(&reducers);
     if (rest)
-        judge_rest(diff, *order, rest, &result->ruling);
+        judge_rest(diff, *order, rest, result);
     free(rest);
 }
 

@@ -103,6 +103,8 @@ static int save_outputs(const eval_state *eval, const char *folder) {
         const ls_tensor *output = eval->outputs.items[i];
         path where =
             path_of("%s/%s.npy", folder, eval->s.c->nodes[eval->s.c->outputs.items[i]].name);
+        if (!source_spares_data(&eval->s, where.text))
+            return STATUS_TROUBLE;
         size_t length;
         char *bytes = npy_write(output, &length);
         bool saved = (folder_make(folder) && file_deliver(where.text, bytes, length)) ||

@@ -2,16 +2,33 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
 
 #include "oracle/case/find.h"
 #include "oracle/support/printable.h"
 #include "triage/report/node_chart.h"
 #include "triage/report/page.h"
 
+/* The page is opened before any case is read, so it may replace only another page. */
+static bool holds_something_else(const char *where) {
+    static const char start[] = "<!doctype html";
+    struct stat status;
+    FILE *old = stat(where, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0
+                    ? fopen(where, "re")
+                    : NULL;
+    if (!old)
+        return false;
+    char first[sizeof start] = "";
+    bool is_page = fgets(first, sizeof first, old) && strcasecmp(first, start) == 0;
+    fclose(old);
+    return !is_page;
+}
+
 bool html_open(html *page, const char *where) {
     *page = (html){where};
-    if (is_case_file(where) || has_extension(where, ".onnx"))
-        return complain_false(0, "--html would overwrite %s; it takes the name of a page", where);
+    if (holds_something_else(where))
+        return complain_false(0, "--html would overwrite %s, which is no page", where);
     page->file = fopen(where, "we");
     if (!page->file)
         return complain_false(errno, "cannot write %s", where);

@@ -158,6 +158,8 @@ void json_add(const case_result *result, bool first) {
         set_text(object, "basis", v->is_estimated ? "estimated" : "proved");
     if (v->model.has_spread && isfinite(v->model.share))
         json_object_set_new(object, "share_of_spread", json_real(v->model.share));
+    if (v->model.refused_pieces > 0)
+        set_integer(object, "refused_pieces", v->model.refused_pieces);
     if (result->nodes)
         add_nodes(object, result);
     if (v->judged_cells + v->unjudged_cells > 0 || v->least_error > 0)

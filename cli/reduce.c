@@ -82,10 +82,20 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     }
 }
 
+static bool outputs_are_free(const reduce_state *reduction, const source *s) {
+    static const char *const names[] = {"repro.py", "model.onnx", "data.npz"};
+    for (size_t i = 0; reduction->reproducer && i < sizeof names / sizeof *names; i++) {
+        path file = path_of("%s/%s", reduction->reproducer, names[i]);
+        if (access(file.text, F_OK) == 0)
+            return complain_false(0, "%s exists; give --reproducer a new folder", file.text);
+    }
+    if (reduction->out && has_extension(reduction->out, ".onnx"))
+        return complain_false(0, "--out takes a case; `oracle convert` can then make it a model");
+    return !reduction->out || source_spares_data(s, reduction->out);
+}
+
 static bool write_script(const witness *w, const char *reduced, const char *folder) {
     path script = path_of("%s/repro.py", folder);
-    if (access(script.text, F_OK) == 0)
-        return complain_false(0, "%s exists, and is not replaced", script.text);
     if (!folder_make(folder))
         return complain_false(errno, "cannot make %s", folder);
     return witness_write_reproducer(w, reduced, folder) &&
@@ -168,7 +178,10 @@ int reduce_main(int argc, char **argv) {
     reduce_state reduction = {.options = default_run_options("fast"), .seconds = DEFAULT_SECONDS};
     argp_parse(&parser, argc, argv, 0, NULL, &reduction);
     source s;
-    const test_case *c = source_open_case(&s, reduction.path, &reduction.given) ? s.c : NULL;
+    const test_case *c =
+        source_open_case(&s, reduction.path, &reduction.given) && outputs_are_free(&reduction, &s)
+            ? s.c
+            : NULL;
     char *reduced = NULL;
     case_error error;
     if (c && reduction.check && !files_detach(s.c, NULL, &error))

@@ -1,4 +1,5 @@
 #include "cli/result.h"
+#include "oracle/support/printable.h"
 #include "oracle/support/text_buffer.h"
 
 #include <inttypes.h>
@@ -45,7 +46,9 @@ void result_print(const case_result *result, FILE *out) {
 
 void result_take_nodes(case_result *result) {
     const ruling *r = &result->ruling;
-    if (r->verdict.model.nodes == 0 || r->verdict.is_of_rival)
+    free(result->nodes);
+    result->nodes = NULL;
+    if (r->verdict.model.nodes == 0)
         return;
     result->node_count = (size_t)r->verdict.model.nodes;
     size_t size = result->node_count * sizeof(node_row);
@@ -78,7 +81,9 @@ static void write_faults(FILE *out, const case_result *result) {
         fprintf(out, "  sound, and only passing the error on: %" PRId64 " node%s (%s)\n",
                 model->passing_on, plural(model->passing_on), passing_on);
     if (model->faulty == 0 && model->suspect[0])
-        fprintf(out, "  `%s` is right alone, but is the first node that is not among the others\n",
+        fprintf(out,
+                "  look at `%s`: it is the first node that was wrong on its own operands, when run "
+                "with others\n",
                 model->suspect);
 }
 
@@ -89,6 +94,13 @@ static void write_account(FILE *out, const case_result *result) {
         fprintf(out, "%sjudged %" PRId64 " node%s one by one, and %" PRId64 " window%s\n",
                 is_finding ? "\n  " : "", v->model.nodes, plural(v->model.nodes), v->model.windows,
                 plural(v->model.windows));
+    if (v->model.refused_pieces > 0) {
+        char *why = printable(v->model.why_refused);
+        fprintf(out, "%sthe backend did not run %" PRId64 " piece%s of the graph: %s\n",
+                is_finding ? "  " : "", v->model.refused_pieces, plural(v->model.refused_pieces),
+                why);
+        free(why);
+    }
     if (is_finding && result->nodes)
         write_faults(out, result);
     else if (v->outcome == OUTCOME_OK && v->model.has_spread)

@@ -13,6 +13,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool is_model(const char *where) {
     return has_extension(where, ".onnx") && !is_folder(where);
@@ -92,6 +93,22 @@ void source_close(source *s) {
     case_free(s->c);
     free(s->text);
     free(s->written);
+}
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool source_spares_data(const source *s, const char *output) {
+    bool is_read = is_model(s->path) && is_same_file(s->path, output);
+    for (const mapping *file = s->c->mappings; file; file = file->next)
+        is_read |= is_same_file(file->path, output);
+    for (const case_node *node = s->c->nodes; node < s->c->nodes + s->c->node_count; node++)
+        is_read |= node->data.kind == DATA_FILE && is_same_file(node->data.file->path, output);
+    return !is_read || complain_false(0, "%s holds data that is read, and is not replaced", output);
 }
 
 work_order source_order(const source *s, const run_options *options, command what) {

@@ -40,6 +40,10 @@ bool source_open_case(source *s, const char *where, const bindings *given);
 
 void source_close(source *s);
 
+/* Whether `output` is none of the files that the source's data comes from. Says on stderr if it is.
+ */
+bool source_spares_data(const source *s, const char *output);
+
 work_order source_order(const source *s, const run_options *options, command what);
 
 /* Makes the location in a verdict refer to the original file, if the text was rewritten. */

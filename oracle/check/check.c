@@ -126,14 +126,15 @@ static int severity_of(const verdict *v) {
 }
 
 /* Checks the --against backend too. A failure that both backends share is not reported. */
-static void check_rival(const test_case *c, const check_options *options, verdict *v) {
+static void check_rival(const test_case *c, const check_options *options, node_table *nodes,
+                        verdict *v) {
     check_terms terms = *options->terms;
     terms.liberties = terms.rival_liberties;
     check_options turned = *options;
     turned.backend = options->rival;
     turned.terms = &terms;
     turned.observe = NULL;
-    turned.nodes = NULL;
+    turned.nodes = nodes;
     verdict other;
     check_backend(c, &turned, &other);
     if (fail_alike(v, &other)) {
@@ -146,8 +147,11 @@ static void check_rival(const test_case *c, const check_options *options, verdic
         innocent->outcome == OUTCOME_DECLINED ? "declines the case" : "is within its contract";
     fate = innocent->outcome == OUTCOME_UNJUDGED ? "cannot be judged on this case" : fate;
     fate = verdict_is_harmless(innocent) ? fate : "fails too, in another way";
-    if (!is_first && other.outcome != OUTCOME_OK)
+    if (!is_first && other.outcome != OUTCOME_OK) {
         *v = other;
+        if (nodes)
+            memcpy(options->nodes->rows, nodes->rows, (size_t)v->model.nodes * sizeof(node_row));
+    }
     if (verdict_status(v) == STATUS_FINDING) {
         v->is_of_rival = !is_first;
         const char *name = (is_first ? options->rival : options->backend)->name;
@@ -162,8 +166,14 @@ void check_case(const test_case *c, const check_options *options, verdict *v) {
     if (!survives_round_trip(c, v))
         return;
     check_backend(c, options, v);
-    if (options->rival && (verdict_status(v) != STATUS_TROUBLE || verdict_is_harmless(v)))
-        check_rival(c, options, v);
+    if (!options->rival || (verdict_status(v) == STATUS_TROUBLE && !verdict_is_harmless(v)))
+        return;
+    node_table *nodes = options->nodes ? malloc(sizeof *nodes) : NULL;
+    if (options->nodes && !nodes)
+        verdict_out_of_memory(v);
+    else
+        check_rival(c, options, nodes, v);
+    free(nodes);
 }
 
 void evaluate_case(const test_case *c, const check_options *options,

@@ -8,6 +8,11 @@
 enum {
     BIN_SHIFT = 20,
     BINS = (LS_WORD_INFINITY >> BIN_SHIFT) + 1,
+    BINADE_SHIFT = 23,
+    BINADES = LS_WORD_INFINITY >> BINADE_SHIFT,
+    OUTLIER_BINADES = 8,       /* A gap this wide sets large cells apart, as it does a mask's. */
+    LEAST_ORDINARY_SHARE = 32, /* At least one cell in this many must lie below the gap. */
+    MOST_BINADES_OVER_MEDIAN = 4,
 };
 
 /* Infinity counts as the next number after the largest, so that a set of the two is narrow. */
@@ -19,15 +24,64 @@ static double width_of(allowed set) {
     return is_below(set.low, set.high) ? clamped(set.high) - clamped(set.low) : 0;
 }
 
-static double root_mean_square(const ls_tensor *tensor) {
-    double squares = 0;
-    int64_t count = 0;
+/* The finite cells of a tensor, by their exponent. Binade 0 holds zeros and subnormals. */
+typedef struct magnitudes {
+    int64_t counts[BINADES], normal;
+    double squares[BINADES];
+} magnitudes;
+
+static uint32_t binade_of(float cell) {
+    return (ls_word_of(cell) & ~LS_WORD_SIGN) >> BINADE_SHIFT;
+}
+
+static void count_magnitudes(const ls_tensor *tensor, magnitudes *all) {
     for (int64_t i = 0; i < tensor->count; i++) {
         double cell = tensor->cells[i];
-        squares += isfinite(cell) ? cell * cell : 0;
-        count += isfinite(cell) != 0;
+        uint32_t binade = binade_of(tensor->cells[i]);
+        if (binade == BINADES)
+            continue;
+        all->counts[binade]++;
+        all->squares[binade] += cell * cell;
+        all->normal += binade > 0;
     }
-    return count > 0 ? sqrt(squares / (double)count) : 0;
+}
+
+/* Of the cells below the binade `end`. */
+static double root_mean_square(const magnitudes *all, uint32_t end) {
+    double squares = 0;
+    double count = 0;
+    for (uint32_t binade = 0; binade < end; binade++) {
+        squares += all->squares[binade];
+        count += (double)all->counts[binade];
+    }
+    return count > 0 ? sqrt(squares / count) : 0;
+}
+
+/* The binade at which the outliers start, or BINADES if there are none. */
+static uint32_t start_of_outliers(const magnitudes *all) {
+    int64_t below = all->normal;
+    for (uint32_t binade = BINADES - 1, last = 0; binade > 0; binade--) {
+        if (all->counts[binade] == 0)
+            continue;
+        if (last > binade + OUTLIER_BINADES)
+            return below > 1 && below * LEAST_ORDINARY_SHARE >= all->normal ? last : BINADES;
+        below -= all->counts[binade];
+        last = binade;
+    }
+    return BINADES;
+}
+
+/* The root mean square of the cells below `end`, unless a few of them make that far more than the
+ * median. */
+static double typical_size(const magnitudes *all, uint32_t end) {
+    int64_t count = 0;
+    for (uint32_t binade = 1; binade < end; binade++)
+        count += all->counts[binade];
+    uint32_t median = 0;
+    for (int64_t below = 0; 2 * below < count;)
+        below += all->counts[++median];
+    double most = ldexp(FLT_MIN, (int)median + MOST_BINADES_OVER_MEDIAN);
+    return count > 0 ? fmin(root_mean_square(all, end), most) : root_mean_square(all, end);
 }
 
 /* A set that holds only subnormals is narrow whatever the cell, since flushing them is a liberty
@@ -44,36 +98,65 @@ static double median_width(const int64_t *bins, int64_t count) {
     return ls_cell_of(bin << BIN_SHIFT);
 }
 
+/* The resolution of the cells below the binade `end`, and of those that are not finite. */
+static double least_error_below(const ls_tensor *reference, const allowed *sets,
+                                const magnitudes *all, uint32_t end) {
+    int64_t bins[BINS] = {0};
+    int64_t binned = 0;
+    for (int64_t i = 0; i < reference->count; i++) {
+        float cell = reference->cells[i];
+        double width = width_of(rounded(sets[i]));
+        if (isfinite(cell) ? binade_of(cell) >= end || (width == 0 && cell == 0) : width == 0)
+            continue;
+        bins[(ls_word_of((float)width) + (1U << BIN_SHIFT) - 1) >> BIN_SHIFT]++;
+        binned++;
+    }
+    double width = median_width(bins, binned);
+    return width == 0 ? 0 : width / fmax(typical_size(all, end), FLT_MIN);
+}
+
 resolution resolution_of(const ls_tensor *reference, const allowed *sets) {
     resolution result = {.cells = reference->count};
     if (!sets || reference->count == 0)
         return result;
-    double scale = root_mean_square(reference);
-    int64_t bins[BINS] = {0};
-    int64_t binned = 0;
+    magnitudes all = {0};
+    count_magnitudes(reference, &all);
+    double scale = root_mean_square(&all, BINADES);
     bool allows_zeros = true;
     bool allows_nans = true;
     bool has_normal = false;
     for (int64_t i = 0; i < reference->count; i++) {
         float cell = reference->cells[i];
         allowed set = rounded(sets[i]);
-        double width = width_of(set);
-        result.unjudged_cells += !is_judged(width, cell, scale);
+        result.unjudged_cells += !is_judged(width_of(set), cell, scale);
         allows_zeros &= set.low <= 0 && set.high >= 0;
         allows_nans &= set.nan != NO_NAN;
         has_normal |= fabsf(cell) >= FLT_MIN;
-        if (width == 0 && (cell == 0 || !isfinite(cell)))
-            continue;
-        bins[(ls_word_of((float)width) + (1U << BIN_SHIFT) - 1) >> BIN_SHIFT]++;
-        binned++;
     }
-    double width = median_width(bins, binned);
-    result.least_error = width == 0 ? 0 : width / fmax(scale, FLT_MIN);
+    result.least_error = least_error_below(reference, sets, &all, BINADES);
+    uint32_t outliers = start_of_outliers(&all);
+    if (outliers < BINADES)
+        result.least_error =
+            fmax(result.least_error, least_error_below(reference, sets, &all, outliers));
     if (2 * result.unjudged_cells > result.cells)
         result.blind = BLIND_IN_MOST_CELLS;
     else if (has_normal && (allows_zeros || allows_nans))
         result.blind = allows_zeros ? BLIND_TO_ZEROS : BLIND_TO_NANS;
     return result;
+}
+
+void narrow_open_cells(const ls_tensor *reference, allowed *sets, const float *near) {
+    magnitudes all = {0};
+    count_magnitudes(reference, &all);
+    double scale = root_mean_square(&all, BINADES);
+    double typical = typical_size(&all, start_of_outliers(&all));
+    for (int64_t i = 0; i < reference->count; i++) {
+        if (is_judged(width_of(rounded(sets[i])), reference->cells[i], scale))
+            continue;
+        double room = isfinite(near[i]) ? 1e-3 * fmax(fabsf(near[i]), typical) + FLT_MIN : 0;
+        sets[i] = isnan(near[i]) ? (allowed){INFINITY, -INFINITY, ANY_NAN}
+                                 : (allowed){near[i] - room, near[i] + room};
+    }
 }
 
 double share_of_allowed(const ls_tensor *reference, const allowed *sets, const float *got) {

@@ -18,7 +18,7 @@ typedef struct resolution {
     int64_t cells, unjudged_cells;
     /* The median width of the allowed sets over the root mean square of the finite cells: about the
      * smallest relative error that would be noticed. Cells that can only be a zero, an infinity or
-     * a NaN take no part in the median. */
+     * a NaN take no part in the median. A few very large cells do not make it look sharper. */
     double least_error;
     blindness blind;
 } resolution;
@@ -38,3 +38,7 @@ typedef struct resolution_text {
 
 /* Formats the phrase that follows "would notice": "an error of 0.003%", or "any wrong number". */
 resolution_text format_least_error(double least_error);
+
+/* Gives each cell that is not judged a new set: the words within 0.1% of `near`, on the scale of
+ * the cell or of its tensor. */
+void narrow_open_cells(const ls_tensor *reference, struct allowed *sets, const float *near);

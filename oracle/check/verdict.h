@@ -82,6 +82,8 @@ typedef struct advice {
 typedef struct model_summary {
     int64_t nodes, windows;     /* How many of each were judged on their own. */
     int64_t faulty, passing_on; /* Counts of nodes. */
+    int64_t refused_pieces;     /* The backend declined these, or raised an exception. */
+    char why_refused[160];      /* Its words about the first. */
     bool was_needed;            /* The intervals alone did not find the divergence. */
     bool has_spread;            /* The whole graph was judged by its spread. */
     float share;                /* Then: its worst cell's error, as a share of what is allowed. */

@@ -12,6 +12,7 @@
 #define AMPLIFICATION 8.0F
 
 enum {
+    MOST_RAISE_BY_ROW = 8,
     SHARES = 1024, /* Each stretch of this many cells starts at a random place among the shares. */
 };
 
@@ -181,11 +182,14 @@ static bool run_node(runs *r, size_t index) {
     return true;
 }
 
-/* A few runs may all leave one cell nearly where it was, so each has at least its row's scatter. */
+/* A few runs may all leave one cell nearly where it was, so its row's scatter may raise its own. It
+ * does so only by a factor, lest a masked logit excuse the others. A cell that never moved, as
+ * behind a relu, counts as the one of its row that moved least. */
 static void scatter_of_row(const runs *r, size_t index, int64_t first, int64_t end, float *out) {
     const float *clean = r->clean[index]->cells;
     double squares = 0;
     double count = 0;
+    double least = INFINITY;
     for (int64_t i = first; i < end; i++) {
         double own = 0;
         double furthest = 0;
@@ -195,12 +199,15 @@ static void scatter_of_row(const runs *r, size_t index, int64_t first, int64_t e
             furthest = greater(distance, furthest);
         }
         out[i] = isfinite(own) ? (float)furthest : INFINITY;
+        least = furthest > 0 ? lesser(furthest, least) : least;
         squares += isfinite(own) ? own : 0;
         count += isfinite(own) ? NOISY_RUNS : 0;
     }
     double of_row = sqrt(squares / greater(count, 1));
     for (int64_t i = first; i < end; i++)
-        out[i] = (float)(greater(out[i], of_row) / AMPLIFICATION);
+        out[i] =
+            (float)(greater(out[i], lesser(of_row, MOST_RAISE_BY_ROW * greater(out[i], least))) /
+                    AMPLIFICATION);
 }
 
 static bool finish_output(runs *r, size_t index, ls_tensor **value, ls_tensor **spread) {

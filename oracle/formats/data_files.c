@@ -82,6 +82,10 @@ static bool resolve(test_case *c, case_node *node, const char *case_path, header
     const char *extension = strrchr(named->path, '.');
     bool is_safetensors =
         named->tensor || (extension && strcasecmp(extension, ".safetensors") == 0);
+    if (!is_safetensors && !(extension && strcasecmp(extension, ".npy") == 0))
+        return case_fail(error, CASE_SYNTAX,
+                         "%.200s is no .npy or .safetensors file; for raw words, add `offset=0`",
+                         named->path);
     ls_shape found = {0};
     if (!(is_safetensors ? map_tensor(c, node, real.text, last, &found, error)
                          : data_of_npy(c, real.text, &found, &node->data, error)))

@@ -63,6 +63,7 @@ test_bad_files_are_named() {
 "short.safetensors"|cut short
 "w.safetensors" tensor="b"|no tensor called "b"
 "w.safetensors" tensor="wide"|is F64, not F32
+"w.bin"|offset=0
 "w.bin" offset=4|ends too soon
 "data\w.npy"|joined by /
 w.npy|in double quotes
@@ -86,6 +87,28 @@ test_a_case_reads_only_inside_its_folder() {
     exits 2 oracle diff inner/a.case
     says "not inside the case's folder"
   done
+}
+
+test_no_output_replaces_data_that_is_read() {
+  make_files
+  cp w.npy y.npy
+  with_data 'file "y.npy"'
+  exits 0 oracle convert a.case model.onnx
+  sha256sum y.npy model.onnx >sums
+  exits 2 oracle eval a.case --save .
+  exits 2 oracle eval model.onnx --input w=y.npy --save .
+  exits 2 oracle diff a.case --html y.npy
+  exits 2 oracle convert a.case y.npy
+  local reduce=(oracle reduce --backend "$root/tests/cli/misbehaving.py:how=raise-always")
+  exits 2 "${reduce[@]}" a.case --out y.npy
+  says 'is not replaced'
+  exits 2 "${reduce[@]}" model.onnx --out model.onnx
+  exits 2 "${reduce[@]}" model.onnx --reproducer .
+  says 'a new folder'
+  sha256sum --check --quiet sums
+  exits 0 "${reduce[@]}" a.case --out small.case
+  exits 0 oracle diff a.case --html page.html
+  exits 0 oracle diff a.case --html page.html
 }
 
 test_converting_keeps_large_weights_out_of_the_text() {

@@ -105,13 +105,67 @@ test_an_infinity_in_a_large_model_is_judged_too() {
   exits 1 oracle diff --backend tampering.py a.case
 }
 
+test_large_cells_do_not_blind_the_check_of_the_others() {
+  local mask whole='len(graph.nodes) > 50 and len(graph.outputs) == 1'
+  for mask in '0, 0, 0, -1e9' '0, -1e9, -1e9, -1e9' '0, 0, 0, 0, 0, 0, 0, 1e5'; do
+    deep a.case
+    printf '%s\n' "mask = const [48] cycle {$mask}" 'y = add add59 mask' >>a.case
+    tampering "$whole" 'out[0][:, 0] *= np.float32(1.01)'
+    exits 1 oracle diff --backend tampering.py a.case
+    exits 0 oracle diff --backend numpy a.case --json
+    holds '.resolution > 1e-6'
+
+    make_case b.case 'x = input [4,4096] uniform 1' 'w = param [4096,16] uniform 2' \
+      'm__scale = matmul x w' "mask = const [16] cycle {$mask}" 'y = add m__scale mask'
+    exits 1 oracle diff "${planted[@]}" b.case
+  done
+}
+
+test_a_cell_behind_a_cliff_must_be_as_its_node_gave_it() {
+  model a.case 'transformer(3, "normal", 6, 32, 3, True)'
+  local last whole='len(graph.nodes) > 99 and len(graph.outputs) == 1'
+  last=$(awk 'END { print $1 }' a.case)
+  printf '%s\n' 'shift = const [] {2}' "shifted = add $last shift" 'cut = relu shifted' \
+    'y = sqrt cut' >>a.case
+  tampering "$whole" 'out[0] *= np.float32(1.0000002)'
+  exits 0 oracle diff --backend tampering.py a.case --json
+  holds '.unjudged_cells == 0'
+  tampering "$whole" 'out[0].flat[out[0].argmin()] = 10'
+  exits 2 oracle diff --backend tampering.py a.case
+  says 'differs from its nodes run one by one'
+}
+
+test_the_rival_has_its_faulty_nodes_listed() {
+  deep a.case matmul2__term matmul32__scale
+  exits 1 oracle diff --backend numpy --against "${planted[1]}" a.case --json
+  holds '[.cases[0].faulty[].node] == ["matmul2__term", "matmul32__scale"]'
+}
+
+test_a_known_fault_is_not_listed_beside_a_new_one() {
+  make_case known.case 'x = input [4] iota' 'relu5__scale = relu x'
+  exits 1 oracle triage "${planted[@]}" known.case --out known
+  deep a.case relu5__scale
+  exits 0 oracle diff "${planted[@]}" a.case --known known
+  deep a.case relu5__scale matmul32__term
+  exits 1 oracle diff "${planted[@]}" a.case --known known --json
+  holds '[.cases[0].faulty[].node] == ["matmul32__term"]'
+}
+
+test_an_unbounded_resolution_is_still_json() {
+  make_case a.case 'x = input [3] {1e-40, 0, 0}' 'y = log x'
+  exits 0 oracle diff --backend liberal a.case --json
+  holds '.resolution > 1e38 and .cases[0].resolution > 1e38'
+}
+
 test_a_backend_that_takes_only_the_whole_graph_gets_the_spread() {
   deep a.case
   printf '%s\n' 'import numpy_adapter' 'from lockstep import Declined' 'def source(graph, options):' \
     '  if len(graph.outputs) > 1 or len(graph.nodes) < 50: raise Declined("it is not the model")' \
     '  return numpy_adapter.source(graph, options)' >whole.py
   exits 0 oracle diff --backend whole.py a.case --json
-  holds '.cases[0] | .basis == "estimated" and .resolution < 5e-4'
+  holds '.cases[0] | .basis == "estimated" and .resolution < 5e-4 and .refused_pieces == 1'
+  exits 0 oracle diff --backend whole.py a.case
+  says 'did not run 1 piece of the graph: it is not the model'
 }
 
 test_a_template_gets_the_spread() {

@@ -3,8 +3,36 @@
 #include <stdlib.h>
 
 #include "lib/ref/denote.h"
+#include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
+#include "oracle/contract/rules.h"
 #include "oracle/contract/spread.h"
+
+#define SHARP_ENOUGH 1e-4
+
+enum {
+    LONG_SUM_TERMS = 128, /* On ordinary data, the intervals of a sum are blunt from about here. */
+};
+
+static int count_sums(const ls_graph *graph, int64_t least_terms) {
+    int sums = 0;
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        sums += ls_op_folds(node->op) && op_adds(node->op) &&
+                ls_ref_term_count(node->op, &node->attrs,
+                                  &graph->nodes[node->parents.items[0]].shape) >= least_terms;
+    return sums;
+}
+
+bool has_several_sums(const ls_graph *graph) {
+    return count_sums(graph, 0) > 1;
+}
+
+/* A resolution speaks of the typical cell, so the graph is asked too: a few cells may be blunt. */
+bool are_blunt(const trial *t, double least_error) {
+    return least_error > SHARP_ENOUGH ||
+           (least_error > 0 && t->options->escalates != ESCALATE_WHERE_IT_PAYS &&
+            (has_several_sums(t->built.graph) || count_sums(t->built.graph, LONG_SUM_TERMS) > 0));
+}
 
 static bool narrow(trial *t, size_t index, const ls_tensor *spread) {
     derivation *words = &t->allowed;

@@ -3,8 +3,11 @@
 
 #include "oracle/check/trial.h"
 
-/* Intervals that are blunter than this resolution are narrowed by the spread. */
-#define SHARP_ENOUGH 1e-4
+/* Whether intervals of this resolution are worth narrowing by the spread. */
+bool are_blunt(const trial *t, double least_error);
+
+/* Past a second sum, an error in one node may be too diluted at an output to show. */
+bool has_several_sums(const ls_graph *graph);
 
 /* Narrows the outputs' allowed words in a run to their spread. A trial that does not hold that
  * run's intervals gets values and words for its outputs alone. */

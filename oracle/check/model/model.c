@@ -54,14 +54,6 @@ bool is_better_without_intervals(const trial *t) {
            work_of(&t->built) > (t->liberties ? QUICK_WORK : REAL_SIZE_WORK);
 }
 
-/* Past a second sum, an error in one node may be too diluted at an output to show. */
-static bool has_several_sums(const ls_graph *graph) {
-    int sums = 0;
-    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
-        sums += ls_op_folds(node->op) && op_adds(node->op);
-    return sums > 1;
-}
-
 static bool leaves_doubt(const trial *t, const verdict *v) {
     bool is_blind = v->outcome == OUTCOME_UNJUDGED;
     if (!t->values || t->options->escalates == ESCALATE_ALWAYS)
@@ -69,17 +61,20 @@ static bool leaves_doubt(const trial *t, const verdict *v) {
     if (!t->liberties || t->options->escalates == ESCALATE_NEVER)
         return false;
     if (t->options->escalates == ESCALATE_AS_NEEDED)
-        return is_blind || v->least_error > SHARP_ENOUGH || has_several_sums(t->built.graph);
+        return is_blind || are_blunt(t, v->least_error) || has_several_sums(t->built.graph);
     bool is_slow = t->backend->supports && t->backend->supports->is_slow;
     return !is_slow && (is_blind || v->least_error > SHARP_ENOUGH_TO_FUZZ);
+}
+
+static bool speaks_for_outputs(const trial *t, const walk_result *walked) {
+    return walked->is_sound && runs_of(t) == 1 && !has_source_as_output(t->built.c);
 }
 
 /* Whether the untouched graph gives the very words that its nodes gave one by one. Then it is
  * within the contract, since each of them was. A failure that is not about cells becomes the
  * verdict. */
 static bool repeats_walk(trial *t, const walk_result *walked, verdict *v) {
-    if (!walked->is_sound || runs_of(t) > 1 || has_source_as_output(t->built.c) ||
-        !trial_load(t, 0, v))
+    if (!speaks_for_outputs(t, walked) || !trial_load(t, 0, v))
         return false;
     trial exact = *t;
     exact.values = walked->values;
@@ -143,6 +138,33 @@ static void judge_by_spread(trial *t, verdict *v) {
     measure_resolution(t, v);
 }
 
+/* A cell that the spread left open is no reason to accuse. But it agrees only if it is close to
+ * what the nodes gave one by one. */
+static void judge_open_cells(trial *t, const walk_result *walked, verdict *v) {
+    ls_list outputs = t->built.c->outputs;
+    for (size_t i = 0; i < outputs.length; i++) {
+        size_t index = t->built.graph->index_of[outputs.items[i]];
+        narrow_open_cells(t->values[index], t->allowed.sets[index], walked->values[index]->cells);
+    }
+    double share = t->share;
+    verdict seen = {.outcome = OUTCOME_OK};
+    if (compare_every_way(t, &seen)) {
+        *v = (verdict){.outcome = OUTCOME_OK};
+        measure_resolution(t, v);
+    } else if (!seen.table.kinds) {
+        *v = seen;
+    } else {
+        v->outcome = OUTCOME_UNJUDGED;
+        snprintf(
+            v->message, sizeof v->message,
+            "the spread cannot judge some cells of `%s`, and there the whole graph differs from "
+            "its nodes run one by one",
+            seen.node);
+        verdict_blame(v, t->built.c, seen.node_id);
+    }
+    t->share = share;
+}
+
 static bool is_open_to_doubt(const verdict *v) {
     return v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED;
 }
@@ -155,7 +177,7 @@ static bool may_use_spread(const trial *t, const verdict *v) {
     if (!t->liberties ||
         (t->options->escalates == ESCALATE_WHERE_IT_PAYS && !has_template(t->options->terms)))
         return false;
-    return v->outcome == OUTCOME_UNJUDGED || v->least_error > SHARP_ENOUGH;
+    return v->outcome == OUTCOME_UNJUDGED || are_blunt(t, v->least_error);
 }
 
 static void add_summary(verdict *v, model_summary summary) {
@@ -163,6 +185,24 @@ static void add_summary(verdict *v, model_summary summary) {
     if (v->model.was_needed || !v->table.kinds || !summary.was_needed)
         memcpy(summary.suspect, v->model.suspect, sizeof summary.suspect);
     v->model = summary;
+}
+
+static void judge_whole(trial *t, walk_result *walked, verdict *v) {
+    bool has_passed = t->values && v->outcome == OUTCOME_OK;
+    if (repeats_walk(t, walked, v)) {
+        pass_as_walked(t, walked, v);
+    } else if (is_open_to_doubt(v) && may_use_spread(t, v)) {
+        judge_by_spread(t, v);
+        bool has_open_cells = is_open_to_doubt(v) && v->unjudged_cells > 0;
+        if (has_open_cells && (!has_passed || has_several_sums(t->built.graph)) &&
+            speaks_for_outputs(t, walked))
+            judge_open_cells(t, walked, v);
+    }
+    walked->summary.was_needed = v->outcome == OUTCOME_DIVERGENCE;
+    if (v->table.kinds && walked->summary.nodes > 1 && walked->has_seen_each_node)
+        snprintf(v->together, sizeof v->together, "(the whole case)");
+    walked->summary.has_spread = t->is_estimated;
+    walked->summary.share = (float)t->share;
 }
 
 void escalate(trial *t, verdict *v) {
@@ -177,17 +217,8 @@ void escalate(trial *t, verdict *v) {
     if (!has_template(options->terms) &&
         (t->only_op < 0 || !t->values || options->escalates == ESCALATE_ALWAYS))
         walked = walk_model(t, v);
-    if (is_open_to_doubt(v)) {
-        if (repeats_walk(t, &walked, v))
-            pass_as_walked(t, &walked, v);
-        else if (is_open_to_doubt(v) && may_use_spread(t, v))
-            judge_by_spread(t, v);
-        walked.summary.was_needed = v->outcome == OUTCOME_DIVERGENCE;
-        if (v->table.kinds && walked.summary.nodes > 1)
-            snprintf(v->together, sizeof v->together, "(the whole case)");
-        walked.summary.has_spread = t->is_estimated;
-        walked.summary.share = (float)t->share;
-    }
+    if (is_open_to_doubt(v))
+        judge_whole(t, &walked, v);
     add_summary(v, walked.summary);
     ls_ref_values_free(t->built.graph, walked.values);
 }

@@ -91,7 +91,7 @@ bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v) 
     if (!trial_derive(&p->t, v) || !outputs_are_allowed(p, results, seen, v))
         return false;
     if (p->t.options->escalates == ESCALATE_WHERE_IT_PAYS ||
-        (!seen->is_blind && seen->least_error <= SHARP_ENOUGH))
+        (!seen->is_blind && !are_blunt(&p->t, seen->least_error)))
         return true;
     return part_is_within_spread(p, results, seen, v);
 }

@@ -75,17 +75,33 @@ static void release_operands(walk *w, size_t place) {
     }
 }
 
-/* Takes note of what went wrong with a part, and returns whether the walk goes on. A backend need
- * not take every part of a graph that it takes, so an exception in one is no finding. */
+/* A backend need not take every part of a graph that it takes, so an exception in one is no
+ * finding. */
+static bool is_refusal(const verdict *failure) {
+    return failure->outcome == OUTCOME_DECLINED ||
+           (failure->outcome == OUTCOME_DIVERGENCE && failure->mismatch == MISMATCH_REFUSAL);
+}
+
+static void count_refusal(walk *w, const verdict *failure) {
+    model_summary *summary = &w->result.summary;
+    if (summary->refused_pieces++ == 0)
+        snprintf(
+            summary->why_refused, sizeof summary->why_refused, "%.*s",
+            (int)fmin((double)strcspn(failure->message, "\n"), sizeof summary->why_refused - 1),
+            failure->message);
+}
+
+/* Takes note of what went wrong with a part, and returns whether the walk goes on. */
 static bool note(walk *w, const verdict *failure) {
     bool is_about_cells = failure->table.kinds != 0;
-    bool counts = is_about_cells ||
-                  (failure->outcome != OUTCOME_DECLINED && failure->outcome != OUTCOME_DIVERGENCE);
+    bool counts = !is_refusal(failure);
     if (counts && verdict_is_harmless(w->v)) {
         *w->v = *failure;
         w->v->model.was_needed = true;
         w->options.seeks_excuses = false;
     }
+    if (!counts)
+        count_refusal(w, failure);
     w->result.is_sound = false;
     return is_about_cells && w->options.nodes;
 }
@@ -177,6 +193,8 @@ static node_state state_of(walk *w, part *p, int64_t id, measure *seen, verdict 
     *failure = (verdict){.outcome = OUTCOME_OK};
     if (part_run(p, failure) && part_allows(p, p->made.request.outputs, seen, failure))
         return NODE_DOUBTFUL;
+    if (!failure->table.kinds && !w->result.summary.suspect[0])
+        snprintf(w->result.summary.suspect, NAME_BYTES, "%s", w->c->nodes[id].name);
     return failure->table.kinds ? NODE_FAULTY : NODE_UNJUDGED;
 }
 
@@ -223,8 +241,12 @@ static bool judge_window(walk *w, size_t first, size_t end) {
     if (stretch.count < 2 || w->options.escalates == ESCALATE_WHERE_IT_PAYS)
         return true;
     verdict failure = {.outcome = OUTCOME_OK};
-    w->result.summary.windows++;
-    if (window_agrees(&stretch, &failure) || failure.outcome == OUTCOME_DECLINED)
+    bool agrees = window_agrees(&stretch, &failure);
+    bool is_refused = !agrees && is_refusal(&failure);
+    w->result.summary.windows += !is_refused;
+    if (is_refused)
+        count_refusal(w, &failure);
+    if (agrees || is_refused)
         return true;
     for (size_t place = first; failure.table.kinds && place < end; place++) {
         node_row *row = &w->rows[place];
@@ -277,6 +299,7 @@ walk_result walk_model(const trial *whole, verdict *v) {
     bool is_planned = plan(&w) || verdict_out_of_memory(v);
     bool is_finished = is_planned && judge_all(&w);
     w.result.is_sound &= is_finished;
+    w.result.has_seen_each_node = is_finished;
     for (size_t index = 0; is_planned && index < w.graph->node_count; index++)
         drop_mended(&w, index);
     publish_rows(&w);

@@ -8,7 +8,8 @@ typedef struct walk_result {
     model_summary summary;
     /* Every node was judged, and found right on its own operands. */
     bool is_sound;
-    double least_error; /* The resolution of the node that was judged least sharply. */
+    bool has_seen_each_node; /* The walk did not end early. */
+    double least_error;      /* The resolution of the node that was judged least sharply. */
     op_set judged_ops;
     ls_tensor **values; /* By index. If the walk is sound, it holds the outputs' values. */
 } walk_result;

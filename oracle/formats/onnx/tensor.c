@@ -63,6 +63,9 @@ static bool read_external(const onnx_store *store, const Onnx__TensorProto *prot
     struct stat status;
     if (stat(file.text, &status) != 0 || !S_ISREG(status.st_mode))
         return case_fail(error, CASE_UNREADABLE, "its external data `%s` is not a file", location);
+    // A case knows its files by their mappings, so that no output replaces one.
+    if (store->holder && status.st_size > 0 && !case_map(store->holder, file.text, error))
+        return false;
     int descriptor = open(file.text, O_RDONLY | O_CLOEXEC);
     ssize_t count = descriptor < 0 ? -1 : pread(descriptor, cells, (size_t)bytes, offset);
     const char *why = count < 0 ? strerror(errno) : "it ends too soon";
