@@ -85,7 +85,7 @@ double memory_for(const instance *built, const backend *tested, bool has_contrac
 /* The most bytes of op nodes that are made and still to be read, at any one time. */
 static double peak_of_live_bytes(const instance *built) {
     const test_case *c = built->c;
-    bool *is_live = calloc(c->node_count, sizeof *is_live);
+    bool *is_live = calloc(c->node_count + 1, sizeof *is_live);
     if (!is_live)
         return INFINITY;
     double live = 0;

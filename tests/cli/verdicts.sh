@@ -146,9 +146,9 @@ test_a_known_fault_is_not_listed_beside_a_new_one() {
   exits 1 oracle triage "${planted[@]}" known.case --out known
   deep a.case relu5__scale
   exits 0 oracle diff "${planted[@]}" a.case --known known
-  deep a.case relu5__scale matmul32__term
+  deep a.case relu5__scale relu45__fused
   exits 1 oracle diff "${planted[@]}" a.case --known known --json
-  holds '[.cases[0].faulty[].node] == ["matmul32__term"]'
+  holds '[.cases[0].faulty[].node] == ["relu45__fused"]'
 }
 
 test_an_unbounded_resolution_is_still_json() {
