@@ -103,7 +103,7 @@ static void write_account(FILE *out, const case_result *result) {
     }
     if (is_finding && result->nodes)
         write_faults(out, result);
-    else if (v->outcome == OUTCOME_OK && v->model.has_spread)
+    else if (v->outcome == OUTCOME_OK && v->model.has_spread && v->is_estimated)
         fprintf(out,
                 "estimated: the whole graph is within its spread, and uses %.2g%% of what that "
                 "allows\n",

@@ -12,10 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_FROZEN = 64,
-};
-
 /* The op node of `c` that the reduced case ends with, or -1. Reducing keeps the names. */
 static int64_t find_culprit(const test_case *c, const char *reduced) {
     case_error error;
@@ -78,7 +74,8 @@ const char *recognise(const triager *t, json_t *known, const char *text, size_t 
                       char **rest) {
     const char *first = NULL;
     *rest = NULL;
-    for (int round = 0; text && round < MOST_FROZEN && json_object_size(known) > 0; round++) {
+    // Each round takes an op out of the case, so the rounds come to an end.
+    for (int round = 0; text && json_object_size(known) > 0; round++) {
         witness w = {t->judges, t->order, .suspects_hang = true};
         if (!witness_find(&w, text, length, round == 0 ? FIND_ROUNDS : 1))
             break;

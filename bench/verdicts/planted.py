@@ -28,7 +28,7 @@ class Planted(numpy_adapter.NumPy):
         fault = node.name.partition("__")[2]
         if fault == "term" and node.op == "matmul":
             return f"{operands[0]}[..., :-1] @ {operands[1]}[..., :-1, :]"
-        if fault == "term":
+        if fault == "term" and node.op == "reduce_mean":
             terms = f"np.float32({operands[0]}.shape[-1])"
             return f"{operands[0]}[..., :-1].sum(-1, keepdims=True) / {terms}"
         sound = super().expression(node, operands)

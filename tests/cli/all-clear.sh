@@ -13,22 +13,25 @@ test_a_case_that_is_not_judged_is_trouble_beside_any_others() {
   printf '%s\n' 'import numpy as np' 'def prepare(graph, options):' \
     '  return lambda *x: [np.zeros(node.shape, np.float32) for node in graph.outputs]' >zeros.py
   make_case zero.case 'x = input [9] uniform 1' 'y = sub x x'
-  exits 2 oracle diff --backend zeros.py zero.case "$root/tests/cli/block.case" --junit report.xml
+  make_case cancels.case 'x = input [3] {1e30, 1, -1e30}' 'y = reduce_sum x'
+  exits 2 oracle diff --backend zeros.py zero.case cancels.case --junit report.xml
   says '1 agree, 0 failed, 1 in trouble (1 not judged)'
-  says 'block.case:43:1: not judged'
+  says 'cancels.case:3:1: not judged'
   says '<error type="unjudged"' report.xml
-  exits 2 oracle diff --backend numpy --json zero.case "$root/tests/cli/block.case"
+  exits 2 oracle diff --backend numpy --json zero.case cancels.case
   holds '[.cases[] | .outcome, .status] == ["ok", 0, "unjudged", 2] and .unjudged == 1'
-  exits 2 oracle triage --backend zeros.py "$root/tests/cli/block.case" --out dir
+  exits 2 oracle triage --backend zeros.py cancels.case --out dir
+  exits 1 oracle diff --backend zeros.py "$root/tests/cli/block.case"
+  exits 1 oracle triage --backend zeros.py "$root/tests/cli/block.case" --out found
 }
 
 test_each_verdict_gives_its_resolution() {
   make_case a.case 'x = input [8,256] uniform 1' 'w = param [256,8] uniform 2' 'y = matmul x w'
   exits 0 oracle diff --backend numpy a.case --junit report.xml
-  says 'would notice an error of 0.035%'
-  says 'would notice an error of 0.035%' report.xml
+  says 'would notice an error of 0.0044%'
+  says 'would notice an error of 0.0044%' report.xml
   exits 0 oracle diff --backend numpy a.case --json
-  holds '.cases[0].resolution > 2e-4 and .resolution < 5e-4'
+  holds '.cases[0].resolution > 3e-5 and .resolution < 6e-5 and .cases[0].basis == "proved"'
 }
 
 test_a_campaign_that_judges_few_cells_is_incomplete() {

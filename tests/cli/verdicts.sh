@@ -146,9 +146,12 @@ test_a_known_fault_is_not_listed_beside_a_new_one() {
   exits 1 oracle triage "${planted[@]}" known.case --out known
   deep a.case relu5__scale
   exits 0 oracle diff "${planted[@]}" a.case --known known
-  deep a.case relu5__scale relu45__fused
+  make_case a.case 'n0__scale = input [2,2] {1, 2, 3, 4}'
+  local i
+  for i in {1..70}; do echo "n${i}__scale = relu n$((i - 1))__scale"; done >>a.case
+  printf '%s\n' 'last__term = matmul n70__scale n70__scale' 'y = neg last__term' >>a.case
   exits 1 oracle diff "${planted[@]}" a.case --known known --json
-  holds '[.cases[0].faulty[].node] == ["relu45__fused"]'
+  holds '[.cases[0].faulty[].node] == ["last__term"]'
 }
 
 test_an_unbounded_resolution_is_still_json() {

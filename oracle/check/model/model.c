@@ -197,6 +197,8 @@ static void judge_whole(trial *t, walk_result *walked, verdict *v) {
         if (has_open_cells && (!has_passed || has_several_sums(t->built.graph)) &&
             speaks_for_outputs(t, walked))
             judge_open_cells(t, walked, v);
+        // For one op the intervals are the contract itself, and the spread only makes them sharper.
+        v->is_estimated &= !(has_passed && t->only_op >= 0 && v->outcome == OUTCOME_OK);
     }
     walked->summary.was_needed = v->outcome == OUTCOME_DIVERGENCE;
     if (v->table.kinds && walked->summary.nodes > 1 && walked->has_seen_each_node)
