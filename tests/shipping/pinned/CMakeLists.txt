@@ -5,8 +5,8 @@ cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
 add_subdirectory(${root} lockstep EXCLUDE_FROM_ALL)
 
 file(GLOB sources ${root}/oracle/support/*.c ${root}/oracle/case/*.c ${root}/oracle/backends/*.c
-     ${root}/oracle/contract/*.c ${root}/oracle/check/*.c)
-list(FILTER sources EXCLUDE REGEX "/(timing|record|registry)\\.c$")
+     ${root}/oracle/contract/*.c ${root}/oracle/check/*.c ${root}/oracle/check/model/*.c)
+list(FILTER sources EXCLUDE REGEX "/(timing|record|registry|reproducer)\\.c$")
 add_executable(pinned ${root}/tests/replay/main.c ${root}/tests/replay/misuse.c ${sources})
 target_include_directories(pinned PRIVATE ${root})
 target_compile_definitions(pinned PRIVATE _GNU_SOURCE XXH_INLINE_ALL LOCKSTEP_VERSION="")
