@@ -204,6 +204,16 @@ sys.exit(status)' "$oracle" diff "${limited[@]}"
   says 'stopped early'
 }
 
+test_the_default_timeout_grows_with_the_work() {
+  printf '%s\n' 'import time' 'naps = [62]' 'def prepare(graph, options):' \
+    '  time.sleep(naps.pop() if naps else 0)' '  return lambda x, w: [x @ w]' >napping.py
+  make_case a.case 'x = input [256,2048] cycle {1, 2, 3}' 'w = param [2048,2048] cycle {1, -1, 2}' \
+    'y = matmul x w'
+  exits 0 oracle diff --backend napping.py a.case
+  exits 1 oracle diff --backend napping.py a.case --timeout 1
+  says hung
+}
+
 test_what_a_folder_hides_is_named() {
   mkdir -p cases/.old
   one_op cases/a.case neg
