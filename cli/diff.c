@@ -114,7 +114,8 @@ static bool start_workers(diff_state *diff) {
     return true;
 }
 
-/* Reports a failure that a known one had hidden, at its place in the case as written. */
+/* Reports a failure or trouble that a known failure had hidden, at its place in the case as
+ * written. */
 static void judge_rest(diff_state *diff, work_order order, const char *rest, case_result *result) {
     case_error error;
     test_case *c = case_decode_mapped(order.text, order.text_length, order.has_files, &error);
@@ -125,7 +126,7 @@ static void judge_rest(diff_state *diff, work_order order, const char *rest, cas
     panel_judge(&diff->judges, PANEL_ALL, &order, &hidden);
     if (c)
         verdict_relocate(&hidden.verdict, c);
-    if (verdict_status(&hidden.verdict) == STATUS_FINDING) {
+    if (verdict_status(&hidden.verdict) != STATUS_CLEAN) {
         result->ruling = hidden;
         result_take_nodes(result);
     }

@@ -77,8 +77,11 @@ const char *recognise(const triager *t, json_t *known, const char *text, size_t 
     // Each round takes an op out of the case, so the rounds come to an end.
     for (int round = 0; text && json_object_size(known) > 0; round++) {
         witness w = {t->judges, t->order, .suspects_hang = true};
-        if (!witness_find(&w, text, length, round == 0 ? FIND_ROUNDS : 1))
+        if (!witness_find(&w, text, length, round == 0 ? FIND_ROUNDS : 1)) {
+            if (verdict_status(&w.seen.verdict) == STATUS_TROUBLE)
+                return NULL;
             break;
+        }
         char *reduced = witness_reduce(&w, text, length, REDUCE_SECONDS);
         const char *name = findings_match(known, signature_of(&w, reduced).text);
         char *next =

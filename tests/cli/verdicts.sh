@@ -154,6 +154,17 @@ test_a_known_fault_is_not_listed_beside_a_new_one() {
   holds '[.cases[0].faulty[].node] == ["last__term"]'
 }
 
+test_a_known_fault_does_not_excuse_what_cannot_be_judged() {
+  make_case known.case 'x = input [4] iota' 'relu5__scale = relu x'
+  exits 1 oracle triage "${planted[@]}" known.case --out known
+  cp known.case a.case
+  printf '%s\n' 'terms = param [3] {1, 2, 3}' 'y = reduce_sum terms' 'output relu5__scale y' >>a.case
+  exits 0 oracle diff "${planted[@]}" a.case --known known
+  sed -i 's/{1, 2, 3}/{1e30, 1, -1e30}/' a.case
+  exits 2 oracle diff "${planted[@]}" a.case --known known
+  says 'a.case:5:1: not judged'
+}
+
 test_an_unbounded_resolution_is_still_json() {
   make_case a.case 'x = input [3] {1e-40, 0, 0}' 'y = log x'
   exits 0 oracle diff --backend liberal a.case --json
