@@ -1,10 +1,8 @@
 /* --input and --dim. */
 #include "cli/options.h"
 #include "cli/source.h"
-#include "oracle/case/edit.h"
 #include "oracle/case/file.h"
 #include "oracle/formats/data_files.h"
-#include "oracle/formats/npy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +13,7 @@ enum {
     OPTION_DIM,
 };
 
-/* A regular file is mapped. Anything else, such as a pipe, can be read only once, and so is copied.
- */
+/* A regular file is mapped. Anything else, such as a pipe, is copied. */
 static bool load_array(test_case *holder, const char *where, binding *input, case_error *error) {
     path real;
     struct stat status;
@@ -25,15 +22,10 @@ static bool load_array(test_case *holder, const char *where, binding *input, cas
         return data_of_npy(holder, real.text, &input->shape, &input->data, error);
     size_t length;
     char *bytes = case_file_load(where, &length, error);
-    ls_tensor *array = bytes ? npy_read(bytes, length, error) : NULL;
+    bool is_read =
+        bytes && data_copied_from_npy(holder, bytes, length, &input->shape, &input->data, error);
     free(bytes);
-    if (!array)
-        return false;
-    size_t count = (size_t)array->count;
-    input->shape = array->shape;
-    input->data.words = (word_list){count, case_keep(holder, array->cells, count, sizeof(float))};
-    ls_tensor_free(array);
-    return true;
+    return is_read;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {

@@ -194,8 +194,8 @@ static const struct argp_option option_list[] = {
      "Run only cases whose inputs are numbers in this range, such as -1e4:1e4", 0},
     {"timeout", OPTION_TIMEOUT, "TIME", 0,
      "The time that a case may take in a worker, such as 30, 500ms or 2m (default: 60 seconds, and "
-     "more for a large model; in a "
-     "campaign it is for one call of the backend, and 5; for a compiler, 10 minutes)",
+     "more for a large model; in a campaign it is for one call of the backend, and 5; for a "
+     "compiler, 10 minutes)",
      0},
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0,
      "Refuse a case that needs more, such as 512M or 8G (default: half of the RAM)", 0},

@@ -47,18 +47,20 @@ static bool load(source *s, const bindings *given, case_error *error) {
     if (has_extension(file.text, ".npy"))
         return case_fail(error, CASE_SYNTAX,
                          "an array is no case; give it to one with --input NAME=FILE");
-    if (is_model(file.text))
+    if (is_model(file.text)) {
         s->c = onnx_import_file(&(onnx_surroundings){file.text, has_data ? s->path : NULL, *given},
                                 error);
-    else if (!load_case(s, given, error))
+        if (!s->c)
+            return false;
+    } else if (!load_case(s, given, error)) {
         return false;
-    else if (!s->c)
-        return true;
-    if (!s->c)
-        return false;
-    s->has_files = case_names_files(s->c);
-    s->text = required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length));
-    return s->is_rewritten = true;
+    }
+    s->is_rewritten = s->c != NULL;
+    if (s->is_rewritten) {
+        s->has_files = case_names_files(s->c);
+        s->text = required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length));
+    }
+    return true;
 }
 
 bool source_open(source *s, const char *where, const bindings *given, verdict *v) {

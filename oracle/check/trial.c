@@ -155,8 +155,7 @@ bool fail_as_sampled(const ls_error *error, verdict *v) {
 /* The fast runtime never judges itself, nor the backends that are built on it. */
 static bool is_sampled(const trial *t) {
     bool is_independent = t->backend->supports || (t->liberties && t->backend != &fast_backend);
-    return is_independent &&
-           t->built.c->settings[SETTING_FPMODE] == setting_table[SETTING_FPMODE].unset &&
+    return is_independent && has_usual_fpmode(t) &&
            work_of(&t->built) > (t->is_part ? SMALL_PART_WORK : REAL_SIZE_WORK);
 }
 

@@ -25,8 +25,8 @@ typedef struct check_options {
     bool skips_locating;
     const backend *rival; /* The --against backend that `terms` names, or NULL. */
     escalation escalates;
-    node_table
-        *nodes; /* Unless this is NULL, every faulty node is sought and not only the first. */
+    /* Unless this is NULL, every faulty node is sought and not only the first. */
+    node_table *nodes;
 } check_options;
 
 struct trial {
@@ -45,8 +45,8 @@ struct trial {
     bool is_part;            /* The case was cut from a model, so many more like it will follow. */
     bool is_estimated;       /* The spread has narrowed the outputs' allowed words. */
     bool holds_only_outputs; /* The other nodes have no values and no allowed words. */
-    double
-        share; /* The worst error since the spread narrowed them, as a share of what is allowed. */
+    /* The worst error since the spread narrowed them, as a share of what is allowed. */
+    double share;
     call_log log;
     double longest_call; /* The backend's longest call, in seconds. */
     double spare_memory; /* bytes of --max-memory that the check itself does not need */
@@ -74,6 +74,10 @@ static inline bool trial_denote(trial *t, int64_t run, verdict *v) {
 
 /* Sets the verdict for a failure of a function in sampled.h. Returns false. */
 bool fail_as_sampled(const ls_error *error, verdict *v);
+
+static inline bool has_usual_fpmode(const trial *t) {
+    return t->built.c->settings[SETTING_FPMODE] == setting_table[SETTING_FPMODE].unset;
+}
 
 bool trial_has_route(const trial *t, route way);
 

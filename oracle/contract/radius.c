@@ -23,7 +23,8 @@ typedef struct factors {
     bool has_negative;
 } factors;
 
-bool is_large_matmul(const ls_shape *left, const ls_shape *result) {
+/* Whether a matmul has enough terms to repay the method. */
+static bool is_large_matmul(const ls_shape *left, const ls_shape *result) {
     int64_t terms = left->extents[left->rank - 1];
     return terms <= MOST_TERMS_IN_A_SUM &&
            (double)terms * (double)ls_shape_count(result) >= LEAST_TERMS;

@@ -6,13 +6,10 @@
 
 typedef enum radius_result {
     RADIUS_DONE,
-    RADIUS_UNFIT, /* The matmul is small, has a fixed order, or has factors that are not ordinary.
-                   */
+    /* The matmul is small, has a fixed order, or has factors that are not ordinary. */
+    RADIUS_UNFIT,
     RADIUS_FAILED,
 } radius_result;
-
-/* Whether a matmul has enough terms to repay the method. */
-bool is_large_matmul(const ls_shape *left, const ls_shape *result);
 
 /* An operand whose `sets` are NULL can only be its `words`. Fails as sampled_matmul does. */
 radius_result allow_matmul_by_radius(const node_contract *rules, operand left, operand right,

@@ -98,8 +98,8 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
         const float *sizes = noise->cells + first;
         float *cells = r->noisy[run][index]->cells + first;
         int64_t count = noise->count - first < SHARES ? noise->count - first : SHARES;
-#if !defined(                                                                                      \
-    __clang__) // clang needs no telling, and warns where a sanitizer keeps it from obeying.
+// clang vectorises this anyway, and warns about the pragma where a sanitizer prevents that.
+#ifndef __clang__
 #pragma omp simd
 #endif
         for (int64_t i = 0; i < count; i++) {
@@ -230,7 +230,9 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
     runs r = {job, graph, calloc(count * (1 + NOISY_RUNS), sizeof(ls_tensor *)),
               .readers = calloc(count, sizeof(int64_t)), .error = error};
     bool is_open = r.clean && r.readers;
-    bool is_done = is_open || ls_out_of_memory(error) == LS_OK;
+    bool is_done = is_open;
+    if (!is_open)
+        ls_out_of_memory(error);
     for (size_t run = 0; is_open && run < NOISY_RUNS; run++)
         r.noisy[run] = r.clean + (1 + run) * count;
     draw_shares(&r);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "oracle/case/edit.h"
+#include "oracle/case/find.h"
 #include "oracle/case/read.h"
 #include "oracle/formats/decode.h"
 #include "oracle/formats/mapping.h"
@@ -30,6 +31,19 @@ static int64_t cells_of(const case_node *node) {
     return ls_shape_count(&shape);
 }
 
+bool data_copied_from_npy(test_case *holder, const char *bytes, size_t length, ls_shape *shape,
+                          case_data *data, case_error *error) {
+    ls_tensor *array = npy_read(bytes, length, error);
+    if (!array)
+        return false;
+    size_t count = (size_t)array->count;
+    *shape = array->shape;
+    data->kind = DATA_LISTED;
+    data->words = (word_list){count, case_keep(holder, array->cells, count, sizeof(float))};
+    ls_tensor_free(array);
+    return true;
+}
+
 bool data_of_npy(test_case *holder, const char *where, ls_shape *shape, case_data *data,
                  case_error *error) {
     const mapping *file = case_map(holder, where, error);
@@ -43,12 +57,7 @@ bool data_of_npy(test_case *holder, const char *where, ls_shape *shape, case_dat
         return case_fail(error, CASE_LIMIT,
                          "so large an array must be little-endian and in C order; convert it with "
                          "numpy.save(FILE, numpy.load(FILE).astype('<f4', order='C'))");
-    ls_tensor *array = required(npy_read(file->bytes, file->size, error));
-    data->kind = DATA_LISTED;
-    data->words =
-        (word_list){(size_t)count, case_keep(holder, array->cells, (size_t)count, sizeof(float))};
-    ls_tensor_free(array);
-    return true;
+    return data_copied_from_npy(holder, file->bytes, file->size, shape, data, error);
 }
 
 static bool map_raw(test_case *c, case_node *node, const char *where, case_error *error) {
@@ -79,10 +88,8 @@ static bool resolve(test_case *c, case_node *node, const char *case_path, header
         return false;
     if (named->offset >= 0)
         return map_raw(c, node, real.text, error);
-    const char *extension = strrchr(named->path, '.');
-    bool is_safetensors =
-        named->tensor || (extension && strcasecmp(extension, ".safetensors") == 0);
-    if (!is_safetensors && !(extension && strcasecmp(extension, ".npy") == 0))
+    bool is_safetensors = named->tensor || has_extension(named->path, ".safetensors");
+    if (!is_safetensors && !has_extension(named->path, ".npy"))
         return case_fail(error, CASE_SYNTAX,
                          "%.200s is no .npy or .safetensors file; for raw words, add `offset=0`",
                          named->path);

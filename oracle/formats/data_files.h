@@ -12,6 +12,10 @@ bool files_resolve(test_case *c, const char *case_path, case_error *error);
 bool data_of_npy(test_case *holder, const char *where, ls_shape *shape, case_data *data,
                  case_error *error);
 
+/* The same for the bytes of an .npy file, whose cells are copied. */
+bool data_copied_from_npy(test_case *holder, const char *bytes, size_t length, ls_shape *shape,
+                          case_data *data, case_error *error);
+
 /* Works like case_decode. With `has_files`, the text is that of a case that files_resolve has seen,
  * and its files are mapped again. */
 test_case *case_decode_mapped(const char *text, size_t length, bool has_files, case_error *error);

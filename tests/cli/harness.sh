@@ -94,6 +94,15 @@ run_tests() {
   return "$result"
 }
 
+# Loads a page of the current folder in headless Chromium, and saves its DOM as `dom`.
+dump_dom() {
+  local as_root=()
+  ((EUID != 0)) || as_root=(--no-sandbox)
+  chromium --headless --disable-gpu --no-first-run --disable-background-networking \
+    --disable-component-update --disable-sync --user-data-dir="$PWD/profile" "${as_root[@]}" \
+    --dump-dom "$PWD/$1" >dom 2>browser.log
+}
+
 # Cases that fail on the faulty backend of the same name.
 tail_13() { make_case "$1" 'x = input [3,15] uniform 1' "y = ${2:-exp} x" 'z = sum y'; }
 max_nan_tail() { make_case "$1" 'x = input [20] iota' 'b = param [] {nan}' 'y = max x b'; }

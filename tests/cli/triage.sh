@@ -134,16 +134,13 @@ test_format_1_opens_and_a_newer_one_is_refused() {
 }
 
 test_the_report_keeps_text_as_text_in_a_browser() {
-  local dir="it's <img src=x>" flags=()
+  local dir="it's <img src=x>"
   cp -r "$root/tests/formats/campaign-1" "$dir"
   echo '# </pre><script>document.title = "ran"</script>' >>"$dir/findings/neg-unwritten-long/repro.case"
   sed -i 's|"title": "|&<iframe>|' "$dir"/findings/*/finding.json
   over_read a.case
   exits 0 oracle triage a.case --out "$dir"
-  ((EUID != 0)) || flags=(--no-sandbox)
-  chromium --headless --disable-gpu --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --user-data-dir="$PWD/profile" "${flags[@]}" \
-    --dump-dom "$PWD/$dir/report.html" >dom 2>browser.log
+  dump_dom "$dir/report.html"
   says '&lt;/pre&gt;&lt;script&gt;' dom
   says '<path class="differs" d="M12 0' dom
   says '<polyline' dom

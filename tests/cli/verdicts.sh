@@ -267,14 +267,11 @@ test_a_campaign_files_nothing_that_is_excluded() {
 }
 
 test_the_picture_in_a_browser() {
-  local flags=() name='<img src=x>.case'
+  local name='<img src=x>.case'
   deep "$name" matmul32__scale
   deep sound.case
   exits 1 oracle diff "${planted[@]}" "$name" sound.case --html nodes.html
-  ((EUID != 0)) || flags=(--no-sandbox)
-  chromium --headless --disable-gpu --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --user-data-dir="$PWD/profile" "${flags[@]}" \
-    --dump-dom "$PWD/nodes.html" >dom 2>browser.log
+  dump_dom nodes.html
   says '&lt;img src=x&gt;.case' dom
   lacks '<img' dom
   bars() { xmllint --html --xpath "count(//article[$1]/figure[1]//path[@class='$2'])" dom 2>/dev/null; }

@@ -32,10 +32,6 @@ static int64_t runs_of(const trial *t) {
     return backend_setting(t->backend, t->built.c, SETTING_RUNS);
 }
 
-static bool has_usual_fpmode(const trial *t) {
-    return t->built.c->settings[SETTING_FPMODE] == setting_table[SETTING_FPMODE].unset;
-}
-
 static bool has_source_as_output(const test_case *c) {
     for (size_t i = 0; i < c->outputs.length; i++)
         if (ls_op_is_source(c->nodes[c->outputs.items[i]].op))

@@ -75,7 +75,7 @@ bool window_agrees(window *w, verdict *v) {
             drop(w, end - stretch, stretch, v);
     w->seeks_proof = true;
     if (v->is_estimated)
-        drop(w, 0, 0, v);
+        drop(w, 0, 0, v); // This drops no node, and only judges the window again by intervals.
     const case_node *nodes = w->from->c->nodes;
     for (size_t i = 0; w->count > 1 && i < w->count; i++)
         append_name(v->together, sizeof v->together, nodes[w->nodes[i]].name);
