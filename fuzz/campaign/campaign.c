@@ -113,6 +113,7 @@ static bool prepare(campaign *c) {
         !fuzzers_plan(c, cores))
         return false;
     forget_symptoms(c->folder.inbox.text);
+    catch_signals(); // Once the campaign has said that it runs, a stop must end in a summary.
     say(c, "%s %s for %s on %d core%s, seed %" PRIu64 ", in %s",
         c->is_resumed ? "resuming: fuzzing" : "fuzzing", c->plan.order.backend,
         format_duration(c->plan.seconds - c->earlier_seconds).text, cores, cores == 1 ? "" : "s",
@@ -271,7 +272,6 @@ int campaign_run(const campaign_plan *plan) {
     signal(SIGXFSZ, SIG_IGN);
     adopt_orphans();
     if (prepare(&c)) {
-        catch_signals();
         fuzz(&c);
         status = conclude(&c);
     }

@@ -24,6 +24,10 @@ enum {
     PASSED,
 };
 
+enum {
+    SEED_POLL_MICROSECONDS = 5000,
+};
+
 static bool is_fixed(const json_t *record) {
     return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
 }
@@ -148,10 +152,17 @@ bool check_seeds(campaign *c) {
             find_cases(*seeds, check_seed, &t);
         _exit(STATUS_CLEAN);
     }
+    if (child < 0)
+        return false;
     int status = -1;
-    if (child > 0 && (waitpid(child, &status, 0) < 0 || status != 0) && !was_stopped(c, status))
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (*c->interrupted)
+            kill(-child, SIGKILL);
+        usleep(SEED_POLL_MICROSECONDS);
+    }
+    if (status != 0 && !was_stopped(c, status))
         report_trouble(c, "not every seed could be checked");
-    return child > 0 && load_findings(c, true);
+    return load_findings(c, true);
 }
 
 static _Noreturn void triage_sample(const campaign *c, triager *t, const char *name) {

@@ -103,6 +103,14 @@ test_a_seed_that_hangs() {
   await found 'concat-hang-empty'
 }
 
+test_a_stop_while_the_seeds_are_checked_ends_in_a_summary() {
+  hang a.case
+  start "${small[@]}" --time 1h --engine libfuzzer --backend faulty:hang --seeds a.case --timeout 1h
+  await grep -q 'fuzzing faulty:hang for' log
+  stop 2
+  says INCOMPLETE log
+}
+
 test_bad_requests() {
   make_case a.case 'x = oops'
   exits 2 oracle fuzz "${small[@]}" --time 1 --seeds a.case
