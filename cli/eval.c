@@ -72,8 +72,8 @@ static void print_outputs(const eval_state *eval) {
     for (size_t i = 0; i < eval->outputs.count; i++) {
         const ls_tensor *output = eval->outputs.items[i];
         printf("%s %s ", eval->s.c->nodes[eval->s.c->outputs.items[i]].name,
-               ls_shape_format(&output->shape).text);
-        write_words(stdout, words_of(output), (write_style){0});
+               ls_shape_format_typed(&output->shape).text);
+        write_words(stdout, words_of(output), (write_style){.type = output->shape.type});
         putchar('\n');
     }
 }
@@ -112,7 +112,7 @@ static int save_outputs(const eval_state *eval, const char *folder) {
         free(bytes);
         if (!saved)
             return STATUS_TROUBLE;
-        print_line("%s %s", where.text, ls_shape_format(&output->shape).text);
+        print_line("%s %s", where.text, ls_shape_format_typed(&output->shape).text);
     }
     return STATUS_CLEAN;
 }

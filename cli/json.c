@@ -43,9 +43,9 @@ static void set_names(json_t *object, const char *key, const char *list) {
 }
 
 /* A word is written as text, since JSON's numbers have no NaN or infinity. */
-static json_t *word_to_json(float word) {
-    return json_pack("{ss ss}", "value", word_format(word).text, "bits",
-                     word_format_bits(word).text);
+static json_t *word_to_json(ls_type type, float word) {
+    return json_pack("{ss ss}", "value", cell_format(type, word).text, "bits",
+                     cell_format_bits(type, word).text);
 }
 
 static json_t *cell_to_json(const cell_table *table, const shown_cell *cell) {
@@ -54,16 +54,17 @@ static json_t *cell_to_json(const cell_table *table, const shown_cell *cell) {
     for (int axis = 0; axis < table->rank; axis++)
         json_array_append_new(coordinates, json_integer(cell->coordinates.at[axis]));
     for (int i = 0; i < table->operand_count; i++)
-        json_array_append_new(operands, word_to_json(cell->operands[i]));
-    json_t *object =
-        json_pack("{so so so so}", "coordinates", coordinates, "operands", operands, "expected",
-                  word_to_json(cell->wanted), "actual", word_to_json(cell->got));
+        json_array_append_new(operands, word_to_json(table->operand_types[i], cell->operands[i]));
+    json_t *object = json_pack("{so so so so}", "coordinates", coordinates, "operands", operands,
+                               "expected", word_to_json(table->type, cell->wanted), "actual",
+                               word_to_json(table->type, cell->got));
     set_text(object, "allowed", cell->allowed);
     return object;
 }
 
 static void add_cells(json_t *object, const cell_table *table) {
     set_integer(object, "differing_cells", table->differing);
+    set_text(object, "type", ls_types[table->type].name);
     set_integer(object, "total_cells", table->total);
     json_object_set_new(object, "expected_xxh3", json_sprintf("%016" PRIx64, table->wanted_hash));
     json_object_set_new(object, "actual_xxh3", json_sprintf("%016" PRIx64, table->got_hash));

@@ -129,8 +129,8 @@ static void parse_values(choice *chosen, const char *text, struct argp_state *st
     const char *colon = strchr(text, ':');
     check_terms *terms = &chosen->terms;
     if (!colon || colon == text || !colon[1] ||
-        word_read(text, (size_t)(colon - text), &terms->least_value) ||
-        word_read(colon + 1, strlen(colon + 1), &terms->most_value) ||
+        word_read(LS_F32, text, (size_t)(colon - text), &terms->least_value) ||
+        word_read(LS_F32, colon + 1, strlen(colon + 1), &terms->most_value) ||
         !isless(terms->least_value, terms->most_value))
         argp_error(state, "--values takes LEAST:MOST, such as -1e4:1e4, not `%s`", text);
     chosen->values = text;

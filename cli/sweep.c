@@ -54,7 +54,7 @@ static const struct argp_option option_list[] = {
 
 static float parse_word(const char *option, const char *text, struct argp_state *state) {
     float word = 0;
-    const char *why = text[0] ? word_read(text, strlen(text), &word) : "is not a word";
+    const char *why = text[0] ? word_read(LS_F32, text, strlen(text), &word) : "is not a word";
     if (why)
         argp_error(state, "in %s, `%s` %s", option, text, why);
     return word;
@@ -121,7 +121,7 @@ static void parse_attribute(sweep_plan *plan, const char *text, struct argp_stat
         if (!ls_op_takes(plan->op, key) || strlen(name) != length ||
             strncasecmp(text, name, length) != 0)
             continue;
-        if (ls_keys[key].type == LS_TYPE_WORD)
+        if (ls_keys[key].kind == LS_KIND_WORD)
             plan->attrs.of[key].word = parse_word(name, text + length + 1, state);
         else
             plan->attrs.of[key].integer =

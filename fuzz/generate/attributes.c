@@ -49,22 +49,25 @@ static int64_t random_index_along(dice *d, ls_key key, const ls_attrs *attrs, in
 
 static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *from) {
     ls_rule rule = ls_ops[op].rule;
-    switch (ls_keys[key].type) {
-    case LS_TYPE_WORD:
+    switch (ls_keys[key].kind) {
+    case LS_KIND_WORD:
         return (ls_value){.word = random_word(d)};
-    case LS_TYPE_FLAG:
+    case LS_KIND_FLAG:
         return (ls_value){.integer = chance(d->dice, 50)};
-    case LS_TYPE_AXES:
+    case LS_KIND_AXES:
         return (ls_value){.list = rule == LS_RULE_REDUCE ? random_axes(d, from->rank)
                                                          : random_permutation(d, from->rank)};
-    case LS_TYPE_SHAPE: {
+    case LS_KIND_SHAPE: {
         ls_shape shape = rule == LS_RULE_RESHAPE ? regrouped_shape(d->dice, from)
                                                  : widened_shape(d->dice, from, d->tensor_cells);
         return (ls_value){.list = draft_extents(d, &shape)};
     }
-    case LS_TYPE_INDEX:
+    case LS_KIND_TYPE:
+    case LS_KIND_LENGTH:
+        return (ls_value){.integer = key == LS_KEY_BLOCK};
+    case LS_KIND_INDEX:
         return (ls_value){{0}}; // An index is drawn later, once the axis is known.
-    case LS_TYPE_AXIS:
+    case LS_KIND_AXIS:
         break;
     }
     int last = from->rank - (rule == LS_RULE_SWAP ? 2 : 1);
@@ -83,7 +86,7 @@ ls_attrs random_attrs(draft *d, ls_op op, const ls_shape *from) {
     // The indices are drawn from the last key back, since the bounds depend on the step.
     for (int key = LS_KEY_TOTAL - 1; from->rank > 0 && key >= 0; key--) {
         int64_t axis = (attrs.of[LS_KEY_AXIS].integer + from->rank) % from->rank;
-        if (ls_keys[key].type == LS_TYPE_INDEX && ls_attrs_hold(&attrs, op, (ls_key)key))
+        if (ls_keys[key].kind == LS_KIND_INDEX && ls_attrs_hold(&attrs, op, (ls_key)key))
             attrs.of[key].integer =
                 random_index_along(d->dice, (ls_key)key, &attrs, from->extents[axis]);
     }

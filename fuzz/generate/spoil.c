@@ -79,8 +79,8 @@ static void damage_attribute(draft *d, case_node *node) {
         if (!ls_attrs_hold(&node->attrs, node->op, key))
             continue;
         if (ls_key_is_list(key))
-            damage_list(d, &value->list, ls_keys[key].type == LS_TYPE_SHAPE ? 0 : INT64_MIN);
-        else if (ls_keys[key].type == LS_TYPE_AXIS || key == LS_KEY_STEP)
+            damage_list(d, &value->list, ls_keys[key].kind == LS_KIND_SHAPE ? 0 : INT64_MIN);
+        else if (ls_keys[key].kind == LS_KIND_AXIS || key == LS_KEY_STEP)
             value->integer = odd_number(d->dice, value->integer) * (chance(d->dice, 30) ? -1 : 1);
     }
 }

@@ -43,8 +43,9 @@ static void set_up(const job *j, thread_state *own, int64_t position) {
     }
     for (int i = 0; i < chain->step_count; i++) {
         const ls_step *step = &chain->steps[i];
-        own->kernels[i] =
-            (step->is_raw && kernels->raw[step->op] ? kernels->raw : kernels->of)[step->op];
+        own->kernels[i] = step->is_raw && kernels->raw[step->op]
+                              ? kernels->raw[step->op]
+                              : ls_kernel_of(kernels, step->op, step->arithmetic);
         if (step->then != LS_OP_INPUT)
             own->kernels[i] = kernels->raw_then[step->op];
         own->cells[LS_MOST_OPERANDS + i] = own->tiles[i];
@@ -65,7 +66,7 @@ static void run_steps(const job *j, thread_state *own, int64_t position, int64_t
                               ls_at_most(j->share, length - i * j->share));
         own->kernels[i](&(ls_row){out, own->cells[step->left], own->cells[step->right], length,
                                   own->repeats[step->left], own->repeats[step->right], &step->attrs,
-                                  step->then});
+                                  step->then, own->cells[step->third], own->repeats[step->third]});
     }
     if (j->streams)
         j->machine->kernels->stream(j->out + position, out, length);

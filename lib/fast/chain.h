@@ -2,6 +2,7 @@
  * result goes to memory. */
 #pragma once
 
+#include "lib/fast/kernels/kernel.h"
 #include "lib/fast/machine.h"
 #include "lib/fast/plan.h"
 
@@ -18,7 +19,8 @@ typedef struct ls_step {
     ls_op then;     /* a neg, abs or relu of a raw result, or LS_OP_INPUT for none */
     bool is_raw;    /* No output can tell this step's NaNs apart, so any NaN will do. */
     /* These are places. The last step writes the chain's output instead of its `out`. */
-    int out, left, right;
+    int out, left, right, third;
+    ls_arithmetic arithmetic;
 } ls_step;
 
 typedef struct ls_operand {

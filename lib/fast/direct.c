@@ -47,7 +47,8 @@ static ls_pass single_pass(const call *c) {
         left = ls_view_broadcast(&left, &c->shape);
         right = ls_view_broadcast(&right, &c->shape);
     }
-    return ls_pass_for(c->op, &c->attrs, &left, c->parent_count > 1 ? &right : NULL, &c->shape);
+    return ls_pass_for(c->op, &c->attrs, LS_F32, &left, c->parent_count > 1 ? &right : NULL,
+                       &c->shape);
 }
 
 static void concatenate(const call *c, float *out) {
@@ -102,17 +103,23 @@ static ls_tensor *compute(const call *c, ls_tensor *into, ls_error *error) {
     return into;
 }
 
-/* A composite runs as a graph of that one node. Returns NULL only for lack of memory. */
-static ls_program *lower_composite(const call *c, const ls_attr *attrs, size_t attr_count,
-                                   ls_error *error) {
+/* Whether the call takes more than one pass, or one that only a program knows how to run. */
+static bool needs_a_graph(const call *c) {
+    if (ls_op_moves(c->op))
+        return false;
+    return ls_op_is_composite(c->op) || c->shape.type != LS_F32 ||
+           c->parents[0]->shape.type != LS_F32;
+}
+
+/* Lowers a graph of that one node. Returns NULL only for lack of memory. */
+static ls_program *lower_call(const call *c, const ls_attr *attrs, size_t attr_count,
+                              ls_error *error) {
     ls_graph *graph = ls_graph_new(error);
     int64_t ids[LS_MOST_EXPANDED_PARENTS];
     int64_t last = graph ? 0 : -1;
-    for (size_t i = 0; last >= 0 && i < c->parent_count; i++) {
-        const ls_shape *shape = &c->parents[i]->shape;
-        last = ids[i] = (i == 0 ? ls_graph_input : ls_graph_param)(graph, (size_t)shape->rank,
-                                                                   shape->extents, error);
-    }
+    for (size_t i = 0; last >= 0 && i < c->parent_count; i++)
+        last = ids[i] =
+            ls_graph_source(graph, i == 0 ? LS_OP_INPUT : LS_OP_PARAM, c->parents[i], error);
     if (last >= 0)
         last = ls_graph_add(graph, c->op, ids, c->parent_count, attrs, attr_count, error);
     ls_program *program = last >= 0 ? ls_lower(graph, &last, 1, error) : NULL;
@@ -128,9 +135,13 @@ ls_tensor *ls_apply(ls_op op, const ls_tensor *const *parents, size_t parent_cou
         ls_machine_from(&c.machine, schedule, error) != LS_OK || infer_shape(&c, error) != LS_OK ||
         (into && ls_check_destination(into, &c.shape, error) != LS_OK))
         return NULL;
-    if (!ls_op_is_composite(op))
-        return compute(&c, into, error);
-    ls_program *program = lower_composite(&c, attrs, attr_count, error);
+    if (!needs_a_graph(&c)) {
+        ls_tensor *result = compute(&c, into, error);
+        if (result)
+            result->shape.type = c.shape.type;
+        return result;
+    }
+    ls_program *program = lower_call(&c, attrs, attr_count, error);
     bool has_run =
         program && ls_run(program, parents, parent_count, &into, 1, schedule, error) == LS_OK;
     ls_program_free(program);

@@ -100,6 +100,14 @@ static bool lower_concat(lowering *state, const ls_node *node, const value *resu
     return true;
 }
 
+/* Replaces the F32 result of a fold by its cast to the type of `shape`. */
+static bool round_fold(ls_program *program, const ls_shape *shape, value *result) {
+    value wide = *result;
+    return add_buffer(program, LS_ROLE_SCRATCH, shape, result) &&
+           emit(program, ls_pass_for(LS_OP_CAST, &(ls_attrs){0}, LS_F32, &wide.view, NULL, shape),
+                result, &wide, NULL);
+}
+
 static bool lower_op(lowering *state, const ls_node *node, value *result) {
     ls_program *program = state->program;
     const value *left = parent_of(state, node, 0);
@@ -114,9 +122,13 @@ static bool lower_op(lowering *state, const ls_node *node, value *result) {
     if (node->op == LS_OP_CONCAT)
         return lower_concat(state, node, result);
     const value *right = node->parents.length > 1 ? parent_of(state, node, 1) : NULL;
-    ls_pass pass =
-        ls_pass_for(node->op, &node->attrs, &left->view, right ? &right->view : NULL, &node->shape);
-    return emit(program, pass, result, left, right);
+    ls_pass pass = ls_pass_for(node->op, &node->attrs, ls_operand_type(state->graph, node),
+                               &left->view, right ? &right->view : NULL, &node->shape);
+    if (!emit(program, pass, result, left, right))
+        return false;
+    program->instructions[program->instruction_count - 1].node = node->id;
+    return !ls_op_folds(node->op) || !ls_is_narrow_float(node->shape.type) ||
+           round_fold(program, &node->shape, result);
 }
 
 static bool lower_chain(lowering *state, size_t root, value *result) {
@@ -166,7 +178,9 @@ static bool lower_node(lowering *state, size_t index) {
         *result = state->values[node->result];
         return true;
     }
-    return use->length > 1 ? lower_chain(state, index, result) : lower_op(state, node, result);
+    bool has_third = ls_op_is_elementwise(node->op) && node->parents.length > 2;
+    return use->length > 1 || has_third ? lower_chain(state, index, result)
+                                        : lower_op(state, node, result);
 }
 
 /* An output is computed straight into the caller's tensor where its value fills a scratch buffer
@@ -174,7 +188,7 @@ static bool lower_node(lowering *state, size_t index) {
 static bool lower_output(lowering *state, int64_t id, ls_port *port) {
     ls_program *program = state->program;
     const value *found = &state->values[state->graph->index_of[id]];
-    const ls_shape *shape = &found->view.shape;
+    const ls_shape *shape = &ls_graph_node(state->graph, id)->shape;
     value result = *found;
     const ls_buffer *holder = &program->buffers[found->buffer];
     bool claimable = holder->role == LS_ROLE_SCRATCH && holder->count == ls_shape_count(shape) &&

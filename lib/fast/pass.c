@@ -1,5 +1,6 @@
 #include "lib/fast/pass.h"
 
+#include "lib/fast/integer_folds.h"
 #include "lib/fast/map.h"
 #include "lib/fast/move.h"
 #include "lib/fast/reduce.h"
@@ -12,9 +13,17 @@ static ls_plan plan_dense_output(const ls_view *left, const ls_view *right) {
     return ls_plan_for(&out, left, right);
 }
 
-ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const ls_view *right,
-                    const ls_shape *result) {
-    ls_pass pass = {LS_PASS_MAP, op, .offsets = {0, left->offset, right ? right->offset : 0}};
+ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, ls_type operand_type, const ls_view *left,
+                    const ls_view *right, const ls_shape *result) {
+    ls_pass pass = {LS_PASS_MAP, op, operand_type, result->type,
+                    .offsets = {0, left->offset, right ? right->offset : 0}};
+    if (op == LS_OP_SUM && !ls_is_float(operand_type)) // Integers have one sum in any order.
+        return (ls_pass){LS_PASS_REDUCE,
+                         LS_OP_REDUCE_SUM,
+                         operand_type,
+                         result->type,
+                         .offsets[LS_LEFT] = left->offset,
+                         .lines = ls_lines_to_reduce(left, &(ls_attrs){.omitted = LS_KEY(AXES)})};
     switch (ls_ops[op].rule) {
     case LS_RULE_SCALAR:
         pass.kind = LS_PASS_SUM;
@@ -46,6 +55,7 @@ ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const 
         break;
     case LS_RULE_ELEMENTWISE:
         pass.attrs = *attrs;
+        pass.attrs.of[LS_KEY_TYPE].integer = result->type;
         pass.plan = plan_dense_output(left, right);
     }
     return pass;
@@ -88,9 +98,11 @@ void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
         ls_chain_run(&pass->chain, out, operands, machine);
         break;
     case LS_PASS_MAP:
-        ls_map_run(
-            &(ls_map){&pass->plan, machine->kernels->of[pass->op], &pass->attrs, out, left, right},
-            machine);
+        ls_map_run(&(ls_map){&pass->plan,
+                             ls_kernel_of(machine->kernels, pass->op,
+                                          ls_arithmetic_of(pass->op, pass->operand_type)),
+                             &pass->attrs, out, left, right},
+                   machine);
         break;
     case LS_PASS_COPY:
         ls_copy_run(&pass->plan, out, left, machine);
@@ -99,13 +111,19 @@ void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
         ls_sum_run(&pass->plan, out, left);
         break;
     case LS_PASS_REDUCE:
-        ls_reduce_run(pass->op, &pass->lines, out, left, machine);
+        if (ls_is_float(pass->operand_type))
+            ls_reduce_run(pass->op, &pass->lines, out, left, machine);
+        else
+            ls_integer_reduce_run(pass->op, pass->result_type, &pass->lines, out, left, machine);
         break;
     case LS_PASS_SOFTMAX:
         ls_softmax_run(pass->op, &pass->lines, out, left, machine);
         break;
     case LS_PASS_MATMUL:
-        ls_matmul_run(&pass->product, out, left, right, machine);
+        if (ls_is_float(pass->operand_type))
+            ls_matmul_run(&pass->product, out, left, right, machine);
+        else
+            ls_integer_matmul_run(pass->result_type, &pass->product, out, left, right, machine);
         break;
     }
 }

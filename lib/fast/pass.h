@@ -18,6 +18,7 @@ typedef enum ls_pass_kind {
 typedef struct ls_pass {
     ls_pass_kind kind;
     ls_op op;
+    ls_type operand_type, result_type;
     int64_t offsets[LS_SIDES]; /* where the pass starts in each buffer */
     union {
         struct {
@@ -31,9 +32,10 @@ typedef struct ls_pass {
 } ls_pass;
 
 /* Plans an op that does arithmetic. The result must not be empty. The parents of an elementwise op
- * have the result's shape, and `right` is NULL for a one-parent op. */
-ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, const ls_view *left, const ls_view *right,
-                    const ls_shape *result);
+ * have the result's shape, and `right` is NULL for a one-parent op. A fold of narrow floats gives
+ * F32, which is still to be rounded. */
+ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, ls_type operand_type, const ls_view *left,
+                    const ls_view *right, const ls_shape *result);
 
 /* Plans a row-major copy of a non-empty view. */
 ls_pass ls_pass_pack(const ls_view *from);

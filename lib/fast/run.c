@@ -25,6 +25,11 @@ static ls_status check_inputs(const ls_program *program, const ls_tensor *const 
                                     "input %zu has shape %s, but must have %s", i,
                                     ls_shape_format(&inputs[i]->shape).text,
                                     ls_shape_format(&port->shape).text));
+        if (inputs[i]->shape.type != port->shape.type)
+            return ls_blame(error, port->node,
+                            ls_fail(error, LS_TYPE_MISMATCH, "input %zu is %s, but must be %s", i,
+                                    ls_types[inputs[i]->shape.type].name,
+                                    ls_types[port->shape.type].name));
     }
     return LS_OK;
 }
@@ -112,23 +117,33 @@ static const float *cells_of(const run *r, size_t buffer) {
     return planned->role == LS_ROLE_CONST ? planned->cells : r->bindings[buffer].cells;
 }
 
-static bool execute(run *r, const ls_tensor *const *inputs) {
+static bool has_overflow(const float *cells, int64_t count) {
+    bool has = false;
+    for (int64_t i = 0; i < count; i++)
+        has |= ls_integer_of(cells[i]) == LS_I64_OVERFLOW;
+    return has;
+}
+
+static ls_status execute(run *r, const ls_tensor *const *inputs, ls_error *error) {
     const ls_program *program = r->program;
     for (size_t i = 0; i < program->input_count; i++)
         if (!bind_input(r, program->inputs[i].buffer, inputs[i]))
-            return false;
+            return ls_out_of_memory(error);
 
     for (size_t i = 0; i < program->instruction_count; i++) {
         const ls_instruction *instruction = &program->instructions[i];
         const ls_binding *out = &r->bindings[instruction->out];
         if (!out->cells && !ls_workspace_house(r->space, program, instruction->out))
-            return false;
+            return ls_out_of_memory(error);
         const float *operands[LS_MOST_OPERANDS] = {0};
         for (int k = 0; k < instruction->operand_count; k++)
             operands[k] = cells_of(r, instruction->operands[k]);
         ls_pass_run(&instruction->pass, out->cells, operands, &r->machine);
+        if (instruction->pass.result_type == LS_I64 &&
+            has_overflow(out->cells, program->buffers[instruction->out].count))
+            return ls_blame(error, instruction->node, ls_past_32_bits(error));
     }
-    return true;
+    return LS_OK;
 }
 
 /* Hands the created outputs over, or frees them if `outputs` is NULL. */
@@ -139,6 +154,8 @@ static void finish(run *r, ls_tensor **outputs) {
             outputs[i] = created;
         else
             ls_tensor_free(created);
+        if (outputs)
+            outputs[i]->shape.type = r->program->outputs[i].shape.type;
     }
     ls_workspace_leave(r->program, r->space);
 }
@@ -163,8 +180,8 @@ ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs, size
         status = ls_machine_from(&r.machine, schedule, error);
     if (status == LS_OK)
         status = bind_outputs(&r, outputs, error);
-    if (status == LS_OK && !execute(&r, inputs))
-        status = ls_out_of_memory(error);
+    if (status == LS_OK)
+        status = execute(&r, inputs, error);
     finish(&r, status == LS_OK ? outputs : NULL);
     return status;
 }

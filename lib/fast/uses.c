@@ -10,17 +10,22 @@ static bool tells_nans_apart(ls_op op, bool result_shows_them) {
     return nans == LS_NANS_VISIBLE || (nans == LS_NANS_KEPT && result_shows_them);
 }
 
+/* A third parent could pass the limit on a chain's operands, and an i64 is checked in memory. */
+static bool can_be_chained(const ls_node *node) {
+    return ls_op_is_elementwise(node->op) && node->parents.length <= 2 &&
+           node->shape.type != LS_I64;
+}
+
 /* Returns the chain that the node's parents may join. A detach by itself is only a view. */
-static size_t place_node(ls_use *uses, size_t index, ls_op op) {
+static size_t place_node(ls_use *uses, size_t index, const ls_node *node) {
     ls_use *use = &uses[index];
-    if (!ls_op_is_elementwise(op) || use->root == NO_CHAIN ||
-        uses[use->root].length == LS_MOST_STEPS)
+    if (!can_be_chained(node) || use->root == NO_CHAIN || uses[use->root].length == LS_MOST_STEPS)
         use->root = index;
     ls_use *root = &uses[use->root];
     use->next = root->first;
     root->first = index;
     root->length++;
-    return ls_op_is_elementwise(op) && (op != LS_OP_DETACH || root != use) ? use->root : NO_CHAIN;
+    return can_be_chained(node) && (node->op != LS_OP_DETACH || root != use) ? use->root : NO_CHAIN;
 }
 
 ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t output_count) {
@@ -33,7 +38,7 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
         const ls_node *node = &graph->nodes[index];
         if (!uses[index].is_needed)
             continue;
-        size_t chain = place_node(uses, index, node->op);
+        size_t chain = place_node(uses, index, node);
         // An empty node needs none of its parents.
         ls_list reads = ls_node_reads(node);
         for (size_t i = 0; i < reads.length && ls_shape_count(&node->shape) > 0; i++) {
@@ -97,10 +102,14 @@ void ls_outline_chain(ls_outline *outline, const ls_graph *graph, const ls_use *
     for (int i = 0; i < uses[root].length; i++, index = uses[index].next) {
         const ls_node *node = &graph->nodes[index];
         const int64_t *parents = node->parents.items;
-        ls_step step = {node->op, node->attrs, .is_raw = !uses[index].shows_nans};
+        ls_step step = {node->op, node->attrs,
+                        .is_raw = !uses[index].shows_nans && node->shape.type == LS_F32,
+                        .arithmetic = ls_arithmetic_of(node->op, ls_operand_type(graph, node))};
+        step.attrs.of[LS_KEY_TYPE].integer = node->shape.type;
         step.left = place_of(outline, members, (size_t)parents[0]);
         step.right =
             node->parents.length > 1 ? place_of(outline, members, (size_t)parents[1]) : step.left;
+        step.third = node->parents.length > 2 ? place_of(outline, members, (size_t)parents[2]) : 0;
         int last = outline->step_count - 1;
         if (last >= 0 && members[last] == (size_t)parents[0] && !uses[parents[0]].is_shared &&
             can_follow(&outline->steps[last], node->op))

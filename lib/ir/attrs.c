@@ -8,11 +8,13 @@ static ls_status unpack_value(ls_value *value, const ls_attr *attr, ls_error *er
         if (attr->length > 0 && !attr->list)
             return ls_fail(error, LS_BAD_ARGUMENT, "the list of `%s` is NULL", key->name);
         value->list = (ls_list){attr->length, attr->list};
-    } else if (key->type == LS_TYPE_WORD) {
+    } else if (key->kind == LS_KIND_WORD) {
         value->word = attr->word;
     } else {
-        if (key->type == LS_TYPE_FLAG && attr->integer != 0 && attr->integer != 1)
+        if (key->kind == LS_KIND_FLAG && attr->integer != 0 && attr->integer != 1)
             return ls_fail(error, LS_BAD_ARGUMENT, "`%s` must be 0 or 1", key->name);
+        if (key->kind == LS_KIND_TYPE && ls_check_type(attr->integer, error) != LS_OK)
+            return LS_BAD_ARGUMENT;
         value->integer = attr->integer;
     }
     return LS_OK;
@@ -57,7 +59,7 @@ size_t ls_attrs_pack(const ls_attrs *attrs, ls_op op, ls_attr packed[LS_KEY_TOTA
         const ls_value *value = &attrs->of[key];
         if (ls_key_is_list(key))
             packed[count++] = (ls_attr){key, .list = value->list.items, value->list.length};
-        else if (ls_keys[key].type == LS_TYPE_WORD)
+        else if (ls_keys[key].kind == LS_KIND_WORD)
             packed[count++] = (ls_attr){key, .word = value->word};
         else
             packed[count++] = (ls_attr){key, .integer = value->integer};

@@ -2,6 +2,7 @@
 
 #include "lib/ir/verify.h"
 #include "lib/tensor/error.h"
+#include "lib/tensor/tensor.h"
 
 #include <stdlib.h>
 
@@ -55,6 +56,7 @@ static bool broadcast_parents(ls_graph *graph, const ls_node *node, int64_t *par
                             .parents = {1, &parents[i]},
                             .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&node->shape),
                             .shape = node->shape};
+        implicit.shape.type = graph->nodes[parents[i]].shape.type;
         if (!own_list(graph, &implicit.parents) || !append(graph, &implicit))
             return false;
         parents[i] = (int64_t)graph->node_count - 1;
@@ -146,13 +148,12 @@ int64_t ls_graph_param(ls_graph *graph, size_t rank, const int64_t *extents, ls_
     return add_node(graph, &node, error);
 }
 
-int64_t ls_graph_const(ls_graph *graph, size_t rank, const int64_t *extents, const float *cells,
-                       size_t cell_count, ls_error *error) {
+static int64_t add_const(ls_graph *graph, ls_node node, const float *cells, size_t cell_count,
+                         ls_error *error) {
     if (!graph || (cell_count > 0 && !cells)) {
         ls_error_set(error, LS_BAD_ARGUMENT, "the graph or the cells are NULL");
         return -1;
     }
-    ls_node node = source(LS_OP_CONST, rank, extents);
     node.id = (int64_t)graph->id_count;
     node.value_count = cell_count > INT64_MAX ? INT64_MAX : (int64_t)cell_count;
     // Check first: a wrong `cell_count` must not be used to read the cells.
@@ -164,6 +165,25 @@ int64_t ls_graph_const(ls_graph *graph, size_t rank, const int64_t *extents, con
         return -1;
     }
     return add_node(graph, &node, error);
+}
+
+int64_t ls_graph_const(ls_graph *graph, size_t rank, const int64_t *extents, const float *cells,
+                       size_t cell_count, ls_error *error) {
+    return add_const(graph, source(LS_OP_CONST, rank, extents), cells, cell_count, error);
+}
+
+int64_t ls_graph_source(ls_graph *graph, ls_op op, const ls_tensor *like, ls_error *error) {
+    if (!like || !ls_op_exists(op) || !ls_op_is_source(op) ||
+        (op == LS_OP_CONST && like->strided)) {
+        ls_error_set(error, LS_BAD_ARGUMENT,
+                     "a source is an input, a param or a const, and needs a tensor; that of a "
+                     "const must have no strides");
+        return -1;
+    }
+    ls_node node = source(op, (size_t)like->shape.rank, like->shape.extents);
+    node.attrs.of[LS_KEY_TYPE].integer = like->shape.type;
+    return op == LS_OP_CONST ? add_const(graph, node, like->cells, (size_t)like->count, error)
+                             : add_node(graph, &node, error);
 }
 
 int64_t ls_graph_add(ls_graph *graph, ls_op op, const int64_t *parents, size_t parent_count,

@@ -37,6 +37,17 @@ ls_name ls_emit_const(ls_expansion *e, float word) {
     return made;
 }
 
+ls_name ls_emit_shaped(ls_expansion *e, ls_op op, ls_name value, const ls_shape *shape) {
+    ls_name made =
+        ls_emit(e, op, &value, 1, &(ls_attrs){.of[LS_KEY_SHAPE].list = ls_shape_as_list(shape)});
+    if (made >= LS_FIRST_STEP) {
+        ls_expanded_step *step = &e->steps[made - LS_FIRST_STEP];
+        step->written = *shape;
+        step->attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&step->written);
+    }
+    return made;
+}
+
 ls_name ls_refuse(ls_expansion *e, ls_status kind, const char *format, ...) {
     if (e->error.kind == LS_OK) {
         e->error = (ls_error){kind, -1, ""};

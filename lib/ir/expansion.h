@@ -5,7 +5,7 @@
 
 enum {
     LS_MOST_EXPANDED_PARENTS = 4, /* For an op that has an expansion, and for one step. */
-    LS_MOST_EXPANDED_STEPS = 12,
+    LS_MOST_EXPANDED_STEPS = 20,
 };
 
 /* A value in an expansion. Parent i of the op is named i, and step i LS_FIRST_STEP + i. */
@@ -19,6 +19,7 @@ typedef struct ls_expanded_step {
     ls_attrs attrs; /* Its lists may point into the expansion. */
     float word;     /* The cell of a const. */
     ls_shape shape;
+    ls_shape written; /* Holds the extents of a `shape` attribute. */
 } ls_expanded_step;
 
 /* It may point into itself, so it must not be copied. */
@@ -67,8 +68,12 @@ static inline ls_name ls_emit_attribute(ls_expansion *e, ls_key key) {
     return ls_emit_const(e, e->attrs->of[key].word);
 }
 
-/* `shape` must last as long as the expansion. */
-static inline ls_name ls_emit_broadcast(ls_expansion *e, ls_name value, const ls_shape *shape) {
-    return ls_emit(e, LS_OP_BROADCAST_TO, &value, 1,
-                   &(ls_attrs){.of[LS_KEY_SHAPE].list = ls_shape_as_list(shape)});
+/* A reshape or a broadcast_to. */
+ls_name ls_emit_shaped(ls_expansion *e, ls_op op, ls_name value, const ls_shape *shape);
+
+/* A cast, or no step at all if the value has that type. */
+static inline ls_name ls_emit_as(ls_expansion *e, ls_type type, ls_name value) {
+    if (ls_shape_of(e, value)->type == type)
+        return value;
+    return ls_emit(e, LS_OP_CAST, &value, 1, &(ls_attrs){.of[LS_KEY_TYPE].integer = type});
 }

@@ -1,4 +1,4 @@
-/* The IR: nodes in order, each with its shape. Both parents of an elementwise node have exactly
+/* The IR: nodes in order, each with its shape. All parents of an elementwise node have exactly
  * the node's shape; where the written parents do not, implicit broadcast_to nodes stand between.
  *
  * The steps of a composite stand before it as nodes of their own, and the composite only passes on
@@ -44,6 +44,11 @@ static inline ls_node *ls_graph_node(const ls_graph *graph, int64_t id) {
 static inline size_t ls_graph_operand(const ls_graph *graph, const ls_node *node, size_t parent) {
     size_t index = (size_t)node->parents.items[parent];
     return graph->nodes[index].implicit ? (size_t)graph->nodes[index].parents.items[0] : index;
+}
+
+/* The type that an op node computes in. */
+static inline ls_type ls_operand_type(const ls_graph *graph, const ls_node *node) {
+    return graph->nodes[node->parents.items[ls_op_typed_parent(node->op)]].shape.type;
 }
 
 static inline bool ls_node_is_step(const ls_node *node) {

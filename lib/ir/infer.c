@@ -1,5 +1,6 @@
 #include "lib/ir/infer.h"
 
+#include "lib/ir/typing.h"
 #include "lib/tensor/error.h"
 
 #include <inttypes.h>
@@ -265,5 +266,7 @@ static ls_status apply_rule(const ls_application *application, ls_shape *result,
 
 ls_status ls_infer(const ls_application *application, ls_shape *result, ls_error *error) {
     ls_status status = apply_rule(application, result, error);
-    return status != LS_OK ? status : ls_shape_check_limits(result, error);
+    if (status == LS_OK)
+        status = ls_shape_check_limits(result, error);
+    return status == LS_OK ? ls_infer_type(application, result, error) : status;
 }

@@ -17,7 +17,8 @@ ls_status ls_check_arity(ls_op op, size_t parent_count, ls_error *error);
 /* Checks that the shapes written in the attributes are within the limits. */
 ls_status ls_check_written_shapes(ls_op op, const ls_attrs *attrs, ls_error *error);
 
-/* Infers the result's shape, or returns the refusal. The two checks above must have passed. */
+/* Infers the result's shape and type, or returns the refusal. The two checks above must have
+ * passed. */
 ls_status ls_infer(const ls_application *application, ls_shape *result, ls_error *error);
 
 /* Expands an op that has an expansion and the right number of parents. `result` is its shape, or

@@ -1,37 +1,39 @@
-/* The attributes that ops can take: their keys, their types, and a node's values by key. */
+/* The attributes that ops can take: their keys, their kinds, and a node's values by key. */
 #pragma once
 
 #include "lib/tensor/shape.h"
 
 enum {
-    LS_KEY_TOTAL = LS_KEY_TRANS_W + 1,
+    LS_KEY_TOTAL = LS_KEY_BLOCK + 1,
 };
 
 /* A set of keys has bit k for key k. */
 typedef uint64_t ls_key_set;
 #define LS_KEY(name) (UINT64_C(1) << LS_KEY_##name)
 
-typedef enum ls_key_type {
-    LS_TYPE_WORD,
-    LS_TYPE_AXIS,  /* An integer that names an axis. */
-    LS_TYPE_INDEX, /* An integer that counts cells along an axis. */
-    LS_TYPE_FLAG,
-    LS_TYPE_SHAPE, /* A list of extents. */
-    LS_TYPE_AXES,  /* A list of axes. */
-} ls_key_type;
+typedef enum ls_key_kind {
+    LS_KIND_WORD,
+    LS_KIND_AXIS,  /* An integer that names an axis. */
+    LS_KIND_INDEX, /* An integer that counts cells along an axis. */
+    LS_KIND_FLAG,
+    LS_KIND_SHAPE,  /* A list of extents. */
+    LS_KIND_AXES,   /* A list of axes. */
+    LS_KIND_TYPE,   /* An integer that is an ls_type. */
+    LS_KIND_LENGTH, /* A number of cells, from 1 up. */
+} ls_key_kind;
 
 typedef struct ls_key_info {
     const char *name;
-    ls_key_type type;
+    ls_key_kind kind;
 } ls_key_info;
 
 extern const ls_key_info ls_keys[LS_KEY_TOTAL];
 
 static inline bool ls_key_is_list(ls_key key) {
-    return ls_keys[key].type == LS_TYPE_SHAPE || ls_keys[key].type == LS_TYPE_AXES;
+    return ls_keys[key].kind == LS_KIND_SHAPE || ls_keys[key].kind == LS_KIND_AXES;
 }
 
-/* The key's type says which member holds the value. A list is borrowed. */
+/* The key's kind says which member holds the value. A list is borrowed. */
 typedef union ls_value {
     ls_list list;
     int64_t integer;
@@ -52,4 +54,9 @@ static inline bool ls_attrs_omit(const ls_attrs *attrs, ls_key key) {
 static inline void ls_attrs_drop(ls_attrs *attrs, ls_key key) {
     attrs->of[key] = (ls_value){{0}};
     attrs->omitted |= UINT64_C(1) << key;
+}
+
+/* The type that a cast or a quantize gives. A source keeps its own type under the same key. */
+static inline ls_type ls_attrs_type(const ls_attrs *attrs) {
+    return (ls_type)attrs->of[LS_KEY_TYPE].integer;
 }

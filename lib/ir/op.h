@@ -22,7 +22,7 @@
 enum {
     LS_EACH_OP(LS_NUMBER_ROW) LS_OP_TOTAL,
     LS_ANY_NUMBER = INT32_MAX,
-    LS_MOST_ELEMENTWISE_PARENTS = 2,
+    LS_MOST_ELEMENTWISE_PARENTS = 3,
 };
 
 /* How a result's shape and axes follow from the parents and attributes. */
@@ -50,12 +50,24 @@ typedef enum ls_nans {
     LS_NANS_SETTLED, /* They never show: every NaN result is the one canonical word. */
 } ls_nans;
 
+/* How a result's type follows from those of the parents. */
+typedef enum ls_typing {
+    LS_TYPING_KEPT,     /* The parents have one type, which is the result's. */
+    LS_TYPING_COMPARED, /* The parents have one type, and the result is bool. */
+    LS_TYPING_SELECTED, /* The first parent is bool, and the others have the result's type. */
+    LS_TYPING_GIVEN,    /* The attribute `type` is the result's. */
+    LS_TYPING_WIDENED,  /* As LS_TYPING_KEPT, but any pair of 8-bit integers gives i32. */
+    LS_TYPING_EXPANDED, /* The expansion checks the parents after the first, and decides. */
+} ls_typing;
+
 typedef struct ls_op_info {
     const char *name;
     int arity;            /* The parents that the op needs. */
     int optional_parents; /* How many more it may take, or LS_ANY_NUMBER. */
     ls_rule rule;
     ls_nans nans;
+    ls_type_set types; /* Those that its parents may have, besides F32. */
+    ls_typing typing;
     ls_key_set keys;      /* The attributes that the op needs. */
     ls_key_set optional;  /* The attributes that it takes, but can do without. */
     const char *onnx;     /* The one ONNX op that means the same, or NULL. */
@@ -71,6 +83,20 @@ bool ls_op_exists(ls_op op);
 
 static inline bool ls_op_takes(ls_op op, ls_key key) {
     return ((ls_ops[op].keys | ls_ops[op].optional) >> key) & 1U;
+}
+
+static inline bool ls_op_takes_type(ls_op op, ls_type type) {
+    return ls_types_have(ls_ops[op].types | LS_ONLY(LS_F32), type);
+}
+
+/* The parent whose type says what the op computes in. That of a `where` is not its condition. */
+static inline size_t ls_op_typed_parent(ls_op op) {
+    return ls_ops[op].typing == LS_TYPING_SELECTED;
+}
+
+/* Whether each result cell of an elementwise op is the word of a parent, whatever its type. */
+static inline bool ls_op_passes_words(ls_op op) {
+    return ls_ops[op].only_copies || ls_ops[op].typing == LS_TYPING_SELECTED;
 }
 
 static inline bool ls_op_is_source(ls_op op) {
@@ -91,6 +117,11 @@ static inline bool ls_op_is_composite(ls_op op) {
 }
 
 #define LS_OR_IS_OP(ID, ...) || op == LS_OP_##ID
+
+/* Whether an elementwise op computes a number, and so rounds it if its type is a narrow float. */
+static inline bool ls_op_rounds(ls_op op) {
+    return false LS_EACH_ARITHMETIC(LS_OR_IS_OP) LS_EACH_FUNCTION(LS_OR_IS_OP);
+}
 
 /* Whether each result cell is a cell of a parent, in another place. */
 static inline bool ls_op_moves(ls_op op) {

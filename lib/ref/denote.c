@@ -84,6 +84,10 @@ ls_status ls_ref_eval_at(const ls_graph *graph, size_t index, const ls_tensor *b
     fesetenv(FE_DFL_ENV);
     status = eval_node(graph, node, bound, values, values[index], error);
     fesetenv(&callers);
+    for (int64_t i = 0; node->shape.type == LS_I64 && status == LS_OK && i < values[index]->count;
+         i++)
+        if (ls_integer_of(values[index]->cells[i]) == LS_I64_OVERFLOW)
+            status = ls_past_32_bits(error);
     return ls_blame(error, node->id, status);
 }
 

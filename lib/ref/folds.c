@@ -1,10 +1,12 @@
 #include "lib/ref/folds.h"
 
+#include "lib/ref/convert.h"
 #include "lib/ref/exact_sum.h"
 #include "lib/ref/scalar.h"
 #include "lib/ref/terms.h"
 #include "lib/tensor/word.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* The evaluation of one fold node. Its reads and writes are checked, and `status` keeps the first
@@ -121,6 +123,47 @@ static void matmul_fold(fold *f) {
     }
 }
 
+/* ---- The folds of integers ---- */
+
+/* Sums wrap at 64 bits, which every narrower type's wrapping divides. */
+static int64_t integer_product(fold *f, int64_t cell) {
+    const ls_tensor *right = f->values[f->node->parents.items[1]];
+    ls_ref_factors factors =
+        ls_ref_factors_of(&f->parent->shape, &right->shape, &f->output->shape, cell);
+    uint64_t total = 0;
+    for (int64_t k = 0; k < factors.terms; k++) {
+        int64_t a = ls_integer_of(get(f, f->parent, factors.left + k));
+        int64_t b = ls_integer_of(get(f, right, factors.right + k * factors.right_step));
+        total += (uint64_t)(a * b);
+    }
+    return (int64_t)total;
+}
+
+static int64_t integer_reduction(fold *f, int64_t line) {
+    ls_type type = f->output->shape.type;
+    uint64_t total = 0;
+    int64_t most = type == LS_I64 ? INT64_MIN : (int64_t)ls_types[type].least;
+    int64_t least = type == LS_I64 ? INT64_MAX : (int64_t)ls_types[type].most;
+    for (int64_t k = 0; k < f->terms; k++) {
+        int64_t term = ls_integer_of(get(f, f->parent, ls_ref_term_index(&f->split, line, k)));
+        total += (uint64_t)term;
+        most = term > most ? term : most;
+        least = term < least ? term : least;
+    }
+    if (f->node->op == LS_OP_REDUCE_MAX || f->node->op == LS_OP_REDUCE_MIN)
+        return f->node->op == LS_OP_REDUCE_MAX ? most : least;
+    assert(f->node->op == LS_OP_SUM || f->node->op == LS_OP_REDUCE_SUM);
+    return (int64_t)total;
+}
+
+static void integer_fold(fold *f) {
+    for (int64_t cell = 0; cell < f->output->count; cell++)
+        put(f, cell,
+            ls_ref_wrap(f->output->shape.type, f->node->op == LS_OP_MATMUL
+                                                   ? integer_product(f, cell)
+                                                   : integer_reduction(f, cell)));
+}
+
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = name##_fold,
 static void (*const functions[LS_OP_TOTAL])(fold *) = {LS_EACH_FOLD(ENTRY)};
 
@@ -134,6 +177,9 @@ ls_status ls_ref_fold(const ls_node *node, ls_tensor *const *values, ls_tensor *
               ls_ref_split_of(node->op, &node->attrs, &parent->shape),
               .error = error};
     f.terms = ls_shape_count(&f.split.reduced);
-    functions[node->op](&f);
+    ls_type type = output->shape.type;
+    (ls_is_float(type) ? functions[node->op] : integer_fold)(&f);
+    for (int64_t cell = 0; ls_is_narrow_float(type) && cell < output->count; cell++)
+        put(&f, cell, ls_ref_round(type, get(&f, output, cell)));
     return f.status;
 }

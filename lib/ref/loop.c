@@ -14,7 +14,8 @@ ls_status ls_ref_step(const ls_ref_state *state, int64_t index, ls_error *error)
         if (status != LS_OK)
             return status;
     }
-    float cell = ls_ref_elementwise(state->op, (ls_ref_operands){cells, state->attrs});
+    ls_type type = state->parents[ls_op_typed_parent(state->op)]->shape.type;
+    float cell = ls_ref_elementwise(state->op, (ls_ref_operands){cells, state->attrs, type});
     return ls_ref_write(state->output, index, cell, error);
 }
 

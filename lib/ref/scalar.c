@@ -1,5 +1,7 @@
 #include "lib/ref/scalar.h"
 
+#include "lib/ref/convert.h"
+#include "lib/ref/integers.h"
 #include "lib/tensor/word.h"
 
 #include <assert.h>
@@ -30,16 +32,15 @@ static float divide(float l, float r) {
 
 /* The C library's double is good to an ulp or two, which decides the float unless it lies all but
  * midway between two. Its long double, ten times slower, decides the rest.
- * tests/exhaustive/functions.c checks every word against MPFR. */
-static float rounded(double (*quick)(double), long double (*careful)(long double), float l) {
+ * The double always decides a narrower type. The tests check every word against MPFR. */
+static float rounded(double (*quick)(double), long double (*careful)(long double), ls_type type,
+                     float l) {
     double value = quick(l);
+    if (type != LS_F32)
+        return ls_ref_round(type, value);
     bool is_in_doubt =
         islessgreater((float)(value * (1 - 0x1p-48)), (float)(value * (1 + 0x1p-48)));
     return settled(is_in_doubt ? (float)careful(l) : (float)value);
-}
-
-static float exponential(float l) {
-    return rounded(exp, expl, l);
 }
 
 static double logistic(double x) {
@@ -99,11 +100,11 @@ static float abs_cell(ls_ref_operands in) {
 }
 
 static float exp_cell(ls_ref_operands in) {
-    return exponential(in.cells[0]);
+    return rounded(exp, expl, in.type, in.cells[0]);
 }
 
 static float log_cell(ls_ref_operands in) {
-    return rounded(log, logl, in.cells[0]);
+    return rounded(log, logl, in.type, in.cells[0]);
 }
 
 static float sqrt_cell(ls_ref_operands in) {
@@ -111,11 +112,11 @@ static float sqrt_cell(ls_ref_operands in) {
 }
 
 static float tanh_cell(ls_ref_operands in) {
-    return rounded(tanh, tanhl, in.cells[0]);
+    return rounded(tanh, tanhl, in.type, in.cells[0]);
 }
 
 static float sigmoid_cell(ls_ref_operands in) {
-    return rounded(logistic, careful_logistic, in.cells[0]);
+    return rounded(logistic, careful_logistic, in.type, in.cells[0]);
 }
 
 static float add_cell(ls_ref_operands in) {
@@ -140,6 +141,34 @@ static float max_cell(ls_ref_operands in) {
 
 static float min_cell(ls_ref_operands in) {
     return minimum(in.cells[0], in.cells[1]);
+}
+
+static float floor_cell(ls_ref_operands in) {
+    return settled(floorf(in.cells[0]));
+}
+
+static float round_cell(ls_ref_operands in) {
+    return settled(rintf(in.cells[0]));
+}
+
+static float equal_cell(ls_ref_operands in) {
+    return ls_integer_cell(in.cells[0] == in.cells[1]);
+}
+
+static float less_cell(ls_ref_operands in) {
+    return ls_integer_cell(in.cells[0] < in.cells[1]);
+}
+
+static float less_equal_cell(ls_ref_operands in) {
+    return ls_integer_cell(in.cells[0] <= in.cells[1]);
+}
+
+static float where_cell(ls_ref_operands in) {
+    return ls_integer_of(in.cells[0]) ? in.cells[1] : in.cells[2];
+}
+
+static float cast_cell(ls_ref_operands in) {
+    return ls_ref_cast(in.type, ls_attrs_type(in.attrs), in.cells[0]);
 }
 
 static float relu_backward_cell(ls_ref_operands in) {
@@ -177,7 +206,7 @@ static float one_hot_grad_cell(ls_ref_operands in) {
 static float softmax_grad_cell(ls_ref_operands in) {
     float t = target_gradient(in);
     float s = in.attrs->of[LS_KEY_SINGLE].integer ? t : add(t, 0.0F);
-    return negate(multiply(exponential(in.cells[1]), s));
+    return negate(multiply(rounded(exp, expl, LS_F32, in.cells[1]), s));
 }
 
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = name##_cell,
@@ -185,5 +214,12 @@ static float (*const functions[LS_OP_TOTAL])(ls_ref_operands) = {LS_EACH_ELEMENT
 
 float ls_ref_elementwise(ls_op op, ls_ref_operands in) {
     assert(ls_op_is_elementwise(op));
-    return functions[op](in);
+    if (in.type == LS_F32 || ls_op_passes_words(op))
+        return functions[op](in);
+    if (!ls_is_float(in.type))
+        return ls_ref_integer_cell(op, in);
+    // An F32 has over twice the bits of any narrower float, so to round a sum, a product, a
+    // quotient or a root again does no harm (Figueroa, 1995).
+    float cell = functions[op](in);
+    return ls_op_rounds(op) ? ls_ref_round(in.type, cell) : cell;
 }

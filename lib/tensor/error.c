@@ -17,6 +17,8 @@ const char *ls_status_name(ls_status status) {
         [LS_BAD_AXIS] = "bad-axis",
         [LS_BAD_ARGUMENT] = "bad-argument",
         [LS_OUT_OF_MEMORY] = "out-of-memory",
+        [LS_TYPE_MISMATCH] = "type-mismatch",
+        [LS_PAST_32_BITS] = "past-32-bits",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

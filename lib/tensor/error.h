@@ -4,13 +4,12 @@
 #include <lockstep/lockstep.h>
 
 enum {
-    LS_FIRST_REFUSAL = LS_RANK_EXCEEDED,
-    LS_LAST_REFUSAL = LS_BAD_AXIS,
+    LS_STATUS_TOTAL = LS_PAST_32_BITS + 1,
 };
 
 /* Whether `status` says that a graph is ill-formed, as opposed to a misuse or a lack of memory. */
 static inline bool ls_is_refusal(ls_status status) {
-    return (int)status >= LS_FIRST_REFUSAL && (int)status <= LS_LAST_REFUSAL;
+    return (status >= LS_RANK_EXCEEDED && status <= LS_BAD_AXIS) || status == LS_TYPE_MISMATCH;
 }
 
 void ls_error_set(ls_error *error, ls_status kind, const char *format, ...)

@@ -58,3 +58,11 @@ ls_shape_text ls_shape_format(const ls_shape *shape) {
     result.text[used] = ']';
     return result;
 }
+
+ls_shape_text ls_shape_format_typed(const ls_shape *shape) {
+    ls_shape_text result;
+    snprintf(result.text, sizeof result.text, "%.6s%.*s",
+             shape->type == LS_F32 ? "" : ls_types[shape->type].name,
+             (int)(sizeof result.text - sizeof "f8e4m3"), ls_shape_format(shape).text);
+    return result;
+}

@@ -1,14 +1,18 @@
 /* Shapes and their limits. */
 #pragma once
 
+#include "lib/tensor/type.h"
+
 #include <lockstep/lockstep.h>
 
 #define LS_MAX_RANK 8
 #define LS_MAX_CELLS (INT64_C(1) << 40)
 
+/* A shape carries its element type along, but the functions here are about its extents alone. */
 typedef struct ls_shape {
     int rank;
     int64_t extents[LS_MAX_RANK];
+    ls_type type;
 } ls_shape;
 
 /* A list of integers as the user wrote it, not yet checked against any limit. */
@@ -17,7 +21,7 @@ typedef struct ls_list {
     const int64_t *items;
 } ls_list;
 
-/* Makes a shape of written extents, unless they pass a limit. */
+/* Makes an F32 shape of written extents, unless they pass a limit. */
 ls_status ls_shape_from_list(ls_shape *shape, ls_list extents, ls_error *error);
 
 /* Borrows from `shape`. */
@@ -33,8 +37,11 @@ int64_t ls_shape_count(const ls_shape *shape);
 bool ls_shape_equal(const ls_shape *a, const ls_shape *b);
 
 typedef struct ls_shape_text {
-    char text[LS_MAX_RANK * 21 + 3];
+    char text[LS_MAX_RANK * 21 + 3 + sizeof "f8e4m3"];
 } ls_shape_text;
 
 /* Formats a shape as "[2,3]". The text is returned by value, so it can be an argument of printf. */
 ls_shape_text ls_shape_format(const ls_shape *shape);
+
+/* Formats a shape as a case writes it: "f16[2,3]", or "[2,3]" for F32. */
+ls_shape_text ls_shape_format_typed(const ls_shape *shape);

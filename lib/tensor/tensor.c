@@ -95,3 +95,16 @@ int64_t ls_tensor_count(const ls_tensor *tensor) {
 float *ls_tensor_cells(const ls_tensor *tensor) {
     return tensor->cells;
 }
+
+ls_type ls_tensor_type(const ls_tensor *tensor) {
+    return tensor->shape.type;
+}
+
+ls_status ls_tensor_set_type(ls_tensor *tensor, ls_type type, ls_error *error) {
+    if (!tensor)
+        return ls_fail(error, LS_BAD_ARGUMENT, "the tensor is NULL");
+    ls_status status = ls_check_type(type, error);
+    if (status == LS_OK)
+        tensor->shape.type = type;
+    return status;
+}

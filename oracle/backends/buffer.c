@@ -97,7 +97,7 @@ bool buffer_open(buffer *placed, const ls_shape *shape, placing where) {
     placed->tensor = ls_tensor_wrap(
         (size_t)shape->rank, shape->extents,
         where.arrangement == PLACED_ROW_MAJOR && !has_layout ? NULL : strides, cells, NULL);
-    return placed->tensor != NULL;
+    return ls_tensor_set_type(placed->tensor, shape->type, NULL) == LS_OK;
 }
 
 void buffer_close(buffer *placed) {

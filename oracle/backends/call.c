@@ -40,12 +40,13 @@ static bool add_inputs(call *made, route way) {
 }
 
 /* Finds a source whose buffer can hold the result: a parent of it or, failing that, the input. */
-static placed_source *find_host(call *made, int64_t result, int64_t count) {
+static placed_source *find_host(call *made, int64_t result, const ls_shape *shape) {
     ls_list parents = made->built->c->nodes[result].parents;
     for (size_t i = 0; i <= parents.length; i++) {
         placed_source *source = &made->sources[i < parents.length ? parents.items[i] : 0];
         const ls_tensor *tensor = source->placed.tensor;
-        if (tensor && !source->shared && !tensor->strided && tensor->count == count)
+        if (tensor && !source->shared && !tensor->strided &&
+            tensor->count == ls_shape_count(shape) && tensor->shape.type == shape->type)
             return source;
     }
     return NULL;
@@ -57,11 +58,12 @@ static bool add_output(call *made, const backend *b, size_t index) {
     const ls_shape *shape = &ls_graph_node(made->built->graph, id)->shape;
     buffer *placed = &made->output_buffers[index];
     placed_source *host =
-        backend_setting(b, c, SETTING_INPLACE) ? find_host(made, id, ls_shape_count(shape)) : NULL;
+        backend_setting(b, c, SETTING_INPLACE) ? find_host(made, id, shape) : NULL;
     if (host) {
         host->shared = true;
         placed->tensor = ls_tensor_wrap((size_t)shape->rank, shape->extents, NULL,
                                         host->placed.tensor->cells, NULL);
+        ls_tensor_set_type(placed->tensor, shape->type, NULL);
     } else {
         placing where = made->request.where;
         where.arrangement = PLACED_ROW_MAJOR;

@@ -34,6 +34,38 @@ static bool broadcasts(ls_op op, const ls_shape *parent, const ls_shape *other) 
     return (op == LS_OP_MATMUL || ls_op_is_elementwise(op)) && !ls_shape_equal(&a, &b);
 }
 
+static ls_type_set or_declared(const op_support *of, ls_type_set own) {
+    if (own)
+        return own;
+    return of->types ? of->types : LS_ONLY(LS_F32);
+}
+
+ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent) {
+    if (parent < ls_op_typed_parent(op))
+        return LS_ONLY(LS_BOOL);
+    return or_declared(of, parent < LS_MOST_ELEMENTWISE_PARENTS ? of->parent_types[parent] : 0);
+}
+
+ls_type_set result_types_of(const op_support *of, ls_op op) {
+    bool is_chosen =
+        ls_ops[op].typing == LS_TYPING_GIVEN || ls_ops[op].typing == LS_TYPING_EXPANDED;
+    return is_chosen || of->result_types ? or_declared(of, of->result_types) : LS_ALL_TYPES;
+}
+
+ls_type_set supported_types(const support *s) {
+    ls_type_set types = 0;
+    FOR_OPS_IN (op, s->ops)
+        for (int i = 0;
+             i < LS_MOST_ELEMENTWISE_PARENTS && i - ls_ops[op].arity < ls_ops[op].optional_parents;
+             i++)
+            types |= parent_types_of(&s->of[op], op, (size_t)i);
+    return types;
+}
+
+static const char *lacks_type(ls_type_set taken, const ls_shape *shape) {
+    return ls_types_have(taken, shape->type) ? NULL : ls_types[shape->type].name;
+}
+
 static const char *lacks_for_parent(op_support of, const ls_shape *shape) {
     if (of.ranks && !(of.ranks >> shape->rank & 1))
         return "that rank";
@@ -47,7 +79,12 @@ const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, con
         return "that op";
     op_support of = s->of[op];
     const ls_shape *first = shape_of(context, 0);
-    const char *lack = lacks_for_parent((op_support){of.takes}, result);
+    const char *lack = lacks_type(result_types_of(&of, op), result);
+    for (size_t i = 0; !lack && i < parent_count; i++)
+        lack = lacks_type(parent_types_of(&of, op, i), shape_of(context, i));
+    if (lack)
+        return lack;
+    lack = lacks_for_parent((op_support){of.takes}, result);
     for (size_t i = 0; !lack && i < parent_count; i++) {
         lack = lacks_for_parent(of, shape_of(context, i));
         if (!(of.takes & LS_TAKES_BROADCAST) && broadcasts(op, shape_of(context, i), first))
@@ -64,8 +101,10 @@ const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, con
 
 bool supports_source(const support *s, const ls_shape *shape) {
     FOR_OPS_IN (op, s->ops)
-        if (!lacks_for_parent(s->of[op], shape))
-            return true;
+        for (size_t i = 0; i < LS_MOST_ELEMENTWISE_PARENTS; i++)
+            if (!lacks_type(parent_types_of(&s->of[op], op, i), shape) &&
+                !lacks_for_parent(s->of[op], shape))
+                return true;
     return false;
 }
 
@@ -81,9 +120,13 @@ bool supports_word(const support *s, float word) {
            !(s->excludes & LS_NO_SUBNORMALS && fpclassify(word) == FP_SUBNORMAL);
 }
 
-bool supports_words(const support *s, const float *words, int64_t count) {
-    for (int64_t i = supports_every_word(s) ? count : 0; i < count; i++)
-        if (!supports_word(s, words[i]))
+bool supports_words(const support *s, const ls_tensor *words) {
+    ls_type type = words->shape.type;
+    for (int64_t i = 0; ls_is_float(type) && !supports_every_word(s) && i < words->count; i++) {
+        float word = words->cells[i];
+        if (!supports_word(s, word) || (s->excludes & LS_NO_SUBNORMALS && word != 0 &&
+                                        fabsf(word) < ls_types[type].least_normal))
             return false;
+    }
     return true;
 }

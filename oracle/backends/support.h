@@ -5,6 +5,7 @@
 #include "oracle/case/settings.h"
 
 #include "lib/ir/op_set.h"
+#include "lib/tensor/tensor.h"
 #include <lockstep/plugin.h>
 
 enum {
@@ -14,7 +15,16 @@ enum {
 
 typedef struct op_support {
     unsigned takes, ranks, axes; /* as in ls_plugin_op */
+    ls_type_set types;           /* Those of its parents and its result. 0 stands for F32 alone. */
+    /* Each of these, unless it is 0, stands in place of `types` for one tensor. */
+    ls_type_set parent_types[LS_MOST_ELEMENTWISE_PARENTS], result_types;
 } op_support;
+
+/* The types that the backend takes for one parent of an op. A `where` always takes its bool. */
+ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent);
+
+/* The same for the result. The bool of a comparison and the i32 of a matmul go without saying. */
+ls_type_set result_types_of(const op_support *of, ls_op op);
 
 /* What a backend takes. The struct holds no pointers, so that it can cross between processes. */
 typedef struct support {
@@ -40,9 +50,14 @@ const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, con
                           size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
                           const void *context);
 
-/* Whether some op takes a parent of this shape. */
+/* The types that some op takes for some parent. */
+ls_type_set supported_types(const support *s);
+
+/* Whether some op takes a parent of this shape and type. */
 bool supports_source(const support *s, const ls_shape *shape);
 
 bool supports_every_word(const support *s);
 bool supports_word(const support *s, float word);
-bool supports_words(const support *s, const float *words, int64_t count);
+
+/* The range and the exclusions are about floats, so any integers pass. */
+bool supports_words(const support *s, const ls_tensor *words);

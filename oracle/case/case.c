@@ -88,3 +88,14 @@ bool case_names_files(const test_case *c) {
             return true;
     return false;
 }
+
+ls_type_set case_types(const test_case *c) {
+    ls_type_set types = 0;
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        if (ls_op_is_source(node->op))
+            types |= LS_ONLY(node->values.type);
+        else if (ls_op_takes(node->op, LS_KEY_TYPE))
+            types |= LS_ONLY(ls_attrs_type(&node->attrs));
+    }
+    return types;
+}

@@ -9,7 +9,7 @@
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 3,
+    CASE_FORMAT = 4,
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
@@ -21,6 +21,11 @@ enum {
 /* Whether the first release had the op. */
 static inline bool op_is_of_format_1(ls_op op) {
     return op <= LS_OP_SLICE;
+}
+
+/* Whether the op came with the element types, in format 4. */
+static inline bool op_is_of_format_4(ls_op op) {
+    return op >= LS_OP_CAST;
 }
 
 /* A position in a case's text, counted from 1. It is zero if the case was not read from text. */
@@ -36,7 +41,8 @@ typedef struct case_node {
     const char *unknown_parent; /* the first parent that is not an earlier node, or NULL */
     ls_attrs attrs;             /* a source's shape is its `shape` attribute */
     ls_list declared;
-    ls_list dims; /* for each extent of `shape`, the dim that it names or -1; empty if none does */
+    ls_list dims;  /* for each extent of `shape`, the dim that it names or -1; empty if none does */
+    domain values; /* A source's type and range. */
     case_data data;
     source_layout layout;
     position at;
@@ -62,6 +68,7 @@ typedef struct expectation {
     expect_kind kind;
     ls_status refusal;
     int64_t node;
+    ls_type type;
     ls_list shape;
     word_list words;
     uint64_t hash;
@@ -107,6 +114,14 @@ bool case_has_layouts(const test_case *c);
 
 /* Whether the data of some source lies in a file. */
 bool case_names_files(const test_case *c);
+
+/* The types that the case names: those of its sources, and those that it casts or quantises to. */
+ls_type_set case_types(const test_case *c);
+
+/* Writes a source's cells as data_fill does. */
+static inline void source_fill(const case_node *source, int64_t count, int64_t run, float *cells) {
+    data_fill(&source->data, source->values, count, run, cells);
+}
 
 /* Appends to a list, which must have started empty and grown only through this function. */
 bool case_list_append(test_case *c, ls_list *list, int64_t item);

@@ -35,13 +35,15 @@ static bool place(cutter *maker, test_case *cut, int64_t id, const case_node *no
 static bool freeze(cutter *maker, test_case *cut, int64_t id) {
     const case_node *old = &maker->c->nodes[id];
     const ls_tensor *value = maker->values[maker->graph->index_of[id]];
-    case_node frozen = {.name = old->name,
-                        .op = old->op == LS_OP_CONST ? LS_OP_CONST : LS_OP_PARAM,
-                        .attrs.of[LS_KEY_SHAPE].list =
-                            ls_shape_as_list(&ls_graph_node(maker->graph, id)->shape),
-                        .data = value ? (case_data){.words = words_of(value)} : old->data,
-                        .layout = old->layout,
-                        .at = old->at};
+    case_node frozen = {
+        .name = old->name,
+        .op = old->op == LS_OP_CONST ? LS_OP_CONST : LS_OP_PARAM,
+        .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&ls_graph_node(maker->graph, id)->shape),
+        .values = ls_op_is_source(old->op) ? old->values
+                                           : (domain){ls_graph_node(maker->graph, id)->shape.type},
+        .data = value ? (case_data){.words = words_of(value)} : old->data,
+        .layout = old->layout,
+        .at = old->at};
     if (cut->node_count == 0 && frozen.op == LS_OP_CONST) {
         case_node unread = {.name = "_", .op = LS_OP_INPUT, .data.kind = DATA_IOTA};
         if (!case_add_node(cut, &unread))

@@ -1,6 +1,8 @@
 /* The data of an input, a param or a const: a recipe for its cells. */
 #pragma once
 
+#include "oracle/case/domain.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,7 +30,7 @@ typedef struct patch {
     float word;
 } patch;
 
-/* Cells that lie in a file, as little-endian float32 in row-major order. */
+/* Cells that lie in a file, packed and in row-major order. */
 typedef struct data_file {
     const char *path;
     const char *tensor; /* The name within a .safetensors file, or NULL. */
@@ -60,4 +62,4 @@ int64_t data_count(const case_data *data, int64_t count);
 
 /* Writes the `count` cells, which the data must fit, as run number `run` sees them. A file must
  * have been mapped. */
-void data_fill(const case_data *data, int64_t count, int64_t run, float *cells);
+void data_fill(const case_data *data, domain values, int64_t count, int64_t run, float *cells);

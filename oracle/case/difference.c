@@ -41,7 +41,7 @@ bool attributes_equal(const ls_attrs *first, const ls_attrs *second, ls_key key)
         return false;
     if (ls_key_is_list(key))
         return lists_equal(a->list, b->list);
-    if (ls_keys[key].type == LS_TYPE_WORD)
+    if (ls_keys[key].kind == LS_KIND_WORD)
         return ls_word_of(a->word) == ls_word_of(b->word);
     return a->integer == b->integer;
 }
@@ -56,6 +56,8 @@ static const char *compare_nodes(const case_node *a, const case_node *b) {
             return ls_keys[key].name;
     if (a->has_declared != b->has_declared || !lists_equal(a->declared, b->declared))
         return "a declared shape";
+    if (!domains_equal(a->values, b->values))
+        return "a source's type or range";
     if (!layouts_equal(&a->layout, &b->layout))
         return "a source's layout";
     return data_equal(&a->data, &b->data) ? NULL : "a node's data";
@@ -68,7 +70,8 @@ static bool dims_equal(const case_dim *a, const case_dim *b) {
 
 static bool expectations_equal(const expectation *a, const expectation *b) {
     return a->kind == b->kind && a->refusal == b->refusal && a->node == b->node &&
-           a->hash == b->hash && lists_equal(a->shape, b->shape) && words_equal(a->words, b->words);
+           a->type == b->type && a->hash == b->hash && lists_equal(a->shape, b->shape) &&
+           words_equal(a->words, b->words);
 }
 
 case_difference case_compare(const test_case *a, const test_case *b) {

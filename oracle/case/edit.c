@@ -31,9 +31,12 @@ void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data d
     source_layout kept = node->layout;
     if (kept.order_length != shape->rank)
         kept.order_length = 0;
+    bool keeps_range = ls_op_is_source(node->op) && node->values.type == shape->type;
+    domain values = keeps_range ? node->values : (domain){shape->type};
     *node = (case_node){.name = node->name,
                         .op = ls_op_is_source(node->op) ? node->op : LS_OP_PARAM,
                         .attrs.of[LS_KEY_SHAPE].list = case_keep_list(c, ls_shape_as_list(shape)),
+                        .values = values,
                         .data = data,
                         .layout = kept};
 }

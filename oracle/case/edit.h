@@ -13,7 +13,8 @@ void *case_keep(test_case *c, const void *items, size_t count, size_t size);
 ls_list case_keep_list(test_case *c, ls_list list);
 
 /* Makes a node a source with the same name; the input and a const stay what they are. A source
- * keeps as much of its layout as fits the shape. */
+ * keeps as much of its layout as fits the shape. It takes the shape's type, and keeps its range if
+ * that type is the one it had. */
 void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data data);
 
 /* Replaces every reference to node `from` with one to node `to`. */

@@ -7,6 +7,12 @@
 /* XXH3-64 of the cells' little-endian bytes. */
 uint64_t digest_cells(const float *cells, int64_t count);
 
+/* The hash that pins a value: that of its packed cells. */
+uint64_t digest_packed(const ls_tensor *value);
+
+/* Whether the pin has this shape and this type. */
+bool expectation_fits(const expectation *expect, const ls_shape *shape);
+
 /* The functions below take row-major tensors. */
 
 static inline word_list words_of(const ls_tensor *value) {

@@ -10,6 +10,8 @@ static ls_node to_ir(const case_node *node) {
                       .attrs = node->attrs,
                       .has_declared = node->has_declared,
                       .declared = node->declared};
+    if (ls_op_is_source(node->op))
+        result.attrs.of[LS_KEY_TYPE].integer = node->values.type;
     ls_shape shape;
     if (ls_op_is_source(node->op) &&
         ls_shape_from_list(&shape, node->attrs.of[LS_KEY_SHAPE].list, NULL) == LS_OK)
@@ -45,8 +47,7 @@ bool instance_load(instance *built, int64_t run) {
             *source = ls_tensor_allocate(&node->shape, NULL);
         if (!*source)
             return false;
-        data_fill(&built->c->nodes[id].data, (*source)->count, is_const ? 0 : run,
-                  (*source)->cells);
+        source_fill(&built->c->nodes[id], (*source)->count, is_const ? 0 : run, (*source)->cells);
         if (is_const)
             node->cells = (*source)->cells;
         else

@@ -97,7 +97,9 @@ bool parse_word(parser *p, float *word) {
     if (p->now.kind != TOKEN_ATOM)
         return parser_unexpected(p, "a word");
     token t = parser_advance(p);
-    const char *why = word_read(t.text, t.length, word);
+    const char *why = word_read(p->values.type, t.text, t.length, word);
+    if (!why && p->values.has_range && !domain_holds(p->values, *word))
+        why = "is outside the source's range";
     return !why || parser_fail(p, t.at, "`%.*s` %s", TOKEN_TEXT(t), why);
 }
 
@@ -208,6 +210,27 @@ bool parse_op(parser *p, ls_op *op) {
     return parser_fail(p, name.at, "unknown op `%.*s`", TOKEN_TEXT(name));
 }
 
+bool parse_type(parser *p, ls_type *type) {
+    if (p->now.kind != TOKEN_ATOM)
+        return parser_unexpected(p, "a type, such as f16");
+    token name = parser_advance(p);
+    char names[96] = "";
+    for (*type = 0; (int)*type < LS_TYPE_TOTAL; ++*type) {
+        if (token_is(&name, ls_types[*type].name))
+            return true;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, " %s", ls_types[*type].name);
+    }
+    return parser_fail(p, name.at, "Lockstep has no type `%.*s`; it has%s", TOKEN_TEXT(name),
+                       names);
+}
+
+bool parse_type_of_words(parser *p) {
+    if (!token_is_name(&p->now) || p->next.kind != '[')
+        return true;
+    return parser_needs_format(p, 4) && parse_type(p, &p->values.type);
+}
+
 static void skip_blank_lines(parser *p) {
     while (p->now.kind == TOKEN_NEWLINE)
         parser_advance(p);
@@ -217,6 +240,7 @@ bool parse_line_end(parser *p) {
     if (p->now.kind != TOKEN_NEWLINE && p->now.kind != TOKEN_END)
         return parser_unexpected(p, "the end of the line");
     skip_blank_lines(p);
+    p->values = (domain){0};
     return true;
 }
 

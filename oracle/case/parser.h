@@ -11,7 +11,8 @@ typedef struct parser {
     const char *consumed; /* the end of the token before `now` */
     test_case *result;
     case_error *error;
-    int format; /* the file's format version, once its first statement is read */
+    domain values; /* What the words that are being parsed must be. */
+    int format;    /* the file's format version, once its first statement is read */
 } parser;
 
 /* `text[length]` must be a NUL. `result` holds any lists that are parsed. */
@@ -62,6 +63,12 @@ bool parse_braced(parser *p, bool (*parse_item)(parser *, void *), void *list);
 bool token_consists_of(const token *t, size_t start, const char *digits);
 
 bool parse_hash(parser *p, uint64_t *hash);
+/* Parses a type's name. The types that Lockstep lacks, such as f64, are refused as such. */
+bool parse_type(parser *p, ls_type *type);
+
+/* Parses the type that may stand before a shape, and makes it that of the words that follow. */
+bool parse_type_of_words(parser *p);
+
 bool parse_op(parser *p, ls_op *op);
 
 /* Both also skip blank lines. parse_version reads the first statement of a file. */

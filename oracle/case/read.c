@@ -126,17 +126,18 @@ static bool read_expected_refusal(parser *p, expectation *expect) {
         return parser_unexpected(p, "a kind of refusal");
     token kind = parser_advance(p);
     expect->kind = EXPECT_REFUSAL;
-    for (expect->refusal = (ls_status)LS_FIRST_REFUSAL; ls_is_refusal(expect->refusal);
-         expect->refusal++)
-        if (token_is(&kind, ls_status_name(expect->refusal)))
+    for (expect->refusal = LS_OK; (int)expect->refusal < LS_STATUS_TOTAL; expect->refusal++)
+        if (ls_is_refusal(expect->refusal) && token_is(&kind, ls_status_name(expect->refusal)))
             return true;
     return parser_fail(p, kind.at, "unknown kind of refusal `%.*s`", TOKEN_TEXT(kind));
 }
 
 static bool read_expected_value(reader *r, expectation *expect) {
     parser *p = &r->parser;
-    if (!read_reference(r, false, p->result->expectation_count) || !parse_shape(p, &expect->shape))
+    if (!read_reference(r, false, p->result->expectation_count) || !parse_type_of_words(p) ||
+        !parse_shape(p, &expect->shape))
         return false;
+    expect->type = p->values.type;
     if (token_is(&p->now, "xxh3")) {
         parser_advance(p);
         expect->kind = EXPECT_HASH;
@@ -161,7 +162,9 @@ static bool read_expectation(reader *r) {
     parser *p = &r->parser;
     token keyword = parser_advance(p);
     expectation expect = {.at = keyword.at, .begin = (size_t)(keyword.text - r->text)};
-    bool is_refusal = token_is(&p->now, "error") && p->next.kind != '['; // or a node called error
+    lexer ahead = p->lexer; // A node may be called error, and a type may follow its name.
+    bool is_refusal =
+        token_is(&p->now, "error") && p->next.kind != '[' && lexer_next(&ahead).kind != '[';
     if (!(is_refusal ? read_expected_refusal(p, &expect) : read_expected_value(r, &expect)))
         return false;
     expect.end = (size_t)(p->consumed - r->text);

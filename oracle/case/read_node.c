@@ -1,6 +1,7 @@
 #include "oracle/case/read_node.h"
 #include "oracle/case/read_data.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool read_parents(parser *p, const name_table *names, case_node *node) {
@@ -20,17 +21,23 @@ static bool read_parents(parser *p, const name_table *names, case_node *node) {
 static bool read_value(parser *p, ls_key key, case_node *node) {
     ls_value *value = &node->attrs.of[key];
     position at = p->now.at;
-    switch (ls_keys[key].type) {
-    case LS_TYPE_WORD:
+    switch (ls_keys[key].kind) {
+    case LS_KIND_WORD:
         return parse_word(p, &value->word);
-    case LS_TYPE_SHAPE:
+    case LS_KIND_SHAPE:
         return parse_named_shape(p, &value->list, &node->dims);
-    case LS_TYPE_AXES:
+    case LS_KIND_AXES:
         return parse_integers(p, &value->list);
-    case LS_TYPE_FLAG:
+    case LS_KIND_FLAG:
         return parse_integer(p, &value->integer) &&
                (value->integer == 0 || value->integer == 1 ||
                 parser_fail(p, at, "`%s` must be 0 or 1", ls_keys[key].name));
+    case LS_KIND_TYPE: {
+        ls_type type = LS_F32;
+        bool is_read = parser_needs_format(p, 4) && parse_type(p, &type);
+        value->integer = type;
+        return is_read;
+    }
     default:
         return parse_integer(p, &value->integer);
     }
@@ -101,12 +108,37 @@ static bool read_layout(parser *p, case_node *node) {
     return true;
 }
 
+static bool read_range(parser *p) {
+    if (!token_is(&p->now, "range"))
+        return true;
+    position at = p->now.at;
+    domain *values = &p->values;
+    if (!parser_needs_format(p, 4) || !parser_accept(p, TOKEN_ATOM) ||
+        !parse_punctuation(p, '=', "`=`") || !parse_punctuation(p, '[', "a range such as [-8,7]") ||
+        !parse_word(p, &values->least) || !parse_punctuation(p, ',', "`,`") ||
+        !parse_word(p, &values->most) || !parse_punctuation(p, ']', "`]`"))
+        return false;
+    double least = ls_number_of(values->type, values->least);
+    double most = ls_number_of(values->type, values->most);
+    values->has_range = true;
+    return (isfinite(least) && isfinite(most) && least <= most) ||
+           parser_fail(p, at, "a range is two finite values of its type, the least first");
+}
+
+static bool read_source(parser *p, case_node *node) {
+    if (!parse_type_of_words(p) || !read_value(p, LS_KEY_SHAPE, node) || !read_range(p) ||
+        !parse_data(p, &node->data) || !read_layout(p, node))
+        return false;
+    node->values = p->values;
+    return !token_is(&p->now, "range") ||
+           parser_fail(p, p->now.at, "`range` stands once, between the shape and the data");
+}
+
 static bool read_definition(parser *p, const name_table *names, case_node *node) {
     if (!parse_op(p, &node->op))
         return false;
     bool read = ls_op_is_source(node->op)
-                    ? read_value(p, LS_KEY_SHAPE, node) && parse_data(p, &node->data) &&
-                          read_layout(p, node)
+                    ? read_source(p, node)
                     : read_parents(p, names, node) && read_attributes(p, node);
     if (!read)
         return false;

@@ -103,7 +103,8 @@ static bool has_extents_of(const test_case *c, const test_case *pattern, size_t 
 }
 
 static bool is_like(const case_node *node, const case_node *model) {
-    if (node->op != model->op || !lists_equal(node->parents, model->parents))
+    if (node->op != model->op || !domains_equal(node->values, model->values) ||
+        !lists_equal(node->parents, model->parents))
         return false;
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_op_takes(node->op, key) &&

@@ -20,7 +20,9 @@ static void end_line(FILE *out, write_style style) {
 }
 
 static void write_word(FILE *out, float word, write_style style) {
-    put(out, (style.raw_words ? word_format_bits(word) : word_format(word)).text);
+    put(out, (style.raw_words && ls_is_float(style.type) ? cell_format_bits
+                                                         : cell_format)(style.type, word)
+                 .text);
 }
 
 static void write_list(FILE *out, ls_list list) {
@@ -123,11 +125,15 @@ static void write_attribute(FILE *out, const test_case *c, const case_node *node
         put(out, ls_keys[key].name);
         put(out, "=");
     }
+    if (ls_op_is_source(node->op) && node->values.type != LS_F32)
+        put(out, ls_types[node->values.type].name);
     if (key == LS_KEY_SHAPE)
         write_shape(out, c, node);
+    else if (key == LS_KEY_TYPE)
+        put(out, ls_types[value->integer].name);
     else if (ls_key_is_list(key))
         write_list(out, value->list);
-    else if (ls_keys[key].type == LS_TYPE_WORD)
+    else if (ls_keys[key].kind == LS_KIND_WORD)
         write_word(out, value->word, style);
     else
         fprintf(out, "%" PRId64, value->integer);
@@ -149,6 +155,10 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
 
 static void write_node(FILE *out, const test_case *c, const case_node *node, write_style style) {
     write_node_head(out, c, node, style);
+    style.type = node->values.type;
+    if (node->values.has_range)
+        fprintf(out, " range=[%s,%s]", cell_format(style.type, node->values.least).text,
+                cell_format(style.type, node->values.most).text);
     if (ls_op_is_source(node->op))
         write_data(out, &node->data, style);
     write_layout(out, &node->layout);
@@ -165,7 +175,9 @@ void write_expectation(FILE *out, const test_case *c, const expectation *expect,
         fprintf(out, "expect error %s", ls_status_name(expect->refusal));
         return;
     }
-    fprintf(out, "expect %s ", c->nodes[expect->node].name);
+    fprintf(out, "expect %s %s", c->nodes[expect->node].name,
+            expect->type == LS_F32 ? "" : ls_types[expect->type].name);
+    style.type = expect->type;
     write_list(out, expect->shape);
     put(out, " ");
     if (expect->kind == EXPECT_HASH)
@@ -205,8 +217,19 @@ static void write_dim(FILE *out, const case_dim *dim, write_style style) {
     end_line(out, style);
 }
 
+static bool needs_format_4(const test_case *c) {
+    bool needs = false;
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
+        needs |= op_is_of_format_4(node->op) || !domains_equal(node->values, (domain){0});
+    for (size_t i = 0; i < c->expectation_count; i++)
+        needs |= c->expectations[i].type != LS_F32;
+    return needs;
+}
+
 /* The oldest format that can express the case, so that earlier releases can read it if possible. */
 static const char *first_statement(const test_case *c) {
+    if (needs_format_4(c))
+        return "lockstep 4";
     if (case_names_files(c))
         return "lockstep 3";
     bool has_later_op = ops_any(ops_without(case_ops(c), ops_where(op_is_of_format_1)));

@@ -8,6 +8,7 @@
 typedef struct write_style {
     bool raw_words;      /* every word as bits */
     const char *newline; /* NULL for "\n" */
+    ls_type type;        /* That of the words that write_words is given. */
 } write_style;
 
 /* Chooses decimals, or raw bits if the case lists more than `most` words: nobody reads so many, and

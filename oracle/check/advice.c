@@ -36,13 +36,14 @@ static test_case *with_inputs_within(const trial *t, float limit) {
     c->expectation_count = 0;
     for (size_t id = 0; id < c->node_count; id++) {
         const ls_tensor *source = t->built.sources[id];
-        if (!source || (c->nodes[id].op == LS_OP_CONST && has_template(t->options->terms)))
+        if (!source || !ls_is_float(source->shape.type) ||
+            (c->nodes[id].op == LS_OP_CONST && has_template(t->options->terms)))
             continue;
         float *cells = case_keep(c, source->cells, (size_t)source->count, sizeof *cells);
         for (int64_t i = 0; i < source->count; i++) {
             if (!isfinite(cells[i]) || fabsf(cells[i]) <= limit)
                 continue;
-            cells[i] = copysignf(limit, cells[i]);
+            cells[i] = domain_nearest(c->nodes[id].values, copysignf(limit, cells[i]));
             has_changed = true;
         }
         c->nodes[id].data = (case_data){.words = {(size_t)source->count, cells}};

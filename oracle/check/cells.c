@@ -4,6 +4,7 @@
 #include "lib/ref/cell.h"
 #include "lib/tensor/word.h"
 #include "oracle/case/expect.h"
+#include "oracle/case/packed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static void describe_operands(cell_table *table, const instance *built, const ls
     for (int i = 0; i < table->operand_count; i++)
         snprintf(table->operands[i], sizeof table->operands[i], "%s",
                  c->nodes[c->nodes[node->id].parents.items[i]].name);
-    if (table->operand_count < 2 || c->settings[SETTING_LAYOUT] != LAYOUT_CONTIGUOUS ||
+    if (table->operand_count != 2 || c->settings[SETTING_LAYOUT] != LAYOUT_CONTIGUOUS ||
         case_has_layouts(c))
         return;
     ls_slot left = ls_slot_of_parent(built->graph, node, 0);
@@ -25,13 +26,13 @@ static void describe_operands(cell_table *table, const instance *built, const ls
 }
 
 static void count_difference(cell_table *table, int64_t index, float wanted, float got) {
-    mismatch kind = mismatch_between(wanted, got);
+    mismatch kind = mismatch_between(table->type, wanted, got);
     int64_t spot = index / table->spot_cells;
     table->differing++;
     table->kinds |= 1U << kind;
     table->map[spot / 8] |= (uint8_t)(1U << spot % 8);
     if (kind == MISMATCH_ROUNDING) {
-        int ulp = abs((int32_t)(ls_word_of(wanted) - ls_word_of(got)));
+        int ulp = (int)ulp_between(table->type, wanted, got);
         table->ulp = ulp > table->ulp ? ulp : table->ulp;
     }
 }
@@ -44,7 +45,8 @@ void describe_difference(verdict *v, const ls_shape *shape, const float *wanted,
                           .got_hash = digest_cells(got, count),
                           .row_length = shape->rank > 0 ? shape->extents[shape->rank - 1] : 1,
                           .spot_cells = (count - 1) / MAP_SPOTS + 1,
-                          .rank = shape->rank};
+                          .rank = shape->rank,
+                          .type = shape->type};
     for (int64_t index = 0; index < count; index++) {
         if (ls_word_of(wanted[index]) == ls_word_of(got[index]))
             continue;
@@ -68,6 +70,7 @@ void describe_cells(verdict *v, const instance *built, ls_tensor *const *values,
         describe_operands(table, built, ir);
     for (int i = 0; i < table->operand_count; i++) {
         const ls_tensor *operand = values[ls_graph_operand(built->graph, ir, (size_t)i)];
+        table->operand_types[i] = operand->shape.type;
         for (shown_cell *cell = table->cells; cell < table->cells + table->shown; cell++)
             cell->operands[i] = operand->cells[ls_ref_broadcast_index(&operand->shape, &ir->shape,
                                                                       &cell->coordinates)];

@@ -6,13 +6,15 @@
 
 #include <stdlib.h>
 
-static void describe_set(char *text, size_t size, allowed set) {
-    set = rounded(set);
+static void describe_set(char *text, size_t size, ls_type type, allowed set) {
+    set = as_output(type, set);
     bool is_range = is_below(set.low, set.high);
     if (!is_range && (set.nan == NO_NAN || (set.nan != ANY_NAN && !has_numbers(set))))
         return;
     if (!has_numbers(set))
         snprintf(text, size, "any nan");
+    else if (!ls_is_float(type))
+        snprintf(text, size, "%.0f to %.0f", set.low, set.high);
     else
         snprintf(text, size, "%s%s%s%s", word_format((float)set.low).text, is_range ? " to " : "",
                  is_range ? word_format((float)set.high).text : "",
@@ -20,8 +22,8 @@ static void describe_set(char *text, size_t size, allowed set) {
 }
 
 /* UNWRITTEN_WORD is never an allowed result, even where any NaN is. */
-static bool is_allowed(const allowed *sets, int64_t cell, float word) {
-    return sets && allows(sets[cell], word) && ls_word_of(word) != UNWRITTEN_WORD;
+static bool is_allowed(ls_type type, const allowed *sets, int64_t cell, float word) {
+    return sets && allows(type, sets[cell], word) && ls_word_of(word) != UNWRITTEN_WORD;
 }
 
 bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome failure,
@@ -31,7 +33,7 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
     const allowed *sets = t->allowed.sets ? t->allowed.sets[index] : NULL;
     int64_t first = 0;
     while (first < value->count && (ls_word_of(cells[first]) == ls_word_of(value->cells[first]) ||
-                                    is_allowed(sets, first, cells[first])))
+                                    is_allowed(value->shape.type, sets, first, cells[first])))
         first++;
     if (first == value->count)
         return true;
@@ -41,14 +43,14 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
     if (!faulty)
         return verdict_out_of_memory(v);
     for (int64_t i = 0; i < value->count; i++)
-        faulty[i] = is_allowed(sets, i, cells[i]) ? value->cells[i] : cells[i];
+        faulty[i] = is_allowed(value->shape.type, sets, i, cells[i]) ? value->cells[i] : cells[i];
     bool is_pin = failure == OUTCOME_FAILED_EXPECT;
     *v = (verdict){.outcome = failure, .is_estimated = t->is_estimated};
     describe_cells(v, &t->built, t->values, node, is_pin ? faulty : value->cells,
                    is_pin ? value->cells : faulty);
     free(faulty);
     for (shown_cell *cell = v->table.cells; sets && cell < v->table.cells + v->table.shown; cell++)
-        describe_set(cell->allowed, sizeof cell->allowed,
+        describe_set(cell->allowed, sizeof cell->allowed, value->shape.type,
                      sets[ls_ref_index_of(&value->shape, &cell->coordinates)]);
     if (t->options->seeks_excuses && v->mismatch != MISMATCH_UNWRITTEN)
         advise_liberties(t, node, cells, v);

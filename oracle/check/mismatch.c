@@ -2,6 +2,7 @@
 
 #include "lib/tensor/word.h"
 #include "oracle/backends/buffer.h"
+#include "oracle/case/packed.h"
 
 #include <math.h>
 
@@ -26,18 +27,21 @@ const mismatch_info mismatch_table[MISMATCH_TOTAL] = {
     [MISMATCH_CHANGED_CONTROL] = {"changed-control-register", "control register changed"},
 };
 
-mismatch mismatch_between(float wanted, float got) {
-    uint32_t a = ls_word_of(wanted);
+mismatch mismatch_between(ls_type type, float wanted, float got) {
     uint32_t b = ls_word_of(got);
     if (b == UNWRITTEN_WORD || b == FRESH_MEMORY_WORD)
         return MISMATCH_UNWRITTEN;
+    if (!ls_is_float(type))
+        return MISMATCH_WRONG_VALUE;
     if (isnan(wanted))
         return isnan(got) ? MISMATCH_NAN_PAYLOAD : MISMATCH_NAN_LOST;
     if (isnan(got))
         return MISMATCH_NAN_MADE;
     if (got == 0 && wanted == 0)
         return MISMATCH_ZERO_SIGN;
-    if (got == 0 && fpclassify(wanted) == FP_SUBNORMAL)
+    if (got == 0 && fabsf(wanted) < ls_types[type].least_normal)
         return MISMATCH_FLUSHED;
-    return (a > b ? a - b : b - a) <= FEW_ULP ? MISMATCH_ROUNDING : MISMATCH_WRONG_VALUE;
+    return !signbit(wanted) == !signbit(got) && ulp_between(type, wanted, got) <= FEW_ULP
+               ? MISMATCH_ROUNDING
+               : MISMATCH_WRONG_VALUE;
 }

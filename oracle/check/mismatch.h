@@ -1,6 +1,8 @@
 /* The ways in which a backend can differ from the reference. */
 #pragma once
 
+#include "lib/tensor/type.h"
+
 /* Where cells differ in several ways, the first of those here is the one that is named. */
 typedef enum mismatch {
     MISMATCH_NONE,
@@ -28,4 +30,4 @@ typedef struct mismatch_info {
 extern const mismatch_info mismatch_table[MISMATCH_TOTAL];
 
 /* How two different words differ. */
-mismatch mismatch_between(float wanted, float got);
+mismatch mismatch_between(ls_type type, float wanted, float got);

@@ -21,13 +21,13 @@ bool expects_no_refusal(const test_case *c, verdict *v) {
 
 static void describe_failure(const trial *t, const expectation *expect, const ls_tensor *value,
                              verdict *v) {
-    if (!lists_equal(expect->shape, ls_shape_as_list(&value->shape))) {
+    if (!expectation_fits(expect, &value->shape)) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s",
-                    ls_shape_format(&value->shape).text);
+                    ls_shape_format_typed(&value->shape).text);
         v->mismatch = MISMATCH_WRONG_SHAPE;
     } else if (expect->kind == EXPECT_HASH) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the hash is %016" PRIx64 ", not %016" PRIx64,
-                    digest_cells(value->cells, value->count), expect->hash);
+                    digest_packed(value), expect->hash);
         v->mismatch = MISMATCH_WRONG_VALUE;
     }
     v->table.slots[0] = '\0'; // The reference has no slots.
@@ -50,7 +50,7 @@ static bool is_hash_of_backend(trial *t, const expectation *expect) {
 }
 
 static bool pin_holds(trial *t, const expectation *expect, const ls_tensor *value, verdict *v) {
-    if (!lists_equal(expect->shape, ls_shape_as_list(&value->shape)))
+    if (!expectation_fits(expect, &value->shape))
         return false;
     if (expect->kind == EXPECT_WORDS)
         return cells_are_allowed(t, expect->node, expect->words.items, OUTCOME_FAILED_EXPECT, v);

@@ -50,17 +50,22 @@ void report_headline(FILE *out, const verdict *v) {
     }
 }
 
-shown_word report_word(float word) {
-    word_text bits = word_format_bits(word);
-    word_text value = word_format(word);
+shown_word report_word(ls_type type, float word) {
+    word_text bits = cell_format_bits(type, word);
+    word_text value = cell_format(type, word);
     shown_word shown;
-    snprintf(shown.text, sizeof shown.text, "%s (%s)",
-             strcmp(value.text, bits.text) == 0 ? "nan" : value.text, bits.text);
+    if (type != LS_F32 && ls_word_of(word) == UNWRITTEN_WORD)
+        return (shown_word){"unwritten"};
+    if (!ls_is_float(type))
+        snprintf(shown.text, sizeof shown.text, "%s", value.text);
+    else
+        snprintf(shown.text, sizeof shown.text, "%s (%s)",
+                 strcmp(value.text, bits.text) == 0 ? "nan" : value.text, bits.text);
     return shown;
 }
 
-static void format_word(char *field, float word) {
-    snprintf(field, FIELD_BYTES, "%s", report_word(word).text);
+static void format_word(char *field, ls_type type, float word) {
+    snprintf(field, FIELD_BYTES, "%s", report_word(type, word).text);
 }
 
 static void print_cells(FILE *out, const verdict *v) {
@@ -79,9 +84,9 @@ static void print_cells(FILE *out, const verdict *v) {
         memcpy(coordinates.extents, cell->coordinates.at, sizeof coordinates.extents);
         memcpy(fields[row][0], ls_shape_format(&coordinates).text, FIELD_BYTES);
         for (int i = 0; i < table->operand_count; i++)
-            format_word(fields[row][1 + i], cell->operands[i]);
-        format_word(fields[row][results], cell->wanted);
-        format_word(fields[row][results + 1], cell->got);
+            format_word(fields[row][1 + i], table->operand_types[i], cell->operands[i]);
+        format_word(fields[row][results], table->type, cell->wanted);
+        format_word(fields[row][results + 1], table->type, cell->got);
         snprintf(fields[row][results + 2], FIELD_BYTES, "%s", cell->allowed);
         if (cell->allowed[0])
             snprintf(fields[0][last = results + 2], FIELD_BYTES, "allowed");
@@ -107,7 +112,7 @@ static void print_cost(FILE *out, const verdict *v) {
         fprintf(out, "  then this check would notice %s, where now it notices %s\n",
                 format_least_error(excused.least_error).text,
                 format_least_error(v->advice.now.least_error).text);
-    if (ops_any(v->excuse.ops[LIBERTY_ALGEBRA]))
+    if (contract_mentions(&v->excuse, LIBERTY_ALGEBRA))
         fputs("  real-algebra can hide other bugs: it leaves unjudged what depends on an overflow "
               "or an underflow\n",
               out);

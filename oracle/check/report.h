@@ -10,7 +10,7 @@ typedef struct shown_word {
 } shown_word;
 
 /* Formats a word's value and its bits: "1 (0x3f800000)". */
-shown_word report_word(float word);
+shown_word report_word(ls_type type, float word);
 
 /* Prints the verdict in one line, without its location or a newline. */
 void report_headline(FILE *out, const verdict *v);

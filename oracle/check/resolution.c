@@ -16,12 +16,25 @@ enum {
 };
 
 /* Infinity counts as the next number after the largest, so that a set of the two is narrow. */
-static double clamped(double number) {
-    return isinf(number) ? copysign(0x1p128, number) : number;
+static double clamped(ls_type type, double number) {
+    return isinf(number) ? copysign(ldexp(2, ilogb(ls_types[type].most)), number) : number;
 }
 
-static double width_of(allowed set) {
-    return is_below(set.low, set.high) ? clamped(set.high) - clamped(set.low) : 0;
+static double width_of(ls_type type, allowed set) {
+    set = as_output(type, set);
+    return is_below(set.low, set.high) ? clamped(type, set.high) - clamped(type, set.low) : 0;
+}
+
+/* A cell's value, near enough to measure its size by. */
+static float number_at(const ls_tensor *tensor, int64_t index) {
+    float cell = tensor->cells[index];
+    return ls_is_float(tensor->shape.type) ? cell : (float)ls_integer_of(cell);
+}
+
+/* A magnitude so small that a set around zero may take it in: F32's subnormals, whose flushing is a
+ * liberty of its own, or the least value of a type with less range. */
+static double tiny_size(ls_type type) {
+    return ls_is_float(type) ? greater(FLT_MIN, ls_least_subnormal(type)) : 0;
 }
 
 /* The finite cells of a tensor, by their exponent. Binade 0 holds zeros and subnormals. */
@@ -36,8 +49,8 @@ static uint32_t binade_of(float cell) {
 
 static void count_magnitudes(const ls_tensor *tensor, magnitudes *all) {
     for (int64_t i = 0; i < tensor->count; i++) {
-        double cell = tensor->cells[i];
-        uint32_t binade = binade_of(tensor->cells[i]);
+        double cell = number_at(tensor, i);
+        uint32_t binade = binade_of((float)cell);
         if (binade == BINADES)
             continue;
         all->counts[binade]++;
@@ -84,10 +97,10 @@ static double typical_size(const magnitudes *all, uint32_t end) {
     return count > 0 ? fmin(root_mean_square(all, end), most) : root_mean_square(all, end);
 }
 
-/* A set that holds only subnormals is narrow whatever the cell, since flushing them is a liberty
- * of its own. */
-static bool is_judged(double width, float cell, double scale) {
-    return width <= 2 * FLT_MIN || width < scale || (!isnan(cell) && width < clamped(fabsf(cell)));
+static bool is_judged(ls_type type, allowed set, float cell, double scale) {
+    double width = width_of(type, set);
+    return width <= 2 * tiny_size(type) || width < scale ||
+           (!isnan(cell) && width < clamped(type, fabsf(cell)));
 }
 
 /* The upper edge of the median's bin. The first bin holds the widths of 0. */
@@ -104,8 +117,8 @@ static double least_error_below(const ls_tensor *reference, const allowed *sets,
     int64_t bins[BINS] = {0};
     int64_t binned = 0;
     for (int64_t i = 0; i < reference->count; i++) {
-        float cell = reference->cells[i];
-        double width = width_of(rounded(sets[i]));
+        float cell = number_at(reference, i);
+        double width = width_of(reference->shape.type, sets[i]);
         if (isfinite(cell) ? binade_of(cell) >= end || (width == 0 && cell == 0) : width == 0)
             continue;
         bins[(ls_word_of((float)width) + (1U << BIN_SHIFT) - 1) >> BIN_SHIFT]++;
@@ -122,16 +135,18 @@ resolution resolution_of(const ls_tensor *reference, const allowed *sets) {
     magnitudes all = {0};
     count_magnitudes(reference, &all);
     double scale = root_mean_square(&all, BINADES);
+    ls_type type = reference->shape.type;
+    double least_ordinary = greater(FLT_MIN, tiny_size(type) > FLT_MIN ? 2 * tiny_size(type) : 0);
     bool allows_zeros = true;
     bool allows_nans = true;
     bool has_normal = false;
     for (int64_t i = 0; i < reference->count; i++) {
-        float cell = reference->cells[i];
-        allowed set = rounded(sets[i]);
-        result.unjudged_cells += !is_judged(width_of(set), cell, scale);
+        float cell = number_at(reference, i);
+        allowed set = as_output(type, sets[i]);
+        result.unjudged_cells += !is_judged(type, set, cell, scale);
         allows_zeros &= set.low <= 0 && set.high >= 0;
         allows_nans &= set.nan != NO_NAN;
-        has_normal |= fabsf(cell) >= FLT_MIN;
+        has_normal |= fabsf(cell) >= least_ordinary;
     }
     result.least_error = least_error_below(reference, sets, &all, BINADES);
     uint32_t outliers = start_of_outliers(&all);
@@ -150,10 +165,16 @@ void narrow_open_cells(const ls_tensor *reference, allowed *sets, const float *n
     count_magnitudes(reference, &all);
     double scale = root_mean_square(&all, BINADES);
     double typical = typical_size(&all, start_of_outliers(&all));
+    ls_type type = reference->shape.type;
     for (int64_t i = 0; i < reference->count; i++) {
-        if (is_judged(width_of(rounded(sets[i])), reference->cells[i], scale))
+        if (is_judged(type, sets[i], number_at(reference, i), scale))
             continue;
-        double room = isfinite(near[i]) ? 1e-3 * fmax(fabsf(near[i]), typical) + FLT_MIN : 0;
+        if (!ls_is_float(type)) {
+            sets[i] = only_cell(type, near[i]);
+            continue;
+        }
+        double share = greater(1e-3, 2 * roundoff_of(type));
+        double room = isfinite(near[i]) ? share * fmax(fabsf(near[i]), typical) + FLT_MIN : 0;
         sets[i] = isnan(near[i]) ? (allowed){INFINITY, -INFINITY, ANY_NAN}
                                  : (allowed){near[i] - room, near[i] + room};
     }
@@ -162,12 +183,14 @@ void narrow_open_cells(const ls_tensor *reference, allowed *sets, const float *n
 double share_of_allowed(const ls_tensor *reference, const allowed *sets, const float *got) {
     double worst = 0;
     for (int64_t i = 0; i < reference->count; i++) {
-        double wanted = reference->cells[i];
+        ls_type type = reference->shape.type;
+        double wanted = ls_number_of(type, reference->cells[i]);
+        double given = ls_number_of(type, got[i]);
         if (ls_word_of(got[i]) == ls_word_of(reference->cells[i]))
             continue;
-        allowed set = sets ? rounded(sets[i]) : NOTHING;
-        double share = fabs((got[i] - wanted) / ((got[i] > wanted ? set.high : set.low) - wanted));
-        if (allows(set, got[i]))
+        allowed set = sets ? as_output(type, sets[i]) : NOTHING;
+        double share = fabs((given - wanted) / ((given > wanted ? set.high : set.low) - wanted));
+        if (allows(type, set, got[i]))
             worst = share <= 1 ? greater(worst, share) : worst;
         else
             worst = share > 1 ? greater(worst, share) : INFINITY;

@@ -39,6 +39,6 @@ typedef struct resolution_text {
 /* Formats the phrase that follows "would notice": "an error of 0.003%", or "any wrong number". */
 resolution_text format_least_error(double least_error);
 
-/* Gives each cell that is not judged a new set: the words within 0.1% of `near`, on the scale of
- * the cell or of its tensor. */
+/* Gives each cell that is not judged a new set: the words within 0.1% of `near`, or one ulp of a
+ * coarser type, on the scale of the cell or of its tensor. */
 void narrow_open_cells(const ls_tensor *reference, struct allowed *sets, const float *near);

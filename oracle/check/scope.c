@@ -9,9 +9,11 @@ static const char *lack_for(const support *s, const instance *built, int64_t id)
         return support_lacks(s, node->op, &node->attrs, &node->shape, node->parents.length,
                              ls_operand_shape, &(ls_node_in_graph){built->graph, node});
     if (!supports_source(s, &node->shape))
-        return "that shape";
+        return ls_types_have(supported_types(s), node->shape.type)
+                   ? "that shape"
+                   : ls_types[node->shape.type].name;
     const ls_tensor *source = built->sources[id];
-    return !source || supports_words(s, source->cells, source->count) ? NULL : "those values";
+    return !source || supports_words(s, source) ? NULL : "those values";
 }
 
 /* Whether the inputs are within --values. A template's consts are part of its graph, not inputs. */
@@ -20,7 +22,7 @@ static bool is_in_range(const instance *built, const check_terms *terms) {
     for (size_t id = 0; id < built->c->node_count; id++) {
         const ls_tensor *source = built->sources[id];
         if (source && (ls_op_is_bound(built->c->nodes[id].op) || !has_template(terms)) &&
-            !supports_words(&range, source->cells, source->count))
+            !supports_words(&range, source))
             return false;
     }
     return true;
@@ -44,7 +46,7 @@ bool is_in_scope(const trial *t, verdict *v) {
 }
 
 static bool holds_excluded(const ls_tensor *operand, exclusion which) {
-    for (int64_t i = 0; i < operand->count; i++)
+    for (int64_t i = 0; ls_is_float(operand->shape.type) && i < operand->count; i++)
         if (which == EXCLUDED_NAN ? isnan(operand->cells[i]) : isinf(operand->cells[i]))
             return true;
     return false;

@@ -98,6 +98,8 @@ static bool accuse_of_error(trial *t, const actor *by, backend_status status, co
                             int64_t node, verdict *v) {
     if (status == BACKEND_ERROR && error->kind == LS_OUT_OF_MEMORY)
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
+    if (status == BACKEND_ERROR && error->kind == LS_PAST_32_BITS && !t->values)
+        return verdict_leave_out(v, "%s", error->message);
     if (status == BACKEND_DECLINED)
         return note_decline(t, error->message, v);
     if (status == BACKEND_LEFT_OUT)
@@ -134,10 +136,10 @@ static bool accuse_of_control(const trial *t, const actor *by, int64_t node, ver
 static bool check_shape(const trial *t, const actor *by, int64_t node, const ls_shape *got,
                         verdict *v) {
     const ls_shape *wanted = &ls_graph_node(t->built.graph, node)->shape;
-    if (ls_shape_equal(wanted, got))
+    if (ls_shape_equal(wanted, got) && wanted->type == got->type)
         return true;
     verdict_set(v, OUTCOME_DIVERGENCE, "the shape is %s, but should be %s",
-                ls_shape_format(got).text, ls_shape_format(wanted).text);
+                ls_shape_format_typed(got).text, ls_shape_format_typed(wanted).text);
     return accuse(t, by, MISMATCH_WRONG_SHAPE, node, v);
 }
 
@@ -149,6 +151,8 @@ bool trial_load(trial *t, int64_t run, verdict *v) {
 bool fail_as_sampled(const ls_error *error, verdict *v) {
     if (error->kind == LS_OUT_OF_MEMORY)
         return verdict_out_of_memory(v);
+    if (error->kind == LS_PAST_32_BITS)
+        return verdict_leave_out(v, "%s", error->message);
     return verdict_fail(v, OUTCOME_UNSUPPORTED, "%s", error->message);
 }
 

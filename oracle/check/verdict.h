@@ -66,6 +66,7 @@ typedef struct cell_table {
     /* Bit k is set if a cell differs in the k-th run of `spot_cells` cells. */
     uint8_t map[MAP_SPOTS / 8];
     int rank, operand_count, shown;
+    ls_type type, operand_types[LS_MOST_ELEMENTWISE_PARENTS];
     char operands[LS_MOST_ELEMENTWISE_PARENTS][NAME_BYTES];
     char slots[16];
     shown_cell cells[SHOWN_CELLS];

@@ -123,6 +123,8 @@ static bool take_away(contract *terms, const char *list) {
         if (which == LIBERTY_TOTAL)
             return complain_false(0, "there is no liberty `%s`; choose from: %s", name, all);
         terms->ops[which] = NO_OPS;
+        FOR_EACH_TYPE (type)
+            terms->typed_ops[type][which] = NO_OPS;
     }
     return true;
 }

@@ -11,6 +11,10 @@ static double largest_finite(allowed set) {
     return lesser(greater(fabs(set.low), fabs(set.high)), FLT_MAX);
 }
 
+static double rewrite_error(const node_contract *rules) {
+    return REWRITE_ERROR / ROUNDOFF * roundoff_of(rules->type);
+}
+
 int growth_of(allowed set) {
     double size = largest_finite(set);
     return larger(set.growth, size > 1 ? ilogb(size) + 1 : 0);
@@ -22,11 +26,11 @@ int shrinkage_of(allowed set) {
 }
 
 double regrouping_error(const node_contract *rules, double size) {
-    return may_regroup(rules) ? rules->chain.other_roundings * ROUNDOFF * size : 0;
+    return may_regroup(rules) ? rules->chain.other_roundings * roundoff_of(rules->type) * size : 0;
 }
 
-allowed grown(allowed set, int growth, int shrinkage) {
-    if (growth >= FLT_MAX_EXP && has_numbers(set))
+allowed grown(const node_contract *rules, allowed set, int growth, int shrinkage) {
+    if (growth > ilogb(ls_types[rules->type].most) && has_numbers(set))
         return EVERYTHING;
     set.growth = (uint8_t)(growth < UINT8_MAX ? growth : UINT8_MAX);
     set.shrinkage = (uint8_t)(shrinkage < UINT8_MAX ? shrinkage : UINT8_MAX);
@@ -54,19 +58,19 @@ static bool makes_a_nan(allowed result, allowed left, allowed right) {
 static allowed rewritten_sum(const node_contract *rules, allowed result, allowed left,
                              allowed right) {
     double size = largest_finite(left) + largest_finite(right);
-    result = moved(result, 0, 2 * ROUNDOFF * size + regrouping_error(rules, size));
+    result = moved(result, 0, 2 * roundoff_of(rules->type) * size + regrouping_error(rules, size));
     if (!may_regroup(rules))
         return result;
     return makes_a_nan(result, left, right)
                ? EVERYTHING
-               : grown(result, larger(growth_of(left), growth_of(right)) + 1,
+               : grown(rules, result, larger(growth_of(left), growth_of(right)) + 1,
                        larger(left.shrinkage, right.shrinkage));
 }
 
 static allowed rewritten_product(const node_contract *rules, ls_op op, allowed result, allowed left,
                                  allowed right) {
     if (!may_regroup(rules))
-        return moved(result, REWRITE_ERROR, 0);
+        return moved(result, rewrite_error(rules), 0);
     if (makes_a_nan(result, left, right))
         return EVERYTHING;
     // An infinite factor, spread over a sum, meets terms of both signs.
@@ -75,12 +79,12 @@ static allowed rewritten_product(const node_contract *rules, ls_op op, allowed r
     int growth = growth_of(left) + (op == LS_OP_MUL ? growth_of(right) : shrinkage_of(right));
     int shrinkage = shrinkage_of(left) + (op == LS_OP_MUL ? shrinkage_of(right) : growth_of(right));
     // The divisors may be multiplied first, and overflow in terms of both signs.
-    if (op == LS_OP_DIV && shrinkage >= FLT_MAX_EXP)
+    if (op == LS_OP_DIV && shrinkage > ilogb(ls_types[rules->type].most))
         include_nan(&result, LS_WORD_NAN);
     // The small factors may come first and underflow, and the large ones then magnify the loss.
-    double lost = ldexp(FLT_MIN, growth) * rules->chain.other_roundings;
-    return grown(moved(result, REWRITE_ERROR, largest_finite(result) > 0 ? lost : 0), growth,
-                 shrinkage);
+    double lost = ldexp(ls_types[rules->type].least_normal, growth) * rules->chain.other_roundings;
+    return grown(rules, moved(result, rewrite_error(rules), largest_finite(result) > 0 ? lost : 0),
+                 growth, shrinkage);
 }
 
 /* The errors are of the size of a sum's terms, or of a function's result times its condition
@@ -93,11 +97,12 @@ allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed 
     case REWRITE_PRODUCT:
         return rewritten_product(rules, op, result, left, right);
     case REWRITE_LOGARITHM:
-        return moved(result, 2 * ROUNDOFF, 2 * ROUNDOFF);
+        return moved(result, 2 * roundoff_of(rules->type), 2 * roundoff_of(rules->type));
     case REWRITE_EXPONENTIAL:
-        return moved(result, 2 * ROUNDOFF * (1 + lesser(largest_finite(left), 128)), 0);
+        return moved(result, 2 * roundoff_of(rules->type) * (1 + lesser(largest_finite(left), 128)),
+                     0);
     case REWRITE_FUNCTION:
-        return moved(result, 2 * ROUNDOFF, 0);
+        return moved(result, 2 * roundoff_of(rules->type), 0);
     case REWRITE_NONE:
         break;
     }

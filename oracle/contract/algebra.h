@@ -18,7 +18,7 @@ double regrouping_error(const node_contract *rules, double size);
 
 /* Returns the set with its growth and shrinkage recorded, or EVERYTHING if the growth is enough for
  * some partial result to overflow. */
-allowed grown(allowed set, int growth, int shrinkage);
+allowed grown(const node_contract *rules, allowed set, int growth, int shrinkage);
 
 /* Widens the result of one step by what a rewrite may do to it. */
 allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed left,

@@ -1,5 +1,46 @@
 #include "oracle/contract/allowed.h"
 
+#include "lib/ref/convert.h"
+
+/* A `for` line speaks of a node whose first operand or whose result has its type. A step goes by
+ * the types of its composite. */
+node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node) {
+    const ls_node *whole = ls_graph_node(graph, node->id);
+    bool is_source = ls_op_is_source(node->op);
+    node_contract rules = {terms, node->op, .within = node->within,
+                           .operand_type =
+                               is_source ? node->shape.type : ls_operand_type(graph, node),
+                           .type = node->shape.type};
+    const op_set *of_result = terms->typed_ops[whole->shape.type];
+    const op_set *of_operand =
+        ls_op_is_source(whole->op) ? of_result : terms->typed_ops[ls_operand_type(graph, whole)];
+    for (liberty which = 0; which < LIBERTY_TOTAL; which++) {
+        op_set ops = ops_union(of_result[which], of_operand[which]);
+        rules.typed_liberties |= (unsigned)(ops_have(ops, node->op) || ops_have(ops, whole->op))
+                                 << which;
+    }
+    return rules;
+}
+
+allowed narrowed(ls_type type, allowed set) {
+    const ls_type_info *info = &ls_types[type];
+    if (!has_numbers(set))
+        return set;
+    if (!ls_is_float(type)) // Adding +0 leaves one zero.
+        return (allowed){greater(ceil(set.low), info->least) + 0.0,
+                         lesser(floor(set.high), info->most) + 0.0};
+    double low = ls_ref_round(type, set.low);
+    double high = ls_ref_round(type, set.high);
+    if (isnan(low) || isnan(high)) {
+        low = isnan(low) ? greater(set.low, info->least) : low;
+        high = isnan(high) ? lesser(set.high, info->most) : high;
+        include_nan(&set, LS_WORD_NAN);
+    }
+    set.low = is_below(high, low) ? INFINITY : low;
+    set.high = is_below(high, low) ? -INFINITY : high;
+    return set;
+}
+
 static double stepped(float word, int64_t ulp) {
     uint32_t sign = ls_word_of(word) & LS_WORD_SIGN;
     int64_t magnitude = (ls_word_of(word) ^ sign) + (sign ? -ulp : ulp);

@@ -16,7 +16,8 @@ enum {
 
 typedef struct allowed {
     /* The numbers, with -0 below +0. They are floats, but for a product that an addition may still
-     * take unrounded. With none, `low` is above `high`. */
+     * take unrounded. An integer is its own value, and a narrow float may have extra precision,
+     * which as_output takes away. With none, `low` is above `high`. */
     double low, high;
     uint32_t nan;
     /* The value overflowed or underflowed, which a rewrite by real algebra may avoid. */
@@ -103,10 +104,24 @@ static inline allowed rounded(allowed set) {
     return set;
 }
 
-static inline bool allows(allowed set, float word) {
-    if (isnan(word))
-        return set.nan == ANY_NAN || set.nan == ls_word_of(word);
-    return has_number(rounded(set), word);
+static inline allowed only_cell(ls_type type, float cell) {
+    return ls_is_float(type) ? only_word(cell)
+                             : (allowed){ls_integer_of(cell), ls_integer_of(cell)};
+}
+
+/* Rounds a set to a type other than F32. What overflows a type without infinities becomes a NaN. */
+allowed narrowed(ls_type type, allowed set);
+
+/* The values that a backend may hand over for a cell of this type. */
+static inline allowed as_output(ls_type type, allowed set) {
+    return type == LS_F32 ? rounded(set) : narrowed(type, set);
+}
+
+static inline bool allows(ls_type type, allowed set, float cell) {
+    set = as_output(type, set);
+    if (ls_is_float(type) && isnan(cell))
+        return set.nan == ANY_NAN || set.nan == ls_word_of(cell);
+    return has_number(set, ls_number_of(type, cell));
 }
 
 /* A contract, as one node may use it. */
@@ -115,10 +130,20 @@ typedef struct node_contract {
     ls_op op;
     chain_place chain;
     ls_op within; /* The composite that the node is a step of, or LS_OP_INPUT for none. */
+    ls_type operand_type, type;
+    unsigned typed_liberties; /* A bit for each liberty that the node has by a `for` line. */
 } node_contract;
 
+/* The contract for a node of a well-formed graph, as if it stood in no chain. */
+node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node);
+
+/* The most relative error of one rounding to a float type. */
+static inline double roundoff_of(ls_type type) {
+    return 1 / (double)(1 << ls_types[type].precision);
+}
+
 static inline bool may(const node_contract *rules, liberty which) {
-    return contract_grants(rules->terms, which, rules->op) ||
+    return contract_grants(rules->terms, which, rules->op) || rules->typed_liberties >> which & 1 ||
            (rules->within != LS_OP_INPUT &&
             (contract_grants(rules->terms, which, rules->within) ||
              (which == LIBERTY_ALGEBRA && rules->chain.is_in_fused_sum)));
@@ -133,8 +158,19 @@ static inline bool may_regroup(const node_contract *rules) {
     return rules->chain.other_roundings > 0;
 }
 
+static inline bool may_accumulate_narrowly(const node_contract *rules) {
+    return may(rules, LIBERTY_F16_ACCUMULATOR) || may(rules, LIBERTY_BF16_ACCUMULATOR);
+}
+
+/* The most relative error of one addition in a sum. */
+static inline double accumulator_roundoff(const node_contract *rules) {
+    if (may(rules, LIBERTY_BF16_ACCUMULATOR))
+        return roundoff_of(LS_BF16);
+    return may(rules, LIBERTY_F16_ACCUMULATOR) ? roundoff_of(LS_F16) : ROUNDOFF;
+}
+
 static inline bool may_reorder(const node_contract *rules) {
-    return may(rules, LIBERTY_ANY_ORDER) || may_regroup(rules);
+    return may(rules, LIBERTY_ANY_ORDER) || may_regroup(rules) || may_accumulate_narrowly(rules);
 }
 
 /* Widens a set with `is_wild` to any word, as the operand of an op that no rewrite reaches into. */

@@ -1,6 +1,7 @@
 #include "oracle/contract/chains.h"
 
 #include "lib/ref/terms.h"
+#include "oracle/contract/allowed.h"
 
 #include <math.h>
 
@@ -22,6 +23,12 @@ static bool is_arithmetic(ls_op op) {
     return rule->adds || rule->rewrite == REWRITE_PRODUCT || rule->step == STEP_FORMULA;
 }
 
+static bool node_may(const contract *terms, const ls_graph *graph, const ls_node *node,
+                     liberty which) {
+    node_contract rules = node_contract_of(terms, graph, node);
+    return ls_is_float(rules.type) && may(&rules, which);
+}
+
 static void mark_steps(const contract *terms, const ls_graph *graph, chain_place *places) {
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
@@ -32,9 +39,9 @@ static void mark_steps(const contract *terms, const ls_graph *graph, chain_place
         for (; ls_node_is_step(&graph->nodes[first - 1]); first--)
             has_sum |=
                 ls_op_folds(graph->nodes[first - 1].op) && op_adds(graph->nodes[first - 1].op);
+        bool is_fused = has_sum && node_may(terms, graph, node, LIBERTY_ANY_ORDER);
         for (size_t step = first; step < index; step++) {
-            places[step].is_in_fused_sum =
-                has_sum && contract_grants(terms, LIBERTY_ANY_ORDER, node->op);
+            places[step].is_in_fused_sum = is_fused;
             places[step].is_inner_step = (int64_t)step != node->result;
         }
     }
@@ -73,11 +80,6 @@ static void count_roundings(const ls_graph *graph, const ls_node *node, chain_li
     own->roundings = own->terms + 1;
 }
 
-static bool has_algebra(const contract *terms, const ls_node *node) {
-    return contract_grants(terms, LIBERTY_ALGEBRA, node->op) ||
-           (ls_node_is_step(node) && contract_grants(terms, LIBERTY_ALGEBRA, node->within));
-}
-
 static void link_node(const contract *terms, const ls_graph *graph, chain_link *links,
                       const chain_place *places, size_t index) {
     const ls_node *node = &graph->nodes[index];
@@ -85,12 +87,13 @@ static void link_node(const contract *terms, const ls_graph *graph, chain_link *
     own->group = index;
     // A softmax ends in a quotient, which may move past what follows it.
     bool divides = node->op == LS_OP_SOFTMAX;
-    bool regroups = (is_arithmetic(node->op) || divides) &&
-                    (has_algebra(terms, node) || places[index].is_in_fused_sum);
+    bool regroups =
+        (is_arithmetic(node->op) || divides) &&
+        (node_may(terms, graph, node, LIBERTY_ALGEBRA) || places[index].is_in_fused_sum);
     bool passes_on = !op_computes(node->op) || node->op == LS_OP_NEG;
     // What is regrouped only as a fused sum stays inside its composite.
     if (ls_op_is_composite(node->op))
-        passes_on = has_algebra(terms, &graph->nodes[node->result]);
+        passes_on = node_may(terms, graph, &graph->nodes[node->result], LIBERTY_ALGEBRA);
     own->is_linked = regroups;
     ls_list reads = ls_node_reads(node);
     for (size_t i = 0; (regroups || passes_on) && !divides && i < reads.length; i++) {

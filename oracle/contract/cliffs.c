@@ -35,7 +35,9 @@ static bool is_all_tame(tame_range range, const ls_tensor *tensor) {
 static tame_range range_of_operand(const cliff_search *s, size_t parent) {
     const ls_node *node = s->node;
     const error_rule *rule = error_rule_of(node->op);
-    node_contract rules = {s->terms, node->op, .within = node->within};
+    node_contract rules = node_contract_of(s->terms, s->graph, node);
+    if (rule->step == STEP_CAST || rule->step == STEP_CHOICE)
+        return any_number;
     bool multiplies = node->op == LS_OP_MATMUL || rule->rewrite == REWRITE_PRODUCT;
     if (rule->has_pole && parent + 1 == node->parents.length)
         return multiplies ? (tame_range){1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR}
@@ -67,9 +69,10 @@ static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
     return s->values[ls_graph_operand(s->graph, s->node, parent)];
 }
 
-bool may_cancel_twins(const contract *terms, ls_op op) {
-    return (op == LS_OP_ADD || op == LS_OP_SUB || op == LS_OP_DIV) &&
-           contract_grants(terms, LIBERTY_ALGEBRA, op);
+bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node) {
+    node_contract rules = node_contract_of(terms, graph, node);
+    return (rules.op == LS_OP_ADD || rules.op == LS_OP_SUB || rules.op == LS_OP_DIV) &&
+           may(&rules, LIBERTY_ALGEBRA);
 }
 
 static bool is_one_cliff(const cliff_search *s) {
@@ -77,7 +80,7 @@ static bool is_one_cliff(const cliff_search *s) {
     if (op == LS_OP_MATMUL)
         return !is_all_tame(range_of_operand(s, 0), operand_value(s, 0)) ||
                !is_all_tame(range_of_operand(s, 1), operand_value(s, 1));
-    bool has_twins = may_cancel_twins(s->terms, op) && op != LS_OP_ADD &&
+    bool has_twins = may_cancel_twins(s->terms, s->graph, s->node) && op != LS_OP_ADD &&
                      operand_value(s, 0) == operand_value(s, 1);
     return has_wild_constant(s) ||
            (s->has_noisy_operand && (has_twins || error_rule_of(op)->tests_equality));
@@ -86,12 +89,13 @@ static bool is_one_cliff(const cliff_search *s) {
 /* Marks the cells that come from a cell of `from` outside the range. `from` may be broadcast. */
 static bool mark(const cliff_search *s, const ls_tensor *from, tame_range range, ls_tensor **cliffs,
                  ls_error *error) {
-    if (is_all_tame(range, from))
+    if (!ls_is_float(from->shape.type) || is_all_tame(range, from))
         return true;
     const ls_shape *shape = &s->node->shape;
     if (!*cliffs)
         *cliffs = ls_tensor_new((size_t)shape->rank, shape->extents, error);
-    ls_tensor *marks = *cliffs ? ls_tensor_allocate(&from->shape, error) : NULL;
+    ls_tensor *marks =
+        *cliffs ? ls_tensor_new((size_t)from->shape.rank, from->shape.extents, error) : NULL;
     for (int64_t i = 0; marks && i < from->count; i++)
         marks->cells[i] = is_tame(range, from->cells[i]) ? 0 : NAN;
     bool is_marked = marks && ls_binary(LS_OP_ADD, *cliffs, marks, *cliffs, NULL, error);
@@ -103,7 +107,7 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     const ls_node *node = s->node;
     const ls_tensor *result = s->values[node - s->graph->nodes];
     *cliffs = NULL;
-    if (ls_op_is_composite(node->op) || !op_computes(node->op))
+    if (ls_op_is_composite(node->op) || !op_computes(node->op) || !ls_is_float(node->shape.type))
         return true;
     if (is_one_cliff(s))
         return mark(s, result, (tame_range){INFINITY, 0}, cliffs, error);
@@ -116,6 +120,19 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
                        !(is_all_tame(any_finite, operand_value(s, 0)) &&
                          is_all_tame(any_finite, operand_value(s, 1)));
     return mark(s, result,
-                may_be_mask || error_rule_of(node->op)->selects ? any_number : any_finite, cliffs,
-                error);
+                may_be_mask || error_rule_of(node->op)->selects || node->op == LS_OP_WHERE
+                    ? any_number
+                    : any_finite,
+                cliffs, error);
+}
+
+bool is_beyond_noise(const cliff_search *s) {
+    node_contract rules = node_contract_of(s->terms, s->graph, s->node);
+    bool gives_integers = !ls_is_float(rules.type) && op_computes(rules.op);
+    if (gives_integers && may(&rules, LIBERTY_SATURATE))
+        return true;
+    if (!(gives_integers && ls_is_float(rules.operand_type)) && !error_rule_of(rules.op)->has_steps)
+        return false;
+    return s->has_noisy_operand || may(&rules, LIBERTY_FLUSH) ||
+           may(&rules, LIBERTY_UNDEFINED_CAST);
 }

@@ -20,4 +20,8 @@ bool find_cliffs(const cliff_search *search, ls_tensor **cliffs, ls_error *error
 
 /* A value's noise cancels in x - x or x / (x * y). Its real error need not, where a compiler may
  * compute x twice and in two ways. */
-bool may_cancel_twins(const contract *terms, ls_op op);
+bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node);
+
+/* Whether the node may jump by whole integers, which a few noisy runs need not show. The spread
+ * then says nothing about any of its cells. */
+bool is_beyond_noise(const cliff_search *search);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    CONTRACT_FORMAT = 2,
+    CONTRACT_FORMAT = 3,
 };
 
 typedef enum liberty {
@@ -18,6 +18,15 @@ typedef enum liberty {
     LIBERTY_RECIPROCAL,
     LIBERTY_ANY_ORDER,
     LIBERTY_ALGEBRA,
+    /* The liberties from here on need format 3. */
+    LIBERTY_EXTRA_PRECISION,
+    LIBERTY_DOUBLE_ROUNDING,
+    LIBERTY_SATURATE,
+    LIBERTY_UNDEFINED_CAST,
+    LIBERTY_TF32_OPERANDS,
+    LIBERTY_BF16_OPERANDS,
+    LIBERTY_F16_ACCUMULATOR,
+    LIBERTY_BF16_ACCUMULATOR,
     LIBERTY_TOTAL,
 } liberty;
 
@@ -42,11 +51,18 @@ typedef struct contract {
     op_set ops[LIBERTY_TOTAL]; /* The ops that may take each liberty. */
     error_bound bounds[LS_OP_TOTAL];
     op_set excluded[EXCLUSIONS]; /* The ops whose operands must not hold such words. */
+    /* What the lines that end in `for TYPE` add. Such a bound counts in the ulp of its type, which
+     * is a narrow float. */
+    op_set typed_ops[LS_TYPE_TOTAL][LIBERTY_TOTAL];
+    error_bound typed_bounds[LS_F8E5M2 + 1][LS_OP_TOTAL];
 } contract;
 
 static inline bool contract_grants(const contract *terms, liberty which, ls_op op) {
     return ops_have(terms->ops[which], op);
 }
+
+/* Whether some line gives the liberty to some op, of any type. */
+bool contract_mentions(const contract *terms, liberty which);
 
 /* Whether the op does more than give or move cells. */
 static inline bool op_computes(ls_op op) {
@@ -66,5 +82,8 @@ void contract_merge(contract *terms, const contract *more);
 /* Parses the text of a contract file. Reports errors as case_read does. */
 bool contract_read(contract *terms, const char *text, size_t length, case_error *error);
 
-/* Writes the contract's liberties and bounds, separated by `between`. They need only format 1. */
+/* Writes the contract's liberties and bounds, separated by `between`. */
 void contract_write(FILE *out, const contract *terms, const char *between);
+
+/* The oldest format that holds what contract_write writes. */
+int contract_format_of(const contract *terms);

@@ -5,10 +5,13 @@
 #include "lib/tensor/error.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
+#include "oracle/contract/integers.h"
 #include "oracle/contract/matmul.h"
+#include "oracle/contract/narrow.h"
 #include "oracle/contract/radius.h"
 #include "oracle/contract/softmax.h"
 #include "oracle/contract/sums.h"
+#include "oracle/contract/typed.h"
 
 #include <stdlib.h>
 
@@ -24,11 +27,13 @@ typedef struct task {
     allowed *const *sets;
     allowed *out;
     int64_t count;
+    allowed *loosened_operands[2]; /* A fold's copies of its parents' sets, or NULLs. */
 } task;
 
 static operand operand_of(const task *t, size_t parent) {
     size_t index = ls_graph_operand(t->graph, t->node, parent);
-    return (operand){&t->graph->nodes[index].shape, t->sets[index]};
+    const allowed *copy = parent < 2 ? t->loosened_operands[parent] : NULL;
+    return (operand){&t->graph->nodes[index].shape, copy ? copy : t->sets[index]};
 }
 
 /* An op that moves cells, or the broadcast of an operand. */
@@ -59,10 +64,12 @@ static void derive_elementwise(const task *t) {
     if (ls_ops[t->node->op].expand)
         ls_node_expand(t->graph, t->node, &formula);
     allowed in[LS_MOST_ELEMENTWISE_PARENTS] = {0};
+    bool is_plain = is_plain_f32(&t->rules);
     for (int64_t cell = 0; cell < t->count; cell++) {
         for (size_t i = 0; i < count; i++)
             in[i] = parents[i].sets[cursor_next(&places[i])];
-        t->out[cell] = allowed_elementwise(&t->rules, &formula, in);
+        t->out[cell] =
+            (is_plain ? allowed_elementwise : allowed_typed_elementwise)(&t->rules, &formula, in);
     }
 }
 
@@ -92,6 +99,8 @@ static void derive_concat(const task *t) {
 }
 
 static allowed with_own_bound(const task *t, allowed result) {
+    if (!ls_is_float(t->rules.type))
+        return result;
     return loosened(&t->rules, widened(t->rules.op, result, t->rules.terms->bounds[t->rules.op]));
 }
 
@@ -186,18 +195,41 @@ static bool (*const folds[LS_OP_TOTAL])(const task *) = {LS_EACH_FOLD(ENTRY)};
 /* A bound on a composite counts from its true value. That lies within the result of the steps once
  * each but the last may be one ulp off, which is more than its rounding. */
 static void hold_true_value(const task *t) {
-    if (!is_bounded(t->rules.terms->bounds[t->node->within]) || !op_computes(t->node->op))
+    if (!is_bounded(t->rules.terms->bounds[t->node->within]) || !op_computes(t->node->op) ||
+        t->node->op == LS_OP_CAST)
         return;
     for (int64_t cell = 0; cell < t->count; cell++)
         t->out[cell] = within_range(&t->rules, t->node->op,
                                     widened(t->node->op, t->out[cell], (error_bound){.ulp = 1}));
 }
 
+static bool derive_integer_fold(const task *t) {
+    if (t->node->op != LS_OP_MATMUL)
+        return derive_lines(t, allowed_integer_line);
+    allow_integer_matmul(&t->rules, operand_of(t, 0), operand_of(t, 1), &t->node->shape, t->out);
+    return true;
+}
+
+/* A composite that ends in a cast to a narrow float has its bound before that rounding. */
+static void derive_composite(const task *t) {
+    const ls_node *last = &t->graph->nodes[t->node->result];
+    bool rounds = ls_is_narrow_float(t->rules.type) && last->op == LS_OP_CAST;
+    for (int64_t cell = 0; cell < t->count; cell++) {
+        allowed set = t->sets[t->node->result][cell];
+        if (!rounds) {
+            t->out[cell] = with_own_bound(t, set);
+            continue;
+        }
+        allowed wide = rounded(t->sets[last->parents.items[0]][cell]);
+        t->out[cell] = either(set, as_result(&t->rules, with_own_bound(t, wide)));
+    }
+}
+
 static bool derive_node(const task *t, const ls_tensor *value) {
     switch (ls_ops[t->node->op].rule) {
     case LS_RULE_SOURCE:
         for (int64_t cell = 0; cell < t->count; cell++)
-            t->out[cell] = loosened(&t->rules, only_word(value->cells[cell]));
+            t->out[cell] = loosened(&t->rules, only_cell(t->rules.type, value->cells[cell]));
         break;
     case LS_RULE_ELEMENTWISE:
         derive_elementwise(t);
@@ -206,7 +238,7 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     case LS_RULE_REDUCE:
     case LS_RULE_NORMALISE:
     case LS_RULE_MATMUL:
-        return folds[t->node->op](t);
+        return ls_is_float(t->rules.type) ? folds[t->node->op](t) : derive_integer_fold(t);
     case LS_RULE_CONCAT:
         derive_concat(t);
         break;
@@ -219,8 +251,7 @@ static bool derive_node(const task *t, const ls_tensor *value) {
         derive_move(t);
         break;
     case LS_RULE_COMPOSITE:
-        for (int64_t cell = 0; cell < t->count; cell++)
-            t->out[cell] = with_own_bound(t, t->sets[t->node->result][cell]);
+        derive_composite(t);
         break;
     }
     return true;
@@ -248,8 +279,40 @@ static bool catch_up(const deriver *d, const ls_node *node) { // NOLINT(misc-no-
     return true;
 }
 
+static bool loosen_operands(const deriver *d, task *t) { // NOLINT(misc-no-recursion)
+    if (!ls_op_folds(t->node->op) || !loosens_operands(&t->rules))
+        return true;
+    if (!catch_up(d, t->node))
+        return false;
+    for (size_t i = 0; i < t->node->parents.length; i++) {
+        operand from = operand_of(t, i);
+        int64_t count = ls_shape_count(from.shape);
+        allowed *copy = ls_arena_new(&d->made->arena, (size_t)count, sizeof *copy);
+        if (!copy)
+            return false;
+        for (int64_t cell = 0; cell < count; cell++)
+            copy[cell] = as_operand(&t->rules, from.shape->type, from.sets[cell]);
+        t->loosened_operands[i] = copy;
+    }
+    return true;
+}
+
+/* A fold of integers whose operands are beyond doubt is the reference's. This spares a large matmul
+ * a step for each product. */
+static bool is_exact_integer_fold(const task *t) {
+    if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.type) || may(&t->rules, LIBERTY_SATURATE))
+        return false;
+    for (size_t i = 0; i < t->node->parents.length; i++) {
+        operand from = operand_of(t, i);
+        for (int64_t cell = from.sets ? ls_shape_count(from.shape) : 0; cell-- > 0;)
+            if (from.sets[cell].low != from.sets[cell].high)
+                return false;
+    }
+    return true;
+}
+
 static radius_result try_radius(const deriver *d, const task *t) {
-    if (!d->is_put_off || t->node->op != LS_OP_MATMUL)
+    if (!d->is_put_off || t->node->op != LS_OP_MATMUL || !ls_is_float(t->rules.type))
         return RADIUS_UNFIT;
     operand factors[] = {operand_of(t, 0), operand_of(t, 1)};
     for (size_t i = 0; i < 2; i++)
@@ -268,16 +331,22 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
     if (node->implicit || count == 0)
         return true;
     sets[index] = ls_arena_new(&d->made->arena, (size_t)count, sizeof(allowed));
-    task t = {{d->terms, node->op, d->places[index], node->within},
-              d->graph,
-              node,
-              sets,
-              sets[index],
-              count};
-    radius_result by_radius = t.out ? try_radius(d, &t) : RADIUS_FAILED;
+    task t = {node_contract_of(d->terms, d->graph, node), d->graph, node, sets, sets[index], count};
+    t.rules.chain = d->places[index];
+    if (!t.out || !loosen_operands(d, &t))
+        return false;
+    if (is_exact_integer_fold(&t)) {
+        for (int64_t cell = 0; cell < count; cell++)
+            t.out[cell] = only_cell(t.rules.type, d->values[index]->cells[cell]);
+        return true;
+    }
+    radius_result by_radius = try_radius(d, &t);
     if (by_radius == RADIUS_FAILED ||
         (by_radius == RADIUS_UNFIT && !(catch_up(d, node) && derive_node(&t, d->values[index]))))
         return false;
+    if (ls_op_folds(node->op) && ls_is_narrow_float(t.rules.type))
+        for (int64_t cell = 0; cell < count; cell++)
+            t.out[cell] = as_result(&t.rules, t.out[cell]);
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
     return true;

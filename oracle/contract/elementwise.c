@@ -164,6 +164,12 @@ static bool step_on_words(const node_contract *rules, ls_op op, allowed left, al
     return true;
 }
 
+/* The reciprocal may be rounded to F32, or to the node's own type. */
+static allowed reciprocal_of(const node_contract *rules, allowed divisor) {
+    allowed wide = flushed(rules, at_corners(rules, LS_OP_DIV, only_word(1), divisor), FLT_MIN);
+    return either(wide, as_output(rules->type, wide));
+}
+
 allowed allowed_step(const node_contract *rules, ls_op op, allowed left, allowed right) {
     const error_rule *rule = error_rule_of(op);
     if (rule->step == STEP_COPY || rule->step == STEP_NEGATION)
@@ -184,10 +190,7 @@ allowed allowed_step(const node_contract *rules, ls_op op, allowed left, allowed
     result =
         rule->step == STEP_MATCHING ? matching(left, right) : at_corners(rules, op, left, right);
     if (op == LS_OP_DIV && may(rules, LIBERTY_RECIPROCAL))
-        result =
-            either(result,
-                   at_corners(rules, LS_OP_MUL, left,
-                              flushed(rules, at_corners(rules, op, only_word(1), right), FLT_MIN)));
+        result = either(result, at_corners(rules, LS_OP_MUL, left, reciprocal_of(rules, right)));
     if (may(rules, LIBERTY_FLUSH) && rule->selects) {
         include_unflushed(&result, left);
         include_unflushed(&result, right);

@@ -214,9 +214,11 @@ static bool may_all_be_negative_zero(const line *a, const line *b, int64_t terms
 }
 
 static void survey_specials(const node_contract *rules, survey *all, const line *a, const line *b) {
+    if (a->special_count + b->special_count == 0)
+        return;
     // Without real algebra nothing is wild, so a NaN settles the sum.
     bool stops_at_nan =
-        !ops_any(rules->terms->ops[LIBERTY_ALGEBRA]) && !may(rules, LIBERTY_ALGEBRA);
+        !contract_mentions(rules->terms, LIBERTY_ALGEBRA) && !may(rules, LIBERTY_ALGEBRA);
     int64_t i = 0;
     int64_t j = 0;
     while ((i < a->special_count || j < b->special_count) && !all->is_wild &&

@@ -13,6 +13,10 @@ enum {
 #define LEAST_NOISE 0x1p-90F
 bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
+    if (!ls_is_float(node->shape.type))
+        return false;
+    if (node->shape.type != LS_F32 && (ls_op_is_composite(node->op) || node->op == LS_OP_CAST))
+        return true;
     return is_bounded(terms->bounds[node->op]) || rule->adds || rule->rewrite != REWRITE_NONE ||
            rule->step == STEP_FORMULA || ls_ops[node->op].rule == LS_RULE_NORMALISE;
 }
@@ -106,7 +110,9 @@ static void noise_of_softmax(ls_tensor *noise, const ls_node *node, const ls_ten
 
 /* A regrouped or fused sum rounds partial results of the size of its terms. */
 static bool noise_of_regrouping(ls_tensor *noise, const ls_tensor *first, ls_error *error) {
-    if (!ls_binary(LS_OP_KEEP_LEFT, first, noise, noise, NULL, error))
+    ls_tensor wide = *first;
+    wide.shape.type = LS_F32;
+    if (!ls_binary(LS_OP_KEEP_LEFT, &wide, noise, noise, NULL, error))
         return false;
     for (int64_t i = 0; i < noise->count; i++)
         noise->cells[i] = (float)ROUNDOFF * fabsf(noise->cells[i]);
@@ -131,11 +137,23 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
     return !may_regroup_terms || noise_of_regrouping(noise, first, error);
 }
 
+/* How much coarser than in F32 the partial results of the node may be rounded. */
+static float coarseness_of(const node_contract *rules) {
+    double roundoff = accumulator_roundoff(rules);
+    if (rules->op == LS_OP_MATMUL && may(rules, LIBERTY_BF16_OPERANDS))
+        roundoff = greater(roundoff, roundoff_of(LS_BF16));
+    if (rules->op == LS_OP_MATMUL && may(rules, LIBERTY_TF32_OPERANDS))
+        roundoff = greater(roundoff, roundoff_of(LS_F16));
+    if (may(rules, LIBERTY_ALGEBRA) && !ls_op_folds(rules->op))
+        roundoff = greater(roundoff, roundoff_of(rules->type));
+    return (float)(roundoff / ROUNDOFF);
+}
+
 ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
                     ls_tensor *const *values, ls_error *error) {
     const ls_node *node = &graph->nodes[index];
     const error_rule *rule = error_rule_of(node->op);
-    node_contract rules = {terms, node->op, .within = node->within};
+    node_contract rules = node_contract_of(terms, graph, node);
     ls_tensor *noise = ls_tensor_new((size_t)node->shape.rank, node->shape.extents, error);
     if (!noise || !noise_of_op(noise, &rules, graph, node, values, error)) {
         ls_tensor_free(noise);
@@ -147,9 +165,17 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
         bound.ulp += FORMULA_ULP + terms->bounds[LS_OP_EXP].ulp;
     float relative = (float)(ROUNDOFF * (double)(1 + 2 * bound.ulp));
     float absolute = (float)bound.absolute + LEAST_NOISE;
+    if (rules.type != LS_F32) {
+        error_bound typed = terms->typed_bounds[rules.type][node->op];
+        relative += (float)(roundoff_of(rules.type) * (double)(1 + 2 * typed.ulp));
+        absolute +=
+            (float)(typed.absolute + (may(&rules, LIBERTY_FLUSH) ? ls_types[rules.type].least_normal
+                                                                 : ls_least_subnormal(rules.type)));
+    }
+    float scale = coarseness_of(&rules);
     const float *cells = values[index]->cells;
     for (int64_t i = 0; i < noise->count; i++)
         noise->cells[i] =
-            isinf(cells[i]) ? 0 : noise->cells[i] + relative * fabsf(cells[i]) + absolute;
+            isinf(cells[i]) ? 0 : scale * noise->cells[i] + relative * fabsf(cells[i]) + absolute;
     return noise;
 }

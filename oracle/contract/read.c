@@ -19,12 +19,15 @@ static liberty liberty_at(const token *word) {
 
 /* Whether the op makes its NaNs afresh, so that IEEE 754 leaves their payload open. */
 static bool is_arithmetic(ls_op op) {
-    return ls_op_folds(op) || ls_ops[op].nans == LS_NANS_SETTLED;
+    return ls_op_folds(op) ||
+           (ls_ops[op].nans == LS_NANS_SETTLED && ls_ops[op].typing == LS_TYPING_KEPT);
 }
 
-/* Reads any number of ops, up to the end of the line or a KEY=. */
+/* Reads any number of ops, up to the end of the line, a `for` or a KEY=. */
 static bool read_ops(parser *p, op_set *ops) {
-    for (*ops = NO_OPS; p->now.kind == TOKEN_ATOM && p->next.kind != '='; parser_accept(p, ',')) {
+    for (*ops = NO_OPS;
+         p->now.kind == TOKEN_ATOM && p->next.kind != '=' && !token_is(&p->now, "for");
+         parser_accept(p, ',')) {
         liberty stray = liberty_at(&p->now);
         if (stray < LIBERTY_TOTAL)
             return parser_fail(p, p->now.at, "`%s` needs an `allow` line of its own",
@@ -42,21 +45,53 @@ static bool read_ops(parser *p, op_set *ops) {
     return true;
 }
 
+static bool needs_format(parser *p, int format) {
+    return p->format >= format ||
+           parser_fail(p, p->now.at, "`%.*s` needs `contract %d` as the first statement",
+                       TOKEN_TEXT(p->now), format);
+}
+
+/* Reads the `for TYPE...` that may end a line. Without one, the set is empty. */
+static bool read_types(parser *p, ls_type_set *types) {
+    *types = 0;
+    if (!token_is(&p->now, "for"))
+        return true;
+    if (!needs_format(p, 3))
+        return false;
+    parser_advance(p);
+    do {
+        ls_type type;
+        if (!parse_type(p, &type))
+            return false;
+        *types |= LS_ONLY(type);
+        parser_accept(p, ',');
+    } while (p->now.kind == TOKEN_ATOM);
+    return true;
+}
+
 static bool read_liberty(parser *p, contract *terms) {
     liberty which = liberty_at(&p->now);
     if (which == LIBERTY_TOTAL) {
-        char wanted[160] = "one of";
+        char wanted[256] = "one of";
         for (liberty each = 0; each < LIBERTY_TOTAL; each++) {
             size_t used = strlen(wanted);
-            snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[each]);
+            snprintf(wanted + used, sizeof wanted - used, " %s", liberty_names[each]);
         }
         return parser_unexpected(p, wanted);
     }
+    if (which >= LIBERTY_EXTRA_PRECISION && !needs_format(p, 3))
+        return false;
     parser_advance(p);
     op_set ops;
-    if (!read_ops(p, &ops))
+    ls_type_set types;
+    if (!read_ops(p, &ops) || !read_types(p, &types))
         return false;
-    terms->ops[which] = ops_union(terms->ops[which], ops_any(ops) ? ops : every_op());
+    ops = ops_any(ops) ? ops : every_op();
+    if (!types)
+        terms->ops[which] = ops_union(terms->ops[which], ops);
+    FOR_EACH_TYPE (type)
+        if (ls_types_have(types, type))
+            terms->typed_ops[type][which] = ops_union(terms->typed_ops[type][which], ops);
     return true;
 }
 
@@ -79,6 +114,21 @@ static bool read_bound_key(parser *p, error_bound *bound) {
     return true;
 }
 
+static bool set_bounds(parser *p, position at, error_bound *bounds, op_set ops, error_bound bound) {
+    FOR_OPS_IN (op, ops) {
+        if (ls_op_is_source(op) || ls_op_moves(op) || op == LS_OP_WHERE)
+            return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
+                               ls_ops[op].name);
+        if (ls_ops[op].typing == LS_TYPING_COMPARED || op == LS_OP_QUANTIZE)
+            return parser_fail(p, at, "%s takes no bound; bound the arithmetic that it rests on",
+                               ls_ops[op].name);
+        if (is_bounded(bounds[op]))
+            return parser_fail(p, at, "%s has a bound already", ls_ops[op].name);
+        bounds[op] = bound;
+    }
+    return true;
+}
+
 static bool read_bound(parser *p, contract *terms) {
     position at = p->now.at;
     op_set ops;
@@ -90,16 +140,22 @@ static bool read_bound(parser *p, contract *terms) {
     do {
         if (!read_bound_key(p, &bound))
             return false;
-    } while (p->now.kind == TOKEN_ATOM);
-    FOR_OPS_IN (op, ops) {
-        if (ls_op_is_source(op) || ls_op_moves(op))
-            return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
-                               ls_ops[op].name);
-        if (is_bounded(terms->bounds[op]))
-            return parser_fail(p, at, "%s has a bound already", ls_ops[op].name);
-        terms->bounds[op] = bound;
+    } while (p->now.kind == TOKEN_ATOM && !token_is(&p->now, "for"));
+    position types_at = p->now.at;
+    ls_type_set types;
+    if (!read_types(p, &types))
+        return false;
+    FOR_EACH_TYPE (type) {
+        if (!ls_types_have(types, type))
+            continue;
+        if (!ls_is_narrow_float(type))
+            return parser_fail(p, types_at,
+                               "a bound can be `for` a narrow float only; without `for` it counts "
+                               "in f32, and integers are exact");
+        if (!set_bounds(p, at, terms->typed_bounds[type], ops, bound))
+            return false;
     }
-    return true;
+    return types || set_bounds(p, at, terms->bounds, ops, bound);
 }
 
 static bool read_exclusion(parser *p, contract *terms) {
@@ -127,8 +183,8 @@ static bool read_exclusion(parser *p, contract *terms) {
 
 static bool read_statement(parser *p, contract *terms) {
     if (token_is(&p->now, "exclude")) {
-        if (p->format < 2)
-            return parser_fail(p, p->now.at, "`exclude` needs `contract 2` as the first statement");
+        if (!needs_format(p, 2))
+            return false;
         parser_advance(p);
         return read_exclusion(p, terms);
     }

@@ -55,6 +55,13 @@ static const error_rule div_rule = {STEP_MONOTONIC, REWRITE_PRODUCT, .has_pole =
                                     .unrounded = quotient_of};
 static const error_rule max_rule = {STEP_MONOTONIC, .selects = true};
 static const error_rule min_rule = {STEP_MONOTONIC, .selects = true};
+static const error_rule floor_rule = {STEP_MONOTONIC, .has_steps = true};
+static const error_rule round_rule = {STEP_MONOTONIC, .has_steps = true};
+static const error_rule equal_rule = {STEP_COMPARISON, .if_equal = true};
+static const error_rule less_rule = {STEP_COMPARISON, .if_less = true};
+static const error_rule less_equal_rule = {STEP_COMPARISON, .if_less = true, .if_equal = true};
+static const error_rule where_rule = {STEP_CHOICE};
+static const error_rule cast_rule = {STEP_CAST};
 static const error_rule relu_backward_rule = {STEP_MONOTONIC};
 static const error_rule pick_negated_rule = {STEP_MONOTONIC, .tests_equality = true};
 static const error_rule matches_rule = {STEP_MATCHING, .range = RANGE_UNIT, .tests_equality = true};

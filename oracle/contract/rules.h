@@ -10,6 +10,10 @@ typedef enum step_kind {
     STEP_NEGATION,
     STEP_MATCHING,
     STEP_FORMULA, /* The op's expansion is followed step by step. */
+    /* typed.c has the rules for these three. */
+    STEP_COMPARISON,
+    STEP_CHOICE,
+    STEP_CAST,
 } step_kind;
 
 /* What real algebra may do to the op. */
@@ -36,11 +40,13 @@ typedef struct error_rule {
     step_kind step;
     rewrite_kind rewrite;
     range_kind range;
-    bool adds;            /* The result is a sum, whose terms may cancel. */
-    bool selects;         /* The op compares, and passes one operand on as it is. */
-    bool tests_equality;  /* The result jumps where an operand equals some one word. */
-    bool has_pole;        /* The result is singular where the last operand is zero. */
-    bool loses_near_zero; /* Real libraries need an absolute error bound for the op. */
+    bool adds;              /* The result is a sum, whose terms may cancel. */
+    bool selects;           /* The op compares, and passes one operand on as it is. */
+    bool tests_equality;    /* The result jumps where an operand equals some one word. */
+    bool has_steps;         /* The result jumps at each integer, or halfway between two. */
+    bool if_less, if_equal; /* When a comparison is true. */
+    bool has_pole;          /* The result is singular where the last operand is zero. */
+    bool loses_near_zero;   /* Real libraries need an absolute error bound for the op. */
     /* The result before it is rounded, for an op that can overflow or underflow; or NULL. */
     double (*unrounded)(double left, double right);
 } error_rule;

@@ -41,7 +41,8 @@ static float elementwise_cell(const application *a, int64_t index) {
     for (size_t i = 0; i < a->parent_count; i++)
         operands[i] = cell_at(
             a->parents[i], ls_ref_broadcast_index(&a->parents[i]->shape, &a->result->shape, &cell));
-    return ls_ref_scalar(a->op, a->attrs, operands[0], operands[1]);
+    ls_type type = a->parents[ls_op_typed_parent(a->op)]->shape.type;
+    return ls_ref_elementwise(a->op, (ls_ref_operands){operands, a->attrs, type});
 }
 
 static float concat_cell(const application *a, int64_t index) {
@@ -87,6 +88,7 @@ static bool fold_cell(const application *a, int64_t index, float *cell, ls_error
                     .attrs.omitted = LS_KEY(AXES) | LS_KEY(KEEP)};
     if (ls_ops[a->op].rule == LS_RULE_NORMALISE)
         node.shape = line;
+    node.shape.type = a->result->shape.type;
     ls_tensor *vectors[] = {ls_tensor_allocate(&line, error), ls_tensor_allocate(&line, error)};
     ls_tensor *folded = ls_tensor_allocate(&node.shape, error);
     bool is_done = vectors[0] && vectors[1] && folded;
@@ -177,6 +179,7 @@ ls_tensor *unsampled_value(const ls_graph *graph, const ls_node *node, ls_tensor
 
 static ls_tensor view_of(const ls_tensor *whole, int axis, term_range terms) {
     ls_tensor view = {.shape = whole->shape, .strided = true};
+    view.shape.type = LS_F32;
     int64_t stride = 1;
     for (int each = whole->shape.rank - 1; each >= 0; stride *= whole->shape.extents[each--])
         view.strides[each] = stride;
@@ -213,6 +216,7 @@ ls_tensor **sampled_denote(const ls_graph *graph, const ls_tensor *const *inputs
             ls_ref_values_free(graph, values);
             return NULL;
         }
+        values[index]->shape.type = node->shape.type;
     }
     return values;
 }

@@ -21,7 +21,8 @@ typedef struct term_range {
     int64_t first, end, step;
 } term_range;
 
-/* A matmul of two row-major tensors that takes only some of the terms, and at least one. */
+/* A matmul of two row-major tensors that takes only some of the terms, and at least one. It is in
+ * F32, whichever floats they hold. */
 ls_tensor *sampled_matmul(const ls_tensor *left, const ls_tensor *right, term_range terms,
                           ls_error *error);
 

@@ -47,8 +47,8 @@ static denominator denominator_of(const allowed *line, int64_t count, bool is_hi
  * whenever the peak rises, which can happen once for each term, but only to the share of the sum
  * that is not the peak's own. The differences from the peak are rounded too, and their mean is at
  * most log n. */
-static double denominator_error(const allowed *line, int64_t count, denominator low,
-                                denominator high, double each) {
+static double denominator_error(const node_contract *rules, const allowed *line, int64_t count,
+                                denominator low, denominator high, double each) {
     double counted = 0;
     double at_peak = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -57,8 +57,8 @@ static double denominator_error(const allowed *line, int64_t count, denominator 
     }
     double lower_share = fmax(1 - at_peak / exp(high.log_rest), 0);
     double negligible = (double)count * (double)count * exp(NEGLIGIBLE);
-    return each + counted * (ROUNDOFF + lower_share * each) + 3 * ROUNDOFF * log(counted + 1) +
-           negligible;
+    return each + counted * (accumulator_roundoff(rules) + lower_share * each) +
+           3 * ROUNDOFF * log(counted + 1) + negligible;
 }
 
 static void as_a_whole(const node_contract *rules, allowed *line, int64_t count) {
@@ -78,7 +78,8 @@ static void as_a_whole(const node_contract *rules, allowed *line, int64_t count)
     denominator low = denominator_of(line, count, false);
     denominator high = denominator_of(line, count, true);
     double each = (double)(2 * bound.ulp + 1) * ROUNDOFF;
-    double shared = denominator_error(line, count, low, high, each) + each * (2 + high.log_rest);
+    double shared =
+        denominator_error(rules, line, count, low, high, each) + each * (2 + high.log_rest);
     shared = shared < 1 ? -log1p(-shared) : INFINITY;
     for (int64_t i = 0; i < count; i++) {
         // The logarithm of the result. Its own difference from the peak is rounded as well.

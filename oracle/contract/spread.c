@@ -24,6 +24,7 @@ typedef struct runs {
     /* A node that no noise has reached has the clean tensor itself in each noisy run. */
     ls_tensor **noisy[NOISY_RUNS];
     int64_t *readers; /* How many reads are still to come. An output has one that never comes. */
+    bool *is_open;    /* The node is, or depends on, one that the spread says nothing about. */
     ls_error *error;
     float shares[2 * SHARES]; /* Each is a half to one and a half, of either sign. */
 } runs;
@@ -72,8 +73,8 @@ static bool load(runs *r, size_t index) {
     if (source && ls_node_is_step(node))
         source->cells[0] = node->cells[0];
     else if (source)
-        data_fill(&r->job->built->c->nodes[node->id].data, source->count,
-                  node->op == LS_OP_CONST ? 0 : r->job->run, source->cells);
+        source_fill(&r->job->built->c->nodes[node->id], source->count,
+                    node->op == LS_OP_CONST ? 0 : r->job->run, source->cells);
     share_clean(r, index);
     return source != NULL;
 }
@@ -114,8 +115,16 @@ static bool disturb(const runs *r, size_t index) {
     ls_tensor *noise = noise_of(r->job->terms, r->graph, index, r->clean, r->error);
     for (int run = 0; noise && run < NOISY_RUNS; run++)
         disturb_run(r, index, run, noise);
+    bool is_done = noise != NULL;
+    ls_attr own = {LS_KEY_TYPE, .integer = r->graph->nodes[index].shape.type};
+    for (int run = 0; is_done && own.integer != LS_F32 && run < NOISY_RUNS; run++) {
+        ls_tensor *moved = r->noisy[run][index];
+        moved->shape.type = LS_F32;
+        is_done =
+            ls_apply(LS_OP_CAST, (const ls_tensor *[]){moved}, 1, &own, 1, moved, NULL, r->error);
+    }
     ls_tensor_free(noise);
-    return noise != NULL;
+    return is_done;
 }
 
 /* Hands each noisy value of a node on to the next pair of runs. The first pair keeps its own. */
@@ -131,7 +140,7 @@ static bool start_noisy_values(runs *r, size_t index, bool has_noisy_operand) {
     const ls_node *node = &r->graph->nodes[index];
     const ls_tensor *clean = r->clean[index];
     // So that a value which both operands come from has two noises in most runs.
-    if (may_cancel_twins(r->job->terms, node->op) && is_noisy(r, read_by(r->graph, node, 0)))
+    if (may_cancel_twins(r->job->terms, r->graph, node) && is_noisy(r, read_by(r->graph, node, 0)))
         rotate_runs(r, read_by(r->graph, node, 1));
     for (int run = 0; run < NOISY_RUNS; run++) {
         r->noisy[run][index] =
@@ -147,12 +156,14 @@ static bool start_noisy_values(runs *r, size_t index, bool has_noisy_operand) {
 static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     const contract *terms = r->job->terms;
     const ls_node *node = &r->graph->nodes[index];
-    bool is_open = terms && r->clean[index]->count > 0;
-    bool adds_noise = is_open && has_noise(terms, node);
+    bool may_differ = terms && r->clean[index]->count > 0;
+    cliff_search search = {terms, r->graph, node, r->clean, has_noisy_operand};
+    r->is_open[index] |= may_differ && is_beyond_noise(&search);
+    if (r->is_open[index])
+        return true;
+    bool adds_noise = may_differ && has_noise(terms, node);
     ls_tensor *cliffs = NULL;
-    bool is_done =
-        !is_open || find_cliffs(&(cliff_search){terms, r->graph, node, r->clean, has_noisy_operand},
-                                &cliffs, r->error);
+    bool is_done = !may_differ || find_cliffs(&search, &cliffs, r->error);
     if (is_done && (has_noisy_operand || adds_noise || cliffs))
         is_done =
             start_noisy_values(r, index, has_noisy_operand) && (!adds_noise || disturb(r, index));
@@ -171,6 +182,7 @@ static bool run_node(runs *r, size_t index) {
         if (!load(r, read_by(r->graph, node, i)))
             return false;
         has_noisy_operand |= is_noisy(r, read_by(r->graph, node, i));
+        r->is_open[index] |= r->is_open[read_by(r->graph, node, i)];
     }
     r->clean[index] = sampled_value(r->graph, node, r->clean, r->error);
     share_clean(r, index);
@@ -214,11 +226,14 @@ static bool finish_output(runs *r, size_t index, ls_tensor **value, ls_tensor **
     if (!load(r, index))
         return false;
     const ls_tensor *clean = r->clean[index];
-    *spread = ls_tensor_allocate(&clean->shape, r->error);
+    *spread = ls_tensor_new((size_t)clean->shape.rank, clean->shape.extents, r->error);
     *value = ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
     int64_t row = clean->shape.rank > 0 ? clean->shape.extents[clean->shape.rank - 1] : 1;
-    for (int64_t first = 0; *spread && first < clean->count; first += row)
+    bool has_scatter = *spread && !r->is_open[index] && ls_is_float(clean->shape.type);
+    for (int64_t first = 0; has_scatter && first < clean->count; first += row)
         scatter_of_row(r, index, first, first + row, (*spread)->cells);
+    for (int64_t i = 0; *spread && r->is_open[index] && i < clean->count; i++)
+        (*spread)->cells[i] = INFINITY;
     release(r, index);
     return *spread && *value;
 }
@@ -227,36 +242,43 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
                        ls_error *error) {
     const ls_graph *graph = job->built->graph;
     size_t count = graph->node_count;
-    runs r = {job, graph, calloc(count * (1 + NOISY_RUNS), sizeof(ls_tensor *)),
-              .readers = calloc(count, sizeof(int64_t)), .error = error};
-    bool is_open = r.clean && r.readers;
-    bool is_done = is_open;
-    if (!is_open)
+    runs r = {job,
+              graph,
+              calloc(count * (1 + NOISY_RUNS), sizeof(ls_tensor *)),
+              .readers = calloc(count, sizeof(int64_t)),
+              .is_open = calloc(count, sizeof(bool)),
+              .error = error};
+    bool has_memory = r.clean && r.readers && r.is_open;
+    bool is_done = has_memory;
+    if (!has_memory)
         ls_out_of_memory(error);
-    for (size_t run = 0; is_open && run < NOISY_RUNS; run++)
+    for (size_t run = 0; has_memory && run < NOISY_RUNS; run++)
         r.noisy[run] = r.clean + (1 + run) * count;
     draw_shares(&r);
-    if (is_open)
+    if (has_memory)
         count_readers(&r);
-    for (size_t index = 0; is_open && is_done && index < count; index++) {
+    for (size_t index = 0; has_memory && is_done && index < count; index++) {
         if (r.readers[index] > 0 && !ls_op_is_source(graph->nodes[index].op))
             is_done = run_node(&r, index);
         if (job->done)
             *job->done = (double)index / (double)count;
     }
-    for (size_t index = 0; is_open && index < count; index++) {
+    for (size_t index = 0; has_memory && index < count; index++) {
         if (is_done && r.readers[index] > 0)
             is_done = finish_output(&r, index, &values[index], &spreads[index]);
         release(&r, index);
     }
     free(r.clean);
     free(r.readers);
+    free(r.is_open);
     return is_done;
 }
 
-allowed within_spread(allowed set, float cell, float spread) {
+allowed within_spread(ls_type type, allowed set, float cell, float spread) {
+    if (!ls_is_float(type))
+        return spread == 0 ? only_cell(type, cell) : set;
     double room = SPREAD_LIMIT * (spread + ROUNDOFF * fabsf(cell)) + FLT_MIN;
-    if (!(fabsf(cell) + room < FLT_MAX))
+    if (!(fabsf(cell) + room < ls_types[type].most))
         return set;
     return (allowed){is_below(set.low, cell - room) ? cell - room : set.low,
                      is_below(cell + room, set.high) ? cell + room : set.high};

@@ -25,4 +25,4 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
                        ls_error *error);
 
 /* Narrows a set to the words that are within the limit of a cell's spread. */
-allowed within_spread(allowed set, float cell, float spread);
+allowed within_spread(ls_type type, allowed set, float cell, float spread);

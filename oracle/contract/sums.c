@@ -1,5 +1,6 @@
 #include "oracle/contract/sums.h"
 
+#include "lib/ref/convert.h"
 #include "lib/ref/exact_sum.h"
 #include "oracle/contract/algebra.h"
 #include "oracle/contract/elementwise.h"
@@ -12,40 +13,58 @@ static survey survey_of(const node_contract *rules, const allowed *terms, int64_
     return all;
 }
 
+/* The type with the least range that the partial sums may be kept in. */
+static ls_type shortest_accumulator(const node_contract *rules) {
+    if (may(rules, LIBERTY_F16_ACCUMULATOR))
+        return LS_F16;
+    return may(rules, LIBERTY_BF16_ACCUMULATOR) ? LS_BF16 : LS_F32;
+}
+
+/* The least magnitude that a partial sum is sure to keep. */
+static double least_partial_sum(const node_contract *rules) {
+    ls_type type = shortest_accumulator(rules);
+    return may(rules, LIBERTY_FLUSH) ? ls_types[type].least_normal : ls_least_subnormal(type);
+}
+
 /* Any partial sum is a multiple of the quantum, and lies between the sums of the terms of each
  * sign. */
 static bool is_exact_in_any_order(const node_contract *rules, const survey *all) {
     double reach = greater(all->sides[0].downward, all->sides[1].downward);
-    return all->quantum >= (may(rules, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN) &&
-           reach <= lesser(all->quantum / ROUNDOFF, FLT_MAX);
+    return all->quantum >= least_partial_sum(rules) &&
+           reach <= lesser(all->quantum / accumulator_roundoff(rules),
+                           ls_types[shortest_accumulator(rules)].most);
 }
 
 /* In any order, n floats add up to within (n - 1) u of the sum of their sizes, and n products to
  * within n u, for any n (Jeannerod and Rump, 2013). The margin is for the doubles here, and for a
- * backend that has wider accumulators and so rounds twice. Two floats have but one sum. */
+ * backend that has wider accumulators and so rounds twice. Two floats have but one sum. A narrow
+ * accumulator rounds each term first, as if it were a product. */
 static double error_of(const node_contract *rules, const survey *all, double size) {
     double slack = all->slack + regrouping_error(rules, size);
+    bool rounds_terms = all->has_product || may_accumulate_narrowly(rules);
     // A scale that moves into the terms leaves no sum exact.
     if (!may_regroup(rules) &&
-        (is_exact_in_any_order(rules, all) || (all->count <= 2 && !all->has_product)))
+        (is_exact_in_any_order(rules, all) || (all->count <= 2 && !rounds_terms)))
         return slack;
     if (isinf(size + slack)) // A lone term would otherwise give 0 times infinity.
         return INFINITY;
     double count = (double)all->count;
-    double least = may(rules, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN * (double)all->has_product;
-    return (count - !all->has_product) * ROUNDOFF * (size + slack) * (1 + 0x1p-20) + count * least +
-           slack;
+    double least = may(rules, LIBERTY_FLUSH) || rounds_terms ? least_partial_sum(rules) : 0;
+    return (count - !rounds_terms) * accumulator_roundoff(rules) * (size + slack) * (1 + 0x1p-20) +
+           count * least + slack;
 }
 
 /* The least that one side can come to, before it is rounded and if nothing overflows. */
 static double least_of(const node_contract *rules, const survey *all, const side *s) {
     double least = s->sum - error_of(rules, all, s->size);
     // Adding what is not negative never lowers a sum.
-    return s->downward == 0 ? greater(least, may_regroup(rules) ? 0 : s->largest) : least;
+    bool keeps_terms = !may_regroup(rules) && !may_accumulate_narrowly(rules);
+    return s->downward == 0 ? greater(least, keeps_terms ? s->largest : 0) : least;
 }
 
 static bool may_overflow_down(const node_contract *rules, const survey *all, const side *s) {
-    return isinf((float)(s->downward + error_of(rules, all, s->downward)));
+    double reach = s->downward + error_of(rules, all, s->downward);
+    return isinf(ls_ref_round(shortest_accumulator(rules), reach));
 }
 
 /* Gives a finite sum its infinities and its NaN. */
@@ -70,7 +89,9 @@ static allowed in_any_order(const node_contract *rules, const survey *all, allow
     // Terms that cancel give +0, and a maximum may have given either zero.
     sum.low = sum.low == 0 ? 0 : sum.low;
     sum.high = sum.high == 0 ? 0 : sum.high;
-    if (all->keeps_negative_zero)
+    // A narrow accumulator may also round negative terms to -0.
+    if (all->keeps_negative_zero ||
+        (may_accumulate_narrowly(rules) && sum.high == 0 && all->sides[0].downward > 0))
         include_number(&sum, -0.0); // from a sum that starts with its first term
     if (unrounded)
         *unrounded = with_specials(all, sum, false, false);
@@ -83,7 +104,7 @@ static allowed in_any_order(const node_contract *rules, const survey *all, allow
     // Infinities of both signs give an infinity, and not NaN, once a factor is taken out of them.
     if (all->sides[0].is_at_top && all->sides[1].is_at_top)
         return EVERYTHING;
-    return grown(sum, all->growth + (all->count > 1 ? ilogb((double)all->count - 1) + 1 : 0),
+    return grown(rules, sum, all->growth + (all->count > 1 ? ilogb((double)all->count - 1) + 1 : 0),
                  all->shrinkage);
 }
 

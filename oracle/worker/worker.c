@@ -112,6 +112,7 @@ static exchange receive_output(process *child, output_list *outputs) {
     ls_tensor *output = ls_tensor_new((size_t)shape.rank, shape.extents, NULL);
     if (!output)
         return EXCHANGE_NO_MEMORY;
+    ls_tensor_set_type(output, shape.type, NULL);
     items[outputs->count++] = output;
     return process_receive(child, output->cells, (size_t)output->count * sizeof(float))
                ? EXCHANGE_DONE

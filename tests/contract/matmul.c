@@ -131,7 +131,7 @@ static void it_is_sound_and_as_sharp_as_term_by_term(void **state) {
         for (int64_t i = 0; i < ls_shape_count(&result); i++) {
             ls_ref_factors f = ls_ref_factors_of(&left, &right, &result, i);
             float word = a_result(&d, &rules, x, y, f);
-            if (!allows(quick[i], word) ||
+            if (!allows(LS_F32, quick[i], word) ||
                 !is_as_sharp(&rules, quick[i], slow[i], (double)k, size_of(x, y, f),
                              special_percent > 0 && may(&rules, LIBERTY_FLUSH)))
                 fail_msg("seed %d, cell %d: [%a, %a] for [%a, %a] and the word %a", (int)d.seed,
@@ -187,7 +187,7 @@ static void the_radius_is_sound_and_nearly_as_sharp(void **state) {
             double room = (packed[i].high - packed[i].low) / 10;
             bool is_blunt =
                 quick[i].low < packed[i].low - room || quick[i].high > packed[i].high + room;
-            if (!allows(quick[i], word) || (is_plain && is_blunt))
+            if (!allows(LS_F32, quick[i], word) || (is_plain && is_blunt))
                 fail_msg("seed %d, cell %d: [%a, %a] for [%a, %a] and the word %a", (int)d.seed,
                          (int)i, quick[i].low, quick[i].high, packed[i].low, packed[i].high, word);
         }

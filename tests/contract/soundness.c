@@ -93,7 +93,8 @@ static void the_reference_is_always_allowed(void **state) {
         assert_true(derive(&made, &terms, t.built.graph, t.values));
         for (size_t index = 0; index < t.built.graph->node_count; index++)
             for (int64_t i = 0; t.values[index] && i < t.values[index]->count; i++)
-                if (!allows(made.sets[index][i], t.values[index]->cells[i]) ||
+                if (!allows(t.values[index]->shape.type, made.sets[index][i],
+                            t.values[index]->cells[i]) ||
                     isunordered(made.sets[index][i].low, made.sets[index][i].high))
                     fail_msg("[%a, %a] lacks cell %d of node %d in\n%s", made.sets[index][i].low,
                              made.sets[index][i].high, (int)i, (int)t.built.graph->nodes[index].id,

@@ -154,7 +154,7 @@ static void written_words_are_short_and_read_back(void **state) {
         float word = special_word(&d);
         word_text written = word_format(word);
         float read = 0;
-        assert_null(word_read(written.text, strlen(written.text), &read));
+        assert_null(word_read(LS_F32, written.text, strlen(written.text), &read));
         assert_int_equal(ls_word_of(read), ls_word_of(word));
     }
 }
@@ -162,7 +162,7 @@ static void written_words_are_short_and_read_back(void **state) {
 static void later_runs_see_turned_data(void **state) {
     test_case *c = parse("lockstep 1\nx = input [4] iota at {0: 9}");
     float cells[4];
-    data_fill(&c->nodes[0].data, 4, 5, cells);
+    source_fill(&c->nodes[0], 4, 5, cells);
     assert_true(words_equal((word_list){4, cells}, (word_list){4, (float[]){1, 2, 3, 9}}));
     assert_int_equal(splitmix64(0, 0), 0xe220a8397b1dcdaf);
     case_free(c);

@@ -62,7 +62,7 @@ ls_shape nonempty_shape(dice *d, int64_t most) {
 ls_op random_binary_op(dice *d, ls_attrs *attrs) {
     *attrs = (ls_attrs){0};
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_keys[key].type == LS_TYPE_WORD)
+        if (ls_keys[key].kind == LS_KIND_WORD)
             attrs->of[key].word = ordinary_word(d);
     for (;;) {
         ls_op op = (ls_op)random_index(d, LS_OP_TOTAL);

@@ -65,7 +65,7 @@ static bool simplify(reducer *r, size_t id, ls_key key) {
         return old < 0 && try_value(r, id, key, (ls_value){.integer = old + rank});
     if (key == LS_KEY_AXES && ls_ops[op].rule == LS_RULE_REDUCE)
         return simplify_axes(r, id, rank) || isolate_axis(r, id);
-    return ls_keys[key].type == LS_TYPE_INDEX && simplify_index(r, id, key);
+    return ls_keys[key].kind == LS_KIND_INDEX && simplify_index(r, id, key);
 }
 
 void reduce_attributes(reducer *r) {

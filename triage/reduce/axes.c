@@ -205,9 +205,9 @@ static void drop_from_attributes(test_case *c, case_node *node, int rank, unsign
         ls_value *value = &node->attrs.of[key];
         if (!ls_attrs_hold(&node->attrs, node->op, key))
             continue;
-        if (ls_keys[key].type == LS_TYPE_AXIS)
+        if (ls_keys[key].kind == LS_KIND_AXIS)
             value->integer = renumbered(value->integer, rank, dropped);
-        if (ls_keys[key].type != LS_TYPE_AXES)
+        if (ls_keys[key].kind != LS_KIND_AXES)
             continue;
         int64_t axes[LS_MAX_RANK];
         size_t count = 0;

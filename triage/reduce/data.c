@@ -21,7 +21,7 @@ void make_generic(test_case *c, uint64_t variation) {
         if (ls_op_is_source(node->op))
             node->data = (case_data){DATA_UNIFORM, .seed = variation * c->node_count + id};
         for (ls_key key = 0; variation % 2 == 1 && (int)key < LS_KEY_TOTAL; key++)
-            if (ls_keys[key].type == LS_TYPE_WORD)
+            if (ls_keys[key].kind == LS_KIND_WORD)
                 node->attrs.of[key].word = 0.7F;
     }
 }
@@ -147,7 +147,7 @@ static void simplify_source(reducer *r, size_t id) {
     for (size_t i = 0; i < count; i++)
         cells[i] = 1;
     try_cells(r, id, cells, count, SAME_KIND);
-    data_fill(&r->best->nodes[id].data, (int64_t)count, 0, cells);
+    source_fill(&r->best->nodes[id], (int64_t)count, 0, cells);
     if (count_others(cells, count) > 2)
         try_data(r, id, (case_data){DATA_IOTA}, SAME_KIND);
 
@@ -175,7 +175,7 @@ void reduce_data(reducer *r) {
         if (ls_op_is_source(r->best->nodes[id].op))
             simplify_source(r, id);
         for (ls_key key = 0; (int)key < LS_KEY_TOTAL && id < r->sound; key++)
-            if (ls_op_takes(r->best->nodes[id].op, key) && ls_keys[key].type == LS_TYPE_WORD)
+            if (ls_op_takes(r->best->nodes[id].op, key) && ls_keys[key].kind == LS_KIND_WORD)
                 simplify_attribute(r, id, key);
     }
 }

@@ -27,7 +27,7 @@ static void skip_to_last_run(reducer *r) {
             continue;
         const ls_tensor *value = best_value(r, id);
         float *cells = case_keep(c, value->cells, (size_t)value->count, sizeof *cells);
-        data_fill(&c->nodes[id].data, value->count, last, cells);
+        source_fill(&c->nodes[id], value->count, last, cells);
         c->nodes[id].data = (case_data){.words = {(size_t)value->count, cells}};
     }
     propose(r, c, SAME_KIND);

@@ -1,6 +1,7 @@
 /* Every elementwise op on vectors. */
 #pragma once
 
+#include "lib/fast/kernels/conversions.h"
 #include "lib/fast/kernels/functions.h"
 #include "lib/fast/kernels/vector.h"
 
@@ -11,6 +12,9 @@ typedef struct operands {
         floats floor;
         words kept, flipped;
     } then;
+    floats third;   /* Only a `where` has one. */
+    target_type to; /* The type of the result, for a kernel that has more than one. */
+    bool is_narrow; /* The result is about to be rounded to a narrow float. */
 } operands;
 
 /* neg, abs and relu are all one formula, so a kernel can end with any of them. */
@@ -63,11 +67,11 @@ LS_INLINE floats relu_lanes(operands in) {
 }
 
 LS_INLINE floats exp_lanes(operands in) {
-    return exponential(in.l);
+    return exponential(in.l, in.is_narrow);
 }
 
 LS_INLINE floats log_lanes(operands in) {
-    return logarithm(in.l);
+    return logarithm(in.l, in.is_narrow);
 }
 
 LS_INLINE floats abs_lanes(operands in) {
@@ -79,11 +83,11 @@ LS_INLINE floats sqrt_lanes(operands in) {
 }
 
 LS_INLINE floats tanh_lanes(operands in) {
-    return hyperbolic_tangent(in.l);
+    return hyperbolic_tangent(in.l, in.is_narrow);
 }
 
 LS_INLINE floats sigmoid_lanes(operands in) {
-    return sigmoid(in.l);
+    return sigmoid(in.l, in.is_narrow);
 }
 
 LS_INLINE floats raw_add_lanes(operands in) {
@@ -131,6 +135,39 @@ LS_INLINE floats min_lanes(operands in) {
     return nan_if_either(in, (floats)(left_first | right_first));
 }
 
+/* Adding 2^23 leaves no bit for a fraction. A larger number has none. */
+LS_INLINE floats round_lanes(operands in) {
+    floats big = splat(0x1p23F);
+    words sign = (words)in.l & INT32_MIN;
+    floats nearest = (floats)((words)((magnitude(in.l) + big) - big) | sign);
+    return settle(choose(magnitude(in.l) < big, nearest, in.l));
+}
+
+LS_INLINE floats floor_lanes(operands in) {
+    floats nearest = round_lanes(in);
+    return choose(nearest > in.l, nearest - 1.0F, nearest);
+}
+
+LS_INLINE floats equal_lanes(operands in) {
+    return truth(in.l == in.r);
+}
+
+LS_INLINE floats less_lanes(operands in) {
+    return truth(in.l < in.r);
+}
+
+LS_INLINE floats less_equal_lanes(operands in) {
+    return truth(in.l <= in.r);
+}
+
+LS_INLINE floats where_lanes(operands in) {
+    return choose((words)in.l != 0, in.r, in.third);
+}
+
+LS_INLINE floats cast_lanes(operands in) {
+    return from_float(&in.to, in.l);
+}
+
 LS_INLINE floats relu_backward_lanes(operands in) {
     return choose(in.l <= 0.0F, splat(0.0F), in.r);
 }
@@ -156,7 +193,7 @@ LS_INLINE floats softmax_grad_lanes(operands in) {
     floats target = flip_sign(in.l / attribute(in, LS_KEY_COUNT));
     // Adding -0 changes no number; adding +0 turns -0 into +0.
     floats row_sum = target + splat(in.attrs->of[LS_KEY_SINGLE].integer ? -0.0F : 0.0F);
-    return flip_sign(settle(exponential(in.r) * row_sum));
+    return flip_sign(settle(exponential(in.r, false) * row_sum));
 }
 
 LS_INLINE floats descend_lanes(operands in) {

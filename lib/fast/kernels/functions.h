@@ -100,9 +100,21 @@ resolve(precise_function *precise, floats x, floats under, floats over, doubles 
     return under;
 }
 
-LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *precise, floats x) {
+/* Cuts a double to the bits of a float, and sets the last of them if anything was lost. */
+LS_INLINE doubles cut_to_odd(doubles value) {
+    const uint64_t lost = (UINT64_C(1) << (DBL_MANT_DIG - FLT_MANT_DIG)) - 1;
+    double_words bits = (double_words)value;
+    return (doubles)((bits | ((bits & lost) + lost)) & ~lost);
+}
+
+/* With `is_narrow`, the result is about to be rounded to a narrower float. It is then rounded to
+ * odd, so that it cannot land on a tie. For no such operand is the estimate itself in doubt. */
+LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *precise, floats x,
+                              bool is_narrow) {
     doubles low = estimate(widen_low(x));
     doubles high = estimate(widen_high(x));
+    if (is_narrow)
+        return narrow(cut_to_odd(low), cut_to_odd(high));
     floats under = narrow(low * (1 - DOUBT), high * (1 - DOUBT));
     floats over = narrow(low * (1 + DOUBT), high * (1 + DOUBT));
     return differ(under, over) ? resolve(precise, x, under, over, low, high) : under;
@@ -114,24 +126,26 @@ LS_INLINE floats bounded(floats x, float least, float most) {
     return lesser(greater(x, splat(least)), splat(most));
 }
 
-LS_INLINE floats exponential(floats x) {
-    floats result = rounded_once(estimate_exp, ls_precise_exp, bounded(x, -110.0F, 90.0F));
-    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
-}
-
-LS_INLINE floats sigmoid(floats x) {
-    floats result = rounded_once(estimate_sigmoid, ls_precise_sigmoid, bounded(x, -110.0F, 20.0F));
-    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
-}
-
-LS_INLINE floats hyperbolic_tangent(floats x) {
+LS_INLINE floats exponential(floats x, bool is_narrow) {
     floats result =
-        rounded_once(estimate_tanh, ls_precise_tanh, lesser(magnitude(x), splat(10.0F)));
+        rounded_once(estimate_exp, ls_precise_exp, bounded(x, -110.0F, 90.0F), is_narrow);
+    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats sigmoid(floats x, bool is_narrow) {
+    floats result =
+        rounded_once(estimate_sigmoid, ls_precise_sigmoid, bounded(x, -110.0F, 20.0F), is_narrow);
+    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats hyperbolic_tangent(floats x, bool is_narrow) {
+    floats result =
+        rounded_once(estimate_tanh, ls_precise_tanh, lesser(magnitude(x), splat(10.0F)), is_narrow);
     words sign = (words)x ^ (words)magnitude(x);
     return choose(is_number(x), (floats)((words)result | sign), splat_word(LS_WORD_NAN));
 }
 
-LS_INLINE floats logarithm(floats x) {
+LS_INLINE floats logarithm(floats x, bool is_narrow) {
     floats infinity = splat_word(LS_WORD_INFINITY);
     floats special = choose(x == 0.0F, -infinity, splat_word(LS_WORD_NAN));
     special = choose(x == infinity, infinity, special);
@@ -139,5 +153,6 @@ LS_INLINE floats logarithm(floats x) {
     words is_ordinary = ordinary < infinity;
 
     // The special lanes compute the log of 2^1024, which is far from any boundary.
-    return choose(is_ordinary, rounded_once(estimate_log, ls_precise_log, ordinary), special);
+    return choose(is_ordinary, rounded_once(estimate_log, ls_precise_log, ordinary, is_narrow),
+                  special);
 }

@@ -14,11 +14,31 @@ typedef struct ls_row {
     bool left_repeats; /* the operand is one cell, used all along the row */
     bool right_repeats;
     const ls_attrs *attrs;
-    ls_op then; /* The second op of a `raw_then` kernel: neg, abs or relu. */
+    ls_op then;         /* The second op of a `raw_then` kernel: neg, abs or relu. */
+    const float *third; /* Only a `where` has one. */
+    bool third_repeats;
 } ls_row;
 
 /* Computes one row of an elementwise op. */
 typedef void ls_kernel(const ls_row *row);
+
+/* Which table has the kernel of an op. A kernel of the last two, or of a cast, finds the type of
+ * its result among the attributes. */
+typedef enum ls_arithmetic {
+    LS_IN_F32,
+    LS_IN_NARROW_FLOATS,
+    LS_IN_INTEGERS,
+    LS_ARITHMETICS,
+} ls_arithmetic;
+
+/* `type` is that of the operands. */
+static inline ls_arithmetic ls_arithmetic_of(ls_op op, ls_type type) {
+    if (type == LS_F32 || ls_op_passes_words(op))
+        return LS_IN_F32;
+    if (!ls_is_float(type))
+        return LS_IN_INTEGERS;
+    return ls_op_rounds(op) ? LS_IN_NARROW_FLOATS : LS_IN_F32;
+}
 
 typedef enum ls_fold {
     LS_FOLD_SUM,
@@ -90,6 +110,8 @@ typedef struct ls_kernels {
     ls_kernel *raw[LS_OP_TOTAL];
     ls_kernel *raw_then[LS_OP_TOTAL]; /* Variants of `raw` that then apply the row's `then` op. */
 
+    ls_kernel *narrow[LS_OP_TOTAL];  /* Variants of `of` that round to a narrow float. */
+    ls_kernel *integer[LS_OP_TOTAL]; /* NULL for an op that takes no integers. */
     void (*gather_windows)(float *tile, const float *from, const ls_pattern *pattern);
     void (*copy_rows)(const ls_rows *rows);
     /* Transposes at most LS_TRANSPOSED_EDGE rows and columns. */
@@ -104,6 +126,11 @@ typedef struct ls_kernels {
                        int terms, int columns);
     void (*multiply_block)(const ls_block *block);
 } ls_kernels;
+
+static inline ls_kernel *ls_kernel_of(const ls_kernels *kernels, ls_op op, ls_arithmetic which) {
+    ls_kernel *const *tables[LS_ARITHMETICS] = {kernels->of, kernels->narrow, kernels->integer};
+    return tables[which][op];
+}
 
 extern const ls_kernels ls_kernels_portable;
 extern const ls_kernels ls_kernels_avx2;

@@ -1,5 +1,6 @@
 /* The table of kernels. Compiled once for each instruction set. */
 #include "lib/fast/kernels/folds.h"
+#include "lib/fast/kernels/integers.h"
 #include "lib/fast/kernels/moves.h"
 #include "lib/fast/kernels/rows.h"
 #include "lib/fast/kernels/tiles.h"
@@ -22,6 +23,8 @@ LS_INLINE void run_op(ls_op op, int arity, lanes_function *lanes, const ls_row *
         OF_ISA(ls_exp_kernel)(row);
     else if (op == LS_OP_LOG)
         OF_ISA(ls_log_kernel)(row);
+    else if (op == LS_OP_CAST || arity > 2)
+        run_typed(lanes, arity, row);
     else if (arity == 1 || op == LS_OP_KEEP_LEFT)
         run_unary(lanes, row);
     else
@@ -29,11 +32,28 @@ LS_INLINE void run_op(ls_op op, int arity, lanes_function *lanes, const ls_row *
 }
 
 #define DEFINE_OP(ID, name, arity, ...)                                                            \
-    _Static_assert((arity) <= 2, "a kernel's row has only a left and a right operand");            \
+    _Static_assert((arity) <= 3, "a kernel's row has at most three operands");                     \
     static void name##_kernel(const ls_row *row) {                                                 \
         run_op(LS_OP_##ID, arity, name##_lanes, row);                                              \
     }
 LS_EACH_ELEMENTWISE(DEFINE_OP)
+
+#define DEFINE_NARROW(ID, name, arity, ...)                                                        \
+    LS_INLINE floats name##_narrow_lanes(operands in) {                                            \
+        in.is_narrow = true;                                                                       \
+        return to_narrow_float(&in.to, name##_lanes(in));                                          \
+    }                                                                                              \
+    static void name##_narrow_kernel(const ls_row *row) {                                          \
+        run_typed(name##_narrow_lanes, arity, row);                                                \
+    }
+LS_EACH_ARITHMETIC(DEFINE_NARROW)
+LS_EACH_FUNCTION(DEFINE_NARROW)
+
+#define DEFINE_INTEGER(ID, name, arity, ...)                                                       \
+    static void name##_integer_kernel(const ls_row *row) {                                         \
+        run_typed(name##_integers, arity, row);                                                    \
+    }
+LS_EACH_INTEGER_ELEMENTWISE(DEFINE_INTEGER)
 
 #define DEFINE_THEN(op, name, run)                                                                 \
     LS_INLINE floats name##_then_lanes(operands in) {                                              \
@@ -44,6 +64,8 @@ EACH_RAW_KERNEL(DEFINE_THEN)
 
 #define LIST_OP(ID, name, ...) [LS_OP_##ID] = name##_kernel,
 
+#define LIST_NARROW(ID, name, ...) [LS_OP_##ID] = name##_narrow_kernel,
+#define LIST_INTEGER(ID, name, ...) [LS_OP_##ID] = name##_integer_kernel,
 #define LIST(op, name, run) [op] = name##_kernel,
 
 #define LIST_THEN(op, name, run) [op] = name##_then_kernel,
@@ -53,6 +75,8 @@ const ls_kernels OF_ISA(ls_kernels) = {
     .of = {LS_EACH_ELEMENTWISE(LIST_OP)},
     .raw = {EACH_RAW_KERNEL(LIST)},
     .raw_then = {EACH_RAW_KERNEL(LIST_THEN)},
+    .narrow = {LS_EACH_ARITHMETIC(LIST_NARROW) LS_EACH_FUNCTION(LIST_NARROW)},
+    .integer = {LS_EACH_INTEGER_ELEMENTWISE(LIST_INTEGER)},
     .gather_windows = gather_windows,
     .copy_rows = copy_rows,
     .transpose = transpose,

@@ -57,4 +57,28 @@ LS_INLINE void run_binary(lanes_function *lanes, const ls_row *row) {
         run_form(lanes, row, false, false);
 }
 
+LS_INLINE floats load_operand(const float *cells, bool repeats, int64_t first, int count) {
+    if (repeats)
+        return splat(*cells);
+    return count == LANES ? load(cells + first) : load_some(cells + first, count);
+}
+
+/* One loop for every form of a row, any number of operands and any type of result. */
+LS_INLINE void run_typed(lanes_function *lanes, int arity, const ls_row *given) {
+    ls_row row = *given;
+    operands in = {.attrs = row.attrs, .to = target_of(ls_attrs_type(row.attrs))};
+    for (int64_t done = 0; done < row.length; done += LANES) {
+        int count = row.length - done < LANES ? (int)(row.length - done) : LANES;
+        in.l = load_operand(row.left, row.left_repeats, done, count);
+        if (arity > 1)
+            in.r = load_operand(row.right, row.right_repeats, done, count);
+        if (arity > 2)
+            in.third = load_operand(row.third, row.third_repeats, done, count);
+        if (count == LANES)
+            store(row.out + done, lanes(in));
+        else
+            store_some(row.out + done, lanes(in), count);
+    }
+}
+
 ls_kernel OF_ISA(ls_exp_kernel), OF_ISA(ls_log_kernel);

@@ -41,6 +41,7 @@ enum {
 
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t words __attribute__((vector_size(VECTOR_BYTES))); /* also a comparison's mask */
+typedef uint32_t unsigned_words __attribute__((vector_size(VECTOR_BYTES)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t double_words __attribute__((vector_size(VECTOR_BYTES)));
 

@@ -1,4 +1,4 @@
-/* Lockstep's F32 tensor runtime: one result word for every input, whatever the CPU, the thread
+/* Lockstep's tensor runtime: one result word for every input, whatever the CPU, the thread
  * count or the caller's rounding mode. docs/ops.md says what each op means.
  *
  * No function prints, exits or aborts on bad input. One that fails returns NULL, -1 or a status
@@ -36,6 +36,8 @@ typedef enum ls_status {
     /* A call that breaks this header's rules, such as a NULL tensor or a missing attribute. */
     LS_BAD_ARGUMENT,
     LS_OUT_OF_MEMORY,
+    LS_TYPE_MISMATCH, /* a refusal: an op does not take its parents' types */
+    LS_PAST_32_BITS,  /* an i64 result is outside -(2^31 - 1) to 2^31 - 1 */
 } ls_status;
 
 typedef struct ls_error {
@@ -48,6 +50,21 @@ typedef struct ls_error {
 LS_API const char *ls_status_name(ls_status status);
 
 /* ---- Tensors ---- */
+
+/* A cell of any type is one 32-bit word. A narrow float is held as the F32 of the same value. An
+ * integer or a bool is held as an int32_t, whose bytes stand in place of the float's. */
+typedef enum ls_type {
+    LS_F32,
+    LS_F16,
+    LS_BF16,
+    LS_F8E4M3, /* has no infinities */
+    LS_F8E5M2,
+    LS_I8,
+    LS_U8,
+    LS_I32,
+    LS_I64,
+    LS_BOOL,
+} ls_type;
 
 /* Rank is at most 8. An extent, and the number of cells, is at most 2^40. */
 typedef struct ls_tensor ls_tensor;
@@ -69,6 +86,11 @@ LS_API int64_t ls_tensor_count(const ls_tensor *tensor);
 
 /* The cell at coordinates 0, ..., 0. May be NULL for an empty tensor. */
 LS_API float *ls_tensor_cells(const ls_tensor *tensor);
+
+/* A new tensor is F32, and a result gets its type from its op. Setting a type converts nothing:
+ * each cell must hold a value of that type. */
+LS_API ls_type ls_tensor_type(const ls_tensor *tensor);
+LS_API ls_status ls_tensor_set_type(ls_tensor *tensor, ls_type type, ls_error *error);
 
 /* ---- Ops ---- */
 
@@ -117,6 +139,15 @@ typedef enum ls_op {
     LS_OP_SLICE,       /* axis, (start), (stop), (step) */
     LS_OP_SILU,
     LS_OP_LINEAR, /* (alpha), (beta), (trans_x), (trans_w) */
+    LS_OP_CAST,   /* type */
+    LS_OP_EQUAL,
+    LS_OP_LESS,
+    LS_OP_LESS_EQUAL,
+    LS_OP_WHERE,
+    LS_OP_FLOOR,
+    LS_OP_ROUND,
+    LS_OP_QUANTIZE,   /* type, (axis), (block) */
+    LS_OP_DEQUANTIZE, /* (axis), (block) */
 } ls_op;
 
 typedef enum ls_key {
@@ -136,6 +167,8 @@ typedef enum ls_key {
     LS_KEY_BETA,    /* word */
     LS_KEY_TRANS_X, /* integer, 0 or 1 */
     LS_KEY_TRANS_W, /* integer, 0 or 1 */
+    LS_KEY_TYPE,    /* integer, an ls_type */
+    LS_KEY_BLOCK,   /* integer */
 } ls_key;
 
 /* One attribute of an op. Set the field that its key takes: {LS_KEY_LR, .word = 0.1f}. */
@@ -200,6 +233,10 @@ LS_API int64_t ls_graph_const(ls_graph *graph, size_t rank, const int64_t *exten
 LS_API int64_t ls_graph_add(ls_graph *graph, ls_op op, const int64_t *parents, size_t parent_count,
                             const ls_attr *attrs, size_t attr_count, ls_error *error);
 
+/* Adds an input, a param or a const of any type, with the shape and the type of `like`. A const
+ * also copies its cells, and `like` must then have no strides. */
+LS_API int64_t ls_graph_source(ls_graph *graph, ls_op op, const ls_tensor *like, ls_error *error);
+
 /* Turns a graph into a program that computes the nodes in `outputs`. The program does not refer
  * to the graph afterwards. */
 LS_API ls_program *ls_lower(const ls_graph *graph, const int64_t *outputs, size_t output_count,
@@ -212,8 +249,8 @@ LS_API void ls_program_free(ls_program *program);
  * share memory with inputs, but not with another output. The program keeps the run's scratch memory
  * for the next run.
  *
- * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY can leave the others half
- * written. */
+ * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY and LS_PAST_32_BITS can leave the
+ * others half written. */
 LS_API ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs,
                         size_t input_count, ls_tensor **outputs, size_t output_count,
                         const ls_schedule *schedule, ls_error *error);

@@ -1,12 +1,16 @@
 /* The composites: ops that are defined by their expansion into primitives. Both runtimes, the shape
- * rules, the contracts, the generator and the reducer work from that alone. */
+ * rules, the contracts, the generator and the reducer work from that alone.
+ *
+ * On narrow floats a composite computes in F32 and rounds once, as a fused kernel does. */
 #pragma once
 
 #include "lib/ir/expansion.h"
+#include "lib/ir/ops/quantisation.h"
 
 static inline ls_name expand_silu(ls_expansion *e) {
-    ls_name x = ls_parent(0);
-    return ls_emit_binary(e, LS_OP_MUL, x, ls_emit_unary(e, LS_OP_SIGMOID, x));
+    ls_name x = ls_emit_as(e, LS_F32, ls_parent(0));
+    return ls_emit_as(e, e->parent_shapes[0]->type,
+                      ls_emit_binary(e, LS_OP_MUL, x, ls_emit_unary(e, LS_OP_SIGMOID, x)));
 }
 
 /* `value` times an optional attribute, which is 1 if it is left out. */
@@ -33,9 +37,9 @@ static inline void check_linear(ls_expansion *e, bool transposes_x, bool transpo
                                : "[outputs,inputs] unless trans_w=1");
 }
 
-static inline ls_name expand_linear(ls_expansion *e) {
-    ls_name x = ls_parent(0);
-    ls_name weight = ls_parent(1);
+static inline ls_name linear_in_f32(ls_expansion *e) {
+    ls_name x = ls_emit_as(e, LS_F32, ls_parent(0));
+    ls_name weight = ls_emit_as(e, LS_F32, ls_parent(1));
     bool transposes_x = e->attrs->of[LS_KEY_TRANS_X].integer;
     bool transposes_w = e->attrs->of[LS_KEY_TRANS_W].integer;
     check_linear(e, transposes_x, transposes_w);
@@ -46,7 +50,8 @@ static inline ls_name expand_linear(ls_expansion *e) {
     ls_name product = scaled_by(e, LS_KEY_ALPHA, ls_emit_binary(e, LS_OP_MATMUL, x, weight));
     if (e->parent_count < 3)
         return product;
-    ls_name sum = ls_emit_binary(e, LS_OP_ADD, product, scaled_by(e, LS_KEY_BETA, ls_parent(2)));
+    ls_name sum = ls_emit_binary(e, LS_OP_ADD, product,
+                                 scaled_by(e, LS_KEY_BETA, ls_emit_as(e, LS_F32, ls_parent(2))));
     if (!ls_shape_equal(ls_shape_of(e, sum), ls_shape_of(e, product)))
         return ls_refuse(e, LS_INCOMPATIBLE_BROADCAST,
                          "the bias %s must broadcast to the product %s",
@@ -57,9 +62,14 @@ static inline ls_name expand_linear(ls_expansion *e) {
                                                                                        : product;
 }
 
+static inline ls_name expand_linear(ls_expansion *e) {
+    return ls_emit_as(e, e->parent_shapes[0]->type, linear_in_f32(e));
+}
+
 // clang-format off
 #define LS_EACH_COMPOSITE(ROW)                                                                     \
-    ROW(SILU, silu, 1, .is_approximated = true)                                                    \
-    ROW(LINEAR, linear, 2, .optional_parents = 1,                                                  \
+    LS_EACH_QUANTISATION(ROW)                                                                      \
+    ROW(SILU, silu, 1, .types = LS_FLOATS, .is_approximated = true)                                \
+    ROW(LINEAR, linear, 2, .optional_parents = 1, .types = LS_FLOATS,                              \
         .optional = LS_KEY(ALPHA) | LS_KEY(BETA) | LS_KEY(TRANS_X) | LS_KEY(TRANS_W))
 // clang-format on

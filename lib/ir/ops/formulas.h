@@ -5,7 +5,7 @@
 #include "lib/ir/expansion.h"
 
 static inline ls_name expand_keep_left(ls_expansion *e) {
-    return ls_emit_broadcast(e, ls_parent(0), e->result_shape);
+    return ls_emit_shaped(e, LS_OP_BROADCAST_TO, ls_parent(0), e->result_shape);
 }
 
 static inline ls_name expand_mse_grad(ls_expansion *e) {

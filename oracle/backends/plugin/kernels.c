@@ -130,8 +130,7 @@ static backend_status run_node(execution *e, const ls_node *node, ls_list parent
     const char *lack = support_lacks(declared, node->op, &node->attrs, &node->shape,
                                      parent_ids.length, parent_shape, parents);
     for (size_t i = 0; !lack && i < parent_ids.length; i++)
-        lack =
-            supports_words(declared, parents[i]->cells, parents[i]->count) ? NULL : "those values";
+        lack = supports_words(declared, parents[i]) ? NULL : "those values";
 
     backend_status status =
         lack ? backend_fail(e->error, BACKEND_LEFT_OUT, "%s: it does not take %s",

@@ -33,7 +33,7 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
         fprintf(out, "%s\"%s\":", comma, ls_keys[key].name);
         if (ls_key_is_list(key))
             write_list(out, value->list);
-        else if (ls_keys[key].type == LS_TYPE_WORD)
+        else if (ls_keys[key].kind == LS_KIND_WORD)
             fprintf(out, "{\"word\":%" PRIu32 "}", ls_word_of(value->word));
         else
             fprintf(out, "%" PRId64, value->integer);

@@ -41,8 +41,8 @@ static bool narrow(trial *t, size_t index, const ls_tensor *spread) {
         words->sets[index] = ls_arena_new(&words->arena, (size_t)value->count + 1, sizeof(allowed));
     allowed *sets = words->sets[index];
     for (int64_t i = 0; sets && i < value->count; i++)
-        sets[i] = within_spread(t->holds_only_outputs ? EVERYTHING : sets[i], value->cells[i],
-                                spread->cells[i]);
+        sets[i] = within_spread(value->shape.type, t->holds_only_outputs ? EVERYTHING : sets[i],
+                                value->cells[i], spread->cells[i]);
     return sets || value->count == 0;
 }
 

@@ -101,7 +101,7 @@ static bool has_output_that_is_not_finite(const trial *t) {
     for (size_t i = 0; i < outputs.length; i++) {
         const ls_tensor *value = t->values[t->built.graph->index_of[outputs.items[i]]];
         for (int64_t cell = 0; cell < value->count; cell++)
-            if (!isfinite(value->cells[cell]))
+            if (!isfinite(ls_number_of(value->shape.type, value->cells[cell])))
                 return true;
     }
     return false;

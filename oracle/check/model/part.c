@@ -61,7 +61,8 @@ static bool is_plainly_right(const part *p, const ls_tensor *result) {
         return false;
     ls_op op = p->cut->nodes[p->t.only_op].op;
     bool is_exact = !p->t.liberties || (!ls_op_folds(op) && !ls_ops[op].expand &&
-                                        !is_bounded(p->t.liberties->bounds[op]));
+                                        !is_bounded(p->t.liberties->bounds[op]) &&
+                                        case_types(p->cut) == LS_ONLY(LS_F32));
     return is_exact && tensors_are_equal(value_of_output(p, 0), result);
 }
 

@@ -147,9 +147,10 @@ static double distance(const ls_tensor *mended, const ls_tensor *faulty) {
     double differences = 0;
     double squares = 0;
     for (int64_t i = 0; i < mended->count; i++) {
-        double cell = mended->cells[i];
-        double difference = faulty->cells[i] - cell;
-        if (isfinite(cell) != isfinite(faulty->cells[i]))
+        double cell = ls_number_of(mended->shape.type, mended->cells[i]);
+        double wrong = ls_number_of(mended->shape.type, faulty->cells[i]);
+        double difference = wrong - cell;
+        if (isfinite(cell) != isfinite(wrong))
             return INFINITY;
         differences += isfinite(cell) ? difference * difference : 0;
         squares += isfinite(cell) ? cell * cell : 0;

@@ -60,7 +60,7 @@ static void export_case_node(exporter *ex, const instance *built, size_t id, exp
     if (node->op == LS_OP_CONST) {
         int64_t count = ls_shape_count(&node->shape);
         float *cells = required(ls_arena_new(&ex->arena, (size_t)count, sizeof *cells));
-        data_fill(&written->data, count, 0, cells);
+        source_fill(written, count, 0, cells);
         export_words(ex, written->name, &node->shape, cells);
         return;
     }

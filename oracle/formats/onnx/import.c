@@ -14,8 +14,8 @@ enum {
     NEWEST_OPSET = 26,
 };
 
-static bool is_default_domain(const char *domain) {
-    return !onnx_text(domain)[0] || strcmp(domain, "ai.onnx") == 0;
+static bool is_default_domain(const char *name) {
+    return !onnx_text(name)[0] || strcmp(name, "ai.onnx") == 0;
 }
 
 static void check_opset(importer *im, const Onnx__ModelProto *model) {

@@ -24,7 +24,7 @@ static sweep_miss miss_at(const sweeper *s, int64_t i, float got, int variant) {
         allowed set = allowed_elementwise(
             &(node_contract){s->t.liberties, s->node->op}, &s->expansion,
             (allowed[]){only_word(miss.operands[0]), only_word(miss.operands[1])});
-        miss.is_outside = !allows(set, got);
+        miss.is_outside = !allows(LS_F32, set, got);
     }
     return miss;
 }

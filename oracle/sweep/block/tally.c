@@ -19,7 +19,7 @@ uint32_t place_of(bool by_value, float word) {
     return bits & LS_WORD_SIGN ? ~bits : bits | LS_WORD_SIGN;
 }
 
-uint64_t ulp_between(float a, float b) {
+uint64_t f32_ulp_between(float a, float b) {
     if (isnan(a) || isnan(b))
         return 0;
     int64_t places = llabs((int64_t)place_of(true, a) - place_of(true, b));
@@ -39,16 +39,16 @@ static int class_of(float wanted, float got) {
                                                 [MISMATCH_NAN_LOST] = SWEEP_NAN_LOST,
                                                 [MISMATCH_NAN_MADE] = SWEEP_NAN_MADE,
                                                 [MISMATCH_UNWRITTEN] = SWEEP_UNWRITTEN};
-    uint64_t ulp = ulp_between(wanted, got);
+    uint64_t ulp = f32_ulp_between(wanted, got);
     if (ulp == 0)
-        return classes[mismatch_between(wanted, got)];
+        return classes[mismatch_between(LS_F32, wanted, got)];
     return ulp == 1 ? 0 : 64 - __builtin_clzll(ulp - 1);
 }
 
 uint64_t sweep_badness(const sweep_miss *miss) {
     if (ls_word_of(miss->wanted) == ls_word_of(miss->got))
         return 0;
-    uint64_t ulp = ulp_between(miss->wanted, miss->got);
+    uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
     if (ulp == 0 && class_of(miss->wanted, miss->got) > SWEEP_NAN_PAYLOAD)
         ulp = UINT32_MAX;
     return ((uint64_t)miss->is_outside << 40) + 1 + ulp;
@@ -93,7 +93,7 @@ void sweep_fill(const sweep_order *block, float *const operands[2], int64_t coun
 }
 
 void sweep_count(sweep_tally *tally, const sweep_miss *miss) {
-    uint64_t ulp = ulp_between(miss->wanted, miss->got);
+    uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
     tally->most_ulp = ulp > tally->most_ulp ? ulp : tally->most_ulp;
     tally->outside += miss->is_outside;
     tally->classes[class_of(miss->wanted, miss->got)]++;

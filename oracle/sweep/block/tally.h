@@ -58,7 +58,7 @@ typedef struct sweep_tally {
 uint64_t sweep_differing(const sweep_tally *tally);
 
 /* The distance between two words in ulp, or 0 if either is a NaN. */
-uint64_t ulp_between(float a, float b);
+uint64_t f32_ulp_between(float a, float b);
 
 void sweep_merge(sweep_tally *total, const sweep_tally *more);
 

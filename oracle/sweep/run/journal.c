@@ -15,7 +15,7 @@ enum {
 };
 
 static json_t *bits_of(float word) {
-    return json_string(word_format_bits(word).text);
+    return json_string(cell_format_bits(LS_F32, word).text);
 }
 
 static float word_in(const json_t *object, const char *key) {

@@ -63,15 +63,16 @@ static void print_misses(const sweep_plan *plan, const backend_info *tested,
     printf("\n  %-29s%-*s%-29s%-29s%s\n", "x", has_partner ? 29 : 0, has_partner ? "y" : "", "ref",
            "got", "error");
     for (const sweep_miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
-        printf("  %-29s", report_word(miss->operands[0]).text);
+        printf("  %-29s", report_word(LS_F32, miss->operands[0]).text);
         if (has_partner)
-            printf("%-29s", report_word(miss->operands[1]).text);
-        printf("%-29s%-29s", report_word(miss->wanted).text, report_word(miss->got).text);
-        uint64_t ulp = ulp_between(miss->wanted, miss->got);
+            printf("%-29s", report_word(LS_F32, miss->operands[1]).text);
+        printf("%-29s%-29s", report_word(LS_F32, miss->wanted).text,
+               report_word(LS_F32, miss->got).text);
+        uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
         if (ulp > 0)
             printf("%" PRIu64 " ulp", ulp);
         else
-            fputs(mismatch_table[mismatch_between(miss->wanted, miss->got)].phrase, stdout);
+            fputs(mismatch_table[mismatch_between(LS_F32, miss->wanted, miss->got)].phrase, stdout);
         const char *variant = tested->variants[miss->variant % MOST_VARIANTS];
         printf("%s%s%s\n", variant[0] ? " on " : "", variant, miss->is_outside ? "" : ", allowed");
     }
@@ -87,16 +88,16 @@ void sweep_print_summary(const sweep_plan *plan, const backend_info *tested,
         if (ls_op_takes(plan->op, key))
             printf(
                 " %s=%s", ls_keys[key].name,
-                word_format(ls_keys[key].type == LS_TYPE_WORD ? value->word : (float)value->integer)
+                word_format(ls_keys[key].kind == LS_KIND_WORD ? value->word : (float)value->integer)
                     .text);
     }
     printf(" on %s", tested->name);
     for (int i = 0; tested->variants[i][0]; i++)
         printf("%s%s%s", i == 0 ? " (" : ", ", tested->variants[i],
                tested->variants[i + 1][0] ? "" : ")");
-    word_text (*format)(float) = words.by_value ? word_format : word_format_bits;
-    printf(", words %s to %s", format(word_at(words.by_value, (uint32_t)words.first)).text,
-           format(word_at(words.by_value, (uint32_t)(words.first + words.count - 1))).text);
+    word_text (*format)(ls_type, float) = words.by_value ? cell_format : cell_format_bits;
+    printf(", words %s to %s", format(LS_F32, word_at(words.by_value, (uint32_t)words.first)).text,
+           format(LS_F32, word_at(words.by_value, (uint32_t)(words.first + words.count - 1))).text);
     if (plan->partner_count > 0)
         printf(", on each side of %zu partner%s", plan->partner_count,
                plan->partner_count > 1 ? "s" : "");

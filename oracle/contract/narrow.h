@@ -1,0 +1,14 @@
+/* What a narrow float adds to the allowed results. A node is derived in F32, and then rounded. */
+#pragma once
+
+#include "oracle/contract/allowed.h"
+
+/* Whether as_operand changes any set for this node. */
+bool loosens_operands(const node_contract *rules);
+
+/* A parent's set as the node may read it: with the subnormals of its type flushed, or cut to the
+ * precision of a narrower product. */
+allowed as_operand(const node_contract *rules, ls_type type, allowed set);
+
+/* The results of a node of a narrow float type, from those that it has in F32. */
+allowed as_result(const node_contract *rules, allowed wide);
