@@ -5,6 +5,7 @@
 #include "fuzz/generate/mutate.h"
 #include "fuzz/shared/state.h"
 #include "fuzz/targets/target.h"
+#include "oracle/probe/accumulator.h"
 #include "oracle/support/printable.h"
 #include "oracle/support/text_buffer.h"
 
@@ -64,16 +65,27 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     return 0;
 }
 
+static void write_accumulators(FILE *out, const probe_result *result) {
+    FOR_EACH_TYPE (type) {
+        FOR_OPS_IN (op, result->sums_measured[type]) {
+            ls_type found = accumulator_in(&result->taken, op, type);
+            fprintf(out, "# %s of %s accumulates in %s%s.\n", ls_ops[op].name, ls_types[type].name,
+                    ls_types[found].name, found == LS_F32 ? " or wider" : "");
+        }
+    }
+}
+
 static char *write_draft(const backend_info *info, const probe_result *result, size_t *length) {
     text_buffer written;
     require(text_open(&written));
     char *version = printable(info->version);
     fprintf(
         written.out,
-        "contract 1\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
-        info->name, version[0] ? " " : "", (int)strcspn(version, "\n"), version, result->judged,
-        result->declined);
+        "contract %d\n# The liberties that %s%s%.*s took in %zu cases; %zu more were declined.\n",
+        contract_format_of(&result->taken), info->name, version[0] ? " " : "",
+        (int)strcspn(version, "\n"), version, result->judged, result->declined);
     free(version);
+    write_accumulators(written.out, result);
     contract_write(written.out, &result->taken, "\n");
     fputs(contract_is_strict(&result->taken) ? "# It took none.\n" : "\n", written.out);
     if (result->unexcused > 0)

@@ -72,10 +72,10 @@ static bool read_types(parser *p, ls_type_set *types) {
 static bool read_liberty(parser *p, contract *terms) {
     liberty which = liberty_at(&p->now);
     if (which == LIBERTY_TOTAL) {
-        char wanted[256] = "one of";
+        char wanted[320] = "one of";
         for (liberty each = 0; each < LIBERTY_TOTAL; each++) {
             size_t used = strlen(wanted);
-            snprintf(wanted + used, sizeof wanted - used, " %s", liberty_names[each]);
+            snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[each]);
         }
         return parser_unexpected(p, wanted);
     }

@@ -1,6 +1,7 @@
 #include "oracle/probe/probe.h"
 
 #include "oracle/case/read.h"
+#include "oracle/probe/accumulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,30 @@ static bool try_long_rows(prober *p) {
     return goes_on;
 }
 
+static bool try_accumulator(prober *p, ls_op op, ls_type type) {
+    probe_result *result = p->result;
+    size_t missed = result->declined + result->unexcused;
+    bool goes_on = true;
+    for (int number = 0; goes_on && number < ACCUMULATOR_CASES; number++) {
+        char *text = accumulator_case(op, type, number);
+        goes_on = try_case(p, text);
+        free(text);
+    }
+    if (result->declined + result->unexcused == missed)
+        ops_add(&result->sums_measured[type], op);
+    return goes_on;
+}
+
+/* An op that the backend lacks would be expanded, and so measure another. */
+static bool try_accumulators(prober *p) {
+    op_set ops = ops_other_than(ops_lacked_by(p->order.info));
+    FOR_OPS_IN (op, ops)
+        FOR_EACH_TYPE (type)
+            if (has_accumulator(op, type) && !try_accumulator(p, op, type))
+                return false;
+    return true;
+}
+
 static bool try_case_of_series(prober *p, probe_series *series, uint64_t number) {
     char *text = series(&p->order, number);
     bool goes_on = !text || try_case(p, text);
@@ -83,8 +108,8 @@ bool probe_backend(work_order order, probe_series *series, double seconds, probe
     p.order.keeps_worker = p.order.always_excuses = true;
     *result = (probe_result){0};
     double deadline = seconds_now() + seconds;
-    bool goes_on = try_long_rows(&p);
-    result->declined = 0; // The long rows were not made for this backend.
+    bool goes_on = try_accumulators(&p) && try_long_rows(&p);
+    result->declined = 0; // Those cases were not made for this backend.
     // With little time, each part of the series still gets its share.
     for (uint64_t number = 0; goes_on && number < PROBE_CASES && seconds_now() < deadline;
          number++) {

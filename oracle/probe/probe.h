@@ -11,6 +11,7 @@ enum {
 typedef struct probe_result {
     contract taken;
     size_t judged, declined, unexcused;
+    op_set sums_measured[LS_TYPE_TOTAL]; /* The ops whose accumulator was looked for. */
     size_t note_count;
     char notes[PROBE_NOTES][128]; /* the distinct failures that no liberty excuses */
 } probe_result;

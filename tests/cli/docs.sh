@@ -8,6 +8,14 @@ test_the_case() {
   exits 0 oracle diff a.case
 }
 
+test_the_typed_cases() {
+  doc_block cases.md 2 >a.case
+  doc_block types.md >b.case
+  doc_block contracts.md 2 >a.contract
+  says 'for f16' a.contract
+  exits 0 oracle diff a.case b.case --contract a.contract
+}
+
 test_the_contract() {
   doc_block contracts.md >a.contract
   make_case a.case 'x = input [9] iota' 'y = exp x'

@@ -55,7 +55,9 @@ static void every_liberty_raises_no_alarm(void **state) {
 }
 
 static void each_liberty_is_needed(void **state) {
-    for (liberty which = 0; which < LIBERTY_ALGEBRA; which++) {
+    for (liberty which = 0; which <= LIBERTY_UNDEFINED_CAST; which++) {
+        if (which == LIBERTY_ALGEBRA || which == LIBERTY_SATURATE)
+            continue;
         check_terms less = loose;
         less.liberties.ops[which] = NO_OPS;
         assert_true(first_alarm(liberal_backend(""), &less, every_op(), PATIENCE) < PATIENCE);
@@ -78,6 +80,8 @@ static void the_reference_is_always_allowed(void **state) {
         contract terms = loose.liberties;
         for (liberty which = 0; which < LIBERTY_TOTAL; which++)
             terms.ops[which] = chance(&d, 50) ? every_op() : NO_OPS;
+        FOR_EACH_TYPE (type)
+            terms.typed_ops[type][LIBERTY_FLUSH] = chance(&d, 30) ? every_op() : NO_OPS;
         if (chance(&d, 50))
             memset(terms.bounds, 0, sizeof terms.bounds);
         char text[ROOM + 1];
@@ -87,11 +91,13 @@ static void the_reference_is_always_allowed(void **state) {
         test_case *c = parse(text);
         trial t;
         verdict v;
-        derivation made;
-        assert_true(trial_open(&t, c, &(check_options){&ref_backend}, &v) &&
-                    trial_denote(&t, 0, &v));
-        assert_true(derive(&made, &terms, t.built.graph, t.values));
-        for (size_t index = 0; index < t.built.graph->node_count; index++)
+        derivation made = {0};
+        check_options options = {&ref_backend};
+        assert_true(trial_open(&t, c, &options, &v));
+        bool has_values = trial_denote(&t, 0, &v);
+        assert_true(has_values ? derive(&made, &terms, t.built.graph, t.values)
+                               : v.outcome == OUTCOME_DECLINED);
+        for (size_t index = 0; has_values && index < t.built.graph->node_count; index++)
             for (int64_t i = 0; t.values[index] && i < t.values[index]->count; i++)
                 if (!allows(t.values[index]->shape.type, made.sets[index][i],
                             t.values[index]->cells[i]) ||

@@ -9,24 +9,24 @@ enum {
     ULP = 4,
 };
 
-static uint64_t roll(liberal_choices *w, uint64_t sides) {
+uint64_t liberal_roll(liberal_choices *w, uint64_t sides) {
     return splitmix64(w->seed, w->drawn++) % sides;
 }
 
 static float maybe_flushed(liberal_choices *w, float word) {
     float least = w->beyond == EXCESS_FLUSH ? 1.0001F * FLT_MIN : FLT_MIN;
-    return fabsf(word) < least && roll(w, 2) ? copysignf(0, word) : word;
+    return fabsf(word) < least && liberal_roll(w, 2) ? copysignf(0, word) : word;
 }
 
 float liberal_result(liberal_choices *w, float word) {
     word = maybe_flushed(w, word);
-    if (isnan(word) && w->beyond == EXCESS_NAN && roll(w, 8) == 0)
+    if (isnan(word) && w->beyond == EXCESS_NAN && liberal_roll(w, 8) == 0)
         return INFINITY;
     if (isnan(word))
-        return ls_cell_of(LS_WORD_NAN | (uint32_t)roll(w, UINT32_MAX));
-    if (word == 0 && w->beyond == EXCESS_ZERO && roll(w, 8) == 0)
+        return ls_cell_of(LS_WORD_NAN | (uint32_t)liberal_roll(w, UINT32_MAX));
+    if (word == 0 && w->beyond == EXCESS_ZERO && liberal_roll(w, 8) == 0)
         return FLT_TRUE_MIN;
-    return word == 0 && roll(w, 2) ? -word : word;
+    return word == 0 && liberal_roll(w, 2) ? -word : word;
 }
 
 float liberal_move(liberal_choices *w, float word) {
@@ -35,8 +35,9 @@ float liberal_move(liberal_choices *w, float word) {
 
 /* Moves a word by up to `ulp`, most often by all of it, and never past zero. */
 static float nudged(liberal_choices *w, float word, uint64_t ulp) {
-    float towards = roll(w, 2) ? copysignf(INFINITY, word) : copysignf(0, word);
-    for (uint64_t steps = roll(w, 2) ? ulp : roll(w, ulp); isfinite(word) && steps > 0; steps--)
+    float towards = liberal_roll(w, 2) ? copysignf(INFINITY, word) : copysignf(0, word);
+    for (uint64_t steps = liberal_roll(w, 2) ? ulp : liberal_roll(w, ulp);
+         isfinite(word) && steps > 0; steps--)
         word = nextafterf(word, towards);
     return word;
 }
@@ -56,10 +57,10 @@ static term negated(liberal_choices *w, term t) {
 }
 
 static term add(liberal_choices *w, term left, term right) {
-    bool turns = roll(w, 2);
+    bool turns = liberal_roll(w, 2);
     term first = turns ? right : left;
     float second = maybe_flushed(w, (turns ? left : right).word);
-    if (!first.is_product || roll(w, 3) == 0)
+    if (!first.is_product || liberal_roll(w, 3) == 0)
         return (term){liberal_result(w, maybe_flushed(w, first.word) + second)};
     float factor = first.factors[0];
     if (w->beyond == EXCESS_FMA)
@@ -80,12 +81,12 @@ static term step(liberal_choices *w, ls_op op, term left, term right) {
     float r = maybe_flushed(w, right.word);
     if (op == LS_OP_MUL)
         return product(w, l, r);
-    if (op == LS_OP_DIV && roll(w, 2))
+    if (op == LS_OP_DIV && liberal_roll(w, 2))
         return product(
             w, l, maybe_flushed(w, w->beyond == EXCESS_RECIPROCAL ? nudged(w, 1 / r, 1) : 1 / r));
     float result = plain(op, l, r);
-    if (op == LS_OP_TANH && roll(w, 2))
-        result += (roll(w, 2) ? 1e-7F : -1e-7F) * (w->beyond == EXCESS_ABSOLUTE ? 1.1F : 1);
+    if (op == LS_OP_TANH && liberal_roll(w, 2))
+        result += (liberal_roll(w, 2) ? 1e-7F : -1e-7F) * (w->beyond == EXCESS_ABSOLUTE ? 1.1F : 1);
     else if (op == LS_OP_EXP || op == LS_OP_LOG || op == LS_OP_TANH || op == LS_OP_SIGMOID)
         result = nudged(w, result, ULP + (w->beyond == EXCESS_ULP));
     if (op == LS_OP_TANH && w->beyond != EXCESS_SIGN && !isnan(l) &&
@@ -119,12 +120,12 @@ term liberal_elementwise(liberal_choices *w, ls_op op, const ls_attrs *attrs, te
 
 /* Joins random pairs, or else adds to one total in a random order. */
 static term fold(liberal_choices *w, ls_op op, term *terms, int64_t count) {
-    bool is_chain = roll(w, 2);
+    bool is_chain = liberal_roll(w, 2);
     for (; count > 1; count--) {
-        int64_t taken = 1 + (int64_t)roll(w, (uint64_t)count - 1);
+        int64_t taken = 1 + (int64_t)liberal_roll(w, (uint64_t)count - 1);
         term other = terms[taken];
         terms[taken] = terms[count - 1];
-        term *into = &terms[is_chain ? 0 : roll(w, (uint64_t)count - 1)];
+        term *into = &terms[is_chain ? 0 : liberal_roll(w, (uint64_t)count - 1)];
         *into = step(w, op, *into, other);
     }
     return terms[0];
@@ -154,7 +155,7 @@ static float rough_exp(liberal_choices *w, float x) {
 void liberal_softmax(liberal_choices *w, ls_op op, term *line, int64_t count) {
     float peak = -INFINITY;
     float total = 0;
-    int64_t start = (int64_t)roll(w, (uint64_t)count);
+    int64_t start = (int64_t)liberal_roll(w, (uint64_t)count);
     for (int64_t i = 0; i < count; i++) {
         float x = line[(start + i) % count].word;
         if (x > peak) {
@@ -169,7 +170,7 @@ void liberal_softmax(liberal_choices *w, ls_op op, term *line, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         float shifted = line[i].word - peak;
         float power = rough_exp(w, shifted);
-        float result = roll(w, 2) ? power / total : power * (1 / total);
+        float result = liberal_roll(w, 2) ? power / total : power * (1 / total);
         line[i] = (term){liberal_result(w, op == LS_OP_SOFTMAX ? result : shifted - logarithm)};
     }
 }

@@ -16,6 +16,9 @@ typedef enum excess {
     EXCESS_RANGE,
     EXCESS_SIGN,
     EXCESS_MOVE,
+    EXCESS_TRUNCATION,
+    EXCESS_NARROW_FLUSH,
+    EXCESS_UNDEFINED_CAST,
     EXCESS_NONE,
 } excess;
 
@@ -30,6 +33,9 @@ typedef struct term {
     bool is_product;
     float factors[2];
 } term;
+
+/* A random number below `sides`. */
+uint64_t liberal_roll(liberal_choices *w, uint64_t sides);
 
 /* Applies the liberties that any result may take: flushing, either zero and any NaN. */
 float liberal_result(liberal_choices *w, float word);

@@ -5,6 +5,7 @@
 #include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
 #include "oracle/backends/liberal/arithmetic.h"
+#include "oracle/backends/liberal/types.h"
 #include "oracle/case/expect.h"
 #include "oracle/support/status.h"
 
@@ -25,6 +26,9 @@ const excess_info excesses[] = {
     [EXCESS_RANGE] = {"range", "lets its 4 ulp take a sigmoid or a tanh past 1"},
     [EXCESS_SIGN] = {"sign", "lets its 1e-7 give a tanh the other sign"},
     [EXCESS_MOVE] = {"move", "takes its liberties with cells that it only moves"},
+    [EXCESS_TRUNCATION] = {"truncation", "truncates to a narrow float"},
+    [EXCESS_NARROW_FLUSH] = {"narrow-flush", "also flushes the subnormals of a narrow float"},
+    [EXCESS_UNDEFINED_CAST] = {"undefined-cast", "also spoils a cast to the largest integer"},
     [EXCESS_NONE] = {0},
 };
 
@@ -98,14 +102,40 @@ static void redo_pairs(liberal_run *o, const ls_node *node, size_t left, size_t 
     }
 }
 
+static void redo_cast(liberal_run *o, const ls_tensor *from, ls_tensor *value) {
+    for (int64_t i = 0; i < value->count; i++)
+        value->cells[i] = liberal_cast(&o->w, from->shape.type, from->cells[i], value->shape.type,
+                                       value->cells[i]);
+}
+
+static void store(liberal_run *o, ls_tensor *value, term *out) {
+    for (int64_t i = 0; i < value->count; i++) {
+        value->cells[i] = out[i].word;
+        if (value->shape.type == LS_F32)
+            continue;
+        value->cells[i] = liberal_stored(&o->w, value->shape.type, out[i].word);
+        out[i] = liberal_passed_on(&o->w, out[i], value->cells[i]);
+    }
+}
+
 /* Recomputes a node with liberties. It already has the reference's value, which is right for the
- * ops that only move cells. */
+ * ops that only move cells and for those on integers. */
 static void redo_node(liberal_run *o, size_t index) {
     const ls_node *node = &o->graph->nodes[index];
     ls_tensor *value = o->values[index];
     term *out = o->terms[index] = new_terms(o, value->count);
     if (value->count == 0)
         return;
+    if (node->op == LS_OP_CAST)
+        redo_cast(o, o->values[ls_graph_operand(o->graph, node, 0)], value);
+    bool keeps_words =
+        node->shape.type != LS_F32 &&
+        !(ls_is_float(node->shape.type) && (ls_op_rounds(node->op) || ls_op_folds(node->op)));
+    if (keeps_words || node->op == LS_OP_CAST || node->op == LS_OP_WHERE) {
+        for (int64_t i = 0; i < value->count; i++)
+            out[i].word = value->cells[i];
+        return;
+    }
     if (ls_op_is_elementwise(node->op) || node->op == LS_OP_MATMUL)
         redo_pairs(o, node, ls_graph_operand(o->graph, node, 0),
                    ls_graph_operand(o->graph, node, node->parents.length - 1), out);
@@ -115,8 +145,7 @@ static void redo_node(liberal_run *o, size_t index) {
         for (int64_t i = 0; i < value->count; i++)
             out[i].word =
                 ls_op_is_source(node->op) ? value->cells[i] : liberal_move(&o->w, value->cells[i]);
-    for (int64_t i = 0; i < value->count; i++)
-        value->cells[i] = out[i].word;
+    store(o, value, out);
 }
 
 static backend_status run(const void *lowered, const backend_request *request, ls_error *error) {

@@ -138,6 +138,14 @@ static bool is_rewritten(const pass *p, const ls_node *node) {
     return cells > 0 && cells + terms < (double)p->r.room;
 }
 
+/* The rewrites are those of F32 arithmetic. Any other node keeps the reference's value. */
+static bool is_in_f32(const ls_graph *graph, const ls_node *node) {
+    bool is = node->shape.type == LS_F32 && !op_is_of_format_4(node->op);
+    for (size_t i = 0; i < node->parents.length; i++)
+        is &= graph->nodes[node->parents.items[i]].shape.type == LS_F32;
+    return is;
+}
+
 /* Recomputes a node with rewrites. It already has the value that the reference gives for its
  * rewritten parents. */
 static void redo_node(pass *p, size_t index) {
@@ -176,7 +184,7 @@ static backend_status run(const void *lowered, const backend_request *request, l
         const ls_node *node = &graph->nodes[index];
         status = ls_ref_eval_at(graph, index, ls_op_is_bound(node->op) ? *input++ : NULL, p.tensors,
                                 error);
-        if (status == LS_OK && is_rewritten(&p, node))
+        if (status == LS_OK && is_in_f32(graph, node) && is_rewritten(&p, node))
             redo_node(&p, index);
     }
     for (size_t i = 0; status == LS_OK && i < request->output_count; i++)
