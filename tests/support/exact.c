@@ -2,11 +2,21 @@
 
 #include "lib/tensor/word.h"
 
+#include <math.h>
 #include <mpfr.h>
 
 enum {
     SUM_BITS = 400,
     SIGMOID_BITS = 128, /* its closest call, just below 0, is at 2^-78 */
+};
+
+/* The float types as their standards give them, so that a slip in ls_types shows. */
+static const struct format {
+    int exponent_bits, fraction_bits;
+    bool is_finite; /* The top exponent holds numbers too, and one NaN. */
+} formats[] = {
+    [LS_F32] = {8, 23},         [LS_F16] = {5, 10},   [LS_BF16] = {8, 7},
+    [LS_F8E4M3] = {4, 3, true}, [LS_F8E5M2] = {5, 2},
 };
 
 typedef int unary(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
@@ -21,8 +31,13 @@ static int sigmoid(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
 }
 
 static unary *const unaries[LS_OP_TOTAL] = {
-    [LS_OP_EXP] = mpfr_exp,   [LS_OP_LOG] = mpfr_log,    [LS_OP_SQRT] = mpfr_sqrt,
-    [LS_OP_TANH] = mpfr_tanh, [LS_OP_SIGMOID] = sigmoid,
+    [LS_OP_EXP] = mpfr_exp,
+    [LS_OP_LOG] = mpfr_log,
+    [LS_OP_SQRT] = mpfr_sqrt,
+    [LS_OP_TANH] = mpfr_tanh,
+    [LS_OP_SIGMOID] = sigmoid,
+    [LS_OP_FLOOR] = mpfr_rint_floor,
+    [LS_OP_ROUND] = mpfr_rint_roundeven,
 };
 
 static binary *const binaries[LS_OP_TOTAL] = {
@@ -40,9 +55,56 @@ static float to_word(mpfr_srcptr value) {
     return mpfr_nan_p(value) ? ls_cell_of(LS_WORD_NAN) : mpfr_get_flt(value, MPFR_RNDN);
 }
 
+static int bias_of(const struct format *of) {
+    return (1 << (of->exponent_bits - 1)) - 1;
+}
+
+float exact_value(ls_type type, uint32_t bits) {
+    const struct format *of = &formats[type];
+    int one = 1 << of->fraction_bits;
+    int top = (1 << of->exponent_bits) - 1;
+    int fraction = (int)bits % one;
+    int exponent = (int)bits / one & top;
+    float sign = (int)bits / one > top ? -1 : 1;
+    if (exponent == top && (of->is_finite ? fraction == one - 1 : fraction != 0))
+        return ls_cell_of(LS_WORD_NAN);
+    if (exponent == top && !of->is_finite)
+        return sign * INFINITY;
+    return sign * ldexpf((float)(exponent > 0 ? one + fraction : fraction),
+                         (exponent > 0 ? exponent : 1) - bias_of(of) - of->fraction_bits);
+}
+
+/* MPFR takes on the type's range of exponents for a moment. Its own are one above IEEE's. */
+static float to_cell(ls_type type, mpfr_srcptr value) {
+    if (type == LS_F32)
+        return to_word(value);
+    const struct format *of = &formats[type];
+    MPFR_DECL_INIT(narrow, FLT_MANT_DIG);
+    mpfr_custom_init_set(narrow, MPFR_NAN_KIND, 0, of->fraction_bits + 1,
+                         mpfr_custom_get_significand(narrow));
+    int error = mpfr_set(narrow, value, MPFR_RNDN);
+    mpfr_exp_t least = mpfr_get_emin();
+    mpfr_exp_t most = mpfr_get_emax();
+    mpfr_set_emin(2 - bias_of(of) - of->fraction_bits);
+    mpfr_set_emax(1 + bias_of(of) + of->is_finite);
+    mpfr_subnormalize(narrow, mpfr_check_range(narrow, error, MPFR_RNDN), MPFR_RNDN);
+    mpfr_set_emin(least);
+    mpfr_set_emax(most);
+    float cell = to_word(narrow);
+    uint32_t largest = (1U << (of->exponent_bits + of->fraction_bits)) - 2;
+    return of->is_finite && fabsf(cell) > exact_value(type, largest) ? ls_cell_of(LS_WORD_NAN)
+                                                                     : cell;
+}
+
+float exact_rounding(ls_type type, double number) {
+    MPFR_DECL_INIT(value, DBL_MANT_DIG);
+    mpfr_set_d(value, number, MPFR_RNDN);
+    return to_cell(type, value);
+}
+
 /* Rounds to odd at 60 bits first, after which rounding to a float, subnormal or not, is the same as
  * rounding once. */
-float exact_word(ls_op op, float left, float right) {
+float exact_cell(ls_op op, ls_type type, float left, float right) {
     MPFR_DECL_INIT(l, FLT_MANT_DIG);
     MPFR_DECL_INIT(r, FLT_MANT_DIG);
     MPFR_DECL_INIT(result, 60);
@@ -52,7 +114,11 @@ float exact_word(ls_op op, float left, float right) {
         unaries[op] ? unaries[op](result, l, MPFR_RNDZ) : binaries[op](result, l, r, MPFR_RNDZ);
     if (error != 0 && mpfr_regular_p(result) && mpfr_min_prec(result) < 60)
         (error < 0 ? mpfr_nextabove : mpfr_nextbelow)(result);
-    return to_word(result);
+    return to_cell(type, result);
+}
+
+float exact_word(ls_op op, float left, float right) {
+    return exact_cell(op, LS_F32, left, right);
 }
 
 double exact_double(ls_op op, float word) {
