@@ -87,7 +87,7 @@ if(NOT LOCKSTEP_SANITIZED_BUILDS)
   return()
 endif()
 
-foreach(name functions huge_sum)
+foreach(name casts functions huge_sum)
   string(REPLACE _ - program exhaustive-${name})
   add_executable(${program} exhaustive/${name}.c)
   target_link_libraries(${program} PRIVATE test_support OpenMP::OpenMP_C m)
