@@ -89,6 +89,14 @@ bool case_names_files(const test_case *c) {
     return false;
 }
 
+ls_shape source_shape(const case_node *source) {
+    ls_shape shape;
+    if (ls_shape_from_list(&shape, source->attrs.of[LS_KEY_SHAPE].list, NULL) != LS_OK)
+        shape = (ls_shape){1, {0}};
+    shape.type = source->values.type;
+    return shape;
+}
+
 ls_type_set case_types(const test_case *c) {
     ls_type_set types = 0;
     for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {

@@ -118,6 +118,10 @@ bool case_names_files(const test_case *c);
 /* The types that the case names: those of its sources, and those that it casts or quantises to. */
 ls_type_set case_types(const test_case *c);
 
+/* A source's extents and type. A shape that is past the limits counts as empty here, and is
+ * refused with the graph. */
+ls_shape source_shape(const case_node *source);
+
 /* Writes a source's cells as data_fill does. */
 static inline void source_fill(const case_node *source, int64_t count, int64_t run, float *cells) {
     data_fill(&source->data, source->values, count, run, cells);

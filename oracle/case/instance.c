@@ -10,12 +10,11 @@ static ls_node to_ir(const case_node *node) {
                       .attrs = node->attrs,
                       .has_declared = node->has_declared,
                       .declared = node->declared};
-    if (ls_op_is_source(node->op))
-        result.attrs.of[LS_KEY_TYPE].integer = node->values.type;
-    ls_shape shape;
-    if (ls_op_is_source(node->op) &&
-        ls_shape_from_list(&shape, node->attrs.of[LS_KEY_SHAPE].list, NULL) == LS_OK)
+    if (ls_op_is_source(node->op)) {
+        ls_shape shape = source_shape(node);
+        result.attrs.of[LS_KEY_TYPE].integer = shape.type;
         result.value_count = data_count(&node->data, ls_shape_count(&shape));
+    }
     return result;
 }
 
