@@ -58,7 +58,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 
 static const struct argp_option option_list[] = {
     {"input", OPTION_INPUT, "NAME=FILE", 0,
-     "Take that input's cells from a float32 .npy file; may be repeated", 0},
+     "Take that input's cells from an .npy file of its type; may be repeated", 0},
     {"dim", OPTION_DIM, "NAME=N", 0, "Bind a model's symbolic extent; may be repeated", 0},
     {0},
 };

@@ -162,15 +162,15 @@ static bool matches_record(const source *s, size_t index, const ls_tensor *got, 
         verdict_from_case_error(v, &error);
         return false;
     }
-    if (!ls_shape_equal(&recorded->shape, &got->shape)) {
+    if (!ls_shape_equal(&recorded->shape, &got->shape) || recorded->shape.type != got->shape.type) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s, but output_%zu.pb has %s",
-                    ls_shape_format(&got->shape).text, index,
-                    ls_shape_format(&recorded->shape).text);
+                    ls_shape_format_typed(&got->shape).text, index,
+                    ls_shape_format_typed(&recorded->shape).text);
         v->mismatch = MISMATCH_WRONG_SHAPE;
     } else {
         bool differs = false;
         for (int64_t i = 0; i < got->count; i++) {
-            if (is_within_onnx_tolerance(recorded->cells[i], got->cells[i]))
+            if (is_within_onnx_tolerance(got->shape.type, recorded->cells[i], got->cells[i]))
                 recorded->cells[i] = got->cells[i];
             else
                 differs = true;

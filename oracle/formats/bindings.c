@@ -1,6 +1,6 @@
 #include "oracle/formats/bindings.h"
 
-#include "oracle/case/difference.h"
+#include "oracle/formats/values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,13 +28,8 @@ static bool bind_input(test_case *c, const binding *input, case_error *error) {
         snprintf(names + used, sizeof names - used, " %s", node->name);
         if (strcmp(node->name, input->name) != 0)
             continue;
-        ls_list extents = node->attrs.of[LS_KEY_SHAPE].list;
-        ls_shape shape = {0};
-        ls_shape_from_list(&shape, extents, NULL);
-        if (!lists_equal(extents, ls_shape_as_list(&input->shape)))
-            return case_fail(error, CASE_SYNTAX, "`%s` has shape %s, but its --input has %s",
-                             node->name, ls_shape_format(&shape).text,
-                             ls_shape_format(&input->shape).text);
+        if (!check_source_data(node, &input->shape, &input->data, "its --input", error))
+            return false;
         node->data = input->data;
         return true;
     }

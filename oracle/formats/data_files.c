@@ -5,11 +5,13 @@
 
 #include "oracle/case/edit.h"
 #include "oracle/case/find.h"
+#include "oracle/case/packed.h"
 #include "oracle/case/read.h"
 #include "oracle/formats/decode.h"
 #include "oracle/formats/mapping.h"
 #include "oracle/formats/npy.h"
 #include "oracle/formats/safetensors.h"
+#include "oracle/formats/values.h"
 #include "oracle/support/status.h"
 
 /* The header of the last .safetensors file, which many sources are apt to share. */
@@ -18,16 +20,8 @@ typedef struct header_cache {
     json_t *header;
 } header_cache;
 
-/* A shape that is past the limits counts as empty here, and is refused with the graph. */
-static ls_shape shape_of(const case_node *node) {
-    ls_shape shape;
-    return ls_shape_from_list(&shape, node->attrs.of[LS_KEY_SHAPE].list, NULL) == LS_OK
-               ? shape
-               : (ls_shape){1, {0}};
-}
-
 static int64_t cells_of(const case_node *node) {
-    ls_shape shape = shape_of(node);
+    ls_shape shape = source_shape(node);
     return ls_shape_count(&shape);
 }
 
@@ -50,20 +44,19 @@ bool data_of_npy(test_case *holder, const char *where, ls_shape *shape, case_dat
     int64_t offset = 0;
     if (!file || !npy_inspect(file->bytes, file->size, shape, &offset, error))
         return false;
-    int64_t count = ls_shape_count(shape);
     if (offset >= 0)
-        return data_in_mapping(holder, file, offset, count, data, error);
-    if (count > CASE_MAX_LISTED)
+        return data_in_mapping(holder, file, offset, shape, data, error);
+    if (ls_shape_count(shape) > CASE_MAX_LISTED)
         return case_fail(error, CASE_LIMIT,
-                         "so large an array must be little-endian and in C order; convert it with "
-                         "numpy.save(FILE, numpy.load(FILE).astype('<f4', order='C'))");
+                         "so large an array must be little-endian and in C order; save it again "
+                         "as a.astype(a.dtype.newbyteorder('<'), order='C')");
     return data_copied_from_npy(holder, file->bytes, file->size, shape, data, error);
 }
 
 static bool map_raw(test_case *c, case_node *node, const char *where, case_error *error) {
     const mapping *file = case_map(c, where, error);
-    return file &&
-           data_in_mapping(c, file, node->data.file->offset, cells_of(node), &node->data, error);
+    ls_shape shape = source_shape(node);
+    return file && data_in_mapping(c, file, node->data.file->offset, &shape, &node->data, error);
 }
 
 static bool map_tensor(test_case *c, case_node *node, const char *where, header_cache *last,
@@ -77,7 +70,7 @@ static bool map_tensor(test_case *c, case_node *node, const char *where, header_
     int64_t offset = 0;
     return file && last->header &&
            safetensors_find(file, last->header, name, shape, &offset, error) &&
-           data_in_mapping(c, file, offset, ls_shape_count(shape), &node->data, error);
+           data_in_mapping(c, file, offset, shape, &node->data, error);
 }
 
 static bool resolve(test_case *c, case_node *node, const char *case_path, header_cache *last,
@@ -86,22 +79,20 @@ static bool resolve(test_case *c, case_node *node, const char *case_path, header
     path real;
     if (!locate_data(case_path, "case", named->path, &real, error))
         return false;
+    path what = path_of("its data in %.200s", named->path);
+    ls_shape found = source_shape(node);
     if (named->offset >= 0)
-        return map_raw(c, node, real.text, error);
+        return map_raw(c, node, real.text, error) &&
+               check_source_data(node, &found, &node->data, what.text, error);
     bool is_safetensors = named->tensor || has_extension(named->path, ".safetensors");
     if (!is_safetensors && !has_extension(named->path, ".npy"))
         return case_fail(error, CASE_SYNTAX,
                          "%.200s is no .npy or .safetensors file; for raw words, add `offset=0`",
                          named->path);
-    ls_shape found = {0};
     if (!(is_safetensors ? map_tensor(c, node, real.text, last, &found, error)
                          : data_of_npy(c, real.text, &found, &node->data, error)))
         return case_error_blame(error, named->path);
-    ls_shape wanted = shape_of(node);
-    return ls_shape_equal(&wanted, &found) ||
-           case_fail(error, CASE_SYNTAX, "`%.63s` has shape %s, but its data in %.200s has %s",
-                     node->name, ls_shape_format(&wanted).text, named->path,
-                     ls_shape_format(&found).text);
+    return check_source_data(node, &found, &node->data, what.text, error);
 }
 
 bool files_resolve(test_case *c, const char *case_path, case_error *error) {
@@ -133,10 +124,11 @@ void files_inline(test_case *c) {
     for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
         if (node->data.kind != DATA_FILE)
             continue;
-        size_t count = (size_t)cells_of(node);
+        int64_t count = cells_of(node);
+        float *cells = required(ls_arena_new(&c->arena, (size_t)count, sizeof *cells));
+        unpack_cells(node->values.type, node->data.file->bytes, count, cells);
         node->data.kind = DATA_LISTED;
-        node->data.words =
-            (word_list){count, case_keep(c, node->data.file->bytes, count, sizeof(float))};
+        node->data.words = (word_list){(size_t)count, cells};
     }
 }
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "oracle/case/edit.h"
+#include "oracle/case/packed.h"
 
 /* Both paths must have had their links followed. */
 static bool is_inside(const char *folder, const char *file) {
@@ -73,10 +74,11 @@ const mapping *case_map(test_case *c, const char *where, case_error *error) {
     return c->mappings = case_keep(c, &added, 1, sizeof added);
 }
 
-bool data_in_mapping(test_case *c, const mapping *file, int64_t offset, int64_t count,
+bool data_in_mapping(test_case *c, const mapping *file, int64_t offset, const ls_shape *shape,
                      case_data *data, case_error *error) {
+    int64_t count = ls_shape_count(shape);
     if ((uint64_t)offset > file->size ||
-        (uint64_t)count > (file->size - (size_t)offset) / sizeof(float))
+        (uint64_t)count > (file->size - (size_t)offset) / packed_size(shape->type, 1))
         return case_fail(error, CASE_UNREADABLE,
                          "cannot read %s: it ends too soon for %" PRId64
                          " cells from byte %" PRId64,

@@ -1,4 +1,4 @@
-/* NumPy's .npy files, of float32. */
+/* NumPy's .npy files. */
 #pragma once
 
 #include "lib/tensor/tensor.h"
@@ -12,7 +12,7 @@ bool npy_inspect(const char *bytes, size_t length, ls_shape *shape, int64_t *off
                  case_error *error);
 
 /* Reads versions 1 to 3, in either byte order and in C or Fortran order. Returns a row-major tensor
- * for the caller to free. */
+ * for the caller to free, whose cells are all values of its type. */
 ls_tensor *npy_read(const char *bytes, size_t length, case_error *error);
 
 /* The file for a row-major tensor, for the caller to free. */

@@ -6,7 +6,23 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "oracle/case/packed.h"
 #include "oracle/support/status.h"
+
+static const char *const dtypes[LS_TYPE_TOTAL] = {
+    [LS_F32] = "F32",        [LS_F16] = "F16",   [LS_BF16] = "BF16", [LS_F8E4M3] = "F8_E4M3",
+    [LS_F8E5M2] = "F8_E5M2", [LS_I8] = "I8",     [LS_U8] = "U8",     [LS_I32] = "I32",
+    [LS_I64] = "I64",        [LS_BOOL] = "BOOL",
+};
+
+static bool find_type(const char *dtype, ls_type *found) {
+    FOR_EACH_TYPE (type) {
+        *found = type;
+        if (strcmp(dtypes[type], dtype) == 0)
+            return true;
+    }
+    return false;
+}
 
 /* A file starts with the header's length, in 8 bytes. */
 static uint64_t header_length(const mapping *file) {
@@ -43,27 +59,29 @@ bool safetensors_find(const mapping *file, const json_t *header, const char *nam
     json_t *entry = json_object_get(header, name);
     if (!entry)
         return case_fail(error, CASE_SYNTAX, "it has no tensor called \"%.200s\"", name);
-    const char *type = NULL;
+    const char *dtype = NULL;
     json_t *extents = NULL;
     json_int_t first = 0;
     json_int_t end = 0;
-    bool is_read = json_unpack(entry, "{ss so s[II]}", "dtype", &type, "shape", &extents,
+    bool is_read = json_unpack(entry, "{ss so s[II]}", "dtype", &dtype, "shape", &extents,
                                "data_offsets", &first, &end) == 0;
-    if (is_read && strcmp(type, "F32") != 0)
-        return case_fail(error, CASE_UNSUPPORTED, "the dtype of \"%.200s\" is %.20s, not F32", name,
-                         type);
+    ls_type type = LS_F32;
+    if (is_read && !find_type(dtype, &type))
+        return case_fail(error, CASE_UNSUPPORTED,
+                         "the dtype of \"%.200s\" is %.20s, which is not supported", name, dtype);
     if (!is_read || !read_shape(extents, shape) || first < 0 || end < first ||
-        (uint64_t)end > file->size || end - first != ls_shape_count(shape) * (int64_t)sizeof(float))
+        (uint64_t)end > file->size ||
+        (size_t)(end - first) != packed_size(type, ls_shape_count(shape)))
         return case_fail(error, CASE_SYNTAX,
                          "it is cut short, or its entry for \"%.200s\" is damaged", name);
+    shape->type = type;
     *offset = (int64_t)(sizeof(uint64_t) + header_length(file)) + first;
     return true;
 }
 
 static size_t bytes_of(const case_node *node) {
-    ls_shape shape = {0};
-    ls_shape_from_list(&shape, node->attrs.of[LS_KEY_SHAPE].list, NULL);
-    return (size_t)ls_shape_count(&shape) * sizeof(float);
+    ls_shape shape = source_shape(node);
+    return packed_size(shape.type, ls_shape_count(&shape));
 }
 
 static char *header_for(const test_case *c) {
@@ -79,8 +97,8 @@ static char *header_for(const test_case *c) {
         json_int_t first = used;
         used += (json_int_t)bytes_of(node);
         json_object_set_new(header, node->name,
-                            json_pack("{ss so s[II]}", "dtype", "F32", "shape", extents,
-                                      "data_offsets", first, used));
+                            json_pack("{ss so s[II]}", "dtype", dtypes[node->values.type], "shape",
+                                      extents, "data_offsets", first, used));
     }
     char *text = required(json_dumps(header, JSON_COMPACT));
     json_decref(header);

@@ -1,4 +1,4 @@
-/* .safetensors files, of float32. */
+/* .safetensors files. */
 #pragma once
 
 #include <jansson.h>
@@ -9,7 +9,7 @@
 /* The header of a file, for the caller to release, or NULL. */
 json_t *safetensors_header(const mapping *file, case_error *error);
 
-/* Finds a tensor's shape, and the byte of the file at which its cells start. */
+/* Finds a tensor's shape and type, and the byte of the file at which its cells start. */
 bool safetensors_find(const mapping *file, const json_t *header, const char *name, ls_shape *shape,
                       int64_t *offset, case_error *error);
 

@@ -62,7 +62,7 @@ test_bad_files_are_named() {
 "pipe.npy"|not a file
 "short.safetensors"|cut short
 "w.safetensors" tensor="b"|no tensor called "b"
-"w.safetensors" tensor="wide"|is F64, not F32
+"w.safetensors" tensor="wide"|is F64, which is not supported
 "w.bin"|offset=0
 "w.bin" offset=4|ends too soon
 "data\w.npy"|joined by /

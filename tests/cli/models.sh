@@ -105,7 +105,7 @@ test_models_that_are_out_of_the_ordinary() {
   py oddities
   exits 2 oracle diff unsupported.onnx --json
   holds '.cases[0] | .outcome == "unsupported" and
-    (.message | test("opset 11 .*, type float16, Erf, Conv, com.example.Fused$"))'
+    (.message | test("opset 11 .*, type double, Erf, Conv, com.example.Fused$"))'
   exits 0 oracle eval clamped.onnx
   says 'y [1] {5}'
   exits 0 oracle eval view.onnx --dim n=4
@@ -138,7 +138,7 @@ test_arrays() {
   done
   exits 0 oracle diff a.case --input x=c.npy
   exits 2 oracle diff a.case --input x=doubles.npy
-  says 'its dtype is float64, not float32; convert it with'
+  says 'its dtype is float64, which is not supported; convert it with'
   exits 2 oracle diff a.case --input x=archive.npz
   says 'archive'
   head -c 150 c.npy >short.npy

@@ -1,6 +1,7 @@
 #include "oracle/formats/onnx/data_set.h"
 
 #include "oracle/case/find.h"
+#include "oracle/case/packed.h"
 #include "oracle/formats/onnx/tensor.h"
 #include "oracle/support/status.h"
 
@@ -12,6 +13,7 @@
 
 #define PREFIX "test_data_set_"
 #define RELATIVE_TOLERANCE 1e-3
+#define RELATIVE_TOLERANCE_OF_BF16 0x1p-6
 #define ABSOLUTE_TOLERANCE 1e-7
 
 bool is_data_set(const char *where) {
@@ -33,11 +35,13 @@ size_t count_data_sets(const char *where, path *one) {
     return count;
 }
 
-bool is_within_onnx_tolerance(float recorded, float got) {
+bool is_within_onnx_tolerance(ls_type type, float recorded, float got) {
+    if (!ls_is_float(type))
+        return ls_integer_of(recorded) == ls_integer_of(got);
     if (!isfinite(recorded) || !isfinite(got))
         return recorded == got || (isnan(recorded) && isnan(got));
-    return fabs((double)got - recorded) <=
-           ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * fabsf(recorded);
+    double relative = type == LS_BF16 ? RELATIVE_TOLERANCE_OF_BF16 : RELATIVE_TOLERANCE;
+    return fabs((double)got - recorded) <= ABSOLUTE_TOLERANCE + relative * fabsf(recorded);
 }
 
 static path file_of(const char *data_set, const char *role, size_t number) {
@@ -52,15 +56,13 @@ ls_tensor *data_set_load_output(const char *data_set, size_t output, case_error 
     ls_arena arena = {0};
     path file = file_of(data_set, "output", output);
     const Onnx__TensorProto *proto = onnx_load_tensor(&arena, file.text, error);
-    onnx_tensor read;
+    onnx_store store = {&arena, file.text, CASE_MAX_LISTED};
+    ls_shape shape;
+    case_data data;
     ls_tensor *tensor = NULL;
-    if (proto &&
-        (proto->data_type == ONNX_FLOAT ||
-         case_fail(error, CASE_SYNTAX, "it is not of type float")) &&
-        onnx_read_tensor(&(onnx_store){&arena, file.text, CASE_MAX_LISTED}, proto, &read, error)) {
-        tensor = required(ls_tensor_allocate(&read.shape, NULL));
-        if (tensor->count > 0)
-            memcpy(tensor->cells, read.data.words.items, read.data.words.length * sizeof(float));
+    if (proto && onnx_read_tensor(&store, proto, &shape, &data, error)) {
+        tensor = required(ls_tensor_allocate(&shape, NULL));
+        data_fill(&data, (domain){shape.type}, tensor->count, 0, tensor->cells);
     } else if (proto) {
         case_error_blame(error, basename(file.text));
     }
@@ -70,12 +72,16 @@ ls_tensor *data_set_load_output(const char *data_set, size_t output, case_error 
 
 bool data_set_save(const char *data_set, const char *role, size_t number, const char *name,
                    const ls_tensor *tensor) {
+    ls_type type = tensor->shape.type;
+    size_t size = packed_size(type, tensor->count);
+    void *packed = required(malloc(size + 1));
+    pack_cells(type, tensor->cells, tensor->count, packed);
     Onnx__TensorProto proto =
-        onnx_tensor_message(name, ONNX_FLOAT, ls_shape_as_list(&tensor->shape), tensor->cells,
-                            (size_t)tensor->count * sizeof(float));
+        onnx_tensor_message(name, type, ls_shape_as_list(&tensor->shape), packed, size);
     size_t length;
     char *bytes = onnx_pack(&proto.base, &length);
     bool saved = file_save(file_of(data_set, role, number).text, bytes, length, false);
     free(bytes);
+    free(packed);
     return saved;
 }

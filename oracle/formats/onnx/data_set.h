@@ -16,8 +16,9 @@ static inline bool is_test_folder(const char *where) {
     return count_data_sets(where, NULL) > 0;
 }
 
-/* Whether `got` is near enough to a recorded cell for ONNX's own test runner. */
-bool is_within_onnx_tolerance(float recorded, float got);
+/* Whether `got` is near enough to a recorded cell for ONNX's own test runner. An integer must be
+ * equal. */
+bool is_within_onnx_tolerance(ls_type type, float recorded, float got);
 
 /* Whether the data set records this output. */
 bool data_set_has_output(const char *data_set, size_t output);

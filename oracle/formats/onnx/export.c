@@ -3,18 +3,18 @@
 #include "lib/ir/verify.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/expand.h"
+#include "oracle/case/packed.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/data_files.h"
 #include "oracle/formats/onnx/exporter.h"
+#include "oracle/formats/onnx/opsets.h"
 #include "oracle/support/status.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    IR_VERSION = 8,
-    OPSET = 17,
-    MOST_CELLS = 500 << 20, /* A message of protobuf is at most 2 GiB. */
+    MOST_CONST_MIB = 2000, /* A message of protobuf is at most 2 GiB. */
 };
 
 typedef enum export_style {
@@ -29,13 +29,13 @@ static bool is_linked(const case_node *node, export_style style) {
 
 static bool is_exportable(const instance *built, const bool *needed, export_style style,
                           case_error *error) {
-    int64_t cells = 0;
+    size_t bytes = 0;
     bool is_refused[LS_OP_TOTAL] = {false};
     char refused[64] = "";
     for (size_t id = 0; id < built->c->node_count; id++) {
         const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
         if (needed[id] && node->op == LS_OP_CONST && !is_linked(&built->c->nodes[id], style))
-            cells += ls_shape_count(&node->shape);
+            bytes += packed_size(node->shape.type, ls_shape_count(&node->shape));
         if (!needed[id] || onnx_can_export(node->op) || is_refused[node->op])
             continue;
         is_refused[node->op] = true;
@@ -45,8 +45,8 @@ static bool is_exportable(const instance *built, const bool *needed, export_styl
     if (refused[0])
         return case_fail(error, CASE_UNSUPPORTED, "ONNX has no faithful form of: %s%s", refused,
                          is_refused[LS_OP_SUM] ? " (reduce_sum has one, but fixes no order)" : "");
-    return cells <= MOST_CELLS ||
-           case_fail(error, CASE_LIMIT, "the consts pass the limit of %d cells", MOST_CELLS);
+    return bytes <= (size_t)MOST_CONST_MIB << 20 ||
+           case_fail(error, CASE_LIMIT, "the consts pass the limit of %d MiB", MOST_CONST_MIB);
 }
 
 static void export_case_node(exporter *ex, const instance *built, size_t id, export_style style) {
@@ -68,7 +68,7 @@ static void export_case_node(exporter *ex, const instance *built, size_t id, exp
         required(ls_arena_new(&ex->arena, written->parents.length, sizeof *parents));
     for (size_t i = 0; i < written->parents.length; i++)
         parents[i] = built->c->nodes[written->parents.items[i]].name;
-    export_op(ex, node, &ls_graph_node(built->graph, written->parents.items[0])->shape, parents);
+    export_op(ex, built->graph, node, parents);
     export_rename(ex, written->name);
 }
 
@@ -105,22 +105,32 @@ static char *write_sources(const test_case *c) {
     return text;
 }
 
+static int opset_for(const instance *built, const bool *needed) {
+    int opset = OPSET_BASE;
+    for (size_t id = 0; id < built->c->node_count; id++) {
+        const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
+        int least = needed[id] || ls_op_is_bound(node->op) ? opset_for_node(built->graph, node) : 0;
+        opset = least > opset ? least : opset;
+    }
+    return opset;
+}
+
 static char *pack_model(const instance *built, bool *needed, export_style style, size_t *length) {
     bool keeps_data = style == EXPORT_WITH_DATA;
-    exporter ex = {.graph = ONNX__GRAPH_PROTO__INIT};
+    exporter ex = {.graph = ONNX__GRAPH_PROTO__INIT, .opset = opset_for(built, needed)};
     ex.graph.name = "case";
     export_graph(&ex, built, needed, style);
     Onnx__OperatorSetIdProto opset = ONNX__OPERATOR_SET_ID_PROTO__INIT;
     opset.domain = "";
     opset.has_version = true;
-    opset.version = OPSET;
+    opset.version = ex.opset;
     Onnx__StringStringEntryProto sources = ONNX__STRING_STRING_ENTRY_PROTO__INIT;
     sources.key = ONNX_SOURCES_KEY;
     sources.value = keeps_data ? write_sources(built->c) : NULL;
 
     Onnx__ModelProto model = ONNX__MODEL_PROTO__INIT;
     model.has_ir_version = true;
-    model.ir_version = IR_VERSION;
+    model.ir_version = ir_version_for_opset(ex.opset);
     model.producer_name = "Lockstep";
     model.producer_version = LOCKSTEP_VERSION;
     model.n_opset_import = 1;
@@ -134,13 +144,9 @@ static char *pack_model(const instance *built, bool *needed, export_style style,
     return bytes;
 }
 
-static bool has_expansion(ls_op op) {
-    return ls_ops[op].expand != NULL;
-}
-
 static char *export_expanded(const instance *written, export_style style, size_t *length,
                              case_error *error) {
-    test_case *c = case_expand(written, ops_where(has_expansion), 0, written->c->node_count);
+    test_case *c = case_expand(written, ops_to_expand(written), 0, written->c->node_count);
     instance built;
     require(instance_open(&built, c));
     bool *needed = case_needed_nodes(c, false);

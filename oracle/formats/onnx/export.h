@@ -1,4 +1,4 @@
-/* A case as an ONNX model of opset 17. */
+/* A case as an ONNX model of the lowest opset, from 17 up, that has its ops and types. */
 #pragma once
 
 #include "oracle/case/error.h"

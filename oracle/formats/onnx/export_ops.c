@@ -1,6 +1,7 @@
 /* Each of our ops in terms of ONNX's. */
 #include "oracle/formats/onnx/export.h"
 #include "oracle/formats/onnx/exporter.h"
+#include "oracle/formats/onnx/opsets.h"
 
 #include "lib/ref/cell.h"
 #include "lib/ref/shape_ops.h"
@@ -11,7 +12,16 @@
  */
 bool onnx_can_export(ls_op op) {
     return ls_ops[op].onnx || ls_ops[op].expand || ls_op_is_source(op) || ls_op_moves(op) ||
-           op == LS_OP_RELU_BACKWARD || op == LS_OP_PICK_NEGATED;
+           op == LS_OP_CAST || op == LS_OP_RELU_BACKWARD || op == LS_OP_PICK_NEGATED;
+}
+
+/* ONNX saturates on the way to an 8-bit float, unless it is told not to. */
+static const char *export_cast(exporter *ex, const char *x, ls_type type) {
+    const char *result = EXPORT(ex, "Cast", x);
+    export_integer_attribute(ex, "to", onnx_number_of_type(type));
+    if (ls_types_have(ONNX_FLOAT8, type))
+        export_integer_attribute(ex, "saturate", 0);
+    return result;
 }
 
 static void export_choice(exporter *ex, ls_op op, const char *l, const char *r) {
@@ -31,24 +41,26 @@ static void export_choice(exporter *ex, ls_op op, const char *l, const char *r) 
 static void export_reduction(exporter *ex, const ls_node *node, const ls_shape *from,
                              const char *x) {
     ls_list axes = node->attrs.of[LS_KEY_AXES].list;
+    ls_shape scalar = {.type = from->type};
     bool is_mean = node->op == LS_OP_REDUCE_MEAN;
     if (axes.length == 0 && !ls_attrs_omit(&node->attrs, LS_KEY_AXES)) {
         if (is_mean || node->op == LS_OP_REDUCE_SUM)
-            EXPORT(ex, "Add", x, export_word(ex, 0));
+            EXPORT(ex, "Add", x, export_zeros(ex, &scalar));
         else
             EXPORT(ex, "Max", x, x);
         return;
     }
     bool has_no_terms = is_mean && ls_shape_count(from) == 0 && ls_shape_count(&node->shape) > 0;
     ls_op op = has_no_terms ? LS_OP_REDUCE_SUM : node->op;
-    const char *result = op == LS_OP_REDUCE_SUM && axes.length > 0
+    bool takes_input = op == LS_OP_REDUCE_SUM || ex->opset >= OPSET_AXES_AS_INPUTS;
+    const char *result = takes_input && axes.length > 0
                              ? EXPORT(ex, ls_ops[op].onnx, x, export_integers(ex, axes))
                              : EXPORT(ex, ls_ops[op].onnx, x);
-    if (op != LS_OP_REDUCE_SUM && axes.length > 0)
+    if (!takes_input && axes.length > 0)
         export_list_attribute(ex, "axes", axes);
     export_integer_attribute(ex, "keepdims", node->attrs.of[LS_KEY_KEEP].integer);
     if (has_no_terms)
-        EXPORT(ex, "Div", result, export_word(ex, 0));
+        EXPORT(ex, "Div", result, export_zeros(ex, &scalar));
 }
 
 static void export_transpose(exporter *ex, const ls_node *node, const char *x) {
@@ -82,18 +94,60 @@ static void export_plain(exporter *ex, const ls_node *node, const char *const *p
         export_integer_attribute(ex, "axis", node->attrs.of[LS_KEY_AXIS].integer);
 }
 
-void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
-               const char *const *parents) {
+/* Before opset 23, x and its scale have one type. F32 holds both exactly. The type of the result is
+ * that of the zero point, and u8 if there is none. An 8-bit float is given none, since adding one
+ * would lose the sign of a zero. */
+static void export_quantize(exporter *ex, const ls_node *node, const ls_shape *x,
+                            const ls_shape *scale, const char *const *parents) {
+    ls_type type = node->shape.type;
+    size_t count = node->parents.length;
+    const char *inputs[] = {parents[0], parents[1], count > 2 ? parents[2] : NULL};
+    if (x->type != scale->type && x->type != LS_F32)
+        inputs[0] = export_cast(ex, inputs[0], LS_F32);
+    if (x->type != scale->type && scale->type != LS_F32)
+        inputs[1] = export_cast(ex, inputs[1], LS_F32);
+    if (count == 2 && type == LS_I8) {
+        ls_shape zero = *scale;
+        zero.type = type;
+        inputs[count++] = export_zeros(ex, &zero);
+    }
+    export_node(ex, "QuantizeLinear", inputs, count);
+    if (count == 2 && type != LS_U8)
+        export_integer_attribute(ex, "output_dtype", onnx_number_of_type(type));
+}
+
+static void export_scaled(exporter *ex, const ls_node *node, const ls_shape *x,
+                          const ls_shape *scale, const char *const *parents) {
+    if (node->op == LS_OP_QUANTIZE)
+        export_quantize(ex, node, x, scale, parents);
+    else
+        export_node(ex, "DequantizeLinear", parents, node->parents.length);
+    if (!ls_attrs_omit(&node->attrs, LS_KEY_AXIS))
+        export_integer_attribute(ex, "axis", node->attrs.of[LS_KEY_AXIS].integer);
+    if (!ls_attrs_omit(&node->attrs, LS_KEY_BLOCK))
+        export_integer_attribute(ex, "block_size", node->attrs.of[LS_KEY_BLOCK].integer);
+}
+
+/* `first` is the first parent's shape, with the type that the op is exported in. */
+static void export_primitive(exporter *ex, const ls_node *node, const ls_shape *first,
+                             const char *const *parents) {
     ls_list extents = ls_shape_as_list(&node->shape);
     switch (ls_ops[node->op].rule) {
     case LS_RULE_ELEMENTWISE:
         if (ls_ops[node->op].onnx)
             export_plain(ex, node, parents);
+        else if (node->op == LS_OP_CAST)
+            export_cast(ex, parents[0], node->shape.type);
         else
             export_choice(ex, node->op, parents[0], parents[1]);
         break;
-    case LS_RULE_CONCAT:
     case LS_RULE_MATMUL:
+        if (first->type == LS_I8 || first->type == LS_U8)
+            EXPORT(ex, "MatMulInteger", parents[0], parents[1]);
+        else
+            export_plain(ex, node, parents);
+        break;
+    case LS_RULE_CONCAT:
     case LS_RULE_NORMALISE:
         export_plain(ex, node, parents);
         break;
@@ -121,4 +175,21 @@ void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
     case LS_RULE_COMPOSITE:
         assert(false); // These ops were refused or expanded.
     }
+}
+
+void export_op(exporter *ex, const ls_graph *graph, const ls_node *node, const char **parents) {
+    size_t typed = ls_op_typed_parent(node->op);
+    ls_shape first = graph->nodes[ls_graph_operand(graph, node, typed)].shape;
+    if (ls_op_is_composite(node->op)) {
+        export_scaled(ex, node, &first, &graph->nodes[ls_graph_operand(graph, node, 1)].shape,
+                      parents);
+        return;
+    }
+    ls_type written = first.type;
+    first.type = exported_type(node->op, written);
+    for (size_t i = typed; first.type != written && i < node->parents.length; i++)
+        parents[i] = export_cast(ex, parents[i], first.type);
+    export_primitive(ex, node, &first, parents);
+    if (first.type != written && node->shape.type == written)
+        export_cast(ex, export_last_name(ex), written);
 }

@@ -1,5 +1,6 @@
 #include "oracle/formats/onnx/exporter.h"
 
+#include "oracle/case/packed.h"
 #include "oracle/support/status.h"
 
 #include <stdio.h>
@@ -40,6 +41,10 @@ static Onnx__NodeProto *last_node(const exporter *ex) {
     return ex->graph.node[ex->graph.n_node - 1];
 }
 
+const char *export_last_name(const exporter *ex) {
+    return last_node(ex)->output[0];
+}
+
 static Onnx__AttributeProto *add_attribute(exporter *ex, const char *name,
                                            Onnx__AttributeProto__AttributeType type) {
     Onnx__AttributeProto attribute = ONNX__ATTRIBUTE_PROTO__INIT;
@@ -76,15 +81,22 @@ static const char *add_initializer(exporter *ex, Onnx__TensorProto tensor) {
 
 const char *export_words(exporter *ex, const char *name, const ls_shape *shape,
                          const float *cells) {
-    return add_initializer(ex, onnx_tensor_message(name, ONNX_FLOAT, ls_shape_as_list(shape), cells,
-                                                   (size_t)ls_shape_count(shape) * sizeof *cells));
+    int64_t count = ls_shape_count(shape);
+    size_t bytes = packed_size(shape->type, count);
+    void *packed = (void *)cells;
+    if (packed_size(shape->type, 1) != sizeof *cells) {
+        packed = required(ls_arena_new(&ex->arena, bytes, 1));
+        pack_cells(shape->type, cells, count, packed);
+    }
+    return add_initializer(
+        ex, onnx_tensor_message(name, shape->type, ls_shape_as_list(shape), packed, bytes));
 }
 
 void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file) {
     Onnx__TensorProto tensor =
-        onnx_tensor_message(name, ONNX_FLOAT, ls_shape_as_list(shape), NULL, 0);
+        onnx_tensor_message(name, shape->type, ls_shape_as_list(shape), NULL, 0);
     onnx_make_external(&tensor, &ex->arena, file->path + 1, file->offset,
-                       ls_shape_count(shape) * (int64_t)sizeof(float));
+                       (int64_t)packed_size(shape->type, ls_shape_count(shape)));
     add_initializer(ex, tensor);
 }
 
@@ -92,9 +104,15 @@ const char *export_word(exporter *ex, float word) {
     return export_words(ex, export_fresh_name(ex), &(ls_shape){0}, KEEP(ex, word));
 }
 
+const char *export_zeros(exporter *ex, const ls_shape *shape) {
+    size_t count = (size_t)ls_shape_count(shape);
+    float *cells = required(ls_arena_new(&ex->arena, count, sizeof *cells));
+    return export_words(ex, export_fresh_name(ex), shape, memset(cells, 0, count * sizeof *cells));
+}
+
 const char *export_integers(exporter *ex, ls_list values) {
     size_t bytes = values.length * sizeof *values.items;
-    return add_initializer(ex, onnx_tensor_message(export_fresh_name(ex), ONNX_INT64,
+    return add_initializer(ex, onnx_tensor_message(export_fresh_name(ex), LS_I64,
                                                    (ls_list){1, &(int64_t){(int64_t)values.length}},
                                                    keep(ex, values.items, bytes, 1), bytes));
 }
@@ -109,7 +127,7 @@ void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *
     }
     Onnx__TypeProto__Tensor tensor = ONNX__TYPE_PROTO__TENSOR__INIT;
     tensor.has_elem_type = true;
-    tensor.elem_type = ONNX_FLOAT;
+    tensor.elem_type = onnx_number_of_type(shape->type);
     tensor.shape = KEEP(ex, extents);
     Onnx__TypeProto type = ONNX__TYPE_PROTO__INIT;
     type.value_case = ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;

@@ -9,6 +9,7 @@ typedef struct exporter {
     Onnx__GraphProto graph;
     const char *stem; /* the prefix of the names made up for values that have none in the case */
     size_t names;
+    int opset;
 } exporter;
 
 /* Returns a new name made of `stem`, a dot and a number, which cannot clash with a name in a
@@ -22,6 +23,9 @@ const char *export_node(exporter *ex, const char *type, const char *const *input
     export_node(ex, type, (const char *[]){__VA_ARGS__},                                           \
                 sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 
+/* The output of the node that was added last. */
+const char *export_last_name(const exporter *ex);
+
 /* These three change the node that was added last. */
 void export_integer_attribute(exporter *ex, const char *name, int64_t value);
 void export_list_attribute(exporter *ex, const char *name, ls_list values);
@@ -30,14 +34,14 @@ void export_rename(exporter *ex, const char *name);
 /* Adds an initializer whose data is external. */
 void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file);
 
-/* These add an initializer and return its name. export_words borrows the cells. */
+/* These add an initializer and return its name. export_words may borrow the cells. */
 const char *export_words(exporter *ex, const char *name, const ls_shape *shape, const float *cells);
 const char *export_word(exporter *ex, float word);
+const char *export_zeros(exporter *ex, const ls_shape *shape);
 const char *export_integers(exporter *ex, ls_list values);
 
 void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape);
 
-/* Adds the nodes for an op that has no expansion, on parents with these names. The last of them
- * gives the result. */
-void export_op(exporter *ex, const ls_node *node, const ls_shape *first,
-               const char *const *parents);
+/* Adds the nodes for a node of `graph` that is exported whole, on parents with these names. The
+ * last of them gives the result. */
+void export_op(exporter *ex, const ls_graph *graph, const ls_node *node, const char **parents);

@@ -1,5 +1,6 @@
 #include "oracle/formats/onnx/import.h"
 
+#include "oracle/formats/onnx/data_names.h"
 #include "oracle/formats/onnx/import_inputs.h"
 #include "oracle/formats/onnx/import_ops.h"
 #include "oracle/formats/onnx/outline.h"
@@ -37,11 +38,11 @@ static const op_import *find_import(const op_import *list, const Onnx__NodeProto
 
 static const op_import *import_for(importer *im, const Onnx__NodeProto *node) {
     const op_import *found = find_import(integer_imports, node);
-    if (found && has_input(im, 0) &&
-        (found->op == LS_OP_INPUT || input_value(im, 0).kind == VALUE_INTEGERS))
+    if (found && computes_at_import(im, found))
         return found;
     found = find_import(arithmetic_imports, node);
     found = found ? found : find_import(shape_imports, node);
+    found = found ? found : find_import(conversion_imports, node);
     return found || !is_default_domain(node->domain) ? found
                                                      : elementwise_import(onnx_text(node->op_type));
 }
@@ -88,11 +89,11 @@ static void import_outputs(importer *im, const Onnx__GraphProto *graph) {
         import_fail(im, CASE_SYNTAX, "the model has no output");
     for (size_t i = 0; i < graph->n_output; i++) {
         im->subject = onnx_text(graph->output[i]->name);
-        onnx_value output = import_lookup(im, im->subject);
-        if (output.kind > VALUE_NODE)
-            import_unsupported(im, "an output of type %s",
-                               output.kind > VALUE_UNBOUND ? "bool" : "int32 or int64");
-        require(case_list_append(im->c, &im->c->outputs, output.node));
+        // No backend would compute such an output, so it would agree whatever the backend does.
+        int64_t output = import_lookup(im, im->subject).kind == VALUE_INTEGERS
+                             ? import_unsupported(im, "an output that follows from shapes alone")
+                             : import_node_named(im, im->subject);
+        require(case_list_append(im->c, &im->c->outputs, output));
     }
 }
 
@@ -103,6 +104,7 @@ static void import_model(importer *im, const Onnx__ModelProto *model) {
         names_add(&im->output_names, &im->scratch, &(token){.text = name, .length = strlen(name)},
                   0);
     }
+    find_data_names(im, model->graph);
     import_sources(im, model);
     for (size_t id = 0; id < im->c->node_count; id++)
         if (!im->c->nodes[id].name)
@@ -130,6 +132,7 @@ test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings
     names_free(&im.value_names);
     names_free(&im.node_names);
     names_free(&im.output_names);
+    names_free(&im.data_names);
     ls_graph_free(im.graph);
     ls_arena_free(&im.scratch);
     if (model && !im.has_failed)

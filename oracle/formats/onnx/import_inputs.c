@@ -3,6 +3,7 @@
 #include "oracle/case/difference.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/read.h"
+#include "oracle/formats/values.h"
 #include "oracle/support/files.h"
 
 #include <inttypes.h>
@@ -69,27 +70,46 @@ static bool fits(intake *in, const Onnx__TensorShapeProto *declared, ls_list ext
     return true;
 }
 
-static case_data data_without_a_file(const intake *in, const ls_shape *shape) {
+/* The source that an export kept for this input, or NULL. */
+static const case_node *kept_source(const intake *in, const ls_shape *shape) {
     const test_case *kept = in->kept;
     const case_node *node =
         kept && in->position < kept->node_count ? &kept->nodes[in->position] : NULL;
     int64_t count = ls_shape_count(shape);
     if (!node || !ls_op_is_source(node->op) || strcmp(node->name, in->im->subject) != 0 ||
+        node->values.type != shape->type ||
         !lists_equal(node->attrs.of[LS_KEY_SHAPE].list, ls_shape_as_list(shape)) ||
         data_count(&node->data, count) != count)
-        return (case_data){DATA_UNIFORM, .seed = in->position + 1};
-    case_data data = node->data;
-    data.words.items = case_keep(in->im->c, data.words.items, data.words.length, sizeof(float));
-    data.patches = case_keep(in->im->c, data.patches, data.patch_count, sizeof(patch));
-    return data;
+        return NULL;
+    return node;
 }
 
-static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared) {
+static int64_t import_without_a_file(const intake *in, const ls_shape *shape) {
+    test_case *c = in->im->c;
+    const case_node *kept = kept_source(in, shape);
+    case_data data = {DATA_UNIFORM, .seed = in->position + 1};
+    domain values = {shape->type};
+    if (kept) {
+        values = kept->values;
+        data = kept->data;
+        data.words.items = case_keep(c, data.words.items, data.words.length, sizeof(float));
+        data.patches = case_keep(c, data.patches, data.patch_count, sizeof(patch));
+    } else if (onnx_is_index(shape->type)) {
+        // Arithmetic on integers from the whole of these types would nearly always overflow.
+        values = (domain){shape->type, true, ls_integer_cell(INT8_MIN), ls_integer_cell(INT8_MAX)};
+    }
+    int64_t id = import_source(in->im, LS_OP_PARAM, shape, data);
+    if (id >= 0)
+        c->nodes[id].values = values;
+    return id;
+}
+
+static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared, ls_type type) {
     if (!declared)
         return import_fail(in->im, CASE_SYNTAX, "it has no shape, so it needs an --input");
     if (declared->n_dim > LS_MAX_RANK)
         return import_fail(in->im, CASE_LIMIT, "its rank is above %d", LS_MAX_RANK);
-    ls_shape shape = {(int)declared->n_dim};
+    ls_shape shape = {(int)declared->n_dim, .type = type};
     bool is_bound = true;
     for (size_t axis = 0; axis < declared->n_dim; axis++) {
         path name;
@@ -98,8 +118,7 @@ static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared)
         if (shape.extents[axis] < 0)
             append(in->unbound, sizeof in->unbound, " --dim %.100s=N", name.text);
     }
-    return is_bound ? import_source(in->im, LS_OP_PARAM, &shape, data_without_a_file(in, &shape))
-                    : -1;
+    return is_bound ? import_without_a_file(in, &shape) : -1;
 }
 
 static onnx_value import_recorded(intake *in, const Onnx__TypeProto__Tensor *type) {
@@ -110,8 +129,9 @@ static onnx_value import_recorded(intake *in, const Onnx__TypeProto__Tensor *typ
     if (!proto)
         return node_value(import_fail(im, error.kind, "%s", error.message));
     if (proto->data_type != type->elem_type)
-        return node_value(
-            import_fail(im, CASE_SYNTAX, "input_%zu.pb is of another type", in->position));
+        return node_value(import_fail(im, CASE_SYNTAX, "it is %s, but input_%zu.pb is %s",
+                                      onnx_name_of_type(type->elem_type).text, in->position,
+                                      onnx_name_of_type(proto->data_type).text));
     return fits(in, type->shape, (ls_list){proto->n_dims, proto->dims})
                ? import_tensor(im, LS_OP_PARAM, proto)
                : node_value(-1);
@@ -122,24 +142,33 @@ static const Onnx__TypeProto__Tensor *tensor_type_of(const Onnx__ValueInfoProto 
     return is_tensor ? input->type->tensor_type : NULL;
 }
 
+static int64_t import_given(importer *im, const binding *given, ls_type type) {
+    if (given->shape.type != type)
+        return import_fail(im, CASE_SYNTAX, "it is %s, but its --input is %s", ls_types[type].name,
+                           ls_types[given->shape.type].name);
+    const data_file *file = given->data.file;
+    case_error error;
+    if (file && !check_packed_cells((domain){type}, file->bytes, file->count, &error))
+        return import_fail(im, error.kind, "%s", error.message);
+    return import_source(im, LS_OP_PARAM, &given->shape, given->data);
+}
+
 static onnx_value import_input(intake *in, const Onnx__ValueInfoProto *input) {
     importer *im = in->im;
     const Onnx__TypeProto__Tensor *type = tensor_type_of(input);
     if (!type)
         return node_value(import_unsupported(im, "an input that is no tensor"));
-    if (type->elem_type != ONNX_FLOAT && !onnx_is_integer(type->elem_type))
-        return node_value(
-            import_unsupported(im, "type %s", onnx_name_of_type(type->elem_type).text));
+    ls_type element;
+    if (!import_type(im, type->elem_type, &element))
+        return node_value(-1);
     const binding *given = binding_named(&im->around->given, im->subject, true);
-    if (given && type->elem_type != ONNX_FLOAT)
-        return node_value(
-            import_fail(im, CASE_SYNTAX, "it holds integers, but --input gives floats"));
     if (given)
-        return node_value(import_source(im, LS_OP_PARAM, &given->shape, given->data));
+        return node_value(import_given(im, given, element));
     if (im->around->data_set)
         return import_recorded(in, type);
-    return type->elem_type == ONNX_FLOAT ? node_value(import_seeded(in, type->shape))
-                                         : (onnx_value){VALUE_UNBOUND};
+    if (onnx_is_index(element) && !import_is_data(im, im->subject) && !in->kept)
+        return (onnx_value){VALUE_UNBOUND};
+    return node_value(import_seeded(in, type->shape, element));
 }
 
 /* --dim and the shapes of --input come first, since any input may share their extents. */

@@ -15,15 +15,23 @@ enum {
 static const onnx_value missing = {VALUE_MISSING, -1};
 
 /* Makes `*result` a tensor of that shape, and returns its cells for the caller to fill, or NULL. */
-static int64_t *new_integers(importer *im, const ls_shape *shape, onnx_value *result) {
+static int64_t *new_integers(importer *im, const ls_shape *shape, ls_type type,
+                             onnx_value *result) {
     int64_t count = ls_shape_count(shape);
     if (count > MOST_INTEGERS) {
         import_unsupported(im, "%s on integers that are no shape", im->op->op_type);
         return NULL;
     }
     int64_t *cells = required(ls_arena_new(&im->scratch, (size_t)count, sizeof *cells));
-    *result = integers_value(shape, cells);
+    *result = integers_value(shape, type, cells);
     return cells;
+}
+
+/* The first input, which computes_at_import has found to be known. */
+static onnx_value first_integers(importer *im) {
+    onnx_value first;
+    input_integer_tensor(im, 0, &first);
+    return first;
 }
 
 static const ls_shape *shape_of_operand(const void *operands, size_t index) {
@@ -50,13 +58,14 @@ static int64_t clamped_axis(int64_t axis, int rank) {
 static onnx_value extents(importer *im, ls_op op) {
     (void)op;
     onnx_value from = input_value(im, 0);
-    if (from.kind != VALUE_INTEGERS && input_node(im, 0) < 0)
+    if (from.kind != VALUE_INTEGERS && (from = node_value(input_node(im, 0))).node < 0)
         return missing;
     ls_shape whole = from.kind == VALUE_INTEGERS ? from.shape : import_shape(im, from.node);
     int64_t start = clamped_axis(integer_attribute(im, "start", 0), whole.rank);
     int64_t end = clamped_axis(integer_attribute(im, "end", whole.rank), whole.rank);
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &(ls_shape){1, {end > start ? end - start : 0}}, &result);
+    int64_t *cells =
+        new_integers(im, &(ls_shape){1, {end > start ? end - start : 0}}, LS_I64, &result);
     for (size_t i = 0; i < result.integers.length; i++)
         cells[i] = whole.extents[start + (int64_t)i];
     return result;
@@ -64,26 +73,26 @@ static onnx_value extents(importer *im, ls_op op) {
 
 static onnx_value cast(importer *im, ls_op op) {
     (void)op;
-    int64_t type = integer_attribute(im, "to", ONNX_INT64);
-    onnx_value from = input_value(im, 0);
-    if (type != ONNX_INT32)
-        return type == ONNX_INT64 ? from : node_value(import_unsupported(im, "Cast"));
+    onnx_value from = first_integers(im);
+    if (integer_attribute(im, "to", 0) == onnx_number_of_type(LS_I64))
+        return integers_value(&from.shape, LS_I64, from.integers.items);
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &from.shape, &result);
+    int64_t *cells = new_integers(im, &from.shape, LS_I32, &result);
     for (size_t i = 0; i < result.integers.length; i++)
         cells[i] = (int32_t)from.integers.items[i];
     return result;
 }
 
 static onnx_value reshape(importer *im, ls_op op) {
-    onnx_value from = input_value(im, 0);
+    onnx_value from = first_integers(im);
     ls_shape written;
     if (!shape_after_reshaping(im, &from.shape, &written))
         return missing;
     ls_attrs attrs = {.of[LS_KEY_SHAPE].list = ls_shape_as_list(&written)};
     ls_shape shape;
-    return infer(im, op, &attrs, &from, 1, &shape) ? integers_value(&shape, from.integers.items)
-                                                   : missing;
+    return infer(im, op, &attrs, &from, 1, &shape)
+               ? integers_value(&shape, from.type, from.integers.items)
+               : missing;
 }
 
 static onnx_value slice_of(importer *im, const onnx_value *from, const axis_slice *bounds) {
@@ -92,7 +101,7 @@ static onnx_value slice_of(importer *im, const onnx_value *from, const axis_slic
     if (!infer(im, LS_OP_SLICE, &attrs, from, 1, &shape))
         return missing;
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &shape, &result);
+    int64_t *cells = new_integers(im, &shape, from->type, &result);
     for (size_t i = 0; i < result.integers.length; i++) {
         int64_t index = ls_ref_source_index(LS_OP_SLICE, &attrs, &from->shape, &shape, (int64_t)i);
         cells[i] = from->integers.items[index];
@@ -102,7 +111,7 @@ static onnx_value slice_of(importer *im, const onnx_value *from, const axis_slic
 
 static onnx_value slice(importer *im, ls_op op) {
     (void)op;
-    onnx_value result = input_value(im, 0);
+    onnx_value result = first_integers(im);
     axis_slices slices;
     if (!input_slices(im, &result.shape, &slices))
         return missing;
@@ -131,7 +140,7 @@ static bool gathered_shape(importer *im, const ls_shape *data, int axis, const l
 
 static onnx_value gather(importer *im, ls_op op) {
     (void)op;
-    onnx_value data = input_value(im, 0);
+    onnx_value data = first_integers(im);
     onnx_value indices;
     ls_shape shape;
     int axis = checked_axis(im, integer_attribute(im, "axis", 0), data.shape.rank);
@@ -140,7 +149,7 @@ static onnx_value gather(importer *im, ls_op op) {
         return missing;
     int64_t extent = data.shape.extents[axis];
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &shape, &result);
+    int64_t *cells = new_integers(im, &shape, data.type, &result);
     for (size_t i = 0; i < result.integers.length; i++) {
         ls_ref_coordinates to = ls_ref_coordinates_of(&shape, (int64_t)i);
         ls_ref_coordinates in_indices = {0};
@@ -172,7 +181,7 @@ static onnx_value concat(importer *im, ls_op op) {
         return missing;
     int axis = ls_ref_axis(attrs.of[LS_KEY_AXIS].integer, shape.rank);
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &shape, &result);
+    int64_t *cells = new_integers(im, &shape, parts->type, &result);
     for (size_t i = 0; i < result.integers.length; i++) {
         ls_ref_coordinates from = ls_ref_coordinates_of(&shape, (int64_t)i);
         const onnx_value *part = parts;
@@ -201,17 +210,36 @@ static int64_t broadcast_cell(const onnx_value *from, const ls_shape *to, size_t
 }
 
 static onnx_value arithmetic(importer *im, ls_op op) {
-    onnx_value sides[2] = {input_value(im, 0)};
+    onnx_value sides[2] = {first_integers(im)};
     ls_shape shape;
     if (!input_integer_tensor(im, 1, &sides[1]) || !infer(im, op, &(ls_attrs){0}, sides, 2, &shape))
         return missing;
     onnx_value result = missing;
-    int64_t *cells = new_integers(im, &shape, &result);
+    int64_t *cells = new_integers(im, &shape, sides->type, &result);
     for (size_t i = 0; i < result.integers.length; i++)
         if (overflows(op, broadcast_cell(&sides[0], &shape, i),
                       broadcast_cell(&sides[1], &shape, i), &cells[i]))
             return node_value(import_fail(im, CASE_SYNTAX, "it overflows, or divides by zero"));
     return result;
+}
+
+bool computes_at_import(importer *im, const op_import *found) {
+    if (!has_input(im, 0) || found->import == extents)
+        return has_input(im, 0);
+    ls_type to = LS_F32;
+    if (found->import == cast &&
+        !(onnx_find_type(integer_attribute(im, "to", 0), &to) && onnx_is_index(to)))
+        return false;
+    // These two read their other inputs as a shape or as bounds, whatever the first is.
+    size_t count = found->import == reshape || found->import == slice ? 1 : im->op->n_input;
+    bool has_integers = false;
+    for (size_t i = 0; i < count; i++) {
+        value_kind kind = input_value(im, i).kind;
+        if (!input_is_known(im, i) && (i == 0 || kind == VALUE_NODE))
+            return false;
+        has_integers |= kind == VALUE_INTEGERS;
+    }
+    return has_integers || !import_is_data(im, im->subject);
 }
 
 const op_import integer_imports[] = {

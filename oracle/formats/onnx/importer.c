@@ -5,6 +5,7 @@
 #include "oracle/support/status.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -95,6 +96,8 @@ static int64_t add_node(importer *im, case_node node) {
         return import_fail(im, CASE_LIMIT, "a case has at most %d nodes", CASE_MAX_NODES);
     ls_node written = {node.op, .parents = node.parents, .attrs = node.attrs,
                        .value_count = LS_ANY_COUNT};
+    if (ls_op_is_source(node.op))
+        written.attrs.of[LS_KEY_TYPE].integer = node.values.type;
     ls_error refusal;
     if (ls_graph_record(im->graph, &written, false, &refusal) != LS_OK)
         return import_fail(im, CASE_SYNTAX, "%s", refusal.message);
@@ -113,7 +116,15 @@ int64_t import_source(importer *im, ls_op op, const ls_shape *shape, case_data d
                     false);
     return add_node(im, (case_node){.op = im->c->node_count == 0 ? LS_OP_INPUT : op,
                                     .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(shape),
+                                    .values.type = shape->type,
                                     .data = data});
+}
+
+int64_t import_const(importer *im, const ls_shape *shape, const float *cells) {
+    size_t count = (size_t)ls_shape_count(shape);
+    return import_source(
+        im, LS_OP_CONST, shape,
+        (case_data){.words = {count, case_keep(im->c, cells, count, sizeof *cells)}});
 }
 
 int64_t import_op(importer *im, ls_op op, const int64_t *parents, size_t count,
@@ -121,21 +132,70 @@ int64_t import_op(importer *im, ls_op op, const int64_t *parents, size_t count,
     for (size_t i = 0; i < count; i++)
         if (parents[i] < 0)
             return -1;
+    size_t typed = ls_op_typed_parent(op);
+    ls_type type = typed < count ? import_shape(im, parents[typed]).type : LS_F32;
+    if (!ls_op_takes_type(op, type))
+        return import_unsupported(im, "%s on %s", im->op->op_type,
+                                  onnx_name_of_type(onnx_number_of_type(type)).text);
     return add_node(
         im, (case_node){.op = op, .parents = {count, parents}, .attrs = attrs ? *attrs : no_attrs});
 }
 
+static int64_t const_of_integers(importer *im, const onnx_value *known) {
+    ls_shape shape = known->shape;
+    shape.type = known->type;
+    float *cells = required(ls_arena_new(&im->scratch, known->integers.length, sizeof *cells));
+    for (size_t i = 0; i < known->integers.length; i++) {
+        int64_t number = known->integers.items[i];
+        if (number < (int64_t)ls_types[shape.type].least ||
+            number > (int64_t)ls_types[shape.type].most)
+            return import_fail(im, CASE_UNSUPPORTED, "it takes %" PRId64 ", which is past 32 bits",
+                               number);
+        cells[i] = ls_integer_cell(number);
+    }
+    return import_const(im, &shape, cells);
+}
+
+int64_t import_node_named(importer *im, const char *name) {
+    onnx_value given = import_lookup(im, name);
+    if (given.kind == VALUE_MISSING || given.kind == VALUE_NODE)
+        return given.node;
+    if (given.kind == VALUE_UNBOUND)
+        return import_unsupported(im, "an integer input that has no data and reaches no output");
+    if (given.made != 0)
+        return given.made;
+    int64_t made = given.kind == VALUE_INTEGERS
+                       ? const_of_integers(im, &given)
+                       : import_op(im, given.kind == VALUE_IS_ONE ? LS_OP_EQUAL : LS_OP_LESS_EQUAL,
+                                   (int64_t[]){given.node, given.bound}, 2, NULL);
+    if (made >= 0)
+        import_name(im, made, name, true);
+    return im->values[names_find(&im->value_names, name, strlen(name))].made = made;
+}
+
+bool import_type(importer *im, int64_t number, ls_type *type) {
+    if (onnx_find_type(number, type))
+        return true;
+    import_unsupported(im, "type %s", onnx_name_of_type(number).text);
+    return false;
+}
+
 onnx_value import_tensor(importer *im, ls_op source, const Onnx__TensorProto *proto) {
-    if (proto->data_type != ONNX_FLOAT && !onnx_is_integer(proto->data_type))
-        return node_value(
-            import_unsupported(im, "type %s", onnx_name_of_type(proto->data_type).text));
-    onnx_tensor tensor;
+    ls_type type;
+    if (!import_type(im, proto->data_type, &type))
+        return node_value(-1);
+    ls_shape shape;
     case_error error;
-    if (!onnx_read_tensor(&im->store, proto, &tensor, &error))
-        return node_value(import_fail(im, error.kind, "%s", error.message));
-    if (proto->data_type != ONNX_FLOAT)
-        return integers_value(&tensor.shape, tensor.integers.items);
-    return node_value(import_source(im, source, &tensor.shape, tensor.data));
+    if (onnx_is_index(type) && !import_is_data(im, im->subject)) {
+        const int64_t *integers;
+        if (onnx_read_integers(&im->store, proto, &shape, &integers, &error))
+            return integers_value(&shape, type, integers);
+    } else {
+        case_data data;
+        if (onnx_read_tensor(&im->store, proto, &shape, &data, &error))
+            return node_value(import_source(im, source, &shape, data));
+    }
+    return node_value(import_fail(im, error.kind, "%s", error.message));
 }
 
 ls_shape import_shape(const importer *im, int64_t node) {

@@ -2,8 +2,6 @@
 
 #include "oracle/support/status.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,17 +59,4 @@ const char *onnx_entry(Onnx__StringStringEntryProto *const *entries, size_t coun
         if (strcmp(onnx_text(entries[i]->key), key) == 0)
             return onnx_text(entries[i]->value);
     return NULL;
-}
-
-onnx_type_name onnx_name_of_type(int type) {
-    const ProtobufCEnumValue *known =
-        protobuf_c_enum_descriptor_get_value(&onnx__tensor_proto__data_type__descriptor, type);
-    onnx_type_name name;
-    if (!known)
-        snprintf(name.text, sizeof name.text, "number %d", type);
-    else
-        snprintf(name.text, sizeof name.text, "%s", known->name);
-    for (char *letter = name.text; *letter; letter++)
-        *letter = (char)tolower(*letter);
-    return name;
 }

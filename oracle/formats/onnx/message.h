@@ -8,12 +8,6 @@
 /* The key of a model's metadata under which an export keeps a case of just its input and params. */
 #define ONNX_SOURCES_KEY "lockstep.sources"
 
-enum {
-    ONNX_FLOAT = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT,
-    ONNX_INT32 = ONNX__TENSOR_PROTO__DATA_TYPE__INT32,
-    ONNX_INT64 = ONNX__TENSOR_PROTO__DATA_TYPE__INT64,
-};
-
 /* The message, which lives in `arena`, or NULL. */
 void *onnx_unpack(const ProtobufCMessageDescriptor *type, ls_arena *arena, const char *bytes,
                   size_t length, case_error *error);
@@ -28,9 +22,3 @@ static inline const char *onnx_text(const char *field) {
 
 /* The value for `key`, or NULL. */
 const char *onnx_entry(Onnx__StringStringEntryProto *const *entries, size_t count, const char *key);
-
-typedef struct onnx_type_name {
-    char text[32];
-} onnx_type_name;
-
-onnx_type_name onnx_name_of_type(int type);

@@ -1,5 +1,7 @@
 #include "oracle/formats/onnx/operands.h"
 
+#include "oracle/support/status.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -14,21 +16,48 @@ onnx_value input_value(importer *im, size_t input) {
 }
 
 int64_t input_node(importer *im, size_t input) {
+    return has_input(im, input) ? import_node_named(im, im->op->input[input])
+                                : input_value(im, input).node;
+}
+
+static bool is_index_node(const importer *im, onnx_value given) {
+    return given.kind == VALUE_NODE && onnx_is_index(import_shape(im, given.node).type);
+}
+
+/* A small const may serve both as data and in a shape. */
+static bool is_index_const(const importer *im, onnx_value given) {
+    const case_node *node = is_index_node(im, given) ? &im->c->nodes[given.node] : NULL;
+    return node && node->op == LS_OP_CONST && node->data.kind == DATA_LISTED &&
+           node->data.words.length <= ONNX_MOST_COPIED_CELLS;
+}
+
+static onnx_value integers_of_const(importer *im, int64_t node) {
+    word_list words = im->c->nodes[node].data.words;
+    int64_t *cells = required(ls_arena_new(&im->scratch, words.length, sizeof *cells));
+    for (size_t i = 0; i < words.length; i++)
+        cells[i] = ls_integer_of(words.items[i]);
+    ls_shape shape = import_shape(im, node);
+    return integers_value(&shape, shape.type, cells);
+}
+
+bool input_is_known(importer *im, size_t input) {
     onnx_value given = input_value(im, input);
-    if (given.kind == VALUE_INTEGERS || given.kind == VALUE_UNBOUND)
-        import_unsupported(im, "%s on integers (int32 or int64)", im->op->op_type);
-    else if (given.kind != VALUE_NODE && given.kind != VALUE_MISSING)
-        import_unsupported(im, "%s on type bool", im->op->op_type);
-    return given.kind == VALUE_NODE ? given.node : -1;
+    return given.kind == VALUE_INTEGERS || is_index_const(im, given);
 }
 
 bool input_integer_tensor(importer *im, size_t input, onnx_value *tensor) {
     onnx_value given = input_value(im, input);
+    if (is_index_const(im, given))
+        given = integers_of_const(im, given.node);
     *tensor = given;
     if (given.kind == VALUE_UNBOUND)
         import_fail(im, CASE_UNSUPPORTED,
                     "the int64 input `%s` decides a shape, so it must be an initializer or come "
                     "from a test folder",
+                    im->op->input[input]);
+    else if (is_index_node(im, given))
+        import_fail(im, CASE_UNSUPPORTED,
+                    "`%s` decides a shape, but is data, which is not known at import",
                     im->op->input[input]);
     else if (given.kind != VALUE_INTEGERS && given.kind != VALUE_MISSING)
         import_fail(im, CASE_SYNTAX, "input %zu must hold integers", input + 1);

@@ -8,6 +8,9 @@ bool has_input(const importer *im, size_t input);
 onnx_value input_value(importer *im, size_t input);
 int64_t input_node(importer *im, size_t input);
 
+/* Whether the input's integers are known at import. Nothing is reported if they are not. */
+bool input_is_known(importer *im, size_t input);
+
 /* Each returns whether the input's integers are known at import. input_integers reads a list, and
  * refuses a rank above 1. */
 bool input_integer_tensor(importer *im, size_t input, onnx_value *tensor);

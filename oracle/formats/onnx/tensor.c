@@ -1,7 +1,9 @@
 #include "oracle/formats/onnx/tensor.h"
 
 #include "oracle/case/file.h"
+#include "oracle/case/packed.h"
 #include "oracle/formats/mapping.h"
+#include "oracle/formats/values.h"
 #include "oracle/support/files.h"
 #include "oracle/support/status.h"
 
@@ -41,15 +43,15 @@ static bool find_external(const onnx_store *store, const Onnx__TensorProto *prot
                      bytes, length);
 }
 
-static bool map_external(const onnx_store *store, const Onnx__TensorProto *proto, int64_t count,
-                         case_data *data, case_error *error) {
+static bool map_external(const onnx_store *store, const Onnx__TensorProto *proto,
+                         const ls_shape *shape, case_data *data, case_error *error) {
     path where;
     int64_t offset = 0;
-    const mapping *file =
-        find_external(store, proto, count * (int64_t)sizeof(float), &where, &offset, error)
-            ? case_map(store->holder, where.text, error)
-            : NULL;
-    return file && data_in_mapping(store->holder, file, offset, count, data, error);
+    int64_t bytes = (int64_t)packed_size(shape->type, ls_shape_count(shape));
+    const mapping *file = find_external(store, proto, bytes, &where, &offset, error)
+                              ? case_map(store->holder, where.text, error)
+                              : NULL;
+    return file && data_in_mapping(store->holder, file, offset, shape, data, error);
 }
 
 static bool read_external(const onnx_store *store, const Onnx__TensorProto *proto, void *cells,
@@ -75,60 +77,113 @@ static bool read_external(const onnx_store *store, const Onnx__TensorProto *prot
            case_fail(error, CASE_UNREADABLE, "cannot read its external data %s: %s", location, why);
 }
 
-/* The cells as they are stored, or NULL. */
-static void *stored_cells(onnx_store *store, const Onnx__TensorProto *proto, size_t count,
-                          case_error *error) {
-    size_t size = proto->data_type == ONNX_INT64 ? 8 : 4;
-    if (proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL) {
-        void *cells = required(ls_arena_new(store->arena, count, size));
-        return read_external(store, proto, cells, (int64_t)(count * size), error) ? cells : NULL;
+static bool is_external(const Onnx__TensorProto *proto) {
+    return proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
+}
+
+/* A type of under 4 bytes takes an entry of int32_data for each cell: its value, or a float's bits.
+ */
+static bool narrow_entries(const Onnx__TensorProto *proto, ls_type type, char *cells,
+                           case_error *error) {
+    size_t size = packed_size(type, 1);
+    int32_t least = type == LS_I8 ? INT8_MIN : 0;
+    for (size_t i = 0; i < proto->n_int32_data; i++) {
+        int32_t entry = proto->int32_data[i];
+        if (entry < least || entry >= least + (1 << 8 * size))
+            return case_fail(error, CASE_SYNTAX, "cell %zu is stored as %d, which is no %s", i,
+                             entry, ls_types[type].name);
+        memcpy(cells + i * size, &entry, size);
     }
-    const void *cells = proto->float_data;
-    size_t bytes = proto->n_float_data * size;
+    return true;
+}
+
+static char *copy_external(onnx_store *store, const Onnx__TensorProto *proto, ls_type type,
+                           int64_t count, case_error *error) {
+    store->cells_left -= count;
+    if (store->cells_left < 0) {
+        case_error_set(error, CASE_LIMIT,
+                       "the tensors that cannot be mapped pass the limit of %d cells",
+                       CASE_MAX_LISTED);
+        return NULL;
+    }
+    char *cells = required(ls_arena_new(store->arena, (size_t)count, packed_size(type, 1)));
+    return read_external(store, proto, cells, (int64_t)packed_size(type, count), error) ? cells
+                                                                                        : NULL;
+}
+
+/* Returns a copy of the packed cells, or NULL. */
+static void *packed_cells(onnx_store *store, const Onnx__TensorProto *proto, const ls_shape *shape,
+                          case_error *error) {
+    if (is_external(proto))
+        return copy_external(store, proto, shape->type, ls_shape_count(shape), error);
+    size_t count = (size_t)ls_shape_count(shape);
+    size_t size = packed_size(shape->type, 1);
+    const void *cells = proto->int32_data;
+    size_t bytes = proto->n_int32_data * size;
     if (proto->has_raw_data) {
         cells = proto->raw_data.data;
         bytes = proto->raw_data.len;
-    } else if (onnx_is_integer(proto->data_type)) {
-        cells = size == 8 ? (const void *)proto->int64_data : proto->int32_data;
-        bytes = (size == 8 ? proto->n_int64_data : proto->n_int32_data) * size;
+    } else if (shape->type == LS_F32) {
+        cells = proto->float_data;
+        bytes = proto->n_float_data * size;
+    } else if (shape->type == LS_I64) {
+        cells = proto->int64_data;
+        bytes = proto->n_int64_data * size;
     }
-    if (bytes == count * size)
+    if (bytes != count * size) {
+        case_error_set(error, CASE_SYNTAX, "its shape takes %zu bytes, but it holds %zu",
+                       count * size, bytes);
+        return NULL;
+    }
+    if (proto->has_raw_data || size >= sizeof(int32_t))
         return required(ls_arena_copy(store->arena, cells, count, size));
-    case_error_set(error, CASE_SYNTAX, "its shape takes %zu bytes, but it holds %zu", count * size,
-                   bytes);
-    return NULL;
+    char *narrowed = required(ls_arena_new(store->arena, count, size));
+    return narrow_entries(proto, shape->type, narrowed, error) ? narrowed : NULL;
 }
 
-bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, onnx_tensor *tensor,
-                      case_error *error) {
-    *tensor = (onnx_tensor){0};
+static bool read_shape(const Onnx__TensorProto *proto, ls_shape *shape, case_error *error) {
     ls_error refusal;
-    if (ls_shape_from_list(&tensor->shape, (ls_list){proto->n_dims, proto->dims}, &refusal) !=
-        LS_OK)
+    if (ls_shape_from_list(shape, (ls_list){proto->n_dims, proto->dims}, &refusal) != LS_OK)
         return case_fail(error, CASE_LIMIT, "%s", refusal.message);
-    size_t count = (size_t)ls_shape_count(&tensor->shape);
-    bool is_external = proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
-    if (is_external && store->holder && proto->data_type == ONNX_FLOAT &&
-        count > ONNX_MOST_COPIED_CELLS)
-        return map_external(store, proto, (int64_t)count, &tensor->data, error);
-    store->cells_left -= is_external ? (int64_t)count : 0;
-    if (store->cells_left < 0)
-        return case_fail(error, CASE_LIMIT,
-                         "the tensors that cannot be mapped pass the limit of %d cells",
-                         CASE_MAX_LISTED);
-    void *cells = stored_cells(store, proto, count, error);
-    if (!cells)
+    return onnx_find_type(proto->data_type, &shape->type) ||
+           case_fail(error, CASE_UNSUPPORTED, "not supported: type %s",
+                     onnx_name_of_type(proto->data_type).text);
+}
+
+bool onnx_read_tensor(onnx_store *store, const Onnx__TensorProto *proto, ls_shape *shape,
+                      case_data *data, case_error *error) {
+    *data = (case_data){0};
+    if (!read_shape(proto, shape, error))
         return false;
-    if (proto->data_type == ONNX_INT32) {
-        int64_t *wide = required(ls_arena_new(store->arena, count, sizeof *wide));
-        for (size_t i = 0; i < count; i++)
-            wide[i] = ((const int32_t *)cells)[i];
-        cells = wide;
+    int64_t count = ls_shape_count(shape);
+    domain values = {shape->type};
+    if (is_external(proto) && store->holder && count > ONNX_MOST_COPIED_CELLS)
+        return map_external(store, proto, shape, data, error) &&
+               check_packed_cells(values, data->file->bytes, count, error);
+    void *packed = packed_cells(store, proto, shape, error);
+    if (!packed || !check_packed_cells(values, packed, count, error))
+        return false;
+    float *cells = packed;
+    if (packed_size(shape->type, 1) != sizeof *cells) {
+        cells = required(ls_arena_new(store->arena, (size_t)count, sizeof *cells));
+        unpack_cells(shape->type, packed, count, cells);
     }
-    if (proto->data_type == ONNX_FLOAT)
-        tensor->data.words = (word_list){count, cells};
-    else
-        tensor->integers = (ls_list){count, cells};
+    data->words = (word_list){(size_t)count, cells};
+    return true;
+}
+
+bool onnx_read_integers(onnx_store *store, const Onnx__TensorProto *proto, ls_shape *shape,
+                        const int64_t **integers, case_error *error) {
+    const void *packed =
+        read_shape(proto, shape, error) ? packed_cells(store, proto, shape, error) : NULL;
+    *integers = packed;
+    if (!packed || shape->type == LS_I64)
+        return packed;
+    size_t count = (size_t)ls_shape_count(shape);
+    int64_t *wide = required(ls_arena_new(store->arena, count, sizeof *wide));
+    for (size_t i = 0; i < count; i++)
+        wide[i] = ((const int32_t *)packed)[i];
+    *integers = wide;
     return true;
 }
 
@@ -143,12 +198,12 @@ const Onnx__TensorProto *onnx_load_tensor(ls_arena *arena, const char *where, ca
     return proto;
 }
 
-Onnx__TensorProto onnx_tensor_message(const char *name, int type, ls_list extents,
+Onnx__TensorProto onnx_tensor_message(const char *name, ls_type type, ls_list extents,
                                       const void *cells, size_t bytes) {
     Onnx__TensorProto proto = ONNX__TENSOR_PROTO__INIT;
     proto.name = (char *)name;
     proto.has_data_type = true;
-    proto.data_type = type;
+    proto.data_type = onnx_number_of_type(type);
     proto.n_dims = extents.length;
     proto.dims = (int64_t *)extents.items;
     proto.has_raw_data = bytes > 0;

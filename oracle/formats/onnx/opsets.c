@@ -1,0 +1,91 @@
+#include "oracle/formats/onnx/opsets.h"
+
+#include "oracle/formats/onnx/types.h"
+#include "oracle/support/status.h"
+
+#include <stdlib.h>
+
+static bool is_float8(ls_type type) {
+    return ls_types_have(ONNX_FLOAT8, type);
+}
+
+static bool has_scales(ls_op op) {
+    return op == LS_OP_QUANTIZE || op == LS_OP_DEQUANTIZE;
+}
+
+static bool transposes(ls_op op) {
+    return op == LS_OP_SWAP || op == LS_OP_PERMUTE;
+}
+
+static const ls_node *parent_of(const ls_graph *graph, const ls_node *node, size_t index) {
+    return &graph->nodes[ls_graph_operand(graph, node, index)];
+}
+
+int opset_for_node(const ls_graph *graph, const ls_node *node) {
+    ls_op op = node->op;
+    ls_type type = node->shape.type;
+    if (op == LS_OP_ROUND && type == LS_BF16)
+        return OPSET_BF16_ROUND;
+    if (has_scales(op) && !ls_attrs_omit(&node->attrs, LS_KEY_BLOCK))
+        return OPSET_BLOCKS;
+    if (is_float8(type) && (transposes(op) || (op == LS_OP_QUANTIZE && node->parents.length < 3)))
+        return OPSET_BLOCKS;
+    bool has_narrow_scale = has_scales(op) && parent_of(graph, node, 1)->shape.type != LS_F32;
+    // A quantize whose x and scale differ in type is exported in F32.
+    if (op == LS_OP_QUANTIZE)
+        has_narrow_scale &=
+            parent_of(graph, node, 0)->shape.type == parent_of(graph, node, 1)->shape.type;
+    return is_float8(type) || has_narrow_scale ? OPSET_FLOAT8 : OPSET_BASE;
+}
+
+int ir_version_for_opset(int opset) {
+    return opset >= OPSET_BLOCKS ? 10 : opset >= OPSET_FLOAT8 ? 9 : 8;
+}
+
+ls_type exported_type(ls_op op, ls_type type) {
+    bool takes_float8 = op == LS_OP_CAST || op == LS_OP_DETACH || op == LS_OP_RESHAPE ||
+                        op == LS_OP_FLATTEN || transposes(op) || has_scales(op);
+    if (is_float8(type) && !takes_float8)
+        return LS_F32;
+    if ((type == LS_U8 && (op == LS_OP_NEG || op == LS_OP_RELU)) ||
+        ((type == LS_U8 || type == LS_I8) && op == LS_OP_REDUCE_SUM))
+        return LS_I32;
+    return type;
+}
+
+static bool is_const_of_zeros(const case_node *node) {
+    if (node->op != LS_OP_CONST)
+        return false;
+    ls_shape shape = source_shape(node);
+    int64_t count = ls_shape_count(&shape);
+    if (count > CASE_MAX_LISTED)
+        return false;
+    float *cells = required(calloc((size_t)count + 1, sizeof *cells));
+    source_fill(node, count, 0, cells);
+    int64_t zeros = 0;
+    while (zeros < count && ls_word_of(cells[zeros]) == 0)
+        zeros++;
+    free(cells);
+    return zeros == count;
+}
+
+/* ONNX expects the zero point of an i32 or of an 8-bit float to be 0, and runtimes rely on that. */
+static bool has_unusual_zero_point(const case_node *node, const instance *built) {
+    if (!has_scales(node->op) || node->parents.length < 3)
+        return false;
+    int64_t zero = node->parents.items[2];
+    ls_type type = ls_graph_node(built->graph, zero)->shape.type;
+    return type != LS_I8 && type != LS_U8 && !is_const_of_zeros(&built->c->nodes[zero]);
+}
+
+static bool is_always_expanded(ls_op op) {
+    return ls_ops[op].expand && !has_scales(op);
+}
+
+op_set ops_to_expand(const instance *built) {
+    op_set ops = ops_where(is_always_expanded);
+    for (size_t id = 0; id < built->c->node_count; id++)
+        if (has_unusual_zero_point(&built->c->nodes[id], built))
+            ops_add(&ops, built->c->nodes[id].op);
+    return ops;
+}
