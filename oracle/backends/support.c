@@ -77,7 +77,12 @@ const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, con
                           const void *context) {
     if (!ops_have(s->ops, op))
         return "that op";
-    op_support of = s->of[op];
+    return op_support_lacks(s->of[op], op, attrs, result, parent_count, shape_of, context);
+}
+
+const char *op_support_lacks(op_support of, ls_op op, const ls_attrs *attrs, const ls_shape *result,
+                             size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
+                             const void *context) {
     const ls_shape *first = shape_of(context, 0);
     const char *lack = lacks_type(result_types_of(&of, op), result);
     for (size_t i = 0; !lack && i < parent_count; i++)

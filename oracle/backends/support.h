@@ -31,7 +31,8 @@ typedef struct support {
     op_set ops;
     op_support of[LS_OP_TOTAL];
     unsigned settings; /* A bit for each setting that affects the backend. */
-    int alignment;     /* in cells */
+    int alignment;     /* in bytes */
+    int slack;         /* The bytes after each tensor that the backend may read. */
     float least, most;
     unsigned excludes;
     /* The backend has its own process, which is slow to start and gives no coverage. */
@@ -49,6 +50,11 @@ support support_start(void);
 const char *support_lacks(const support *s, ls_op op, const ls_attrs *attrs, const ls_shape *result,
                           size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
                           const void *context);
+
+/* The same for one declaration of the op. */
+const char *op_support_lacks(op_support of, ls_op op, const ls_attrs *attrs, const ls_shape *result,
+                             size_t parent_count, const ls_shape *(*shape_of)(const void *, size_t),
+                             const void *context);
 
 /* The types that some op takes for some parent. */
 ls_type_set supported_types(const support *s);
