@@ -31,7 +31,7 @@ endif()
 # Users compile these. They are built here only so that the compiler and the linter see them.
 if(LOCKSTEP_TESTS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c
-       ${PROJECT_SOURCE_DIR}/bench/kernels/*.c)
+       ${PROJECT_SOURCE_DIR}/bench/kernels/*.c ${PROJECT_SOURCE_DIR}/tests/cli/typed_plugin.c)
   add_library(users_sources OBJECT counters.c ${examples})
   target_compile_options(users_sources PRIVATE -mavx2)
 endif()

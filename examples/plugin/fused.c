@@ -11,8 +11,10 @@ static ls_plugin_status run(ls_plugin_call *call) {
     return LS_PLUGIN_DONE;
 }
 
-const ls_plugin *lockstep_plugin_v1(void) {
-    static const ls_plugin_op ops[] = {{LS_OP_ADD, .takes = LS_TAKES_BROADCAST}, {LS_OP_SOFTMAX}};
-    static const ls_plugin plugin = {.name = "fused", .ops = ops, .op_count = 2, .run = run};
+const ls_plugin_v2 *lockstep_plugin_v2(void) {
+    static const ls_plugin_op_v2 ops[] = {{LS_OP_ADD, .takes = LS_TAKES_BROADCAST},
+                                          {LS_OP_SOFTMAX}};
+    static const ls_plugin_v2 plugin = {LS_PLUGIN_SIZES, .name = "fused", .ops = ops, .op_count = 2,
+                                        .run = run};
     return &plugin;
 }

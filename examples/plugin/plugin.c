@@ -22,11 +22,12 @@ static ls_plugin_status softmax(ls_plugin_call *call) {
     return LS_PLUGIN_DONE;
 }
 
-const ls_plugin *lockstep_plugin_v1(void) {
-    static const ls_plugin_op ops[] = {
+const ls_plugin_v2 *lockstep_plugin_v2(void) {
+    static const ls_plugin_op_v2 ops[] = {
         {LS_OP_ADD, add, .takes = LS_TAKES_BROADCAST | LS_TAKES_IN_PLACE, .ranks = 1 << 1 | 1 << 2},
         {LS_OP_SOFTMAX, softmax, .takes = LS_TAKES_IN_PLACE, .axes = 1},
     };
-    static const ls_plugin plugin = {.name = "tutorial", .ops = ops, .op_count = 2};
+    static const ls_plugin_v2 plugin = {LS_PLUGIN_SIZES, .name = "tutorial", .ops = ops,
+                                        .op_count = 2};
     return &plugin;
 }

@@ -23,7 +23,8 @@ typedef enum backend_status {
     BACKEND_DIRTY_PADDING,
     BACKEND_CHANGED_INPUT,
     BACKEND_WRONG_SHAPE,
-    BACKEND_CRASHED, /* This status and the next two are for a backend in a process of its own. */
+    BACKEND_UNWRITTEN, /* A cell that another node reads was never written. */
+    BACKEND_CRASHED,   /* This status and the next two are for a backend in a process of its own. */
     BACKEND_HUNG,
     BACKEND_UNUSABLE, /* The backend's process cannot be restarted. */
 } backend_status;

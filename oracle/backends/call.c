@@ -15,7 +15,7 @@ static bool add_input(call *made, const ls_tensor **inputs, int64_t id) {
         if (!buffer_open(&source->placed, &value->shape, placing_of_source(&made->request, id)))
             return false;
         buffer_fill(&source->placed, value);
-        source->digest = buffer_digest(&source->placed);
+        source->digest = region_digest(&source->placed.memory);
     }
     inputs[made->request.input_count++] = source->placed.tensor;
     return true;
@@ -110,7 +110,7 @@ int64_t call_changed_source(const call *made) {
     for (size_t id = 0; id < made->built->c->node_count; id++) {
         const placed_source *source = &made->sources[id];
         if (source->placed.tensor && !source->shared &&
-            buffer_digest(&source->placed) != source->digest)
+            region_digest(&source->placed.memory) != source->digest)
             return (int64_t)id;
     }
     return -1;
@@ -120,11 +120,11 @@ int64_t call_dirty_padding(const call *made) {
     for (size_t i = 0; i < made->request.output_count; i++) {
         const ls_tensor *result = made->request.outputs[i];
         if (result->owns_cells ? !ls_storage_padding_is_clean(result->cells, result->count)
-                               : !buffer_margins_are_clean(&made->output_buffers[i]))
+                               : !region_margins_are_clean(&made->output_buffers[i].memory))
             return made->results.items[i];
     }
     for (size_t id = 0; id < made->built->c->node_count; id++)
-        if (!buffer_margins_are_clean(&made->sources[id].placed))
+        if (!region_margins_are_clean(&made->sources[id].placed.memory))
             return (int64_t)id;
     return -1;
 }

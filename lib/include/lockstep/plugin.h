@@ -1,8 +1,8 @@
-/* Testing your own kernels: build a shared library that defines `lockstep_plugin_v1`, and name it
+/* Testing your own kernels: build a shared library that defines `lockstep_plugin_v2`, and name it
  * with `--backend`. It links to nothing of Lockstep's. docs/plugins.md is the tutorial.
  *
- * The structures that a plugin fills in are fixed for this entry point. Those that Lockstep fills
- * in and passes by pointer may gain fields at their ends. */
+ * Structures carry their size, and gain fields only at their ends. A new field's 0 means what its
+ * absence did, so a plugin need not be built against the release that loads it. */
 #ifndef LOCKSTEP_PLUGIN_H
 #define LOCKSTEP_PLUGIN_H
 
@@ -18,7 +18,7 @@ extern "C" {
 /* An op and its attributes. Axes count from the front, and nothing is left out. */
 typedef struct ls_plugin_node {
     ls_op op;
-    DLTensor result;        /* its shape and row-major strides; it has data only for a const */
+    DLTensor result;        /* its type, shape and row-major strides; only a const has data */
     const int64_t *parents; /* positions in the graph's nodes */
     size_t parent_count;
 
@@ -32,6 +32,7 @@ typedef struct ls_plugin_node {
 
     const ls_attr *attrs; /* Every attribute as it was written; ls_plugin_attr finds one. */
     size_t attr_count;
+    size_t size; /* of this structure, in the Lockstep that runs */
 } ls_plugin_node;
 
 /* The node's attribute with this key, or NULL if it is left out. */
@@ -47,11 +48,13 @@ typedef struct ls_plugin_graph {
     size_t node_count;
     const int64_t *outputs; /* positions in `nodes` */
     size_t output_count;
+    size_t size;
 } ls_plugin_graph;
 
-/* The tensors are float32 on the CPU. Each has strides, in cells, and a byte_offset of 0. An input
- * has its own shape, so a kernel that takes broadcasts does the broadcasting. Outputs are
- * row-major, and start out full of a signalling NaN. */
+/* The tensors are on the CPU, and each cell has its type's own width: 2 bytes for an f16, 1 for a
+ * bool. Each has strides, in cells, and a byte_offset of 0. An input has its own shape, so a kernel
+ * that takes broadcasts does the broadcasting. Outputs are row-major, and start out full of junk.
+ */
 typedef struct ls_plugin_call {
     const ls_plugin_node *node;   /* for a kernel, whose inputs are its parents */
     const ls_plugin_graph *graph; /* otherwise; the inputs are then its input and its params */
@@ -63,6 +66,7 @@ typedef struct ls_plugin_call {
 
     void *program;      /* yours: what `prepare` leaves here, each `run` and `release` gets */
     const char *reason; /* yours: why you decline or fail; it is copied at once */
+    size_t size;
 } ls_plugin_call;
 
 static inline int64_t ls_plugin_count(const DLTensor *tensor) {
@@ -70,6 +74,18 @@ static inline int64_t ls_plugin_count(const DLTensor *tensor) {
     for (int axis = 0; axis < tensor->ndim; axis++)
         count *= (uint64_t)tensor->shape[axis];
     return (int64_t)count;
+}
+
+/* The codes are DLPack's, as numbers, since older DLPack headers lack those for bool and fp8. */
+static inline DLDataType ls_plugin_dtype(ls_type type) {
+    static const DLDataType dtypes[] = {{2, 32, 1}, {2, 16, 1}, {4, 16, 1}, {10, 8, 1}, {12, 8, 1},
+                                        {0, 8, 1},  {1, 8, 1},  {0, 32, 1}, {0, 64, 1}, {6, 8, 1}};
+    return dtypes[type];
+}
+
+static inline bool ls_plugin_is(const DLTensor *tensor, ls_type type) {
+    DLDataType dtype = ls_plugin_dtype(type);
+    return tensor->dtype.code == dtype.code && tensor->dtype.bits == dtype.bits;
 }
 
 /* ---- What a plugin declares ---- */
@@ -91,14 +107,22 @@ enum {
     LS_TAKES_FP_MODES = 1 << 5, /* a caller that rounds another way, or flushes subnormals */
 };
 
-typedef struct ls_plugin_op { // NOLINT(clang-analyzer-optin.performance.Padding)
+/* A set of types is written LS_TYPE(F16) | LS_TYPE(BF16). */
+#define LS_TYPE(name) (1U << LS_##name)
+
+/* An op may have several entries, for different types. */
+typedef struct ls_plugin_op_v2 {
     ls_op op;
     ls_plugin_function *kernel; /* NULL in a plugin that runs whole graphs */
     unsigned takes;
     unsigned ranks; /* bit r: the parents may have rank r. 0 means any. */
-    unsigned
-        axes; /* bit k: it may work on the k-th axis from the last, so 1 is the last. 0: any. */
-} ls_plugin_op;
+    unsigned axes;  /* bit k: it may work on axis -1 - k, so 1 is the last. 0 means any. */
+
+    /* The types of the parents and the result; 0 means f32. The bool of a comparison or a `where`,
+     * and the i32 of an integer matmul, go without saying. */
+    unsigned types;
+    unsigned parent_types[5], result_types; /* each, unless it is 0, in place of `types` */
+} ls_plugin_op_v2;
 
 enum {
     LS_NO_NANS = 1 << 0,
@@ -106,23 +130,48 @@ enum {
     LS_NO_SUBNORMALS = 1 << 2,
 };
 
-/* Only `name`, the ops and either their kernels or `run` are needed. */
-typedef struct ls_plugin {
+/* The first initialisers of every ls_plugin_v2. */
+#define LS_PLUGIN_SIZES .size = sizeof(ls_plugin_v2), .op_size = sizeof(ls_plugin_op_v2)
+
+/* Only the sizes, `name`, the ops and either their kernels or `run` are needed. */
+typedef struct ls_plugin_v2 {
+    size_t size, op_size;
     const char *name;    /* letters, digits, `_` and `-`; it is part of each finding's signature */
     const char *version; /* of the code under test */
-    const ls_plugin_op *ops;
+    const ls_plugin_op_v2 *ops;
     size_t op_count;
 
     size_t alignment;  /* of every tensor's data, in bytes: a power of two up to 64 */
-    float least, most; /* unless both are 0, inputs hold only numbers in this range, and no NaN */
-    unsigned excludes; /* LS_NO_ flags: the words that they never hold */
+    float least, most; /* unless both are 0, float inputs lie in this range, and hold no NaN */
+    unsigned excludes; /* LS_NO_ flags: the values that they never hold */
+    unsigned slack;    /* bytes after each tensor, up to 1024, that may be read but not written */
 
-    /* For whole graphs. `prepare` sees the graph and no tensors, and may be NULL, as may `release`.
-     */
+    /* For whole graphs. `prepare` sees the graph and no tensors. It and `release` may be NULL. */
     ls_plugin_function *prepare, *run;
     void (*release)(void *program);
 
     /* The text of a case, if `run` computes just that graph, for any extents. */
+    const char *only_graph;
+} ls_plugin_v2;
+
+LS_API const ls_plugin_v2 *lockstep_plugin_v2(void);
+
+/* ---- The first interface: f32 only, with fields that mean the same and never grow ---- */
+
+typedef struct ls_plugin_op { // NOLINT(clang-analyzer-optin.performance.Padding)
+    ls_op op;
+    ls_plugin_function *kernel;
+    unsigned takes, ranks, axes;
+} ls_plugin_op;
+
+typedef struct ls_plugin {
+    const char *name, *version;
+    const ls_plugin_op *ops;
+    size_t op_count, alignment;
+    float least, most;
+    unsigned excludes;
+    ls_plugin_function *prepare, *run;
+    void (*release)(void *program);
     const char *only_graph;
 } ls_plugin;
 

@@ -3,8 +3,8 @@
 #include "oracle/backends/plugin/program.h"
 
 #include "lib/tensor/error.h"
+#include "oracle/backends/plugin/packed_call.h"
 #include "oracle/case/edit.h"
-#include "oracle/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +14,8 @@ typedef struct execution {
     const backend_request *request;
     ls_arena arena;
     ls_tensor **values; /* by id */
+    /* By id: the value has an unwritten cell, which is no value of its type and cannot be read. */
+    bool *is_incomplete;
     bool has_run_a_kernel;
     backend_status skipped; /* Why the plugin did not run a node whose op it declares. */
     ls_error why_not;
@@ -26,97 +28,54 @@ static ls_tensor *copy_of(const ls_tensor *tensor) {
     return ls_apply(LS_OP_DETACH, &tensor, 1, NULL, 0, NULL, &one_thread, NULL);
 }
 
-static const ls_shape *parent_shape(const void *parents, size_t parent) {
-    return &((const ls_tensor *const *)parents)[parent]->shape;
-}
-
-/* The buffers of one call: one for each parent, and the last for the result. */
-typedef struct kernel_arguments {
-    size_t count;
-    buffer *buffers;
-    uint64_t *digests;
-    const ls_tensor **tensors;
-} kernel_arguments;
-
-/* Places a kernel's arguments. In place, the result takes the buffer of the first parent that can
- * hold it or, with an odd offset, of the last. */
-static bool set_up(execution *e, kernel_arguments *arguments, const ls_node *node,
-                   const ls_tensor *const *parents) {
+/* In place, the result takes the buffer of the first parent that can hold it or, with an odd
+ * offset, of the last. */
+static void plan_arguments(const execution *e, const ls_node *node, unsigned takes,
+                           const ls_tensor *const *parents, argument *arguments) {
     const int64_t *settings = e->program->c->settings;
-    unsigned takes = e->program->owner->declared.of[node->op].takes;
     const int64_t *parent_ids = e->program->c->nodes[node->id].parents.items;
     placing dense = e->request->where;
     dense.arrangement = PLACED_ROW_MAJOR;
-    size_t last = arguments->count - 1;
-    for (size_t i = 0; i < last; i++) {
-        if (i > 0 && parents[i] == parents[0]) {
-            arguments->tensors[i] = arguments->tensors[0];
-            continue;
-        }
-        if (!buffer_open(&arguments->buffers[i], &parents[i]->shape,
-                         takes & LS_TAKES_STRIDES ? placing_of_source(e->request, parent_ids[i])
-                                                  : dense))
-            return false;
-        buffer_fill(&arguments->buffers[i], parents[i]);
-        arguments->digests[i] = buffer_digest(&arguments->buffers[i]);
-        const ls_tensor *placed = arguments->tensors[i] = arguments->buffers[i].tensor;
-        if (takes & LS_TAKES_IN_PLACE && settings[SETTING_INPLACE] && !placed->strided &&
-            ls_shape_equal(&placed->shape, &node->shape) &&
-            (!arguments->tensors[last] || settings[SETTING_OFFSET] % 2))
-            arguments->tensors[last] = placed;
+    argument *result = &arguments[node->parents.length];
+    *result = (argument){e->values[node->id], dense};
+    for (size_t i = 0; i < node->parents.length; i++) {
+        const ls_shape *shape = &parents[i]->shape;
+        argument *input = &arguments[i];
+        *input = (argument){parents[i],
+                            takes & LS_TAKES_STRIDES ? placing_of_source(e->request, parent_ids[i])
+                                                     : dense,
+                            i > 0 && parents[i] == parents[0] ? arguments : NULL};
+        if (takes & LS_TAKES_IN_PLACE && settings[SETTING_INPLACE] && !input->host &&
+            !placing_is_strided(&input->where) && ls_shape_equal(shape, &node->shape) &&
+            shape->type == node->shape.type && (!result->host || settings[SETTING_OFFSET] % 2))
+            result->host = input;
     }
-    if (!arguments->tensors[last] && buffer_open(&arguments->buffers[last], &node->shape, dense))
-        arguments->tensors[last] = arguments->buffers[last].tensor;
-    return arguments->tensors[last] != NULL;
 }
 
-static backend_status inspect(const kernel_arguments *arguments, ls_error *error) {
-    size_t last = arguments->count - 1;
-    for (size_t i = 0; i <= last; i++) {
-        const buffer *placed = &arguments->buffers[i];
-        if (!buffer_margins_are_clean(placed))
-            return backend_fail(error, BACKEND_DIRTY_PADDING, "the kernel wrote outside its %s",
-                                i < last ? "input" : "output");
-        if (placed->tensor && placed->tensor != arguments->tensors[last] &&
-            buffer_digest(placed) != arguments->digests[i])
-            return backend_fail(error, BACKEND_CHANGED_INPUT, "the kernel changed its input %zu",
-                                i);
-    }
-    return BACKEND_DONE;
-}
-
-static backend_status call_kernel(execution *e, const ls_node *node,
+static backend_status call_kernel(execution *e, const plugin_entry *entry, const ls_node *node,
                                   const ls_tensor *const *parents) {
-    const plugin_backend *owner = e->program->owner;
     size_t count = node->parents.length;
-    kernel_arguments arguments = {count + 1, ls_arena_new(&e->arena, count + 1, sizeof(buffer)),
-                                  ls_arena_new(&e->arena, count + 1, sizeof(uint64_t)),
-                                  ls_arena_new(&e->arena, count + 1, sizeof(ls_tensor *))};
-    if (!arguments.buffers || !arguments.digests || !arguments.tensors)
+    argument *arguments = ls_arena_new(&e->arena, count + 1, sizeof *arguments);
+    ls_tensor **value = &e->values[node->id];
+    *value = ls_tensor_new((size_t)node->shape.rank, node->shape.extents, NULL);
+    if (!arguments || ls_tensor_set_type(*value, node->shape.type, NULL) != LS_OK)
         return backend_out_of_memory(e->error);
-    const DLTensor *views = set_up(e, &arguments, node, parents)
-                                ? view_tensors(&e->arena, arguments.tensors, arguments.count)
-                                : NULL;
-    backend_status status = views ? BACKEND_DONE : backend_out_of_memory(e->error);
-    if (views) {
-        ls_plugin_call made = {e->program->view->nodes[node->id],
-                               NULL,
-                               views,
-                               count,
-                               views + count,
-                               1,
-                               view_threads(e->program->c, owner->declared.of[node->op].takes)};
-        double started = seconds_now();
-        status = view_status(owner->kernels[node->op](&made), &made, e->error);
-        if (e->request->watch)
-            e->request->watch->seconds += seconds_now() - started;
+    plan_arguments(e, node, entry->of.takes, parents, arguments);
+    packed_call planned = {entry->kernel,
+                           {.node = e->program->view->nodes[node->id],
+                            .input_count = count,
+                            .output_count = 1,
+                            .threads = view_threads(e->program->c, entry->of.takes),
+                            .size = sizeof(ls_plugin_call)},
+                           arguments,
+                           e->program->owner->declared.slack,
+                           e->request->watch};
+    backend_status status = call_packed(&planned, &e->arena, e->error);
+    e->is_incomplete[node->id] = planned.left_unwritten;
+    if (status != BACKEND_DONE) {
+        ls_tensor_free(*value);
+        *value = NULL;
     }
-    if (status == BACKEND_DONE)
-        status = inspect(&arguments, e->error);
-    if (status == BACKEND_DONE && !(e->values[node->id] = copy_of(arguments.tensors[count])))
-        status = backend_out_of_memory(e->error);
-    for (size_t i = 0; i < arguments.count; i++)
-        buffer_close(&arguments.buffers[i]);
     return status;
 }
 
@@ -125,17 +84,23 @@ static backend_status run_node(execution *e, const ls_node *node, ls_list parent
     const ls_tensor **parents = ls_arena_new(&e->arena, parent_ids.length, sizeof(ls_tensor *));
     if (!parents)
         return backend_out_of_memory(e->error);
-    for (size_t i = 0; i < parent_ids.length; i++)
+    for (size_t i = 0; i < parent_ids.length; i++) {
         parents[i] = e->values[parent_ids.items[i]];
-    const char *lack = support_lacks(declared, node->op, &node->attrs, &node->shape,
-                                     parent_ids.length, parent_shape, parents);
+        if (e->is_incomplete[parent_ids.items[i]]) {
+            ls_error_set(e->error, LS_OK, "the kernel left a cell of its output unwritten");
+            e->error->node = parent_ids.items[i];
+            return BACKEND_UNWRITTEN;
+        }
+    }
+    const plugin_entry *entry = NULL;
+    const char *lack = find_entry(e->program->owner, e->program->graph, node, &entry);
     for (size_t i = 0; !lack && i < parent_ids.length; i++)
         lack = supports_words(declared, parents[i]) ? NULL : "those values";
 
     backend_status status =
         lack ? backend_fail(e->error, BACKEND_LEFT_OUT, "%s: it does not take %s",
                             ls_ops[node->op].name, lack)
-             : call_kernel(e, node, parents);
+             : call_kernel(e, entry, node, parents);
     e->has_run_a_kernel |= status == BACKEND_DONE;
     call_log *log = e->request->log;
     if (status == BACKEND_DONE)
@@ -192,7 +157,9 @@ backend_status run_kernels(const plugin_program *program, const backend_request 
     size_t count = program->c->node_count;
     bool *needed = case_needed_nodes(program->c, false);
     e.values = ls_arena_new(&e.arena, count, sizeof(ls_tensor *));
-    backend_status status = e.values ? run_nodes(&e, needed) : backend_out_of_memory(error);
+    e.is_incomplete = ls_arena_new(&e.arena, count, sizeof(bool));
+    backend_status status =
+        e.values && e.is_incomplete ? run_nodes(&e, needed) : backend_out_of_memory(error);
     for (size_t id = 0; e.values && id < count; id++)
         ls_tensor_free(e.values[id]);
     free(needed);

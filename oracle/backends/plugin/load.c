@@ -61,6 +61,25 @@ void *plugin_symbol(const char *name) {
     return library ? dlsym(library, name) : NULL;
 }
 
+/* A plugin may export both entry points, so that an older Lockstep can load it too. */
+static backend *ask_for_declaration(case_error *error) {
+    const ls_plugin_v2 *(*v2)(void);
+    const ls_plugin *(*v1)(void);
+    *(void **)&v2 = plugin_symbol("lockstep_plugin_v2");
+    *(void **)&v1 = v2 ? NULL : plugin_symbol("lockstep_plugin_v1");
+    const ls_plugin_v2 *typed = v2 ? v2() : NULL;
+    const ls_plugin *untyped = v1 ? v1() : NULL;
+    if (typed || untyped)
+        return typed ? plugin_backend_for_v2(typed, error) : plugin_backend_for(untyped, error);
+    if (v2 || v1)
+        case_error_set(error, CASE_SYNTAX, "its lockstep_plugin_v%d returns NULL", v2 ? 2 : 1);
+    else
+        case_error_set(error, CASE_SYNTAX,
+                       "it exports neither lockstep_plugin_v2 nor lockstep_plugin_v1, which "
+                       "<lockstep/plugin.h> declares");
+    return NULL;
+}
+
 backend *plugin_load(const char *plain, const char *build, case_error *error) {
     path file =
         plugin_has_build(plain, build) ? plugin_build_path(plain, build) : path_of("%s", plain);
@@ -76,15 +95,7 @@ backend *plugin_load(const char *plain, const char *build, case_error *error) {
                            : "");
         return NULL;
     }
-    const ls_plugin *(*entry)(void);
-    *(void **)&entry = plugin_symbol("lockstep_plugin_v1");
-    const ls_plugin *plugin = entry ? entry() : NULL;
-    backend *made = plugin ? plugin_backend_for(plugin, error) : NULL;
-    if (!plugin)
-        case_error_set(
-            error, CASE_SYNTAX, "%s",
-            entry ? "its lockstep_plugin_v1 returns NULL"
-                  : "it does not export lockstep_plugin_v1, which <lockstep/plugin.h> declares");
+    backend *made = ask_for_declaration(error);
     if (!made)
         case_error_blame(error, file.text);
     return made;

@@ -4,5 +4,6 @@
 #include "oracle/backends/backend.h"
 #include "oracle/case/error.h"
 
-/* Returns NULL if the declaration is invalid. The backend lasts as long as the process. */
+/* These return NULL if the declaration is invalid. The backend is one allocation. */
+backend *plugin_backend_for_v2(const ls_plugin_v2 *plugin, case_error *error);
 backend *plugin_backend_for(const ls_plugin *plugin, case_error *error);

@@ -1,15 +1,8 @@
-/* A plugin as a backend, and a graph that is lowered for it. */
+/* A graph that is lowered for a plugin, and the two ways to run it. */
 #pragma once
 
+#include "oracle/backends/plugin/declaration.h"
 #include "oracle/backends/plugin/view.h"
-
-typedef struct plugin_backend {
-    backend base;
-    support declared;
-    const ls_plugin *plugin;
-    ls_plugin_function *kernels[LS_OP_TOTAL];
-    unsigned takes; /* The LS_TAKES_ flags that all its ops share, which apply to whole graphs. */
-} plugin_backend;
 
 typedef struct plugin_program {
     const plugin_backend *owner;
@@ -24,3 +17,7 @@ typedef struct plugin_program {
 /* Runs each node in the plugin's kernel, or in the library if there is none that takes it. */
 backend_status run_kernels(const plugin_program *program, const backend_request *request,
                            ls_error *error);
+
+/* Hands the whole graph to the plugin's `run`. */
+backend_status run_graph(const plugin_program *program, const backend_request *request,
+                         ls_error *error);

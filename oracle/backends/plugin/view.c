@@ -3,23 +3,34 @@
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
+#include "oracle/case/packed.h"
 
+#include <assert.h>
+#include <limits.h>
 #include <omp.h>
 
-static bool view_tensor(ls_arena *arena, const ls_tensor *tensor, DLTensor *view) {
-    size_t rank = (size_t)tensor->shape.rank;
-    *view = (DLTensor){tensor->count > 0 ? tensor->cells : NULL,
+static_assert(LS_TYPE_TOTAL == 10, "ls_plugin_dtype has an entry for each type");
+
+bool view_cells(ls_arena *arena, const ls_shape *shape, const int64_t *strides, void *data,
+                DLTensor *view) {
+    size_t rank = (size_t)shape->rank;
+    int64_t stride = ls_shape_count(shape) > 0;
+    *view = (DLTensor){stride ? data : NULL,
                        {kDLCPU, 0},
-                       tensor->shape.rank,
-                       {kDLFloat, 32, 1},
-                       ls_arena_copy(arena, tensor->shape.extents, rank, sizeof(int64_t)),
-                       ls_arena_copy(arena, tensor->strides, rank, sizeof(int64_t))};
-    int64_t stride = tensor->count > 0;
-    for (size_t axis = rank; view->strides && !tensor->strided && axis-- > 0;) {
-        view->strides[axis] = stride;
-        stride *= tensor->shape.extents[axis];
+                       shape->rank,
+                       ls_plugin_dtype(shape->type),
+                       ls_arena_copy(arena, shape->extents, rank, sizeof(int64_t)),
+                       ls_arena_new(arena, rank, sizeof(int64_t))};
+    for (size_t axis = rank; view->strides && axis-- > 0;) {
+        view->strides[axis] = strides ? strides[axis] : stride;
+        stride *= shape->extents[axis];
     }
     return view->shape && view->strides;
+}
+
+static bool view_tensor(ls_arena *arena, const ls_tensor *tensor, DLTensor *view) {
+    return view_cells(arena, &tensor->shape, tensor->strided ? tensor->strides : NULL,
+                      tensor->cells, view);
 }
 
 const DLTensor *view_tensors(ls_arena *arena, const ls_tensor *const *tensors, size_t count) {
@@ -53,14 +64,38 @@ static void resolve_attributes(ls_plugin_node *view, const ls_node *node, const 
     view->axes = axes;
 }
 
-static const ls_plugin_node *view_node(ls_arena *arena, const ls_graph *graph, const ls_node *node,
+/* A const's cells, packed, with the alignment and the slack that every tensor is promised. Only a
+ * plugin that runs whole graphs sees them. */
+static bool view_const(ls_arena *arena, const support *declared, const ls_node *node,
+                       DLTensor *view) {
+    ls_type type = node->shape.type;
+    int64_t count = ls_shape_count(&node->shape);
+    if (node->op != LS_OP_CONST || count == 0 || declared->has_kernels)
+        return true;
+    size_t alignment = (size_t)declared->alignment;
+    view->data = (void *)node->cells;
+    if (type == LS_F32 && declared->slack == 0 && (uintptr_t)view->data % alignment == 0)
+        return true;
+    size_t bytes = packed_size(type, count);
+    char *room = ls_arena_new(arena, bytes + alignment + (size_t)declared->slack, 1);
+    if (!room)
+        return false;
+    view->data = room += -(uintptr_t)room % alignment;
+    pack_cells(type, node->cells, count, room);
+    memset(room + bytes, UCHAR_MAX, (size_t)declared->slack);
+    return true;
+}
+
+static const ls_plugin_node *view_node(ls_arena *arena, const support *declared,
+                                       const ls_graph *graph, const ls_node *node,
                                        ls_list parents) {
     ls_plugin_node *view = ls_arena_new(arena, 1, sizeof *view);
     int64_t *axes = ls_arena_new(arena, LS_MAX_RANK, sizeof *axes);
-    ls_tensor result = ls_tensor_over(&node->shape, (float *)node->cells);
     ls_attr *attrs = ls_arena_new(arena, LS_KEY_TOTAL, sizeof *attrs);
-    if (!view || !axes || !attrs || !view_tensor(arena, &result, &view->result))
+    if (!view || !axes || !attrs || !view_cells(arena, &node->shape, NULL, NULL, &view->result) ||
+        !view_const(arena, declared, node, &view->result))
         return NULL;
+    view->size = sizeof *view;
     view->op = node->op;
     view->attrs = attrs;
     view->attr_count = ls_attrs_pack(&node->attrs, node->op, attrs);
@@ -71,13 +106,14 @@ static const ls_plugin_node *view_node(ls_arena *arena, const ls_graph *graph, c
     return view;
 }
 
-const ls_plugin_graph *view_graph(ls_arena *arena, const test_case *c, const ls_graph *graph) {
+const ls_plugin_graph *view_graph(ls_arena *arena, const support *declared, const test_case *c,
+                                  const ls_graph *graph) {
     const ls_plugin_node **nodes = ls_arena_new(arena, c->node_count, sizeof(ls_plugin_node *));
     for (size_t id = 0; nodes && id < c->node_count; id++)
-        if (!(nodes[id] =
-                  view_node(arena, graph, ls_graph_node(graph, (int64_t)id), c->nodes[id].parents)))
+        if (!(nodes[id] = view_node(arena, declared, graph, ls_graph_node(graph, (int64_t)id),
+                                    c->nodes[id].parents)))
             return NULL;
-    ls_plugin_graph view = {nodes, c->node_count, c->outputs.items, c->outputs.length};
+    ls_plugin_graph view = {nodes, c->node_count, c->outputs.items, c->outputs.length, sizeof view};
     return nodes ? ls_arena_copy(arena, &view, 1, sizeof view) : NULL;
 }
 
