@@ -62,6 +62,8 @@ static bool compare_route(comparison *calls, route way) {
         agrees = compare(calls, (call_mode){0, way, stepping, side});
     if (agrees && b->is_fenced)
         agrees = compare(calls, (call_mode){0, way, 0, FENCE_BEFORE});
+    if (agrees && b->is_fenced && b->supports && b->supports->slack > 0)
+        agrees = compare(calls, (call_mode){0, way, 0, FENCE_READ_ONLY});
     if (agrees && b->is_fenced && backend_setting(b, c, SETTING_OFFSET) > 0)
         agrees = compare(calls, (call_mode){0, way, 0, FENCE_NONE});
     return agrees;

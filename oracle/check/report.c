@@ -186,7 +186,9 @@ void report_verdict(FILE *out, const char *path, const verdict *v) {
         print_difference(out, v);
     if (v->rival_note[0])
         fprintf(out, "  %s\n", v->rival_note);
-    if (v->outcome == OUTCOME_CRASH && v->by.fence)
+    if (v->outcome == OUTCOME_CRASH && v->by.fence == FENCE_READ_ONLY)
+        fputs("  the slack after each buffer was read-only\n", out);
+    else if (v->outcome == OUTCOME_CRASH && v->by.fence)
         fprintf(out, "  each buffer %s an inaccessible page\n",
                 v->by.fence == FENCE_AFTER ? "ended at" : "started after");
     if (v->outcome == OUTCOME_UNJUDGED)

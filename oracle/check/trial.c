@@ -118,6 +118,8 @@ static bool accuse_of_error(trial *t, const actor *by, backend_status status, co
         kind = MISMATCH_CHANGED_INPUT;
     else if (status == BACKEND_WRONG_SHAPE)
         kind = MISMATCH_WRONG_SHAPE;
+    else if (status == BACKEND_UNWRITTEN)
+        kind = MISMATCH_UNWRITTEN;
     if (status == BACKEND_ERROR)
         verdict_set(v, OUTCOME_DIVERGENCE, "it refuses a well-formed graph with %s: %s",
                     ls_status_name(error->kind), error->message);
