@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/types.h"
 
 static int64_t spell_axis(dice *d, int64_t axis, int rank) {
     return chance(d, 20) ? axis - rank : axis;
@@ -47,11 +48,26 @@ static int64_t random_index_along(dice *d, ls_key key, const ls_attrs *attrs, in
     return (is_low ? margin : extent - margin) - (chance(d, 30) ? extent : 0);
 }
 
+/* A cast to the type that its parent has already is rare. */
+static ls_type random_given_type(draft *d, ls_op op, ls_type from) {
+    ls_type_set types = given_types(d->profile, op);
+    if (types & d->profile->favoured_types && chance(d->dice, 85))
+        types &= d->profile->favoured_types;
+    else if (types != LS_ONLY(from) && chance(d->dice, 95))
+        types &= ~LS_ONLY(from);
+    return random_type(d->dice, types);
+}
+
+static int64_t random_block(dice *d) {
+    static const int64_t usual[] = {2, 4, 8, 16, 32, 32, 32, 64, 128, 256};
+    return chance(d, 55) ? RANDOM_ITEM(d, usual) : random_extent(d, 40);
+}
+
 static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *from) {
     ls_rule rule = ls_ops[op].rule;
     switch (ls_keys[key].kind) {
     case LS_KIND_WORD:
-        return (ls_value){.word = random_word(d)};
+        return (ls_value){.word = random_word(d, (domain){LS_F32})};
     case LS_KIND_FLAG:
         return (ls_value){.integer = chance(d->dice, 50)};
     case LS_KIND_AXES:
@@ -63,8 +79,9 @@ static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *fro
         return (ls_value){.list = draft_extents(d, &shape)};
     }
     case LS_KIND_TYPE:
+        return (ls_value){.integer = random_given_type(d, op, from->type)};
     case LS_KIND_LENGTH:
-        return (ls_value){.integer = key == LS_KEY_BLOCK};
+        return (ls_value){.integer = random_block(d->dice)};
     case LS_KIND_INDEX:
         return (ls_value){{0}}; // An index is drawn later, once the axis is known.
     case LS_KIND_AXIS:

@@ -34,6 +34,7 @@ static bool draw_shapes(draft *d, const case_node *node, ls_shape *shapes, size_
         bool fits = true;
         for (size_t i = first; i < count; i++) {
             shapes[i] = related_shape(d, shapes, i);
+            shapes[i].type = shapes[0].type;
             fits &= cells_in(&shapes[i]) <= d->tensor_cells &&
                     ls_shape_check_limits(&shapes[i], NULL) == LS_OK;
         }
@@ -64,7 +65,7 @@ int64_t add_composite(draft *d, ls_op op, int64_t parent) {
     bool is_wired = true;
     parents[0] = parent;
     for (size_t i = 1; is_wired && i < node.parents.length; i++) {
-        parents[i] = add_random_source(d, &shapes[i]);
+        parents[i] = add_typed_source(d, &shapes[i], shapes[i].type);
         is_wired = parents[i] >= 0;
     }
     int64_t id = is_wired ? draft_add(d, &node) : -1;

@@ -108,6 +108,9 @@ int64_t draft_add(draft *d, const case_node *node) {
          (!profile_allows(d->profile, node->op) || draft_op_count(d) == d->profile->most_ops)) ||
         intend(node, id, d->shapes, &d->shapes[id]) != LS_OK)
         return -1;
+    if (ls_op_takes(node->op, LS_KEY_TYPE) &&
+        ls_types_have(d->profile->excluded_types, ls_attrs_type(&node->attrs)))
+        return -1;
     // Lockstep runs those nodes of a template that a plugin has no kernel for.
     bool is_taken = is_supported(d, node, &d->shapes[id]);
     if (!is_taken && !(d->profile->template_text && d->profile->supports->has_kernels))

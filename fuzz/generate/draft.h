@@ -20,8 +20,9 @@ typedef struct draft draft;
 
 /* What a fuzz target wants of its cases. */
 typedef struct profile {
-    bool (*allows)(ls_op op); /* Whether an op may be used. It is not asked about sources. */
-    op_set excluded;          /* The ops that the user does not want. */
+    bool (*allows)(ls_op op);   /* Whether an op may be used. It is not asked about sources. */
+    op_set excluded;            /* The ops that the user does not want. */
+    ls_type_set excluded_types; /* Nor these types, but as the condition of a `where`. */
     int most_ops;
     int special_percent;     /* The share of the drawn words that are special. */
     int cancelling_percent;  /* The share of the sources that are hard to sum. */
@@ -35,6 +36,7 @@ typedef struct profile {
     op_set shunned; /* The ops that have failed so often that they would hide the others. */
     float least_value, most_value; /* The range of the inputs, unless both are 0. */
     op_set favoured;               /* The ops that have not been judged yet. */
+    ls_type_set favoured_types;    /* The same for types. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 
@@ -52,12 +54,19 @@ struct draft {
     test_case *c;
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
+    ls_type type;         /* The main type: that of a new source which no op has a say in. */
     int64_t tensor_cells; /* The most cells that one node may have. */
     double matmul_terms;  /* The terms of all its matmuls together. */
     bool has_backend_op;  /* Some op is one that the backend runs itself. */
     bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
+    ls_type recent_types[4];
 };
+
+/* Whether a node is a source whose data the generator draws. A template's consts are its own. */
+static inline bool has_free_data(const draft *d, const case_node *node) {
+    return ls_op_is_bound(node->op) || (node->op == LS_OP_CONST && !d->profile->template_text);
+}
 
 /* The most cells for one tensor: usually a few hundred, and now and then past the fork size. */
 int64_t random_budget(dice *d);

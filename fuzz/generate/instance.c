@@ -4,18 +4,17 @@
 #include "fuzz/generate/large.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/ties.h"
+#include "oracle/case/edit.h"
 #include "oracle/case/template.h"
 
 #include <math.h>
 
-enum {
-    MOST_EXTENTS = DRAFT_MOST_NODES * LS_MAX_RANK,
-};
-
 /* The template's dims, and the value that each is to have. */
 typedef struct resizing {
     const test_case *pattern;
-    int64_t values[MOST_EXTENTS];
+    const tie *ties;
+    int64_t values[MOST_DIMS];
 } resizing;
 
 static ls_list extents_of(const case_node *node) {
@@ -35,6 +34,20 @@ static bool is_pinned(const case_dim *dim) {
     return least_value(dim) + dim->multiple > dim->most;
 }
 
+/* A dim, narrowed to the values that its followers allow. */
+static case_dim dim_at(const resizing *map, size_t index) {
+    case_dim dim = map->pattern->dims[index];
+    for (int64_t own = dim.multiple;
+         map->ties[index].multiple && dim.multiple % map->ties[index].multiple;)
+        dim.multiple += own;
+    return dim;
+}
+
+static bool is_drawn(const resizing *map, size_t index) {
+    case_dim dim = dim_at(map, index);
+    return map->ties[index].ratio == 0 && !is_pinned(&dim);
+}
+
 /*
  * A value that the dim allows, near `extent`. An extent that is too large wraps round to the least
  * value, so that the greatest is not drawn nearly every time.
@@ -52,8 +65,12 @@ static void change_extents(draft *d, resizing *map, bool is_fresh) {
     double budget = (double)room;
     size_t first = random_index(d->dice, count + 1);
     for (size_t i = 0; i < count; i++) {
-        const case_dim *dim = &map->pattern->dims[(first + i) % count];
-        int64_t *extent = &map->values[(first + i) % count];
+        size_t index = (first + i) % count;
+        if (map->ties[index].ratio > 0)
+            continue;
+        const case_dim narrowed = dim_at(map, index);
+        const case_dim *dim = &narrowed;
+        int64_t *extent = &map->values[index];
         budget *= (double)unit_of(dim);
         if (is_pinned(dim) || (!is_fresh && chance(d->dice, 70)))
             continue;
@@ -72,27 +89,21 @@ static void change_extents(draft *d, resizing *map, bool is_fresh) {
 /* How the work grows with the dims depends on the graph, so their product is drawn from a wide
  * range, and most drafts are then too large or too small to be kept. */
 static void draw_large_extents(draft *d, resizing *map) {
-    int64_t drawn[MOST_EXTENTS];
+    int64_t drawn[MOST_DIMS];
     size_t count = 0;
     double product = ldexp(d->profile->large_work, (int)random_between(d->dice, -8, 8));
     for (size_t i = 0; i < map->pattern->dim_count; i++) {
-        count += !is_pinned(&map->pattern->dims[i]);
-        product /= is_pinned(&map->pattern->dims[i]) ? fmax((double)map->values[i], 1) : 1;
+        count += is_drawn(map, i);
+        if (!is_drawn(map, i) && map->ties[i].ratio == 0)
+            product /= fmax((double)map->values[i], 1);
     }
     large_extents(d->dice, product, drawn, count);
-    for (size_t i = 0; i < map->pattern->dim_count; i++)
-        if (!is_pinned(&map->pattern->dims[i]))
-            map->values[i] = fitted(&map->pattern->dims[i], drawn[--count]);
-    d->tensor_cells = large_budget(INFINITY);
-}
-
-static ls_list resized(draft *d, const resizing *map, const case_node *node) {
-    int64_t items[LS_MAX_RANK];
-    for (size_t axis = 0; axis < extents_of(node).length; axis++) {
-        const case_dim *dim = case_dim_at(map->pattern, node, axis);
-        items[axis] = dim ? map->values[dim - map->pattern->dims] : extents_of(node).items[axis];
+    for (size_t i = 0; i < map->pattern->dim_count; i++) {
+        case_dim dim = dim_at(map, i);
+        if (is_drawn(map, i))
+            map->values[i] = fitted(&dim, drawn[--count]);
     }
-    return draft_list(d, items, extents_of(node).length);
+    d->tensor_cells = large_budget(INFINITY);
 }
 
 static void draw_data(draft *d, case_node *node, const case_node *old) {
@@ -100,17 +111,17 @@ static void draw_data(draft *d, case_node *node, const case_node *old) {
     if (intended_shape(extents_of(node), &shape) != LS_OK)
         return;
     int64_t cells = cells_in(&shape);
-    node->data = old && chance(d->dice, 80) ? old->data : random_data(d, cells);
+    node->data = old && chance(d->dice, 80) ? old->data : random_data(d, node->values, cells);
     refit_data(d, &node->data, cells);
     if (old && chance(d->dice, 30))
-        patch_data(d, &node->data, cells);
+        patch_data(d, node->values, &node->data, cells);
 }
 
 bool draw_instance(draft *d, const test_case *old) {
     const test_case *pattern = template_of(d->profile->template_text);
     if (old && !is_instance_of(old, pattern))
         old = NULL;
-    resizing map = {pattern};
+    resizing map = {pattern, ties_of(d->profile->template_text)};
     for (size_t i = 0; i < pattern->dim_count; i++)
         map.values[i] = dim_in_instance(old ? old : pattern, pattern, &pattern->dims[i]);
     // The template's own extents are sure to fit together, whatever it reshapes.
@@ -120,12 +131,18 @@ bool draw_instance(draft *d, const test_case *old) {
         change_extents(d, &map, !old);
     else
         d->tensor_cells = DRAFT_MOST_CELLS;
+    follow_ties(map.ties, pattern->dim_count, map.values);
+    for (size_t i = 0; i < pattern->dim_count; i++)
+        if (map.ties[i].ratio > 0 && !dim_allows(&pattern->dims[i], map.values[i]))
+            return false;
 
     for (size_t id = 0; id < pattern->node_count; id++) {
         case_node node = pattern->nodes[id];
         node.has_declared = false;
+        int64_t items[LS_MAX_RANK];
         if (ls_op_takes(node.op, LS_KEY_SHAPE))
-            node.attrs.of[LS_KEY_SHAPE].list = resized(d, &map, &node);
+            node.attrs.of[LS_KEY_SHAPE].list =
+                case_keep_list(d->c, extents_for(pattern, &node, map.values, items));
         if (ls_op_is_bound(node.op))
             draw_data(d, &node, old ? &old->nodes[id] : NULL);
         if (draft_add(d, &node) < 0)

@@ -258,6 +258,36 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
     return LS_OK;
 }
 
+static bool is_byte(ls_type type) {
+    return !ls_is_float(type) && ls_types[type].bytes == 1 && type != LS_BOOL;
+}
+
+/* A composite's result comes in with the type of its last step. */
+static ls_status follow_typing(const case_node *node, const ls_shape *shapes, ls_shape *result) {
+    if (ls_op_is_source(node->op)) {
+        result->type = node->values.type;
+        return LS_OK;
+    }
+    ls_typing typing = ls_ops[node->op].typing;
+    ls_type_set seen = 0;
+    for (size_t i = typing == LS_TYPING_SELECTED; i < node->parents.length; i++)
+        seen |= LS_ONLY(shapes[node->parents.items[i]].type);
+    ls_type first = shapes[node->parents.items[0]].type;
+    ls_type last = shapes[node->parents.items[node->parents.length - 1]].type;
+    if (typing == LS_TYPING_EXPANDED)
+        return ls_op_takes_type(node->op, first) ? LS_OK : LS_TYPE_MISMATCH;
+    if (typing == LS_TYPING_WIDENED && is_byte(first) && is_byte(last)) {
+        result->type = LS_I32;
+        return LS_OK;
+    }
+    result->type = typing == LS_TYPING_COMPARED ? LS_BOOL : last;
+    if (typing == LS_TYPING_GIVEN)
+        result->type = ls_attrs_type(&node->attrs);
+    bool fits = seen == LS_ONLY(last) && ls_op_takes_type(node->op, last) &&
+                (typing != LS_TYPING_SELECTED || first == LS_BOOL);
+    return fits ? LS_OK : LS_TYPE_MISMATCH;
+}
+
 static ls_status check_wiring(const case_node *node, size_t id) {
     int64_t extra = (int64_t)node->parents.length - ls_ops[node->op].arity;
     if ((node->op == LS_OP_INPUT) != (id == 0))
@@ -291,6 +321,8 @@ ls_status intend(const case_node *node, size_t id, const ls_shape *shapes, ls_sh
         status = follow_rule(node, shapes, result);
     if (!status)
         status = within_limits(result);
+    if (!status)
+        status = follow_typing(node, shapes, result);
     if (!status && ls_op_is_source(node->op) && !data_fits(&node->data, cells_in(result)))
         status = LS_VALUE_COUNT;
     if (!status && node->has_declared && !same_except(&declared, result, -1))

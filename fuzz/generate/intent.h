@@ -1,6 +1,6 @@
-/* What the generator means a node to be. The two runtimes share their shape rules, so a mistake in
- * those would go unseen. The rules are therefore stated a second time here, with no code in common,
- * and every generated case carries the shapes or the refusal that they give. */
+/* What the generator means a node to be. The two runtimes share their shape and type rules, so a
+ * mistake in those would go unseen. The rules are therefore stated a second time here, with no code
+ * in common, and every generated case carries the shapes or the refusal that they give. */
 #pragma once
 
 #include "lib/ir/infer.h"
@@ -19,7 +19,7 @@ int64_t cells_in(const ls_shape *shape);
 ls_status intended_shape(ls_list extents, ls_shape *shape);
 
 /* The refusal of `node` when it stands at `id`, after well-formed nodes of `shapes`; or LS_OK and
- * its shape. */
+ * its shape and type. */
 ls_status intend(const case_node *node, size_t id, const ls_shape *shapes, ls_shape *result);
 
 /* Whether the case expects just the refusal that these rules give it, or none if they give none. */

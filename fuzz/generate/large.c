@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/types.h"
 #include "oracle/check/cost.h"
 
 #include <math.h>
@@ -86,12 +87,12 @@ static ls_shape large_shape(dice *d, double cells) {
 }
 
 /* Now and then the matrix is stored the other way round, and an op transposes it. */
-static int64_t add_matrix(draft *d, ls_shape batch, int64_t rows, int64_t columns) {
+static int64_t add_matrix(draft *d, ls_shape batch, int64_t rows, int64_t columns, ls_type type) {
     bool is_swapped = profile_allows(d->profile, LS_OP_SWAP) && chance(d->dice, 15);
     ls_shape shape = batch;
     shape.extents[shape.rank++] = is_swapped ? columns : rows;
     shape.extents[shape.rank++] = is_swapped ? rows : columns;
-    int64_t source = add_random_source(d, &shape);
+    int64_t source = add_typed_source(d, &shape, type);
     if (source < 0 || !is_swapped)
         return source;
     return draft_add(d, &(case_node){.op = LS_OP_SWAP,
@@ -107,8 +108,11 @@ static bool start_matmul(draft *d) {
     int64_t extents[3];
     large_extents(d->dice, terms, extents, 3);
     int64_t parents[2];
-    parents[0] = add_matrix(d, batch, extents[0], extents[1]);
-    parents[1] = add_matrix(d, chance(d->dice, 60) ? batch : (ls_shape){0}, extents[1], extents[2]);
+    ls_type left = random_lead(d, LS_OP_MATMUL);
+    ls_type right = random_type(d->dice, partner_types(d->profile, LS_OP_MATMUL, 1, left));
+    parents[0] = add_matrix(d, batch, extents[0], extents[1], left);
+    parents[1] =
+        add_matrix(d, chance(d->dice, 60) ? batch : (ls_shape){0}, extents[1], extents[2], right);
     return parents[0] >= 0 && parents[1] >= 0 && add_op_on(d, LS_OP_MATMUL, parents, 2) >= 0;
 }
 
@@ -125,7 +129,7 @@ static void start(draft *d) {
     } else {
         double cells = fmin(d->profile->large_work / 4, LARGE_MOST_CELLS);
         ls_shape shape = large_shape(d->dice, chance(d->dice, 60) ? cells : cells / 2);
-        has_op = add_random_source(d, &shape) == 0 && add_op(d, op, 0) >= 0;
+        has_op = add_typed_source(d, &shape, random_lead(d, op)) == 0 && add_op(d, op, 0) >= 0;
     }
     if (!has_op)
         d->c->node_count = 0;
@@ -133,10 +137,11 @@ static void start(draft *d) {
         add_random_ops(d, (int)random_between(d->dice, 1, 3));
 }
 
-static bool is_moderate(const case_data *data) {
+static bool is_moderate(const case_data *data, ls_type type) {
+    float most = (float)fmin(0x1p20, sqrt(sqrt(ls_types[type].most)));
     for (size_t i = 0; i < data->words.length; i++) {
         float size = fabsf(data->words.items[i]);
-        if (size != 0 && !(size >= 0x1p-20F && size <= 0x1p20F))
+        if (size != 0 && !(size >= 0x1p-20F && size <= most))
             return false;
     }
     return data->kind != DATA_BITS;
@@ -144,8 +149,8 @@ static bool is_moderate(const case_data *data) {
 
 void moderate_data(draft *d) {
     for (case_node *node = d->c->nodes; node < d->c->nodes + d->c->node_count; node++) {
-        bool is_fixed = node->op == LS_OP_CONST && d->profile->template_text;
-        if (ls_op_is_source(node->op) && !is_fixed && !is_moderate(&node->data))
+        ls_type type = node->values.type;
+        if (has_free_data(d, node) && ls_is_float(type) && !is_moderate(&node->data, type))
             node->data = (case_data){DATA_UNIFORM, .seed = random_bits(d->dice) >> 40,
                                      node->data.patch_count, node->data.patches};
     }

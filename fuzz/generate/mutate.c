@@ -1,5 +1,6 @@
 #include "fuzz/generate/mutate.h"
 
+#include "fuzz/generate/conversions.h"
 #include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/large.h"
@@ -11,6 +12,7 @@
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/spoil.h"
+#include "fuzz/generate/types.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/decode.h"
 #include "oracle/support/status.h"
@@ -70,6 +72,8 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     // For a target that is about words, most edits are of words.
     if (chance(d->dice, d->profile->special_percent / 2))
         change = chance(d->dice, 50) ? EDIT_PATCH : EDIT_DATA;
+    if (old->node_count > 0 && profile_takes_type(d->profile, old->nodes[0].values.type))
+        d->type = old->nodes[0].values.type;
     replay(d, old, donor ? EDIT_NOTHING : change);
     if (donor)
         replay(d, donor, EDIT_NOTHING);
@@ -87,10 +91,10 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
-static int64_t add_stretched_source(draft *d, const ls_shape *shape) {
+static int64_t add_stretched_source(draft *d, const ls_shape *shape, ls_type type) {
     ls_shape own =
         chance(d->dice, 50) ? (ls_shape){0} : narrowed_shape(d->dice, shape, d->tensor_cells);
-    int64_t source = add_random_source(d, &own);
+    int64_t source = add_typed_source(d, &own, type);
     case_node node = {.op = LS_OP_BROADCAST_TO, .parents = draft_list(d, &source, 1)};
     node.attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape);
     return source < 0 ? -1 : draft_add(d, &node);
@@ -106,8 +110,10 @@ static int64_t start_chain(draft *d, const ls_shape *shape) {
         chance(d->dice, 60))
         return add_random_source(d, shape);
     int64_t parents[LS_MOST_ELEMENTWISE_PARENTS];
-    for (int i = 0; i < ls_ops[op].arity; i++)
-        if ((parents[i] = add_stretched_source(d, shape)) < 0)
+    ls_type lead = random_lead(d, op);
+    for (size_t i = 0; i < (size_t)ls_ops[op].arity; i++)
+        if ((parents[i] =
+                 add_stretched_source(d, shape, i < ls_op_typed_parent(op) ? LS_BOOL : lead)) < 0)
             return -1;
     return add_op_on(d, op, parents, (size_t)ls_ops[op].arity);
 }
@@ -115,6 +121,7 @@ static int64_t start_chain(draft *d, const ls_shape *shape) {
 /* Adds many short independent chains, so that one slow compilation tests them all. */
 static void start_many(draft *d) {
     for (int chain = 0; chain < SLOW_CHAINS; chain++) {
+        draw_main_type(d);
         ls_shape shape = random_shape(d->dice, d->tensor_cells / 2);
         int64_t last = start_chain(d, &shape);
         for (int64_t ops = random_between(d->dice, 1, 4); last >= 0 && ops > 0; ops--) {
@@ -155,26 +162,30 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
         for (setting key = 0; key < SETTING_TOTAL; key++)
             draw_setting(d, key);
     } else {
+        draw_main_type(d);
         if (old && !outgrows)
             edit_case(d, old, donor);
         else
             start_case(d);
         draft_seal(d);
-        if (!d->profile->supports && d->c->node_count > 0 &&
-            chance(d->dice, d->profile->spoiled_percent))
-            spoil(d);
     }
+    aim_at_conversions(d, old && !outgrows ? 15 : 85);
+    avoid_i64_overflow(d);
+    if (!d->profile->template_text && !d->profile->supports && d->c->node_count > 0 &&
+        chance(d->dice, d->profile->spoiled_percent))
+        spoil(d);
     if (d->c->node_count == 0 || draft_work(d) < d->profile->large_work / LARGE_SLACK)
         return false;
     if (d->profile->large_work > 0 && d->matmul_terms > 0)
         moderate_data(d);
-    keep_in_range(d);
+    if (!keep_in_range(d))
+        return false;
     draw_layouts(d);
     const support *s = d->profile->supports;
     for (setting key = 0; s && key < SETTING_TOTAL; key++)
         if (!(s->settings >> key & 1))
             d->c->settings[key] = key == SETTING_THREADS ? 1 : setting_table[key].unset;
-    return suits_backend(d);
+    return suits_backend(d) && !has_types_of(d->c, d->profile->excluded_types);
 }
 
 static char *write_mutant(const profile *wanted, dice *d, const test_case *old,

@@ -3,9 +3,10 @@
 #include "fuzz/generate/attributes.h"
 #include "fuzz/generate/composites.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/quantised.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
-#include "fuzz/generate/words.h"
+#include "fuzz/generate/types.h"
 
 enum {
     MOST_PARTS = 6, /* The most parents of a concat. */
@@ -21,6 +22,7 @@ ls_op random_op(draft *d) {
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
+            (takes_lead(d->profile, op, d->type) || chance(d->dice, 10)) &&
             (!ops_have(d->profile->shunned, op) || chance(d->dice, 10)))
             return op;
     }
@@ -29,6 +31,16 @@ ls_op random_op(draft *d) {
 int64_t random_parent(draft *d) {
     int64_t last = (int64_t)d->c->node_count - 1;
     return chance(d->dice, 65) ? last : random_between(d->dice, 0, last);
+}
+
+int64_t add_operand(draft *d, ls_op op, size_t parent, ls_type lead, const ls_shape *shape) {
+    return add_typed_source(d, shape,
+                            random_type(d->dice, partner_types(d->profile, op, parent, lead)));
+}
+
+void shuffle_operands(draft *d, ls_op op, int64_t *parents, size_t count) {
+    size_t first = ls_op_typed_parent(op);
+    shuffle(d->dice, parents + first, count - first);
 }
 
 int64_t add_op_on(draft *d, ls_op op, const int64_t *parents, size_t count) {
@@ -90,13 +102,55 @@ static bool add_partner(draft *d, case_node *node, int64_t *parents) {
             return true;
     }
     ls_shape shape = partner_shape(d, node, &d->shapes[parents[0]]);
-    *partner = add_random_source(d, &shape);
+    *partner =
+        add_operand(d, node->op, node->parents.length - 1, d->shapes[parents[0]].type, &shape);
     return *partner >= 0;
 }
 
-int64_t add_op(draft *d, ls_op op, int64_t parent) {
-    if (ls_op_is_composite(op))
-        return add_composite(d, op, parent);
+/* The condition is mostly a comparison of the parent, as in a mask or a leaky relu. */
+static int64_t add_condition(draft *d, int64_t parent, const ls_shape *shape) {
+    static const ls_op comparisons[] = {LS_OP_LESS, LS_OP_LESS_EQUAL, LS_OP_EQUAL};
+    size_t node_count = d->c->node_count;
+    if (chance(d->dice, 50)) {
+        int64_t sides[] = {parent, add_typed_source(d, shape, d->shapes[parent].type)};
+        int64_t id = add_op_on(d, RANDOM_ITEM(d->dice, comparisons), sides, 2);
+        if (id >= 0)
+            return id;
+        d->c->node_count = node_count;
+    }
+    return add_typed_source(d, shape, LS_BOOL);
+}
+
+/* A parent that is bool is mostly the condition, and any other is one of the choices. */
+static int64_t add_selection(draft *d, ls_op op, int64_t parent) {
+    const ls_shape *own = &d->shapes[parent];
+    ls_shape shapes[2];
+    for (size_t i = 0; i < 2; i++)
+        shapes[i] = chance(d->dice, 50) ? *own : narrowed_shape(d->dice, own, d->tensor_cells);
+    int64_t parents[] = {parent, parent, -1};
+    ls_type lead = own->type;
+    if (lead == LS_BOOL && (!takes_lead(d->profile, op, lead) || chance(d->dice, 80))) {
+        lead = random_lead(d, op);
+        parents[1] = add_typed_source(d, &shapes[0], lead);
+    } else {
+        parents[0] = add_condition(d, parent, &shapes[0]);
+    }
+    parents[2] = add_typed_source(d, &shapes[1], lead);
+    shuffle_operands(d, op, parents, 3);
+    return parents[0] < 0 ? -1 : add_op_on(d, op, parents, 3);
+}
+
+/* The types of a left factor that can multiply this right one. */
+static ls_type_set left_factor_types(const draft *d, ls_op op, ls_type right) {
+    ls_type_set types = 0;
+    FOR_EACH_TYPE (type)
+        if (takes_lead(d->profile, op, type) &&
+            ls_types_have(partner_types(d->profile, op, 1, type), right))
+            types |= LS_ONLY(type);
+    return types;
+}
+
+static int64_t add_primitive(draft *d, ls_op op, int64_t parent) {
     size_t count = (size_t)ls_ops[op].arity;
     bool is_variadic = ls_ops[op].optional_parents == LS_ANY_NUMBER;
     if ((count != 1 || is_variadic) && !ls_op_is_elementwise(op) && d->shapes[parent].rank == 0)
@@ -108,20 +162,47 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
     case_node node = {.op = op, .parents = {1, parents}};
     node.attrs = random_attrs(d, op, &d->shapes[parent]);
 
-    size_t node_count = d->c->node_count;
     bool wired = true;
     bool is_product = ls_ops[op].rule == LS_RULE_MATMUL;
-    if (is_product && chance(d->dice, 40)) {
+    ls_type_set left_types =
+        is_product && chance(d->dice, 40) ? left_factor_types(d, op, d->shapes[parent].type) : 0;
+    if (left_types) {
         ls_shape shape = factor_shape(d, &d->shapes[parent], true);
         parents[node.parents.length++] = parent;
-        parents[0] = add_random_source(d, &shape);
+        parents[0] = add_typed_source(d, &shape, random_type(d->dice, left_types));
         wired = parents[0] >= 0;
     }
     while (wired && node.parents.length < count)
         wired = add_partner(d, &node, parents);
     if (!is_product)
         shuffle(d->dice, parents, count);
-    int64_t id = wired ? draft_add(d, &node) : -1;
+    return wired ? draft_add(d, &node) : -1;
+}
+
+/* Returns a node that the op takes: `parent`, a cast of it, an earlier node, or else -1. */
+static int64_t suitable_parent(draft *d, ls_op op, int64_t parent) {
+    ls_type type = d->shapes[parent].type;
+    if (takes_lead(d->profile, op, type) || (type == LS_BOOL && ls_op_typed_parent(op) > 0))
+        return parent;
+    case_node cast = {.op = LS_OP_CAST, .parents = draft_list(d, &parent, 1)};
+    cast.attrs.of[LS_KEY_TYPE].integer = random_lead(d, op);
+    int64_t id = chance(d->dice, 60) ? draft_add(d, &cast) : -1;
+    for (int64_t other = (int64_t)d->c->node_count - 1; id < 0 && other >= 0; other--)
+        id = takes_lead(d->profile, op, d->shapes[other].type) ? other : -1;
+    return id < 0 ? add_typed_source(d, &d->shapes[parent], ls_attrs_type(&cast.attrs)) : id;
+}
+
+int64_t add_op(draft *d, ls_op op, int64_t parent) {
+    if (!takes_lead(d->profile, op, d->shapes[parent].type) && !lead_types(d->profile, op))
+        return -1;
+    size_t node_count = d->c->node_count;
+    int64_t id = suitable_parent(d, op, parent);
+    if (id >= 0 && ls_ops[op].typing == LS_TYPING_EXPANDED)
+        id = add_quantisation(d, op, id);
+    else if (id >= 0 && ls_ops[op].typing == LS_TYPING_SELECTED)
+        id = add_selection(d, op, id);
+    else if (id >= 0)
+        id = ls_op_is_composite(op) ? add_composite(d, op, id) : add_primitive(d, op, id);
     if (id < 0)
         d->c->node_count = node_count;
     return id;
@@ -169,9 +250,10 @@ bool start_foldable(draft *d) {
         return false;
     ls_shape row = {1, {random_between(d->dice, 7, 40)}};
     int64_t parents[] = {0, 1};
-    add_source(d, &row, false, (case_data){DATA_CYCLE, .words = class_words()});
-    add_source(d, chance(d->dice, 75) ? &(ls_shape){0} : &row, chance(d->dice, 80),
-               identity_data(d));
+    domain values = {random_lead(d, op)};
+    add_source(d, &row, values, false, class_data(d, values));
+    add_source(d, chance(d->dice, 75) ? &(ls_shape){0} : &row, values, chance(d->dice, 80),
+               identity_data(d, values));
     shuffle(d->dice, parents, 2);
     add_op_on(d, op, parents, 2);
     add_random_ops(d, chance(d->dice, 30));

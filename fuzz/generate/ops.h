@@ -3,18 +3,25 @@
 
 #include "fuzz/generate/draft.h"
 
-/* Draws an op that the profile allows. */
+/* Draws an op that the profile allows, and mostly one that takes the draft's main type. */
 ls_op random_op(draft *d);
 
 /* Draws a node of the draft, which must have one. It is mostly the last, so that chains form. */
 int64_t random_parent(draft *d);
 
+/* Shuffles those parents of an elementwise op that have the same role. */
+void shuffle_operands(draft *d, ls_op op, int64_t *parents, size_t count);
+
 /* These return the new node's id, or -1 and leave the draft as it was. */
+
+/* Adds a source whose type suits that parent of the op, beside that lead (see types.h). */
+int64_t add_operand(draft *d, ls_op op, size_t parent, ls_type lead, const ls_shape *shape);
 
 /* Adds the op on exactly these parents, with random attributes. */
 int64_t add_op_on(draft *d, ls_op op, const int64_t *parents, size_t count);
 
-/* Adds the op on `parent`, and finds or adds the other parents that it needs. */
+/* Adds the op on `parent`, and finds or adds the other parents that it needs. If the op does not
+ * take the parent's type, it gets a cast of the parent, or another node. */
 int64_t add_op(draft *d, ls_op op, int64_t parent);
 
 /* Adds up to `count` random ops. */

@@ -1,9 +1,9 @@
 #include "fuzz/generate/range.h"
 
+#include "fuzz/generate/edges.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/sources.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
@@ -11,49 +11,75 @@ enum {
     SUBSTITUTE_WORDS = 23, /* a prime, so that a cycle of them visits every vector lane */
 };
 
+static bool takes_cell(const support *s, ls_type type, float cell) {
+    return supports_word(s, cell) && !(s->excludes & LS_NO_SUBNORMALS && cell != 0 &&
+                                       fabsf(cell) < ls_types[type].least_normal);
+}
+
 /*
  * Draws a word in the range, and often one of its ends, where a kernel is most likely to be wrong.
+ * If the domain has no word in the range, the one that is returned is outside it.
  */
-static float word_in_range(draft *d, const support *s) {
-    double least = fmaxf(s->least, -FLT_MAX);
-    double most = fminf(s->most, FLT_MAX);
-    for (int try = 0; try < TRIES; try++) {
+static float word_in_range(draft *d, const support *s, domain values) {
+    double least = fmax(s->least, least_in(values));
+    double most = fmin(s->most, most_in(values));
+    for (int try = 0; try < (values.type == LS_F32 ? TRIES : 4 * TRIES); try++) {
         double share = chance(d->dice, 25) ? chance(d->dice, 50)
                                            : (double)(random_bits(d->dice) >> 11) * 0x1p-53;
-        float word = chance(d->dice, 60) ? random_word(d) : (float)(least + share * (most - least));
-        if (supports_word(s, word))
+        // Nearly all of a short type's whole range would overflow in the first op.
+        bool is_drawn =
+            chance(d->dice, values.type != LS_F32 && most - least > most_in(values) ? 95 : 60);
+        float word = is_drawn ? random_word(d, values)
+                              : domain_nearest(values, least + share * (most - least));
+        if (takes_cell(s, values.type, word))
             return word;
     }
-    return (float)most;
+    return domain_nearest(values, most);
 }
 
-static void fit_data(draft *d, const support *s, case_data *data, int64_t cells) {
-    bool is_kept = data->kind == DATA_LISTED || data->kind == DATA_CYCLE ||
-                   (data->kind == DATA_UNIFORM && s->least <= -1 && s->most >= 1) ||
-                   (data->kind == DATA_IOTA && s->least <= 0 && s->most >= (float)cells);
-    size_t length = is_kept ? data->words.length : SUBSTITUTE_WORDS;
-    float *words = draft_new(d, length, sizeof *words);
-    for (size_t i = 0; i < length; i++)
-        words[i] = is_kept && supports_word(s, data->words.items[i]) ? data->words.items[i]
-                                                                     : word_in_range(d, s);
-    patch *patches = draft_new(d, data->patch_count, sizeof *patches);
-    for (size_t i = 0; i < data->patch_count; i++) {
-        patches[i] = data->patches[i];
-        if (!supports_word(s, patches[i].word))
-            patches[i].word = word_in_range(d, s);
-    }
-    *data = (case_data){is_kept ? data->kind : DATA_CYCLE,
-                        {length, words},
-                        is_kept ? data->seed : 0,
-                        data->patch_count,
-                        patches};
+static bool is_recipe_in_range(const support *s, const case_node *source, int64_t cells) {
+    domain values = source->values;
+    data_kind kind = source->data.kind;
+    if (kind == DATA_LISTED || kind == DATA_CYCLE)
+        return true;
+    if (s->excludes & LS_NO_SUBNORMALS && !is_plain_f32(values) &&
+        (values.has_range || values.type != LS_BF16))
+        return false;
+    if (values.has_range)
+        return s->least <= values.least && s->most >= values.most;
+    if (kind == DATA_IOTA)
+        return values.type == LS_F32 && s->least <= 0 && s->most >= (float)cells;
+    return kind == DATA_UNIFORM && s->least <= -1 && s->most >= 1;
 }
 
-void keep_in_range(draft *d) {
+static bool fit_word(draft *d, const support *s, domain values, float *word, bool is_kept) {
+    if (!is_kept || !takes_cell(s, values.type, *word))
+        *word = word_in_range(d, s, values);
+    return takes_cell(s, values.type, *word);
+}
+
+static bool fit_data(draft *d, const support *s, case_node *source, int64_t cells) {
+    case_data *data = &source->data;
+    bool is_kept = is_recipe_in_range(s, source, cells);
+    own_data(d, data);
+    if (!is_kept)
+        *data = (case_data){DATA_CYCLE,
+                            {SUBSTITUTE_WORDS, draft_new(d, SUBSTITUTE_WORDS, sizeof(float))},
+                            .patch_count = data->patch_count,
+                            .patches = data->patches};
+    bool fits = true;
+    for (size_t i = 0; fits && i < data->words.length; i++)
+        fits = fit_word(d, s, source->values, (float *)&data->words.items[i], is_kept);
+    for (size_t i = 0; fits && i < data->patch_count; i++)
+        fits = fit_word(d, s, source->values, (float *)&data->patches[i].word, true);
+    return fits;
+}
+
+bool keep_in_range(draft *d) {
     const profile *wanted = d->profile;
     bool has_range = wanted->least_value != 0 || wanted->most_value != 0;
     if (!has_range && (!wanted->supports || supports_every_word(wanted->supports)))
-        return;
+        return true;
     support range = wanted->supports ? *wanted->supports : support_start();
     const support *s = &range;
     if (has_range) {
@@ -62,7 +88,9 @@ void keep_in_range(draft *d) {
     }
     for (size_t id = 0; id < d->c->node_count; id++) {
         case_node *node = &d->c->nodes[id];
-        if (ls_op_is_bound(node->op) || (node->op == LS_OP_CONST && !d->profile->template_text))
-            fit_data(d, s, &node->data, cells_in(&d->shapes[id]));
+        if (has_free_data(d, node) && ls_is_float(node->values.type) &&
+            !fit_data(d, s, node, cells_in(&d->shapes[id])))
+            return false;
     }
+    return true;
 }

@@ -3,6 +3,6 @@
 
 #include "fuzz/generate/draft.h"
 
-/* Replaces each word that the profile's backend does not take, or that is outside its range, in all
- * sources but a template's consts. */
-void keep_in_range(draft *d);
+/* Replaces each float that the profile's backend does not take, or that is outside its range, in
+ * all sources but a template's consts. Returns false if some source has no word in the range. */
+bool keep_in_range(draft *d);

@@ -4,6 +4,7 @@
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/types.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ typedef struct replayer {
     edit change;
     size_t victim;
     int64_t old_extent, new_extent;   /* These differ only for EDIT_EXTENT. */
+    ls_type old_type, new_type;       /* These differ only for EDIT_TYPE. */
     int64_t new_id[DRAFT_MOST_NODES]; /* Each old node's id in the draft, or -1 if it is gone. */
     bool is_read[DRAFT_MOST_NODES];
 } replayer;
@@ -33,6 +35,11 @@ static void choose_victim(replayer *r) {
         r->victim = (r->victim + 1) % r->count;
 
     const case_node *node = &r->old->nodes[r->victim];
+    if (r->change == EDIT_TYPE) {
+        draw_main_type(r->d);
+        r->old_type = node->values.type;
+        r->new_type = r->d->type;
+    }
     ls_list extents = node->attrs.of[LS_KEY_SHAPE].list;
     if (r->change != EDIT_EXTENT || !ls_op_is_source(node->op) || extents.length == 0)
         return;
@@ -59,6 +66,16 @@ static void change_rank(dice *d, ls_shape *shape) {
     }
 }
 
+/* A seed may have a type that the profile does not. A bool may be the condition of a `where`. */
+static domain replay_domain(const replayer *r, domain old) {
+    draft *d = r->d;
+    if (old.type == r->old_type && old.type != r->new_type)
+        return random_domain(d, r->new_type);
+    bool is_kept = old.type == d->type || profile_takes_type(d->profile, old.type) ||
+                   (old.type == LS_BOOL && profile_allows(d->profile, LS_OP_WHERE));
+    return is_kept ? old : random_domain(d, d->type);
+}
+
 static int64_t replay_source(replayer *r, const case_node *old, edit change) {
     draft *d = r->d;
     ls_shape shape;
@@ -74,11 +91,18 @@ static int64_t replay_source(replayer *r, const case_node *old, edit change) {
     shrink_shape(&shape, d->tensor_cells);
 
     int64_t cells = cells_in(&shape);
-    case_data data = change == EDIT_DATA ? random_data(d, cells) : old->data;
+    domain values = replay_domain(r, old->values);
+    bool is_retyped = !domains_equal(values, old->values);
+    bool is_redrawn =
+        change == EDIT_DATA || (is_retyped && (old->data.kind == DATA_FILE || chance(d->dice, 50)));
+    case_data data = is_redrawn ? random_data(d, values, cells) : old->data;
     refit_data(d, &data, cells);
+    if (is_retyped && !is_redrawn)
+        retype_data(d, &data, old->values.type, values);
     if (change == EDIT_PATCH)
-        patch_data(d, &data, cells);
-    int64_t id = add_source(d, &shape, (old->op == LS_OP_CONST) != (change == EDIT_BINDING), data);
+        patch_data(d, values, &data, cells);
+    int64_t id =
+        add_source(d, &shape, values, (old->op == LS_OP_CONST) != (change == EDIT_BINDING), data);
     if (id >= 0 && layout_is_given(&old->layout) && chance(d->dice, 75))
         d->c->nodes[id].layout = old->layout;
     return id;
@@ -110,7 +134,8 @@ static int64_t replay_op(replayer *r, size_t id, edit change) {
     if (added < 0)
         added = add_op_on(d, op, parents, count);
     if (added < 0)
-        added = add_op(d, op, parents[0]);
+        added = add_op(
+            d, op, parents[ls_op_typed_parent(old->op) < count ? ls_op_typed_parent(old->op) : 0]);
     return added < 0 ? parents[0] : added;
 }
 

@@ -13,6 +13,7 @@ typedef enum edit {
     EDIT_EXTENT,  /* Changes an extent wherever it occurs, so that the shapes still agree. */
     EDIT_AXIS,    /* Adds or removes an axis. */
     EDIT_NARROW,  /* Changes the shape to one that broadcasts to the old one. */
+    EDIT_TYPE,    /* Changes a type wherever it occurs, so that the types still agree. */
     /* Edits of an op. */
     EDIT_OP,
     EDIT_ATTRS,

@@ -1,7 +1,9 @@
 #include "fuzz/generate/sources.h"
 
+#include "fuzz/generate/edges.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/words.h"
+#include "oracle/case/edit.h"
 
 #include <math.h>
 
@@ -13,19 +15,21 @@ enum {
     MOST_SPELLED = 1 << 16,
 };
 
-float random_word(draft *d) {
-    float *recent = &RANDOM_ITEM(d->dice, d->recent);
+float random_word(draft *d, domain values) {
+    size_t slot = random_index(d->dice, COUNT_OF(d->recent));
     if (chance(d->dice, 20))
-        return related_word(d->dice, *recent);
-    *recent = chance(d->dice, d->profile->special_percent) ? special_word(d->dice)
-                                                           : ordinary_word(d->dice);
-    return *recent;
+        return related_cell(d->dice, values,
+                            fitted_cell(values, d->recent_types[slot], d->recent[slot]));
+    d->recent_types[slot] = values.type;
+    d->recent[slot] = chance(d->dice, d->profile->special_percent) ? special_cell(d->dice, values)
+                                                                   : ordinary_cell(d->dice, values);
+    return d->recent[slot];
 }
 
-static word_list random_words(draft *d, size_t length) {
+static word_list random_words(draft *d, domain values, size_t length) {
     float *words = draft_new(d, length, sizeof *words);
     for (size_t i = 0; i < length; i++)
-        words[i] = random_word(d);
+        words[i] = random_word(d, values);
     return (word_list){length, words};
 }
 
@@ -43,7 +47,7 @@ static int64_t random_cell(dice *d, int64_t cells) {
     }
 }
 
-void patch_data(draft *d, case_data *data, int64_t cells) {
+void patch_data(draft *d, domain values, case_data *data, int64_t cells) {
     if (cells == 0)
         return;
     size_t dropped = data->patch_count >= MOST_PATCHES;
@@ -52,7 +56,8 @@ void patch_data(draft *d, case_data *data, int64_t cells) {
     for (size_t i = 0; i < kept; i++)
         patches[i] = data->patches[dropped + i];
     patches[kept].index = random_cell(d->dice, cells);
-    patches[kept].word = chance(d->dice, 70) ? special_word(d->dice) : random_word(d);
+    patches[kept].word =
+        chance(d->dice, 70) ? special_cell(d->dice, values) : random_word(d, values);
     data->patches = patches;
     data->patch_count = kept + 1;
 }
@@ -61,19 +66,26 @@ void patch_data(draft *d, case_data *data, int64_t cells) {
  * Draws terms that are hard to sum: a few at one scale, some with their negations, which leave a
  * tie or nearly one; and others so much smaller that they affect only an exact sum.
  */
-static case_data cancelling_data(draft *d) {
+static case_data cancelling_data(draft *d, domain values) {
     static const int drops[] = {0, 0, 1, 23, 24, 24, 25, 48, 53, 54, 80};
     size_t length = 2 + random_index(d->dice, USUAL_WORDS);
     float *words = draft_new(d, length, sizeof *words);
     int scale = (int)random_between(d->dice, -30, chance(d->dice, 70) ? 30 : 127);
+    int precision = ls_types[values.type].precision;
+    const int narrow_drops[] = {0, 0, 1, precision - 1, precision, precision, precision + 1, 24};
+    if (values.type != LS_F32 && values.type != LS_BF16)
+        scale = (int)random_between(d->dice, -2, ilogb(ls_types[values.type].most) / 2);
     for (size_t i = 0; i < length; i++) {
+        int drop = values.type == LS_F32 ? RANDOM_ITEM(d->dice, drops)
+                                         : RANDOM_ITEM(d->dice, narrow_drops);
         float fraction =
             chance(d->dice, 60) ? 1 : 1 + (float)(random_bits(d->dice) >> 41) * 0x1p-23F;
-        words[i] =
-            ldexpf(chance(d->dice, 30) ? -fraction : fraction, scale - RANDOM_ITEM(d->dice, drops));
+        words[i] = ldexpf(chance(d->dice, 30) ? -fraction : fraction, scale - drop);
         if (i > 0 && chance(d->dice, 25))
             words[i] = -words[random_index(d->dice, i)];
     }
+    for (size_t i = 0; i < length; i++)
+        words[i] = fitted_cell(values, LS_F32, words[i]);
     return (case_data){DATA_CYCLE, .words = {length, words}};
 }
 
@@ -81,39 +93,85 @@ static case_data cancelling_data(draft *d) {
  * Draws data whose sums are exact: small nonzero integers, so that any term which is dropped or
  * doubled shows; or zeros with one other word, which shows where that word is read from.
  */
-static case_data exact_data(draft *d, int64_t cells) {
+static case_data exact_data(draft *d, domain values, int64_t cells) {
     static const size_t lengths[] = {1, 3, 5, 7, 11, 13};
     bool is_one_hot = cells > 0 && chance(d->dice, 20);
     size_t length = is_one_hot ? 1 : RANDOM_ITEM(d->dice, lengths);
     float *words = draft_new(d, length, sizeof *words);
-    for (size_t i = 0; !is_one_hot && i < length; i++)
-        words[i] = (float)(random_between(d->dice, 1, 7) * (chance(d->dice, 35) ? -1 : 1));
+    bool has_signs = least_in(values) < 0;
+    words[0] = domain_nearest(values, 0);
+    for (size_t i = 0; !is_one_hot && i < length; i++) {
+        double size = (double)random_between(d->dice, 1, 7);
+        words[i] = domain_nearest(values, has_signs && chance(d->dice, 35) ? -size : size);
+    }
     case_data data = {DATA_CYCLE, .words = {length, words}};
     if (is_one_hot) {
         patch *hot = draft_new(d, 1, sizeof *hot);
-        *hot =
-            (patch){random_cell(d->dice, cells), chance(d->dice, 60) ? 1 : ordinary_word(d->dice)};
+        *hot = (patch){random_cell(d->dice, cells), chance(d->dice, 60)
+                                                        ? domain_nearest(values, 1)
+                                                        : ordinary_cell(d->dice, values)};
         data.patches = hot;
         data.patch_count = 1;
     }
     return data;
 }
 
-case_data random_data(draft *d, int64_t cells) {
+/*
+ * Draws terms of one sign, whose sums outgrow a narrow accumulator soonest. Floats are near 1, so
+ * that the result still fits its type. Integers are at an end of theirs, as in 255 times -128.
+ */
+static case_data one_sign_data(draft *d, domain values) {
+    size_t length = 1 + 2 * random_index(d->dice, 3);
+    float *words = draft_new(d, length, sizeof *words);
+    bool is_negative = least_in(values) < 0 && chance(d->dice, 40);
+    for (size_t i = 0; i < length; i++) {
+        double step = i == 0 && chance(d->dice, 70) ? 0 : (double)random_between(d->dice, 0, 15);
+        double end = is_negative ? least_in(values) + step : most_in(values) - step;
+        double near_one = (1 - step / 23) * (is_negative ? -1 : 1);
+        words[i] = domain_nearest(values, ls_is_float(values.type) ? near_one : end);
+    }
+    return (case_data){DATA_CYCLE, .words = {length, words}};
+}
+
+case_data class_data(draft *d, domain values) {
+    word_list classes = class_words();
+    if (is_plain_f32(values))
+        return (case_data){DATA_CYCLE, .words = classes};
+    float *words = draft_new(d, classes.length, sizeof *words);
+    for (size_t i = 0; i < classes.length; i++) {
+        double number = classes.items[i];
+        if (fpclassify(classes.items[i]) == FP_SUBNORMAL)
+            number = ls_is_float(values.type) ? 3 * ls_least_subnormal(values.type) : -1;
+        words[i] = domain_nearest(values, number);
+    }
+    return (case_data){DATA_CYCLE, .words = {classes.length, words}};
+}
+
+/* An iota would drown a short float type in overflow, or stay at the end of a float's range. */
+static bool suits_iota(domain values, int64_t cells) {
+    return !ls_is_float(values.type) ||
+           (double)cells * (double)cells * (double)cells <= most_in(values);
+}
+
+case_data random_data(draft *d, domain values, int64_t cells) {
+    if (values.type != LS_F32 && values.type != LS_BOOL &&
+        chance(d->dice, ls_is_float(values.type) ? 10 : 18))
+        return one_sign_data(d, values);
     if (d->is_exact)
-        return exact_data(d, cells);
+        return exact_data(d, values, cells);
     int special = d->profile->special_percent;
     case_data data = {.kind = DATA_UNIFORM};
     if (cells <= 4 && chance(d->dice, 75)) {
-        data = (case_data){DATA_LISTED, .words = random_words(d, (size_t)cells)};
-    } else if (chance(d->dice, d->profile->cancelling_percent)) {
-        data = cancelling_data(d);
+        data = (case_data){DATA_LISTED, .words = random_words(d, values, (size_t)cells)};
+    } else if (ls_is_float(values.type) && chance(d->dice, d->profile->cancelling_percent)) {
+        data = cancelling_data(d, values);
     } else if (chance(d->dice, 6)) {
-        data = (case_data){DATA_CYCLE, .words = class_words()};
+        data = class_data(d, values);
     } else if (chance(d->dice, 10 + special / 2)) {
         size_t most = chance(d->dice, special / 2) ? MOST_WORDS : USUAL_WORDS;
-        data = (case_data){DATA_CYCLE, .words = random_words(d, 1 + random_index(d->dice, most))};
-    } else if (chance(d->dice, 15)) {
+        data = (case_data){DATA_CYCLE,
+                           .words = random_words(d, values, 1 + random_index(d->dice, most))};
+    } else if (chance(d->dice, 15) && suits_iota(values, cells)) {
         data.kind = DATA_IOTA;
     } else {
         data.kind = chance(d->dice, special) ? DATA_BITS : DATA_UNIFORM;
@@ -121,14 +179,27 @@ case_data random_data(draft *d, int64_t cells) {
         data.seed = random_bits(d->dice) >> (chance(d->dice, 15) ? 63 : random_index(d->dice, 48));
     }
     while (data.kind != DATA_LISTED && chance(d->dice, 20 + special / 2))
-        patch_data(d, &data, cells);
+        patch_data(d, values, &data, cells);
     return data;
 }
 
-case_data identity_data(draft *d) {
+case_data identity_data(draft *d, domain values) {
     float *word = draft_new(d, 1, sizeof *word);
-    *word = identity_word(d->dice);
+    *word = fitted_cell(values, LS_F32, identity_word(d->dice));
     return (case_data){DATA_CYCLE, .words = {1, word}};
+}
+
+void own_data(draft *d, case_data *data) {
+    data->words.items = case_keep(d->c, data->words.items, data->words.length, sizeof(float));
+    data->patches = case_keep(d->c, data->patches, data->patch_count, sizeof(patch));
+}
+
+void retype_data(draft *d, case_data *data, ls_type from, domain values) {
+    own_data(d, data);
+    for (size_t i = 0; i < data->words.length; i++)
+        ((float *)data->words.items)[i] = fitted_cell(values, from, data->words.items[i]);
+    for (size_t i = 0; i < data->patch_count; i++)
+        ((patch *)data->patches)[i].word = fitted_cell(values, from, data->patches[i].word);
 }
 
 void refit_data(draft *d, case_data *data, int64_t cells) {
@@ -147,23 +218,40 @@ void refit_data(draft *d, case_data *data, int64_t cells) {
     data->patches = patches;
 }
 
-int64_t add_source(draft *d, const ls_shape *shape, bool is_const, case_data data) {
+int64_t add_source(draft *d, const ls_shape *shape, domain values, bool is_const, case_data data) {
     case_node node = {.op = is_const ? LS_OP_CONST : LS_OP_PARAM,
                       .attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape),
+                      .values = values,
                       .data = data};
     if (d->c->node_count == 0)
         node.op = LS_OP_INPUT;
     return draft_add(d, &node);
 }
 
+/* A range makes the wide integers small enough not to wrap, and stands for four bits in a byte. */
+domain random_domain(draft *d, ls_type type) {
+    domain values = {type};
+    bool is_wide = type == LS_I32 || type == LS_I64;
+    if (ls_is_float(type) || type == LS_BOOL || !chance(d->dice, is_wide ? 60 : 15))
+        return values;
+    double half = is_wide && chance(d->dice, 70) ? 100 : 8;
+    return (domain){type, true, domain_nearest(values, -half),
+                    domain_nearest(values, type == LS_U8 ? 2 * half - 1 : half - 1)};
+}
+
 int64_t add_random_source(draft *d, const ls_shape *shape) {
+    return add_typed_source(d, shape, d->type);
+}
+
+int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type) {
     if (ls_shape_check_limits(shape, NULL) != LS_OK)
         return -1;
     bool is_const = d->c->node_count > 0 && chance(d->dice, 35);
     // An adapter may spell out a const in its source code, which would outlast the timeout.
     if (d->profile->supports && d->profile->supports->is_remote && cells_in(shape) > MOST_SPELLED)
         is_const = false;
-    return add_source(d, shape, is_const,
-                      chance(d->dice, is_const ? 40 : 4) ? identity_data(d)
-                                                         : random_data(d, cells_in(shape)));
+    domain values = random_domain(d, type);
+    return add_source(d, shape, values, is_const,
+                      chance(d->dice, is_const ? 40 : 4) ? identity_data(d, values)
+                                                         : random_data(d, values, cells_in(shape)));
 }

@@ -7,19 +7,33 @@
  * Draws a word, special or ordinary as the profile says. It is often related to one drawn lately,
  * so that equal, opposite and neighbouring operands meet.
  */
-float random_word(draft *d);
+float random_word(draft *d, domain values);
 
-case_data random_data(draft *d, int64_t cells);
+domain random_domain(draft *d, ls_type type);
+
+case_data random_data(draft *d, domain values, int64_t cells);
 
 /* Draws data with the same foldable constant in every cell. */
-case_data identity_data(draft *d);
+case_data identity_data(draft *d, domain values);
+
+/* A cycle of one word of each class that the type has. */
+case_data class_data(draft *d, domain values);
+
+/* Gives the data copies of its words and patches, which may then be changed. */
+void own_data(draft *d, case_data *data);
+
+/* Makes data that was for another type or range fit this domain. */
+void retype_data(draft *d, case_data *data, ls_type from, domain values);
 
 /* Sets one more cell, mostly near an end, to a special word. */
-void patch_data(draft *d, case_data *data, int64_t cells);
+void patch_data(draft *d, domain values, case_data *data, int64_t cells);
 
 /* Makes data that was for another tensor fit this many cells, and keeps its text short. */
 void refit_data(draft *d, case_data *data, int64_t cells);
 
 /* Adds the input if there is none yet, and otherwise a param or a const. Returns its id or -1. */
-int64_t add_source(draft *d, const ls_shape *shape, bool is_const, case_data data);
+int64_t add_source(draft *d, const ls_shape *shape, domain values, bool is_const, case_data data);
+int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type);
+
+/* The same, with the draft's main type. */
 int64_t add_random_source(draft *d, const ls_shape *shape);

@@ -1,6 +1,7 @@
 #include "fuzz/generate/spoil.h"
 
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/types.h"
 
 #include <string.h>
 
@@ -73,6 +74,10 @@ static void damage_data(draft *d, case_data *data, int64_t cells) {
     data->words.items = draft_new(d, data->words.length, sizeof(float));
 }
 
+static ls_type other_type(draft *d) {
+    return random_type(d->dice, ~d->profile->excluded_types);
+}
+
 static void damage_attribute(draft *d, case_node *node) {
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
         ls_value *value = &node->attrs.of[key];
@@ -82,6 +87,10 @@ static void damage_attribute(draft *d, case_node *node) {
             damage_list(d, &value->list, ls_keys[key].kind == LS_KIND_SHAPE ? 0 : INT64_MIN);
         else if (ls_keys[key].kind == LS_KIND_AXIS || key == LS_KEY_STEP)
             value->integer = odd_number(d->dice, value->integer) * (chance(d->dice, 30) ? -1 : 1);
+        else if (ls_keys[key].kind == LS_KIND_TYPE)
+            value->integer = other_type(d);
+        else if (ls_keys[key].kind == LS_KIND_LENGTH)
+            value->integer = random_between(d->dice, 1, 2 * value->integer + 1);
     }
 }
 
@@ -98,7 +107,11 @@ static void damage(draft *d, size_t id) {
     } else if (roll == 0) {
         node->op = id == 0 ? LS_OP_PARAM : LS_OP_INPUT;
     } else if (roll == 1) {
+        node->values = (domain){node->values.type}; // The words that it lists are zeros.
         damage_data(d, &node->data, cells_in(&d->shapes[id]));
+    } else if (roll == 2) {
+        node->values = (domain){other_type(d)};
+        node->data = (case_data){.kind = DATA_IOTA};
     } else {
         damage_attribute(d, node);
         if (chance(d->dice, 90))

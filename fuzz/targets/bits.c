@@ -2,7 +2,7 @@
  * tail position. */
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
-#include "fuzz/generate/sources.h"
+#include "fuzz/generate/types.h"
 #include "fuzz/targets/target.h"
 
 enum {
@@ -19,13 +19,15 @@ static void start(draft *d) {
                     {chance(d->dice, 20) ? threshold_extent(d->dice, longest)
                                          : random_between(d->dice, 1, longest)}};
     ls_op op = random_op(d);
-    int64_t parents[2] = {add_random_source(d, &row), 0};
-    if (ls_ops[op].arity == 2) {
-        // A rank-0 operand takes the kernels' other path, where it is held in a register.
-        parents[1] = add_random_source(d, chance(d->dice, 75) ? &row : &(ls_shape){0});
-        shuffle(d->dice, parents, 2);
-    }
-    add_op_on(d, op, parents, (size_t)ls_ops[op].arity);
+    ls_type lead = random_lead(d, op);
+    size_t count = (size_t)ls_ops[op].arity;
+    int64_t parents[LS_MOST_ELEMENTWISE_PARENTS] = {0};
+    // A rank-0 operand takes the kernels' other path, where it is held in a register.
+    for (size_t i = 0; i < count; i++)
+        parents[i] =
+            add_operand(d, op, i, lead, i == 0 || chance(d->dice, 75) ? &row : &(ls_shape){0});
+    shuffle_operands(d, op, parents, count);
+    add_op_on(d, op, parents, count);
 }
 
 static const profile cases = {

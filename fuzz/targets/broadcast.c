@@ -1,18 +1,19 @@
-/* Checks two-parent ops on pairs of shapes, compatible or not, across the nine slot pairs and every
- * schedule and set-up. */
+/* Checks ops of two or three parents on their shapes, compatible or not, across the nine slot pairs
+ * and every schedule and set-up. */
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/types.h"
 #include "fuzz/targets/target.h"
 
 static bool allows(ls_op op) {
-    return op == LS_OP_BROADCAST_TO || (ls_op_is_elementwise(op) && ls_ops[op].arity == 2);
+    return op == LS_OP_BROADCAST_TO || (ls_op_is_elementwise(op) && ls_ops[op].arity >= 2);
 }
 
 /* Some slot pairs, such as first with first, need a broadcast that is written out. */
-static int64_t add_operand(draft *d, const ls_shape *whole) {
+static int64_t add_part(draft *d, const ls_shape *whole, ls_type type) {
     ls_shape shape = chance(d->dice, 25) ? *whole : narrowed_shape(d->dice, whole, d->tensor_cells);
-    int64_t source = add_random_source(d, &shape);
+    int64_t source = add_typed_source(d, &shape, type);
     if (!chance(d->dice, 15))
         return source;
     case_node stretch = {.op = LS_OP_BROADCAST_TO,
@@ -24,12 +25,17 @@ static int64_t add_operand(draft *d, const ls_shape *whole) {
 
 static void start(draft *d) {
     ls_shape whole = random_shape(d->dice, d->tensor_cells);
-    int64_t parents[2];
-    parents[0] = add_operand(d, &whole);
-    parents[1] = add_operand(d, &whole);
-    shuffle(d->dice, parents, 2);
     ls_op op = random_op(d);
-    if (parents[0] < 0 || parents[1] < 0 || add_op_on(d, op, parents, 2) < 0)
+    ls_type lead = random_lead(d, op);
+    size_t count = ls_ops[op].arity > 2 ? 3 : 2;
+    int64_t parents[LS_MOST_ELEMENTWISE_PARENTS];
+    bool is_wired = true;
+    for (size_t i = 0; i < count; i++) {
+        parents[i] = add_part(d, &whole, i < ls_op_typed_parent(op) ? LS_BOOL : lead);
+        is_wired &= parents[i] >= 0;
+    }
+    shuffle_operands(d, op, parents, count);
+    if (!is_wired || add_op_on(d, op, parents, count) < 0)
         add_random_ops(d, 1);
 }
 
