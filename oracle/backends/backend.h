@@ -117,7 +117,7 @@ typedef struct backend {
 
     /* Writes files in the runtime's own terms that show a failure, or is NULL. The request's
      * outputs are four tensors for each of the case's: the reference's value, the least and the
-     * greatest allowed, and 1 where any NaN is. */
+     * greatest allowed, and an i32 with 1 where any NaN is, or the bits of the one NaN that is. */
     backend_status (*write_reproducer)(const void *program, const backend_request *request,
                                        const char *folder, ls_error *error);
 } backend;

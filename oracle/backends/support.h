@@ -35,6 +35,7 @@ typedef struct support {
     int slack;         /* The bytes after each tensor that the backend may read. */
     float least, most;
     unsigned excludes;
+    ls_type_set uninstalled_types; /* An adapter would take these if its Python had ml_dtypes. */
     /* The backend has its own process, which is slow to start and gives no coverage. */
     bool is_remote;
     bool is_slow;     /* The backend is slow to lower a graph. */

@@ -36,6 +36,10 @@ bool is_in_scope(const trial *t, verdict *v) {
     if (terms && has_value_range(terms) && !is_in_range(&t->built, terms))
         return verdict_leave_out(v, "an input is outside --values");
     const support *s = t->backend->supports;
+    FOR_EACH_TYPE (type)
+        if (s && ls_types_have(s->uninstalled_types, type) && ls_types_have(case_types(c), type))
+            return verdict_leave_out(v, "%s needs the Python package ml_dtypes, which is missing",
+                                     ls_types[type].name);
     for (size_t id = 0; s && !s->has_kernels && id < c->node_count; id++) {
         const char *lack = lack_for(s, &t->built, (int64_t)id);
         if (lack)
