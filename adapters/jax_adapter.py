@@ -8,14 +8,21 @@ from typing import ClassVar
 import jax
 
 from lockstep import Array, Graph, Options
+from lockstep.dtypes import FLOATS, INTEGERS
 from lockstep.scope import load_source
-from lockstep.source import Writer, namesakes, numpy_forms
+from lockstep.source import Writer, namesakes, numpy_forms, numpy_integer_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "jax"
 VERSION = jax.__version__
 OPTIONS = {"device": "cpu"}
 SLOW = True
+
+_HEAD = """import jax
+import jax.numpy as jnp
+
+jax.config.update("jax_enable_x64", {})
+"""
 
 _RUN = """
 
@@ -29,6 +36,7 @@ def run(*inputs):
 
 class Jax(Writer):
     const_form = "jnp.asarray({})"
+    number_types = (*FLOATS, *INTEGERS)
     forms: ClassVar[dict[str, str]] = {
         **namesakes(jax.numpy, "jnp"),
         **numpy_forms("jnp"),
@@ -39,9 +47,14 @@ class Jax(Writer):
         "softmax": "jax.nn.softmax({0}, axis={axis})",
         "log_softmax": "jax.nn.log_softmax({0}, axis={axis})",
     }
+    integer_forms: ClassVar[dict[str, str]] = {
+        **numpy_integer_forms("jnp"),
+        "matmul": "jnp.matmul({all}, preferred_element_type={dtype})",
+    }
 
 
 OPS = list(Jax.forms)
+TYPES = "all"
 
 
 def start(options: Options) -> None:
@@ -52,8 +65,10 @@ def start(options: Options) -> None:
 
 
 def source(graph: Graph, options: Options) -> str:
-    imports = "import jax\nimport jax.numpy as jnp\n\n"
-    return imports + Jax(graph).write() + _RUN.format(device=options["device"])
+    """Without x64, JAX silently makes an i64 an i32. With it, it is not as most people run it."""
+    has_i64 = any(node.type == "i64" for node in graph.nodes)
+    head = _HEAD.format(has_i64)
+    return head + Jax(graph).write() + _RUN.format(device=options["device"])
 
 
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:

@@ -8,8 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from lockstep import Array, Graph, Node, Options
+from lockstep.dtypes import INTEGERS
 from lockstep.scope import load_source
-from lockstep.source import Writer, is_spare, namesakes, numpy_forms
+from lockstep.source import Writer, is_spare, namesakes, numpy_forms, numpy_integer_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "numpy"
@@ -40,9 +41,13 @@ class NumPy(Writer):
         "softmax": f"(e := np.exp({_SHIFTED})) / np.sum(e, {_ALONG})",
         "log_softmax": f"(s := {_SHIFTED}) - np.log(np.sum(np.exp(s), {_ALONG}))",
     }
+    integer_forms: ClassVar[dict[str, str]] = {
+        **numpy_integer_forms("np"),
+        "matmul": "np.matmul({all}, dtype={dtype})",
+    }
     into_forms: ClassVar[dict[str, str]] = {
         "detach": "np.copyto({out}, {0}) or {out}",
-        "relu": "np.maximum({0}, np.float32(0), out={out})",
+        "relu": "np.maximum({0}, {dtype}(0), out={out})",
         "concat": "np.concatenate([{all}], axis={axis}, out={out})",
         "reduce_sum": "np.sum({0}, axis={axes}, keepdims={keep}, out={out})",
         **{op: f"np.{name}({{all}}, out={{out}})" for op, name in _UFUNCS.items()},
@@ -56,6 +61,13 @@ class NumPy(Writer):
 
 
 OPS = list(NumPy.forms)
+TYPES = {
+    "*": "all",
+    # ml_dtypes has no product of matrices, and would sum 8-bit floats in their own type.
+    "matmul": ["f32", "f16", *INTEGERS],
+    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
+    **{op: ["f32"] for op in ("sigmoid", "softmax", "log_softmax")},
+}
 
 
 def source(graph: Graph, options: Options) -> str:

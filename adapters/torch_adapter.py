@@ -7,12 +7,20 @@ import torch
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
-from lockstep.torch_source import TORCH_OPS, Torch, check_options, torch_source, torch_timed
+from lockstep.torch_source import (
+    TORCH_OPS,
+    TORCH_TYPES,
+    Torch,
+    check_options,
+    torch_source,
+    torch_timed,
+)
 
 NAME = CONTRACT = "torch"
 VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu"}
 OPS = TORCH_OPS
+TYPES = TORCH_TYPES
 TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options
@@ -24,5 +32,5 @@ def source(graph: Graph, options: Options) -> str:
 
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
     writer = Torch(graph, options)
-    scope = load_source("import torch\n" + writer.write(preallocates=True), graph)
+    scope = load_source(writer.head + writer.write(preallocates=True), graph)
     return torch_timed(writer, scope["graph"], inputs)

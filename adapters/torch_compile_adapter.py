@@ -11,12 +11,20 @@ import torch._dynamo
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
-from lockstep.torch_source import TORCH_OPS, Torch, check_options, torch_source, torch_timed
+from lockstep.torch_source import (
+    TORCH_OPS,
+    TORCH_TYPES,
+    Torch,
+    check_options,
+    torch_source,
+    torch_timed,
+)
 
 NAME = CONTRACT = "torch-compile"
 VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu", "backend": "inductor"}
 OPS = TORCH_OPS
+TYPES = TORCH_TYPES
 TAKES = ("broadcast", "empty", "in_place")
 SLOW = True
 

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from lockstep.dtypes import dtype_of
+
 __all__ = ["Array", "Declined", "Graph", "Node", "Options", "Runner"]
 
-Array = npt.NDArray[np.float32]
+Array = npt.NDArray[Any]
 Options = dict[str, str]
 Runner = Callable[..., Sequence[Any]]
 
@@ -29,9 +31,19 @@ class Node:
     shape: tuple[int, ...]
     parents: list[Node]
     attrs: dict[str, Any]
-    """As written: integers, tuples of them, and words as np.float32. One left out is missing."""
+    """As written: integers, tuples of them, words as np.float32, and a `type` by its name.
+
+    One that is left out is missing.
+    """
     value: Array | None = None
     """The cells of a const."""
+    type: str = "f32"
+    """The element type, as a case names it."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of its arrays: NumPy's own, or one of ml_dtypes for bf16 and the 8-bit floats."""
+        return dtype_of(self.type)
 
 
 @dataclass

@@ -23,11 +23,13 @@ from typing import Any
 import numpy as np
 
 from lockstep import Array, Declined, Graph, Options, Runner
+from lockstep.dtypes import ML_TYPES
 from lockstep.layout import placer, placing
 from lockstep.reproducer import write_reproducer
 from lockstep.scope import load_source, unload_source
 from lockstep.source import ELEMENTWISE_OPS
 from lockstep.timing import Timed, median_seconds, ready_to_time
+from lockstep.unwritten import unwritten_cells
 from lockstep.wire import Channel, Payload, Status, read_graph
 
 _PR_SET_PDEATHSIG = 1
@@ -58,6 +60,30 @@ def load(file: Path) -> ModuleType:
     return module
 
 
+def declared_types(adapter: ModuleType) -> dict[str, str | list[str]]:
+    """Its TYPES in the longest form: by op, with "*" for the other ops."""
+    types = getattr(adapter, "TYPES", ["f32"])
+    table: dict[str, str | list[str]] = {"*": ["f32"]}
+    for op, names in (types if isinstance(types, dict) else {"*": types}).items():
+        if isinstance(names, str) and names.lower() == "all":
+            table[op] = "all"
+        elif isinstance(names, (list, tuple, set, frozenset)) and names:
+            table[op] = [str(name).lower() for name in names]
+        else:
+            raise TypeError('its TYPES must be a list of names, "all", or a dict of those by op')
+    return table
+
+
+def uninstalled_types(file: Path, types: dict[str, str | list[str]]) -> list[str]:
+    """The types that a built-in adapter does without. Any other must get what it asks for."""
+    wanted = [t for t in ML_TYPES if any(names == "all" or t in names for names in types.values())]
+    if not wanted or importlib.util.find_spec("ml_dtypes"):
+        return []
+    if not file.parent.samefile(Path(__file__).parent.parent):
+        raise ModuleNotFoundError(f"{wanted[0]} in its TYPES needs the Python package ml_dtypes")
+    return wanted
+
+
 def parse_options(text: str, known: dict[str, str] | None) -> Options:
     options = dict(known or {})
     for item in filter(None, (item.strip() for item in text.split(","))):
@@ -73,6 +99,8 @@ class Host:
     def __init__(self, file: Path, options: str) -> None:
         self.file = file
         self.adapter = load(file)
+        self.types = declared_types(self.adapter)
+        self.uninstalled = uninstalled_types(file, self.types)
         self.options = parse_options(options, getattr(self.adapter, "OPTIONS", None))
         if hasattr(self.adapter, "start"):
             self.adapter.start(self.options)
@@ -91,6 +119,8 @@ class Host:
             "version": str(declared.get("VERSION", "")),
             "contract": str(beside) if beside.is_file() else contract,
             "ops": ops if ops is None or isinstance(ops, str) else list(ops),
+            "types": self.types,
+            "uninstalled": self.uninstalled,
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
             "external": declared.get("ONNX") == "external",
@@ -114,26 +144,31 @@ class Host:
             self.timed = ready_to_time(self.adapter, self.graph, self.options, runner, inputs)
         return struct.pack("=d", median_seconds(self.timed, request["time_us"] / 1e6))
 
-    def run(self, request: dict[str, Any], payload: Payload) -> bytes:
-        written = self.written = [payload.array(node.shape) for node in self.graph.inputs]
-        inputs = [placer(placing(*how))(x) for how, x in zip(request["placings"], written)]
+    def call(self, placings: list[str]) -> list[Array]:
+        inputs = [placer(how)(x) for how, x in zip(placings, self.written)]
         self.runner = self.runner or self.prepare()
-        results = self.runner(*inputs)
+        returned = self.runner(*inputs)
         count = len(self.graph.outputs)
-        if results is None or isinstance(results, np.ndarray) or len(results) != count:
+        if returned is None or isinstance(returned, np.ndarray) or len(returned) != count:
             raise TypeError(f"it must return a list with an array for each output, {count} in all")
-        cells = []
-        for node, result in zip(self.graph.outputs, map(np.asarray, results)):
-            if result.dtype != np.float32:
-                raise TypeError(f"`{node.name}` is of type {result.dtype}, not float32")
+        results = [np.asarray(result) for result in returned]
+        for node, result in zip(self.graph.outputs, results):
+            if result.dtype != node.dtype:
+                raise TypeError(f"`{node.name}` is of type {result.dtype}, not {node.dtype}")
             if result.shape != node.shape:
                 shapes = f"{list(result.shape)}, but should be {list(node.shape)}"
                 raise Mishap(Status.WRONG_SHAPE, f"the shape of `{node.name}` is {shapes}")
-            cells.append(result.tobytes())
-        for node, before, after in zip(self.graph.inputs, written, inputs):
+        for node, before, after in zip(self.graph.inputs, self.written, inputs):
             if before.tobytes() != after.tobytes():
                 raise Mishap(Status.CHANGED_INPUT, f"the call changed the cells of `{node.name}`")
-        return b"".join(cells)
+        return results
+
+    def run(self, request: dict[str, Any], payload: Payload) -> bytes:
+        self.written = [payload.array(node.shape, node.dtype) for node in self.graph.inputs]
+        placings = [placing(*how) for how in request["placings"]]
+        results = self.call(placings)
+        cells = b"".join(result.tobytes() for result in results)
+        return cells + unwritten_cells(results, lambda: self.call(placings))
 
     def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
         folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))

@@ -30,7 +30,7 @@ def placing(arrangement: int, offset: int, order: list[int], pad: int) -> str:
     if arrangement > 0:
         return f"{_ARRANGEMENTS[arrangement]} if x.ndim else x.copy()"
     if offset > 0:
-        return f"np.append(np.zeros({offset}, np.float32), x)[{offset}:].reshape(x.shape)"
+        return f"np.append(np.zeros({offset}, x.dtype), x)[{offset}:].reshape(x.shape)"
     return _ARRANGEMENTS[0]
 
 

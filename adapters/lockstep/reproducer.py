@@ -7,23 +7,35 @@ from pathlib import Path
 import numpy as np
 
 from lockstep import Array, Graph
+from lockstep.dtypes import DTYPE_SOURCES, ML_TYPES, bits_of, type_of
 from lockstep.scope import SEAM
-from lockstep.source import array_literal, large_consts
+from lockstep.source import array_literal, is_uniform, large_consts, needs_ml_dtypes
 from lockstep.wire import Payload
 
 _MOST_LISTED = 512
 
-_PERTURB = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc: cells left unwritten show as 1.5e16"
+_PERTURB = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc: bytes left unwritten hold 0x5a"
 
 _JUDGE = """
+def in_order(x):
+    if x.dtype == np.int64:  # Lockstep has one value for all those past 32 bits
+        return np.where(x == x.astype(np.int32), x, -(2**31))
+    if x.dtype.kind in "iub":
+        return x.view(np.uint8) if x.dtype == bool else x
+    bits = x.view(f"i{x.itemsize}").astype(np.int64)
+    return np.where(bits < 0, bits ^ (2 ** (8 * x.itemsize - 1) - 1), bits)  # -0 < +0
+
+
 def is_wrong(name, actual, expected, low, high, may_be_nan):
     actual = np.asarray(actual)
     if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
-        print(name, "is", actual.dtype, actual.shape, "but should be float32", expected.shape)
+        print(name, "is", actual.dtype, actual.shape, "and not", expected.dtype, expected.shape)
         return True
-    in_order = lambda x: x.view(np.int32) ^ ((x.view(np.int32) >> 31) & 0x7FFFFFFF)  # -0 < +0
     is_right = (in_order(low) <= in_order(actual)) & (in_order(actual) <= in_order(high))
-    is_right |= (in_order(actual) == in_order(expected)) | (np.isnan(actual) & (may_be_nan > 0))
+    is_right |= in_order(actual) == in_order(expected)
+    # may_be_nan is 1 where any NaN will do, or else the bits of the one that will.
+    is_that_nan = actual.view(f"u{actual.itemsize}") == may_be_nan.view(np.uint32)
+    is_right |= np.isnan(actual) & ((may_be_nan == 1) | is_that_nan)
     for cell in map(tuple, np.argwhere(~is_right)[:8].tolist()):
         print(f"{name}{list(cell)}: expected {expected[cell]!s}, got {actual[cell]!s}")
     return not is_right.all()
@@ -37,12 +49,12 @@ class Literals:
         self.large: dict[str, Array] = {}
 
     def of(self, array: Array) -> str:
-        if (
-            array.size <= _MOST_LISTED
-            or (array.view(np.uint32) == array.view(np.uint32).flat[0]).all()
-        ):
+        if array.size <= _MOST_LISTED or is_uniform(array):
             return array_literal(array)
         name = f"a{len(self.large)}"
+        if type_of(array.dtype) in ML_TYPES:  # NumPy's files cannot name these dtypes
+            self.large[name] = bits_of(array)
+            return f'DATA["{name}"].view({DTYPE_SOURCES[type_of(array.dtype)]})'
         self.large[name] = array
         return f'DATA["{name}"]'
 
@@ -54,12 +66,14 @@ def write_reproducer(
     literals = Literals()
     body = ["inputs = []"]
     for node, placing in zip(graph.inputs, placings):
-        body += [f"x = {literals.of(payload.array(node.shape))}", f"inputs.append({placing})"]
+        cells = literals.of(payload.array(node.shape, node.dtype))
+        body += [f"x = {cells}", f"inputs.append({placing})"]
     body += ["results = run(*inputs)", "wrong = False"]
     for number, node in enumerate(graph.outputs):
         body += ["wrong |= is_wrong(", f'    "{node.name}",', f"    results[{number}],"]
         for key in ("expected", "low", "high", "may_be_nan"):
-            body.append(f"    {key}={literals.of(payload.array(node.shape))},")
+            dtype = np.dtype(np.int32) if key == "may_be_nan" else node.dtype
+            body.append(f"    {key}={literals.of(payload.array(node.shape, dtype))},")
         body.append(")")
     body += ['print("wrong" if wrong else "all as expected")', "sys.exit(int(wrong))"]
 
@@ -69,7 +83,8 @@ def write_reproducer(
     head = ['"""Exits with 1 while a result is outside `low` to `high`, or with an error."""', ""]
     head += ["import ctypes", "import sys"]
     head += ["from pathlib import Path"] if graph.onnx or literals.large else []
-    head += ["", "import numpy as np", "", _PERTURB]
+    head += ["", "import ml_dtypes"] if needs_ml_dtypes(graph) else [""]
+    head += ["import numpy as np", "", _PERTURB]
     if graph.onnx:
         head.append('MODEL = Path(__file__).with_name("model.onnx").read_bytes()')
     if literals.large:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from functools import lru_cache
 from types import CodeType, ModuleType
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lockstep import Graph
-from lockstep.source import large_consts
+from lockstep.source import large_consts, needs_ml_dtypes
 
 SEAM = "\n# ---\n"
 """May stand between top-level statements, so that the parts that repeat are compiled once."""
@@ -36,6 +37,8 @@ def load_source(source: str, graph: Graph) -> dict[str, Any]:
     scope = vars(_MODULE)
     unload_source()
     scope.update(np=np, MODEL=graph.onnx, CONSTS=large_consts(graph))
+    if needs_ml_dtypes(graph):
+        scope["ml_dtypes"] = importlib.import_module("ml_dtypes")
     for part in source.split(SEAM):
         exec(_compiled(part), scope)
     return scope

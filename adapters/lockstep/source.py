@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from lockstep import Array, Graph, Node
+from lockstep.dtypes import DTYPE_SOURCES, FLOATS, ML_TYPES, bits_of, dtype_of, type_of
 
 _MOST_SPELLED_OUT = 1024
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
@@ -30,20 +31,34 @@ def number(word: np.float32) -> str:
     return f'float("{word}")'
 
 
+def _listed(cells: Array) -> str:
+    """As numbers, unless a NaN has a payload or a sign, which only its bits can say."""
+    name = type_of(cells.dtype)
+    if name not in FLOATS:
+        return f"np.array({cells.tolist()}, {DTYPE_SOURCES[name]})"
+    words = cells.astype(np.float32)
+    if (bits_of(cells)[np.isnan(words)] == bits_of(np.array([np.nan], cells.dtype))).all():
+        items = (str(w) if math.isfinite(w) else f"{'-' * int(w < 0)}np.{abs(w)}" for w in words)
+        return f"np.array([{', '.join(items)}], {DTYPE_SOURCES[name]})"
+    bits = ", ".join(f"{b:#0{2 + 2 * cells.itemsize}x}" for b in bits_of(cells))
+    return f"np.array([{bits}], np.uint{8 * cells.itemsize}).view({DTYPE_SOURCES[name]})"
+
+
+def is_uniform(array: Array) -> bool:
+    return array.size > 1 and bool((bits_of(array) == bits_of(array).flat[0]).all())
+
+
 def array_literal(array: Array) -> str:
     """An expression for the very same words."""
-    bits = array.view(np.uint32).ravel()
-    is_flat = bits.size > 1 and bool((bits == bits[0]).all())
-    bits = bits[:1] if is_flat else bits
-    words = bits.view(np.float32)
-    if (bits[np.isnan(words)] == 0x7FC00000).all():
-        items = (str(w) if math.isfinite(w) else f"{'-' * int(w < 0)}np.{abs(w)}" for w in words)
-        cells = f"np.array([{', '.join(items)}], np.float32)"
-    else:
-        cells = f"np.array([{', '.join(f'{b:#010x}' for b in bits)}], np.uint32).view(np.float32)"
+    is_flat = is_uniform(array)
+    cells = _listed(array.ravel()[: 1 if is_flat else None])
     if is_flat:
         return f"np.tile({cells}, {array.size}).reshape({array.shape})"
     return cells if array.ndim == 1 else f"{cells}.reshape({array.shape})"
+
+
+def needs_ml_dtypes(graph: Graph) -> bool:
+    return any(node.type in ML_TYPES for node in graph.nodes)
 
 
 def large_consts(graph: Graph) -> dict[str, Array]:
@@ -53,6 +68,18 @@ def large_consts(graph: Graph) -> dict[str, Array]:
         for node in graph.nodes
         if node.value is not None and node.value.size > _MOST_SPELLED_OUT
     }
+
+
+def _extremes(name: str) -> tuple[object, object]:
+    """What a maximum and a minimum of no cells give."""
+    if name == "f8e4m3":
+        return -448, 448
+    if name in FLOATS:
+        return "-np.inf", "np.inf"
+    if name == "i64":
+        return -(2**31 - 1), 2**31 - 1
+    limits = np.iinfo(dtype_of(name))
+    return limits.min, limits.max
 
 
 def slice_text(node: Node, start: object, stop: object, step: object) -> str:
@@ -72,16 +99,21 @@ def is_spare(graph: Graph, node: Node) -> bool:
 class Writer:
     """Writes `def graph(...)`. A subclass gives the forms, and a method for an op that needs one.
 
-    In a form, {0} and {1} are the parents, {all} is all of them, {shape} is the result's, and any
-    attribute stands by its name.
+    In a form, {0} and {1} are the parents, {all} is all of them, {shape} and {dtype} are the
+    result's, and any attribute stands by its name.
     """
 
     forms: ClassVar[dict[str, str]] = {}
+    integer_forms: ClassVar[dict[str, str]] = {}
+    """These go before `forms` for a result that is an integer."""
+    dtypes: ClassVar[dict[str, str]] = DTYPE_SOURCES
+    number_types: ClassVar[tuple[str, ...]] = ("f32",)
+    """The types that stay what they are beside a Python number."""
     word_form = "np.float32({})"
     const_form = "{}"
     into_forms: ClassVar[dict[str, str]] = {}
     """The forms that write their result into {out}. That of `detach` is a plain copy."""
-    empty_form = "np.empty({}, np.float32)"
+    empty_form = "np.empty({}, {})"
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -90,9 +122,11 @@ class Writer:
     def operands(self, node: Node) -> list[str]:
         """A rank-0 const beside a tensor is a Python number, as people write it."""
         names = [self.names[parent.name] for parent in node.parents]
-        for side, parent in enumerate(node.parents if node.op in _SCALAR_TAKERS else ()):
+        takes_numbers = node.op in _SCALAR_TAKERS and node.type in self.number_types
+        for side, parent in enumerate(node.parents if takes_numbers else ()):
             if parent.value is not None and not parent.shape and node.shape:
-                names[side] = number(np.float32(parent.value))
+                is_float = node.type in FLOATS
+                names[side] = number(np.float32(parent.value)) if is_float else str(parent.value)
         return names
 
     def fields(self, node: Node) -> dict[str, object]:
@@ -101,6 +135,9 @@ class Writer:
             is_word = isinstance(value, np.float32)
             fields[key] = self.word_form.format(number(value)) if is_word else value
         fields["keep"] = bool(node.attrs.get("keep"))
+        fields["dtype"] = self.dtypes[node.type]
+        if node.op in ("reduce_max", "reduce_min"):
+            fields["least"], fields["most"] = _extremes(node.type)
         if node.op == "swap":
             fields["next"] = node.attrs["depth"] + 1
         if node.op == "slice":
@@ -111,12 +148,16 @@ class Writer:
         return fields
 
     def expression(self, node: Node, operands: list[str]) -> str:
-        return self.forms[node.op].format(*operands, all=", ".join(operands), **self.fields(node))
+        is_integer = node.type not in FLOATS and node.op in self.integer_forms
+        form = (self.integer_forms if is_integer else self.forms)[node.op]
+        return form.format(*operands, all=", ".join(operands), **self.fields(node))
 
     def step_into(self, node: Node) -> str | None:
         """With the result in a buffer `o...`, unless the runtime allocates it or needs none."""
         operands = [self.names[parent.name] for parent in node.parents]
         out = "o" + self.names[node.name]
+        if node.type not in FLOATS and node.op in self.integer_forms:
+            return None
         if node.op in self.into_forms and node.op != "detach":
             fields = {**self.fields(node), "all": ", ".join(operands), "out": out}
             return self.into_forms[node.op].format(*operands, **fields)
@@ -133,7 +174,8 @@ class Writer:
                 cells = f'CONSTS["{node.name}"]' if is_large else array_literal(node.value)
                 consts.append(f"{name} = {self.const_form.format(cells)}")
             elif node.parents and preallocates and (step := self.step_into(node)):
-                consts.append(f"o{name} = {self.empty_form.format(node.shape)}")
+                empty = self.empty_form.format(node.shape, self.dtypes[node.type])
+                consts.append(f"o{name} = {empty}")
                 steps.append(f"    {name} = {step}")
             elif node.parents:
                 steps.append(f"    {name} = {self.expression(node, self.operands(node))}")
@@ -149,7 +191,8 @@ def numpy_forms(np_name: str) -> dict[str, str]:
     forms = {
         "detach": "{0}",
         "neg": "-{0}",
-        "relu": "NP.maximum({0}, np.float32(0))",
+        "relu": "NP.maximum({0}, {dtype}(0))",
+        "cast": "{0}.astype({dtype})",
         "add": "{0} + {1}",
         "sub": "{0} - {1}",
         "mul": "{0} * {1}",
@@ -173,9 +216,17 @@ def numpy_forms(np_name: str) -> dict[str, str]:
         "concat": "NP.concatenate([{all}], axis={axis})",
         "reduce_sum": "NP.sum({0}, axis={axes}, keepdims={keep})",
         "reduce_mean": "NP.mean({0}, axis={axes}, keepdims={keep})",
-        "reduce_max": "NP.max({0}, axis={axes}, keepdims={keep}, initial=-np.inf)",
-        "reduce_min": "NP.min({0}, axis={axes}, keepdims={keep}, initial=np.inf)",
+        "reduce_max": "NP.max({0}, axis={axes}, keepdims={keep}, initial={least})",
+        "reduce_min": "NP.min({0}, axis={axes}, keepdims={keep}, initial={most})",
         "matmul": "{0} @ {1}",
         "slice": "{0}[{index}]",
     }
     return {op: form.replace("NP", np_name) for op, form in forms.items()}
+
+
+def numpy_integer_forms(np_name: str) -> dict[str, str]:
+    """Unless it is told the type, a sum of integers widens them."""
+    return {
+        "sum": np_name + ".sum({0}, dtype={dtype})",
+        "reduce_sum": np_name + ".sum({0}, axis={axes}, keepdims={keep}, dtype={dtype})",
+    }

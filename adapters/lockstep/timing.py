@@ -15,6 +15,9 @@ from lockstep import Array, Graph, Options, Runner
 
 Timed = Callable[[], Sequence[Any]]
 
+# Two ulp of the largest cell, for the types that are too coarse for the usual margin.
+_MARGINS = {"f16": 2**-9, "bf16": 2**-6, "f8e4m3": 2**-2, "f8e5m2": 2**-1}
+
 
 def ready_to_time(
     adapter: ModuleType, graph: Graph, options: Options, runner: Runner, inputs: list[Array]
@@ -22,12 +25,13 @@ def ready_to_time(
     """An adapter's own `timed` is not the code that was tested, so it must give like results."""
     if not hasattr(adapter, "timed"):
         return partial(runner, *inputs)
-    wanted = [np.array(result) for result in runner(*inputs)]
+    wanted = [np.array(result).astype(np.float64) for result in runner(*inputs)]
     timed: Timed = adapter.timed(graph, options, inputs)
     for node, want, got in zip(graph.outputs, wanted, timed()):
-        margin = 1e-4 * np.abs(want[np.isfinite(want)]).max(initial=0)
-        got = got.cpu() if hasattr(got, "cpu") else got
-        if not np.allclose(np.asarray(got), want, atol=margin, equal_nan=True):
+        got = got.cpu().double() if hasattr(got, "double") else got
+        got = np.asarray(got.cpu() if hasattr(got, "cpu") else got).astype(np.float64)
+        margin = _MARGINS.get(node.type, 1e-4) * np.abs(want[np.isfinite(want)]).max(initial=0)
+        if not np.allclose(got, want, atol=margin, equal_nan=True):
             raise ValueError(f"`timed` gives another `{node.name}` than the runner")
     return timed
 

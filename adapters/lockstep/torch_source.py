@@ -6,11 +6,13 @@ import math
 from functools import partial
 from typing import ClassVar
 
+import numpy as np
 import torch
 
 from lockstep import Array, Declined, Graph, Node, Options, Runner
+from lockstep.dtypes import DTYPE_SOURCES, INTEGERS
 from lockstep.scope import SEAM
-from lockstep.source import Writer, is_spare, namesakes, number, slice_text
+from lockstep.source import Writer, is_spare, namesakes, needs_ml_dtypes, number, slice_text
 from lockstep.timing import Timed
 
 _IN_PLACE = frozenset(
@@ -18,20 +20,40 @@ _IN_PLACE = frozenset(
 )
 _REDUCERS = {"reduce_sum": "sum", "reduce_mean": "mean", "reduce_max": "amax", "reduce_min": "amin"}
 
+_MOST_BYTE_PRODUCTS = 256
+
 _RUN = """
 
 def run(*inputs):
     torch.set_num_threads({threads})
-    results = {call}(*(torch.from_numpy(x){to} for x in inputs))
-    return [result{back}.numpy() for result in results]
+    results = {call}(*({tensor} for x in inputs))
+    return [{array} for result in results]
+"""
+
+# PyTorch does not know the dtypes of ml_dtypes, so their cells cross as integers.
+_CROSSINGS = """
+def to_torch(x):
+    return torch.from_numpy(x.view(f"i{x.itemsize}")).view(getattr(torch, x.dtype.name))
+
+
+def to_numpy(x):
+    bits = x.view(getattr(torch, f"int{8 * x.itemsize}"))
+    return bits.numpy().view(str(x.dtype).removeprefix("torch."))
 """
 
 
 class Torch(Writer):
     word_form = "{}"
+    dtypes: ClassVar[dict[str, str]] = {
+        name: "torch." + source.partition(".")[2].rstrip("_")
+        for name, source in DTYPE_SOURCES.items()
+    }
+    number_types = ("f32", "f16", "bf16", *INTEGERS)
     forms: ClassVar[dict[str, str]] = {
         **namesakes(torch, "torch"),
         "detach": "{0}.detach()",
+        "cast": "{0}.to({dtype})",
+        "equal": "{0} == {1}",
         "add": "{0} + {1}",
         "sub": "{0} - {1}",
         "mul": "{0} * {1}",
@@ -58,6 +80,10 @@ class Torch(Writer):
         "log_softmax": "torch.log_softmax({0}, {axis})",
         "silu": "torch.nn.functional.silu({0})",
     }
+    integer_forms: ClassVar[dict[str, str]] = {
+        "sum": "{0}.sum(dtype={dtype})",
+        "matmul": "{0} @ {1}",
+    }
     into_forms: ClassVar[dict[str, str]] = {
         "detach": "{out}.copy_({0})",
         "max": "torch.maximum({all}, out={out})",
@@ -75,8 +101,14 @@ class Torch(Writer):
         super().__init__(graph)
         self.device = options["device"]
         self.to = "" if self.device == "cpu" else f".to({self.device!r})"
+        self.head = "import torch\n"
         self.const_form = "torch.from_numpy({})" + self.to
-        self.empty_form = "torch.empty({})" + self.to
+        self.array_form = "{}.cpu().numpy()" if self.to else "{}.numpy()"
+        if needs_ml_dtypes(graph):
+            self.head += "\n" + _CROSSINGS
+            self.const_form = "to_torch({})" + self.to
+            self.array_form = "to_numpy({}.cpu())" if self.to else "to_numpy({})"
+        self.empty_form = "torch.empty({}, dtype={})" + self.to
         self.threads = int(options["threads"] or graph.threads)
 
     def reduction(self, node: Node, operand: str) -> str:
@@ -86,7 +118,30 @@ class Torch(Writer):
             raise Declined("to PyTorch, no axes mean all of them")
         if node.op in ("reduce_max", "reduce_min") and any(shape[axis] == 0 for axis in axes):
             raise Declined("PyTorch has no maximum of nothing")
-        return f"{operand}.{_REDUCERS[node.op]}({axes}, keepdim={bool(node.attrs.get('keep'))})"
+        keywords = f"keepdim={bool(node.attrs.get('keep'))}"
+        if node.op == "reduce_sum" and node.type in INTEGERS:
+            keywords += f", dtype={self.dtypes[node.type]}"
+        return f"{operand}.{_REDUCERS[node.op]}({axes}, {keywords})"
+
+    def byte_product(self, node: Node, a: str, b: str) -> str:
+        """The one product of bytes into i32 takes only two matrices."""
+        left, right = (parent.shape for parent in node.parents)
+        if len(left) == len(right) == 2:
+            return f"torch._int_mm({a}, {b})"
+        if len(right) <= 2:
+            a = f"{a}.reshape({math.prod(left[:-1])}, {left[-1]})"
+            b += "[:, None]" if len(right) == 1 else ""
+            return f"torch._int_mm({a}, {b}).reshape({node.shape})"
+        batch = np.broadcast_shapes(left[:-2], right[:-2])
+        count = math.prod(batch)
+        if not 0 < count <= _MOST_BYTE_PRODUCTS:
+            raise Declined("PyTorch has no batched product of bytes")
+        a, b = (
+            f"{x}.expand({batch + matrix}).reshape({(count, *matrix)})"
+            for x, matrix in ((a, (1, *left)[-2:]), (b, right[-2:]))
+        )
+        products = f"[torch._int_mm(a, b) for a, b in zip({a}, {b})]"
+        return f"torch.stack({products}).reshape({node.shape})"
 
     def sliced(self, node: Node, operand: str) -> str:
         """PyTorch has no negative step, and multiplies a stride by any other."""
@@ -96,6 +151,8 @@ class Torch(Writer):
         taken = range(extent)[start:stop:step]
         if all(abs(bound or 0) < 1 << 31 for bound in (start, stop, step)) and taken.step > 0:
             return f"{operand}[{slice_text(node, start, stop, step)}]"
+        if taken.step < 0 and node.type.startswith("f8"):
+            raise Declined("PyTorch cannot flip 8-bit floats")
         rising = taken[:: 1 if taken.step > 0 else -1] or range(0)
         step = rising.step if len(rising) > 1 else 1
         part = (
@@ -126,6 +183,8 @@ class Torch(Writer):
     def expression(self, node: Node, operands: list[str]) -> str:
         if node.op == "linear":
             return self.linear(node, operands)
+        if node.op == "matmul" and node.parents[0].type == "i8":
+            return self.byte_product(node, *operands)
         if node.op in _REDUCERS:
             return self.reduction(node, operands[0])
         if node.op == "slice":
@@ -136,20 +195,34 @@ class Torch(Writer):
 
 
 TORCH_OPS = [*Torch.forms, *_REDUCERS, "slice", "linear"]
+# The 8-bit floats have few kernels.
+_ANY_TYPE_OPS = (
+    *("detach", "cast", "abs", "mul", "equal", "where", "keep_left"),
+    *("reshape", "flatten", "broadcast_to", "swap", "permute", "concat", "slice"),
+)
+TORCH_TYPES = {
+    "*": ["f32", "f16", "bf16", *INTEGERS],
+    **dict.fromkeys(_ANY_TYPE_OPS, "all"),
+    "matmul": ["f32", "f16", "bf16", "i8", "i32", "i64"],
+}
 
 
 def torch_source(graph: Graph, options: Options, call: str) -> str:
     """`call` is an expression for what runs the function `graph`."""
     writer = Torch(graph, options)
-    back = ".cpu()" if writer.to else ""
-    run = _RUN.format(threads=writer.threads, call=call, to=writer.to, back=back)
-    return SEAM.join(["import torch", writer.write(), run])
+    tensor, array = writer.const_form.format("x"), writer.array_form.format("result")
+    run = _RUN.format(threads=writer.threads, call=call, tensor=tensor, array=array)
+    return SEAM.join([writer.head, writer.write(), run])
+
+
+def _tensor_of(x: Array) -> torch.Tensor:
+    return torch.from_numpy(x.view(f"i{x.itemsize}")).view(getattr(torch, x.dtype.name))
 
 
 def torch_timed(writer: Torch, function: Runner, inputs: list[Array]) -> Timed:
     """On tensors of PyTorch's own, which are aligned as it likes them."""
     torch.set_num_threads(writer.threads)
-    call = partial(function, *(torch.from_numpy(x).to(writer.device, copy=True) for x in inputs))
+    call = partial(function, *(_tensor_of(x).to(writer.device, copy=True) for x in inputs))
     return (lambda: (call(), torch.accelerator.synchronize())[0]) if writer.to else call
 
 

@@ -37,11 +37,12 @@ class Payload:
         self._taken += size
         return self._data[self._taken - size : self._taken]
 
-    def array(self, shape: tuple[int, ...]) -> Array:
+    def array(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+        """It is read-only, and need not be aligned."""
         count = math.prod(shape)
-        self._taken += 4 * count
-        cells = np.frombuffer(self._data, np.float32, count, self._taken - 4 * count)
-        return cells.reshape(shape)
+        start = self._taken
+        self._taken += dtype.itemsize * count
+        return np.frombuffer(self._data, dtype, count, start).reshape(shape)
 
 
 class Channel:
@@ -82,25 +83,27 @@ def _mapping(path: str) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
-def _mapped(path: str, offset: int, shape: tuple[int, ...], may_be_unread: bool) -> Array:
+def _mapped(path: str, offset: int, node: Node, may_be_unread: bool) -> Array:
     """Runtimes need aligned cells, so others are copied unless the adapter has a model to run."""
-    count = math.prod(shape)
-    if count > 0 and (may_be_unread or offset % 4 == 0):
-        return np.frombuffer(_mapping(path), np.float32, count, offset).reshape(shape)
-    return np.fromfile(path, np.float32, count, offset=offset).reshape(shape)
+    count = math.prod(node.shape)
+    if count > 0 and (may_be_unread or offset % node.dtype.itemsize == 0):
+        return np.frombuffer(_mapping(path), node.dtype, count, offset).reshape(node.shape)
+    size = count * node.dtype.itemsize
+    return np.fromfile(path, np.uint8, size, offset=offset).view(node.dtype).reshape(node.shape)
 
 
 def read_graph(sent: dict[str, Any], payload: Payload) -> Graph:
     _mapping.cache_clear()  # A file may have changed since the last graph.
     nodes: list[Node] = []
-    for name, op, shape, parents, attrs, *in_file in sent["nodes"]:
+    for name, op, type_name, shape, parents, attrs, *in_file in sent["nodes"]:
         attrs = {key: _attribute(value) for key, value in attrs.items()}
-        node = Node(name, op, tuple(shape), [nodes[parent] for parent in parents], attrs)
+        parents = [nodes[parent] for parent in parents]
+        node = Node(name, op, tuple(shape), parents, attrs, type=type_name)
         if in_file:
             path = os.fsdecode(payload.take(in_file[0]))
-            node.value = _mapped(path, in_file[1], node.shape, may_be_unread=sent["onnx"] > 0)
+            node.value = _mapped(path, in_file[1], node, may_be_unread=sent["onnx"] > 0)
         elif op == "const":
-            node.value = payload.array(node.shape).copy()
+            node.value = payload.array(node.shape, node.dtype).copy()
         nodes.append(node)
     inputs = [node for node in nodes if node.op in ("input", "param")]
     outputs = [nodes[output] for output in sent["outputs"]]

@@ -2,27 +2,46 @@
 
 #include "lib/ir/verify.h"
 #include "oracle/case/edit.h"
+#include "oracle/case/packed.h"
 #include "oracle/check/model/estimate.h"
 #include "oracle/formats/data_files.h"
 
 #include <stdlib.h>
 
 enum {
-    TENSORS = 4, /* The tensors sent for each output: its value, both bounds and a NaN mask. */
+    TENSORS = 4, /* The tensors sent for each output: its value, both bounds and its NaNs. */
 };
+
+static float cell_of_number(ls_type type, double number) {
+    return ls_is_float(type) ? (float)number : ls_integer_cell((int64_t)number);
+}
+
+/* NO_NAN, ANY_NAN, or the packed bits of the one NaN in the set. */
+static float nans_of(ls_type type, allowed set) {
+    if (set.nan == NO_NAN || set.nan == ANY_NAN)
+        return ls_cell_of(ls_is_float(type) ? set.nan : NO_NAN);
+    float nan = ls_cell_of(set.nan);
+    bool is_held = ls_is_float(type) && is_value_of(type, nan);
+    return ls_cell_of(is_held ? (uint32_t)packed_bits(type, nan) : NO_NAN);
+}
 
 static void describe_output(const trial *t, int64_t id, ls_tensor **tensors) {
     size_t index = t->built.graph->index_of[id];
     const ls_tensor *value = t->values[index];
-    for (int i = 0; i < TENSORS; i++)
-        tensors[i] = required(ls_tensor_allocate(&value->shape, NULL));
+    ls_type type = value->shape.type;
+    for (int i = 0; i < TENSORS; i++) {
+        ls_shape shape = value->shape;
+        shape.type = i == TENSORS - 1 ? LS_I32 : type;
+        tensors[i] = required(ls_tensor_allocate(&shape, NULL));
+    }
     for (int64_t cell = 0; cell < value->count; cell++) {
-        allowed set = t->liberties ? t->allowed.sets[index][cell] : only_word(value->cells[cell]);
+        allowed set = as_output(type, t->liberties ? t->allowed.sets[index][cell]
+                                                   : only_cell(type, value->cells[cell]));
+        bool is_empty = !has_numbers(set); // Its bounds are infinities, which some types lack.
         tensors[0]->cells[cell] = value->cells[cell];
-        tensors[1]->cells[cell] = (float)set.low;
-        tensors[2]->cells[cell] = (float)set.high;
-        tensors[3]->cells[cell] =
-            set.nan == ANY_NAN || set.nan == LS_WORD_NAN ? (float)(t->liberties != NULL) : 0;
+        tensors[1]->cells[cell] = cell_of_number(type, is_empty ? 1 : set.low);
+        tensors[2]->cells[cell] = cell_of_number(type, is_empty ? 0 : set.high);
+        tensors[3]->cells[cell] = nans_of(type, set);
     }
 }
 

@@ -1,12 +1,13 @@
 #include "oracle/backends/python/adapter.h"
 
 #include "lib/tensor/error.h"
+#include "oracle/backends/python/declaration.h"
 #include "oracle/backends/python/request.h"
+#include "oracle/case/packed.h"
 #include "oracle/formats/onnx/export.h"
 #include "oracle/support/status.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ typedef struct adapter {
     support declared;
     python_host *host;
     json_t *info; /* The adapter's description of itself. */
-    bool wants_onnx, takes_external_data, goes_backwards;
+    bool wants_onnx, takes_external_data;
     char name[BACKEND_NAME_BYTES];
 } adapter;
 
@@ -115,21 +116,36 @@ static backend_status time_in_host(const adapter_program *program, const backend
     return status;
 }
 
+/* The reply holds each output's packed cells. The rest of it is the rising places, counted through
+ * all the outputs, of the cells that the host found unwritten. */
+static void read_results(message reply, const backend_request *request) {
+    const char *next = reply.bytes;
+    for (size_t i = 0; i < request->output_count; i++) {
+        ls_tensor *output = request->outputs[i];
+        unpack_cells(output->shape.type, next, output->count, output->cells);
+        next += packed_size(output->shape.type, output->count);
+    }
+    ls_tensor *const *output = request->outputs;
+    for (int64_t place, start = 0; next < reply.bytes + reply.length; next += sizeof place) {
+        memcpy(&place, next, sizeof place);
+        while (place - start >= (*output)->count)
+            start += (*output++)->count;
+        (*output)->cells[place - start] = ls_cell_of(UNWRITTEN_WORD);
+    }
+}
+
 static backend_status run(const void *lowered, const backend_request *request, ls_error *error) {
     const adapter_program *program = lowered;
-    if (request->where.arrangement == PLACED_BACKWARDS && !program->owner->goes_backwards)
+    // Every op of an adapter takes the same.
+    bool goes_backwards = program->owner->declared.of[LS_OP_INPUT].takes & LS_TAKES_STRIDES;
+    if (request->where.arrangement == PLACED_BACKWARDS && !goes_backwards)
         return backend_fail(error, BACKEND_LEFT_OUT, "it does not take negative strides");
     if (request->watch)
         return time_in_host(program, request, error);
     message reply;
     backend_status status = ask(program, request, NULL, &reply, error);
-    const char *next = reply.bytes;
-    for (size_t i = 0; status == BACKEND_DONE && i < request->output_count; i++) {
-        size_t bytes = (size_t)request->outputs[i]->count * sizeof(float);
-        if (bytes > 0)
-            memcpy(request->outputs[i]->cells, next, bytes);
-        next += bytes;
-    }
+    if (status == BACKEND_DONE)
+        read_results(reply, request);
     free(reply.bytes);
     return status;
 }
@@ -142,74 +158,16 @@ static backend_status write_reproducer(const void *program, const backend_reques
     return status;
 }
 
-static const char *text_of(const json_t *value) {
-    return json_is_string(value) ? json_string_value(value) : "";
-}
-
-static bool declare_takes(adapter *made, const json_t *list, unsigned *takes, case_error *error) {
-    static const struct {
-        const char *name;
-        unsigned flag, settings;
-    } all[] = {
-        {"broadcast", LS_TAKES_BROADCAST, 0},
-        {"empty", LS_TAKES_EMPTY, 0},
-        {"strides", LS_TAKES_STRIDES, 1U << SETTING_LAYOUT | 1U << SETTING_OFFSET},
-        {"forward_strides", 0, 1U << SETTING_LAYOUT | 1U << SETTING_OFFSET},
-        {"in_place", 0, 1U << SETTING_INPLACE},
-        {"threads", 0, 1U << SETTING_THREADS},
-    };
-    made->declared.settings = 1U << SETTING_RUNS;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        size_t found = 0;
-        while (found < sizeof all / sizeof *all &&
-               strcmp(all[found].name, text_of(json_array_get(list, i))) != 0)
-            found++;
-        if (found == sizeof all / sizeof *all)
-            return case_fail(error, CASE_SYNTAX, "its TAKES has the unknown `%s`",
-                             text_of(json_array_get(list, i)));
-        *takes |= all[found].flag;
-        made->declared.settings |= all[found].settings;
-    }
-    made->goes_backwards = *takes & LS_TAKES_STRIDES;
-    return true;
-}
-
-/* `list` holds the ops' names, or is "all". JSON null stands for the ops of the first release. */
-static bool declare_ops(adapter *made, const json_t *list, unsigned takes, case_error *error) {
-    op_set listed = json_is_null(list) ? ops_where(op_is_of_format_1) : NO_OPS;
-    if (json_is_string(list))
-        listed = every_op();
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        int op = 0;
-        while (op < LS_OP_TOTAL &&
-               strcasecmp(ls_ops[op].name, text_of(json_array_get(list, i))) != 0)
-            op++;
-        if (op == LS_OP_TOTAL)
-            return case_fail(error, CASE_SYNTAX, "its OPS has the unknown `%s`",
-                             text_of(json_array_get(list, i)));
-        ops_add(&listed, (ls_op)op);
-    }
-    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
-        if (ops_have(listed, op) && !ls_op_is_source(op) &&
-            (!made->wants_onnx || onnx_can_export(op)))
-            ops_add(&made->declared.ops, op);
-        made->declared.of[op].takes = takes;
-    }
-    return ops_any(made->declared.ops) || case_fail(error, CASE_SYNTAX, "it declares no op");
-}
-
 /* The backend borrows strings from `info`. */
 static bool declare(adapter *made, const json_t *info, case_error *error) {
     const char *options = made->host->options.text;
-    unsigned takes = 0;
     made->wants_onnx = json_is_true(json_object_get(info, "onnx"));
     made->takes_external_data = json_is_true(json_object_get(info, "external"));
     made->declared.is_remote = true;
     made->declared.is_slow = json_is_true(json_object_get(info, "slow"));
     snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(info, "name")),
              options[0] ? ":" : "", options);
-    if (!declare_takes(made, json_object_get(info, "takes"), &takes, error) ||
-        !declare_ops(made, json_object_get(info, "ops"), takes, error))
+    if (!read_declaration(info, &made->declared, error))
         return false;
     made->base = (backend){
         .name = made->name,

@@ -1,10 +1,15 @@
 #include "oracle/backends/python/request.h"
 
 #include "lib/tensor/word.h"
+#include "oracle/case/packed.h"
 #include "oracle/support/status.h"
 #include "oracle/support/text_buffer.h"
 
 #include <inttypes.h>
+
+enum {
+    CELLS_PACKED_AT_ONCE = 4096,
+};
 
 /* The JSON is printed directly, since Jansson would take as long as the runtime does. Nothing needs
  * quoting: names are C identifiers, and words go as their bits. */
@@ -20,7 +25,8 @@ static bool is_mapped(const case_node *node) {
 }
 
 static void write_node(FILE *out, const case_node *node, const ls_shape *shape) {
-    fprintf(out, "[\"%s\",\"%s\",", node->name, ls_ops[node->op].name);
+    fprintf(out, "[\"%s\",\"%s\",\"%s\",", node->name, ls_ops[node->op].name,
+            ls_types[shape->type].name);
     write_list(out, ls_shape_as_list(shape));
     fputc(',', out);
     write_list(out, node->parents);
@@ -35,6 +41,8 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
             write_list(out, value->list);
         else if (ls_keys[key].kind == LS_KIND_WORD)
             fprintf(out, "{\"word\":%" PRIu32 "}", ls_word_of(value->word));
+        else if (ls_keys[key].kind == LS_KIND_TYPE)
+            fprintf(out, "\"%s\"", ls_types[value->integer].name);
         else
             fprintf(out, "%" PRId64, value->integer);
         comma = ",";
@@ -46,9 +54,13 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
     fputs("]", out);
 }
 
-static void write_cells(FILE *out, const float *cells, int64_t count) {
-    if (count > 0)
-        fwrite(cells, sizeof *cells, (size_t)count, out);
+static void write_cells(FILE *out, ls_type type, const float *cells, int64_t count) {
+    uint64_t packed[CELLS_PACKED_AT_ONCE];
+    for (int64_t done = 0; done < count; done += CELLS_PACKED_AT_ONCE) {
+        int64_t part = count - done < CELLS_PACKED_AT_ONCE ? count - done : CELLS_PACKED_AT_ONCE;
+        pack_cells(type, cells + done, part, packed);
+        fwrite(packed, 1, packed_size(type, part), out);
+    }
 }
 
 static void write_graph(FILE *text, FILE *payload, const python_request *asked) {
@@ -61,7 +73,7 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
         if (is_mapped(&c->nodes[id]))
             fputs(c->nodes[id].data.file->path, payload);
         else if (node->op == LS_OP_CONST)
-            write_cells(payload, node->cells, ls_shape_count(&node->shape));
+            write_cells(payload, node->shape.type, node->cells, ls_shape_count(&node->shape));
     }
     fputs("],\"outputs\":", text);
     write_list(text, c->outputs);
@@ -77,7 +89,7 @@ static void write_tensor(FILE *out, const ls_tensor *tensor) {
     ls_tensor *dense = tensor->strided ? required(ls_apply(LS_OP_DETACH, &tensor, 1, NULL, 0, NULL,
                                                            &(ls_schedule){.threads = 1}, NULL))
                                        : NULL;
-    write_cells(out, (dense ? dense : tensor)->cells, tensor->count);
+    write_cells(out, tensor->shape.type, (dense ? dense : tensor)->cells, tensor->count);
     ls_tensor_free(dense);
 }
 
