@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/slurm_options.h"
+#include "cli/sweep_words.h"
 #include "fuzz/campaign/spawn.h"
-#include "oracle/case/word_text.h"
 #include "oracle/support/cores.h"
 #include "oracle/sweep/run/spread.h"
 
@@ -15,32 +15,37 @@ enum {
     OPTION_RANGE = 0x200,
     OPTION_SHARD,
     OPTION_PARTNERS,
+    OPTION_TYPE,
     MOST_SHARDS = 1 << 20,
 };
-
-#define USUAL_PARTNERS "0,-0,1,-1,3,1e-45,1.1754944e-38,3.4028235e38,inf,-inf,nan,0xffa00001"
 
 typedef struct sweep_state {
     run_options options;
     sweep_plan plan;
     uint64_t shard, shards;
     slurm_job job;
+    /* The texts of these options wait until the type of their words is known. */
+    char *range, *partner_lists[SWEEP_MOST_PARTNERS];
+    size_t partner_list_count;
 } sweep_state;
 
 static const char help[] =
-    "Run an elementwise op on a backend (default: fast) over all 2^32 words, under every "
-    "instruction set, and report its errors against the reference. A two-parent op gets every word "
-    "on each side of each partner.\v"
+    "Run an elementwise op on a backend (default: fast) over all words of a type, under every "
+    "instruction set, and report its errors against the reference. A two-parent op gets all pairs "
+    "of an 8-bit or 16-bit type, and otherwise every word on each side of each partner.\v"
     "The worst inputs are saved as a case in DIR. So is the progress: the same command resumes a "
     "sweep that was stopped. The exit status is 0 if every word is within the contract, 1 if one "
     "is not, and 2 for trouble or a sweep that was stopped. The default partners "
-    "are " USUAL_PARTNERS ".\n\n"
+    "are " USUAL_PARTNERS " for f32, and " USUAL_I32_PARTNERS " for i32.\n\n"
     "Examples:\n"
     "  oracle sweep exp\n"
     "  oracle sweep tanh --range -1:1 --shard 2/8\n"
+    "  oracle sweep add --type bf16\n"
+    "  oracle sweep cast type=f16\n"
     "  oracle sweep descend lr=0.01 --partners 0,inf";
 
 static const struct argp_option option_list[] = {
+    {"type", OPTION_TYPE, "TYPE", 0, "The type of the operands (default: f32)", 0},
     {"range", OPTION_RANGE, "FROM:TO", 0,
      "Only these words, both ends included: numbers such as -1:1, or bits such as "
      "0x7f800000:0x7fffffff",
@@ -51,36 +56,6 @@ static const struct argp_option option_list[] = {
     {"jobs", 'j', "N", 0, "How many cores to use (default: all)", 0},
     {0},
 };
-
-static float parse_word(const char *option, const char *text, struct argp_state *state) {
-    float word = 0;
-    const char *why = text[0] ? word_read(LS_F32, text, strlen(text), &word) : "is not a word";
-    if (why)
-        argp_error(state, "in %s, `%s` %s", option, text, why);
-    return word;
-}
-
-static bool is_bits(const char *text) {
-    return strncasecmp(text, "0x", 2) == 0 && !strpbrk(text, "pP");
-}
-
-static word_range parse_range(char *text, struct argp_state *state) {
-    char *dots = strstr(text, "..");
-    char *middle = dots ? dots : strpbrk(text, ":,");
-    if (!middle) {
-        argp_error(state, "--range takes FROM:TO, such as -1:1, not `%s`", text);
-        return (word_range){0};
-    }
-    *middle = '\0';
-    const char *to = middle + (dots ? 2 : 1);
-    // A plain 0 beside bits can only mean the bits 0.
-    bool by_value = !is_bits(to) || !(is_bits(text) || strcmp(text, "0") == 0);
-    uint64_t first = place_of(by_value, parse_word("--range", text, state));
-    uint64_t last = place_of(by_value, parse_word("--range", to, state));
-    if (first > last)
-        argp_error(state, "in --range, %s comes after %s", text, to);
-    return (word_range){by_value, first, last - first + 1};
-}
 
 static void parse_shard(sweep_state *sweep, char *text, struct argp_state *state) {
     char *slash = strchr(text, '/');
@@ -93,23 +68,20 @@ static void parse_shard(sweep_state *sweep, char *text, struct argp_state *state
     sweep->shard = parse_number("the I of --shard I/N", text, 1, sweep->shards, state);
 }
 
-static void parse_partners(sweep_plan *plan, char *list, struct argp_state *state) {
-    for (char *rest, *text = strtok_r(list, ", \t", &rest); text;
-         text = strtok_r(NULL, ", \t", &rest)) {
-        if (plan->partner_count == SWEEP_MOST_PARTNERS)
-            argp_error(state, "--partners takes at most %d words", SWEEP_MOST_PARTNERS);
-        plan->partners[plan->partner_count++] = parse_word("--partners", text, state);
-    }
-}
-
 static void parse_op(sweep_plan *plan, const char *name, struct argp_state *state) {
     char all[512] = "";
     for (plan->op = 0; (int)plan->op < LS_OP_TOTAL; plan->op++) {
+        const ls_op_info *info = &ls_ops[plan->op];
         if (!ls_op_is_elementwise(plan->op))
             continue;
-        if (strcasecmp(name, ls_ops[plan->op].name) == 0)
+        bool is_named = strcasecmp(name, info->name) == 0;
+        if (is_named && info->arity > 2)
+            argp_error(state, "%s has %d parents, and a sweep takes an op of one or two",
+                       info->name, info->arity);
+        if (is_named)
             return;
-        append_name(all, sizeof all, ls_ops[plan->op].name);
+        if (info->arity <= 2)
+            append_name(all, sizeof all, info->name);
     }
     argp_error(state, "`%s` is no elementwise op; choose from: %s", name, all);
 }
@@ -122,7 +94,9 @@ static void parse_attribute(sweep_plan *plan, const char *text, struct argp_stat
             strncasecmp(text, name, length) != 0)
             continue;
         if (ls_keys[key].kind == LS_KIND_WORD)
-            plan->attrs.of[key].word = parse_word(name, text + length + 1, state);
+            plan->attrs.of[key].word = parse_sweep_word(name, LS_F32, text + length + 1, state);
+        else if (ls_keys[key].kind == LS_KIND_TYPE)
+            plan->attrs.of[key].integer = parse_sweep_type(name, text + length + 1, state);
         else
             plan->attrs.of[key].integer =
                 (int64_t)parse_number(name, text + length + 1, 0, 1, state);
@@ -131,19 +105,49 @@ static void parse_attribute(sweep_plan *plan, const char *text, struct argp_stat
     argp_error(state, "`%s` is no KEY=VALUE that %s takes", text, ls_ops[plan->op].name);
 }
 
-static void complete_plan(sweep_state *sweep, struct argp_state *state) {
+static void choose_words(sweep_state *sweep, struct argp_state *state) {
     sweep_plan *plan = &sweep->plan;
-    if (ls_ops[plan->op].arity == 1 && plan->partner_count > 0)
-        argp_error(state, "%s has one parent, and so no --partners", ls_ops[plan->op].name);
-    if (ls_ops[plan->op].arity == 2 && plan->partner_count == 0)
-        parse_partners(plan, (char[]){USUAL_PARTNERS}, state);
+    const ls_op_info *op = &ls_ops[plan->op];
+    ls_type type = plan->words.type;
+    if (!ls_op_takes_type(plan->op, type))
+        argp_error(state, "%s takes no %s", op->name, ls_types[type].name);
+    if (type == LS_I64)
+        argp_error(state, "i64 has too many words to sweep");
+    plan->words = sweep->range ? parse_range(type, sweep->range, state) : every_word_of(type);
+    for (size_t i = 0; i < sweep->partner_list_count; i++)
+        parse_partners(plan, sweep->partner_lists[i], state);
+    if (op->arity == 1 && plan->partner_count > 0)
+        argp_error(state, "%s has one parent, and so no --partners", op->name);
+    if (sweeps_all_pairs(plan) && ls_types[type].bytes > 2)
+        parse_partners(
+            plan, type == LS_F32 ? (char[]){USUAL_PARTNERS} : (char[]){USUAL_I32_PARTNERS}, state);
     plan->words = sweep_shard(plan->words, sweep->shard, sweep->shards);
     if (plan->words.count == 0)
         argp_error(state, "the range has fewer words than there are shards, and none for this one");
-    const backend_info *info = &sweep->options.chosen.info;
+}
+
+static void check_backend(const sweep_plan *plan, const backend_info *info,
+                          struct argp_state *state) {
+    const op_support *of = &info->supports.of[plan->op];
     if (ops_have(ops_lacked_by(info), plan->op))
         argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s", info->name,
                      ls_ops[plan->op].name);
+    if (!info->is_foreign)
+        return;
+    for (size_t i = 0; i < (size_t)ls_ops[plan->op].arity; i++)
+        if (!ls_types_have(parent_types_of(of, plan->op, i), plan->words.type))
+            argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s of %s", info->name,
+                         ls_ops[plan->op].name, ls_types[plan->words.type].name);
+    if (!ls_types_have(result_types_of(of, plan->op), sweep_result_type(plan)))
+        argp_failure(state, STATUS_TROUBLE, 0, "%s does not take %s to %s", info->name,
+                     ls_ops[plan->op].name, ls_types[sweep_result_type(plan)].name);
+}
+
+static void complete_plan(sweep_state *sweep, struct argp_state *state) {
+    sweep_plan *plan = &sweep->plan;
+    const backend_info *info = &sweep->options.chosen.info;
+    choose_words(sweep, state);
+    check_backend(plan, info, state);
     unsigned ranks = info->supports.of[plan->op].ranks & ((2U << LS_MAX_RANK) - 2);
     plan->rank = ranks ? __builtin_ctz(ranks) : 1;
     plan->sanitizer = sweep->options.sanitizer;
@@ -159,13 +163,18 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         state->child_inputs[2] = &sweep->job;
         return 0;
     case OPTION_RANGE:
-        plan->words = parse_range(argument, state);
+        sweep->range = argument;
         return 0;
     case OPTION_SHARD:
         parse_shard(sweep, argument, state);
         return 0;
     case OPTION_PARTNERS:
-        parse_partners(plan, argument, state);
+        if (sweep->partner_list_count == SWEEP_MOST_PARTNERS)
+            argp_error(state, "--partners takes at most %d words", SWEEP_MOST_PARTNERS);
+        sweep->partner_lists[sweep->partner_list_count++] = argument;
+        return 0;
+    case OPTION_TYPE:
+        plan->words.type = parse_sweep_type("--type", argument, state);
         return 0;
     case 'o':
         plan->dir = argument;
@@ -193,8 +202,7 @@ int sweep_main(int argc, char **argv) {
     const struct argp parser = {option_list, parse, "OP [KEY=VALUE...]", help, children};
     sweep_state sweep = {
         default_run_options("fast"),
-        {.words.count = UINT64_C(1) << 32,
-         .dir = "sweeps",
+        {.dir = "sweeps",
          .attrs
              .of = {[LS_KEY_SCALE].word = 0.1F, [LS_KEY_COUNT].word = 3, [LS_KEY_LR].word = 0.1F}},
         1,

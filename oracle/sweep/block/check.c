@@ -1,7 +1,9 @@
 #include "oracle/sweep/block/check.h"
 
+#include "lib/ref/convert.h"
 #include "lib/ref/scalar.h"
-#include "oracle/contract/elementwise.h"
+#include "oracle/case/packed.h"
+#include "oracle/contract/typed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +11,8 @@
 typedef struct sweeper {
     trial t;
     const ls_node *node;
+    ls_type type;           /* That of the operands. */
+    node_contract rules;    /* Set only if the contract has liberties. */
     ls_expansion expansion; /* The op's expansion, if it has one. */
     float *operands[2];
     int64_t block;
@@ -19,12 +23,14 @@ typedef struct sweeper {
 } sweeper;
 
 static sweep_miss miss_at(const sweeper *s, int64_t i, float got, int variant) {
-    sweep_miss miss = {{s->operands[0][i], s->operands[1][i]}, s->wanted[i], got, variant, true};
-    if (s->t.liberties && ls_word_of(got) != UNWRITTEN_WORD) {
-        allowed set = allowed_elementwise(
-            &(node_contract){s->t.liberties, s->node->op}, &s->expansion,
-            (allowed[]){only_word(miss.operands[0]), only_word(miss.operands[1])});
-        miss.is_outside = !allows(LS_F32, set, got);
+    ls_type result = s->node->shape.type;
+    sweep_miss miss = {
+        {s->operands[0][i], s->operands[1][i]}, s->wanted[i], got, result, variant, true};
+    if (s->t.liberties && ls_word_of(got) != UNWRITTEN_WORD && is_value_of(result, got)) {
+        allowed set = allowed_typed_elementwise(&s->rules, &s->expansion,
+                                                (allowed[]){only_cell(s->type, miss.operands[0]),
+                                                            only_cell(s->type, miss.operands[1])});
+        miss.is_outside = !allows(result, set, got);
     }
     return miss;
 }
@@ -50,23 +56,33 @@ static bool run_variant(sweeper *s, int variant, int64_t count, verdict *v) {
     return called;
 }
 
-/* Replaces each pair of operands that the backend does not take with one that it does. Returns how
- * many were replaced. */
+static bool is_past_32_bits(const sweeper *s, float word) {
+    return s->node->shape.type == LS_I64 &&
+           ls_integer_of(ls_ref_cast(s->type, LS_I64, word)) == LS_I64_OVERFLOW;
+}
+
+/* Replaces each pair of operands that the backend does not take, or whose result no word can hold,
+ * with another. Returns how many were replaced. */
 static uint64_t stay_in_range(sweeper *s, int64_t count) {
     const support *declared = s->t.backend->supports;
-    const contract *terms = &s->t.options->terms->liberties;
-    bool lacks_nan = ops_have(terms->excluded[EXCLUDED_NAN], s->node->op);
-    bool lacks_infinity = ops_have(terms->excluded[EXCLUDED_INFINITY], s->node->op);
-    if (!lacks_nan && !lacks_infinity && (!declared || supports_every_word(declared)))
+    const op_set *excluded = s->t.options->terms->liberties.excluded;
+    bool lacks_nan = ls_is_float(s->type) && ops_have(excluded[EXCLUDED_NAN], s->node->op);
+    bool lacks_infinity =
+        ls_is_float(s->type) && ops_have(excluded[EXCLUDED_INFINITY], s->node->op);
+    bool has_limits = declared && !supports_every_word(declared);
+    if (!lacks_nan && !lacks_infinity && !has_limits && s->node->shape.type != LS_I64)
         return 0;
+    float word = 0;
+    ls_tensor cell = ls_tensor_over(&(ls_shape){.type = s->type}, &word);
     uint64_t declined = 0;
     int64_t taken = 0;
     for (int64_t i = 0; i < s->block; i++) {
         s->is_declined[i] = false;
         for (int side = 0; side < 2; side++) {
-            float word = s->operands[side][i];
-            s->is_declined[i] |= (declared && !supports_word(declared, word)) ||
-                                 (lacks_nan && isnan(word)) || (lacks_infinity && isinf(word));
+            word = s->operands[side][i];
+            s->is_declined[i] |= (has_limits && !supports_words(declared, &cell)) ||
+                                 is_past_32_bits(s, word) || (lacks_nan && isnan(word)) ||
+                                 (lacks_infinity && isinf(word));
         }
         declined += s->is_declined[i] && i < count;
         taken = s->is_declined[i] ? taken : i;
@@ -83,9 +99,13 @@ static bool sweep_block(sweeper *s, const sweep_order *block, sweep_tally *tally
     tally->at = *block;
     sweep_fill(block, s->operands, s->block);
     sweep_tally found = {(uint64_t)count, stay_in_range(s, count), .at = *block};
-    for (int64_t i = 0; found.declined < found.inputs && i < count; i++)
-        s->wanted[i] =
-            ls_ref_scalar(s->node->op, &s->node->attrs, s->operands[0][i], s->operands[1][i]);
+    float cells[2];
+    ls_ref_operands in = {cells, &s->node->attrs, s->type};
+    for (int64_t i = 0; found.declined < found.inputs && i < count; i++) {
+        cells[0] = s->operands[0][i];
+        cells[1] = s->operands[1][i];
+        s->wanted[i] = ls_ref_elementwise(s->node->op, in);
+    }
     s->wrong_on = 0;
     for (int variant = 0; found.declined < found.inputs && s->t.backend->variant_name(variant);
          variant++) {
@@ -114,6 +134,9 @@ void sweep_case(const test_case *c, const check_options *options, const sweep_or
     bool goes_on = trial_open(&s.t, c, options, v) && trial_load(&s.t, 0, v);
     if (goes_on) {
         s.node = ls_graph_node(s.t.built.graph, s.t.only_op);
+        s.type = order->words.type;
+        if (s.t.liberties)
+            s.rules = node_contract_of(s.t.liberties, s.t.built.graph, s.node);
         if (ls_ops[s.node->op].expand)
             ls_node_expand(s.t.built.graph, s.node, &s.expansion);
         s.block = ls_shape_count(&s.node->shape);

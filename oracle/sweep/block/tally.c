@@ -1,29 +1,25 @@
 #include "oracle/sweep/block/tally.h"
 
-#include "lib/tensor/word.h"
+#include "lib/ref/convert.h"
+#include "oracle/backends/buffer.h"
+#include "oracle/case/packed.h"
 #include "oracle/check/mismatch.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-float word_at(bool by_value, uint32_t place) {
-    if (!by_value)
-        return ls_cell_of(place);
-    return ls_cell_of(place & LS_WORD_SIGN ? place ^ LS_WORD_SIGN : ~place);
-}
-
-uint32_t place_of(bool by_value, float word) {
-    uint32_t bits = ls_word_of(word);
-    if (!by_value)
-        return bits;
-    return bits & LS_WORD_SIGN ? ~bits : bits | LS_WORD_SIGN;
-}
-
-uint64_t f32_ulp_between(float a, float b) {
-    if (isnan(a) || isnan(b))
+uint64_t sweep_distance(const sweep_miss *miss) {
+    ls_type type = miss->type;
+    float wanted = miss->wanted;
+    float got = miss->got;
+    if (!ls_is_float(type))
+        return ls_word_of(got) == UNWRITTEN_WORD ? 0 : (uint64_t)ulp_between(type, wanted, got);
+    if (isnan(wanted) || isnan(got) || wanted == got)
         return 0;
-    int64_t places = llabs((int64_t)place_of(true, a) - place_of(true, b));
-    return (uint64_t)places - (!signbit(a) != !signbit(b)); // the zeros are one number
+    // A backend that forgets to round gives a number between two of the type's.
+    int64_t ulp =
+        ulp_between(type, wanted, type == LS_F32 ? got : copysignf(ls_ref_round(type, got), got));
+    ulp -= !signbit(wanted) != !signbit(got);
+    return ulp > 0 ? (uint64_t)ulp : 1;
 }
 
 uint64_t sweep_differing(const sweep_tally *tally) {
@@ -33,23 +29,23 @@ uint64_t sweep_differing(const sweep_tally *tally) {
     return count;
 }
 
-static int class_of(float wanted, float got) {
+static int class_of(const sweep_miss *miss) {
     static const int classes[MISMATCH_TOTAL] = {[MISMATCH_ZERO_SIGN] = SWEEP_ZERO_SIGN,
                                                 [MISMATCH_NAN_PAYLOAD] = SWEEP_NAN_PAYLOAD,
                                                 [MISMATCH_NAN_LOST] = SWEEP_NAN_LOST,
                                                 [MISMATCH_NAN_MADE] = SWEEP_NAN_MADE,
                                                 [MISMATCH_UNWRITTEN] = SWEEP_UNWRITTEN};
-    uint64_t ulp = f32_ulp_between(wanted, got);
+    uint64_t ulp = sweep_distance(miss);
     if (ulp == 0)
-        return classes[mismatch_between(LS_F32, wanted, got)];
+        return classes[mismatch_between(miss->type, miss->wanted, miss->got)];
     return ulp == 1 ? 0 : 64 - __builtin_clzll(ulp - 1);
 }
 
 uint64_t sweep_badness(const sweep_miss *miss) {
     if (ls_word_of(miss->wanted) == ls_word_of(miss->got))
         return 0;
-    uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
-    if (ulp == 0 && class_of(miss->wanted, miss->got) > SWEEP_NAN_PAYLOAD)
+    uint64_t ulp = sweep_distance(miss);
+    if (ulp == 0 && class_of(miss) > SWEEP_NAN_PAYLOAD)
         ulp = UINT32_MAX;
     return ((uint64_t)miss->is_outside << 40) + 1 + ulp;
 }
@@ -80,22 +76,10 @@ void sweep_merge(sweep_tally *total, const sweep_tally *more) {
             total->at = more->at;
 }
 
-void sweep_fill(const sweep_order *block, float *const operands[2], int64_t count) {
-    word_range words = block->words;
-    float partner = block->partner;
-    float *swept = operands[block->side];
-    float *other = operands[!block->side];
-    for (int64_t i = 0; other != swept && i < count; i++)
-        other[i] = partner;
-    for (uint64_t i = 0; i < (uint64_t)count; i++)
-        swept[i] =
-            i < words.count ? word_at(words.by_value, (uint32_t)(words.first + i)) : swept[i - 1];
-}
-
 void sweep_count(sweep_tally *tally, const sweep_miss *miss) {
-    uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
+    uint64_t ulp = sweep_distance(miss);
     tally->most_ulp = ulp > tally->most_ulp ? ulp : tally->most_ulp;
     tally->outside += miss->is_outside;
-    tally->classes[class_of(miss->wanted, miss->got)]++;
+    tally->classes[class_of(miss)]++;
     rank_miss(tally, miss);
 }

@@ -1,8 +1,7 @@
-/* The words of a sweep, and the errors found in them. */
+/* The errors that a sweep has found. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "oracle/sweep/block/words.h"
 
 enum {
     SWEEP_WORST = 8,
@@ -16,28 +15,10 @@ enum {
     SWEEP_CLASSES,
 };
 
-/* Words go by their bits or, `by_value`, from -nan through -0 and +0 to nan. */
-typedef struct word_range {
-    bool by_value;
-    uint64_t first, count;
-} word_range;
-
-float word_at(bool by_value, uint32_t place);
-uint32_t place_of(bool by_value, float word);
-
-typedef struct sweep_order {
-    word_range words;
-    float partner;
-    int side; /* Which operand is swept: 0 for the left. */
-} sweep_order;
-
-/* Fills in the operands of one call, which may be the same row twice. A short block is padded with
- * its last word. */
-void sweep_fill(const sweep_order *block, float *const operands[2], int64_t count);
-
 typedef struct sweep_miss {
     float operands[2];
     float wanted, got;
+    ls_type type; /* That of the result. */
     int variant;
     bool is_outside; /* The result is outside the contract. */
 } sweep_miss;
@@ -57,8 +38,9 @@ typedef struct sweep_tally {
 
 uint64_t sweep_differing(const sweep_tally *tally);
 
-/* The distance between two words in ulp, or 0 if either is a NaN. */
-uint64_t f32_ulp_between(float a, float b);
+/* The error in ulp of the result's type, in which the two zeros are one number. It is 0 for a NaN
+ * and for an unwritten cell. */
+uint64_t sweep_distance(const sweep_miss *miss);
 
 void sweep_merge(sweep_tally *total, const sweep_tally *more);
 

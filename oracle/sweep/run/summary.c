@@ -59,48 +59,66 @@ static void print_histogram(const sweep_tally *tally) {
 
 static void print_misses(const sweep_plan *plan, const backend_info *tested,
                          const sweep_tally *tally) {
-    bool has_partner = plan->partner_count > 0;
+    bool has_partner = ls_ops[plan->op].arity == 2;
     printf("\n  %-29s%-*s%-29s%-29s%s\n", "x", has_partner ? 29 : 0, has_partner ? "y" : "", "ref",
            "got", "error");
     for (const sweep_miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
-        printf("  %-29s", report_word(LS_F32, miss->operands[0]).text);
+        printf("  %-29s", report_word(plan->words.type, miss->operands[0]).text);
         if (has_partner)
-            printf("%-29s", report_word(LS_F32, miss->operands[1]).text);
-        printf("%-29s%-29s", report_word(LS_F32, miss->wanted).text,
-               report_word(LS_F32, miss->got).text);
-        uint64_t ulp = f32_ulp_between(miss->wanted, miss->got);
+            printf("%-29s", report_word(plan->words.type, miss->operands[1]).text);
+        printf("%-29s%-29s", report_word(miss->type, miss->wanted).text,
+               report_word(miss->type, miss->got).text);
+        uint64_t ulp = sweep_distance(miss);
         if (ulp > 0)
             printf("%" PRIu64 " ulp", ulp);
         else
-            fputs(mismatch_table[mismatch_between(LS_F32, miss->wanted, miss->got)].phrase, stdout);
+            fputs(mismatch_table[mismatch_between(miss->type, miss->wanted, miss->got)].phrase,
+                  stdout);
         const char *variant = tested->variants[miss->variant % MOST_VARIANTS];
         printf("%s%s%s\n", variant[0] ? " on " : "", variant, miss->is_outside ? "" : ", allowed");
     }
 }
 
-void sweep_print_summary(const sweep_plan *plan, const backend_info *tested,
-                         const sweep_progress *done) {
-    const sweep_tally *tally = &done->tally;
-    word_range words = plan->words;
+static void print_op(const sweep_plan *plan) {
     printf("%s", ls_ops[plan->op].name);
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
         const ls_value *value = &plan->attrs.of[key];
-        if (ls_op_takes(plan->op, key))
-            printf(
-                " %s=%s", ls_keys[key].name,
-                word_format(ls_keys[key].kind == LS_KIND_WORD ? value->word : (float)value->integer)
-                    .text);
+        if (!ls_op_takes(plan->op, key))
+            continue;
+        printf(" %s=", ls_keys[key].name);
+        if (ls_keys[key].kind == LS_KIND_TYPE)
+            fputs(ls_types[value->integer].name, stdout);
+        else if (ls_keys[key].kind == LS_KIND_WORD)
+            fputs(word_format(value->word).text, stdout);
+        else
+            printf("%" PRId64, value->integer);
     }
+}
+
+static void print_words(const sweep_plan *plan) {
+    word_range words = plan->words;
+    word_text (*format)(ls_type, float) = words.by_value ? cell_format : cell_format_bits;
+    if (words.type != LS_F32)
+        printf("%s ", ls_types[words.type].name);
+    printf("words %s to %s", format(words.type, word_at(words, words.first)).text,
+           format(words.type, word_at(words, words.first + words.count - 1)).text);
+    if (sweeps_all_pairs(plan))
+        printf(", each with every word on its right");
+    if (plan->partner_count > 0)
+        printf(", on each side of %zu partner%s", plan->partner_count,
+               plan->partner_count > 1 ? "s" : "");
+}
+
+void sweep_print_summary(const sweep_plan *plan, const backend_info *tested,
+                         const sweep_progress *done) {
+    const sweep_tally *tally = &done->tally;
+    print_op(plan);
     printf(" on %s", tested->name);
     for (int i = 0; tested->variants[i][0]; i++)
         printf("%s%s%s", i == 0 ? " (" : ", ", tested->variants[i],
                tested->variants[i + 1][0] ? "" : ")");
-    word_text (*format)(ls_type, float) = words.by_value ? cell_format : cell_format_bits;
-    printf(", words %s to %s", format(LS_F32, word_at(words.by_value, (uint32_t)words.first)).text,
-           format(LS_F32, word_at(words.by_value, (uint32_t)(words.first + words.count - 1))).text);
-    if (plan->partner_count > 0)
-        printf(", on each side of %zu partner%s", plan->partner_count,
-               plan->partner_count > 1 ? "s" : "");
+    fputs(", ", stdout);
+    print_words(plan);
     printf("\n%" PRIu64 " inputs in %s: %" PRIu64 " differ", tally->inputs,
            format_duration(done->seconds).text, sweep_differing(tally));
     if (tally->most_ulp > 0 || tally->miss_count == 0)

@@ -30,6 +30,7 @@ typedef struct sweep {
     bool cannot_save;
     ruling failure; /* What stopped the sweep. Wrong values do not stop it. */
     sweep_order failed_at;
+    verdict declined; /* That of a chunk with a declined call, whose message says why. */
 } sweep;
 
 /* Chunks are taken in order, so that the progress is one number and the result repeats. */
@@ -44,6 +45,8 @@ static void take_chunk(sweep *s, uint64_t chunk, const worker *w, const verdict 
             s->failed_at = w->shared->tally.at;
         return;
     }
+    if (w->shared->tally.declined > 0 && v->message[0])
+        s->declined = *v;
     double now = seconds_now();
     sweep_merge(&s->done.tally, &w->shared->tally);
     s->done.chunks++;
@@ -154,7 +157,8 @@ static int conclude(sweep *s, const backend_info *tested) {
     } else if (s->done.tally.outside > 0) {
         status = STATUS_FINDING;
     } else if (s->done.chunks > 0 && s->done.tally.declined == s->done.tally.inputs) {
-        complain(0, "every word was declined, so nothing was judged");
+        complain(0, "every word was declined, so nothing was judged%s%s",
+                 s->declined.message[0] ? ": " : "", s->declined.message);
         status = STATUS_TROUBLE;
     }
     bool has_case = status == STATUS_FINDING || s->done.tally.miss_count > 0;
