@@ -40,7 +40,7 @@ static const char help[] =
     "  diff       Run cases on the reference and on a backend, and compare them\n"
     "  eval       Print a case's outputs, or pin them in the case\n"
     "  convert    Turn a case into an ONNX model, or a model into a case\n"
-    "  sweep      Run an op over all 2^32 words\n"
+    "  sweep      Run an op over all words of a type\n"
     "  fuzz       Run a campaign, and keep one small case for each bug\n"
     "  reduce     Make a failing case small\n"
     "  triage     Turn crash files from anywhere into findings\n"
