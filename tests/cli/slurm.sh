@@ -141,6 +141,14 @@ test_on_one_node() {
   a_sweep_is_whole_after_a_cancelled_task
 }
 
+test_tasks_share_out_all_pairs() {
+  start_slurm
+  cc -shared -fPIC -I"$root/lib/include" -DFAULT=SATURATES "$root/tests/cli/swept_plugin.c" -o swept.so -lm
+  exits 1 oracle sweep add --type i8 --backend ./swept.so --slurm 3
+  holds '.inputs == 65536 and .outside == 16384 and .most_ulp == 255 and .finished' sweeps/*.json
+  exits 1 oracle diff --backend ./swept.so sweeps/*.case
+}
+
 test_without_sbatch() {
   mkdir empty
   PATH=$PWD/empty exits 2 oracle sweep exp --slurm 2
