@@ -105,6 +105,11 @@ void allow_softmax(const node_contract *rules, allowed *line, int64_t count, all
         as_a_whole(rules, line, count);
     else
         step_by_step(rules, line, count, scratch);
-    for (int64_t i = 0; i < count; i++)
+    // The denominator, which is at most `count`, may be regrouped as a factor of what follows.
+    bool hides_divisor = rules->op == LS_OP_SOFTMAX && may_rewrite(rules);
+    for (int64_t i = 0; i < count; i++) {
         line[i] = within_range(rules, rules->op, line[i]);
+        if (hides_divisor && line[i].shrinkage <= ilogb((double)count))
+            line[i].shrinkage = (uint8_t)(ilogb((double)count) + 1);
+    }
 }

@@ -55,6 +55,10 @@ static void each_liberty_has_its_edge(void **state) {
         {"allow fma", OF("0x1.001p0") WITH("-0x1.002p0") "m = mul x x\ny = add m b", "0x1p-24",
          "0x1.000002p-24"},
         {"allow fma", OF("1e30") WITH("-inf") "m = mul x x\ny = add m b", "-inf", "inf"},
+        {"allow real-algebra",
+         "x = input [2,6] cycle {0}\np = softmax x axis=1\ns = sum p\nb = param [] {1e38}\n"
+         "q = div b s\ny = relu q",
+         "inf", "-1"},
         {"allow reciprocal", OF("5") WITH("3") "y = div x b", "1.6666667", "1.6666665"},
         {"allow any-order", SUM("[3]", "{16777216, 1, 1}"), "16777216", "16777212"},
         {"allow any-order", SUM("[3]", "{3e38, 3e38, -3e38}"), "inf", "nan"},
