@@ -72,7 +72,8 @@ static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
 bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node) {
     node_contract rules = node_contract_of(terms, graph, node);
     return (rules.op == LS_OP_ADD || rules.op == LS_OP_SUB || rules.op == LS_OP_DIV) &&
-           may(&rules, LIBERTY_ALGEBRA);
+           (may(&rules, LIBERTY_ALGEBRA) ||
+            (ls_is_narrow_float(rules.type) && contract_mentions(terms, LIBERTY_EXTRA_PRECISION)));
 }
 
 static bool is_one_cliff(const cliff_search *s) {
@@ -114,6 +115,10 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     for (size_t i = 0; ls_op_is_elementwise(node->op) && i < node->parents.length; i++)
         if (!mark(s, operand_value(s, i), range_of_operand(s, i), cliffs, error))
             return false;
+    // This op gives a number for a NaN, and would so lose the mark of an earlier cliff.
+    if (node->op == LS_OP_RELU_BACKWARD &&
+        !mark(s, s->marked[ls_graph_operand(s->graph, node, 0)], any_number, cliffs, error))
+        return false;
     // An infinity may be an overflow that another order avoids. One that is added, as an attention
     // mask is, stays as it is.
     bool may_be_mask = error_rule_of(node->op)->rewrite == REWRITE_SUM &&

@@ -11,6 +11,7 @@ typedef struct cliff_search {
     const ls_graph *graph;
     const ls_node *node;      /* An op node that has cells. */
     ls_tensor *const *values; /* By index: those of the node and its operands. */
+    ls_tensor *const *marked; /* The operands in the noisy run that has a NaN for each cliff. */
     bool has_noisy_operand;   /* Rounding may have moved one of the operands. */
 } cliff_search;
 
@@ -19,7 +20,7 @@ typedef struct cliff_search {
 bool find_cliffs(const cliff_search *search, ls_tensor **cliffs, ls_error *error);
 
 /* A value's noise cancels in x - x or x / (x * y). Its real error need not, where a compiler may
- * compute x twice and in two ways. */
+ * compute x twice and in two ways, or read it once with extra precision. */
 bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node);
 
 /* Whether the node may jump by whole integers, which a few noisy runs need not show. The spread

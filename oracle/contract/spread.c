@@ -92,7 +92,9 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
     uint64_t seed = splitmix64(index, (uint64_t)run / 2);
     float bias = (float)(seed >> 40) * 0x1p-24F - 0.5F;
     float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
-    uint32_t kept_bits = op_adds(r->graph->nodes[index].op) ? 0 : LS_WORD_SIGN;
+    // An absolute error may take a small result to zero, and from a zero to either side.
+    ls_op op = r->graph->nodes[index].op;
+    uint32_t kept_bits = op_adds(op) || r->job->terms->bounds[op].absolute > 0 ? 0 : LS_WORD_SIGN;
     for (int64_t first = 0; first < noise->count; first += SHARES) {
         const float *shares = r->shares + splitmix64(seed, (uint64_t)first) % SHARES;
         const float *clean = r->clean[index]->cells + first;
@@ -157,7 +159,7 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     const contract *terms = r->job->terms;
     const ls_node *node = &r->graph->nodes[index];
     bool may_differ = terms && r->clean[index]->count > 0;
-    cliff_search search = {terms, r->graph, node, r->clean, has_noisy_operand};
+    cliff_search search = {terms, r->graph, node, r->clean, r->noisy[0], has_noisy_operand};
     r->is_open[index] |= may_differ && is_beyond_noise(&search);
     if (r->is_open[index])
         return true;

@@ -6,6 +6,7 @@
 #include "fuzz/targets/target.h"
 #include "oracle/backends/liberal/liberal.h"
 #include "oracle/case/file.h"
+#include "oracle/support/files.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,22 @@ static void every_liberty_raises_no_alarm(void **state) {
     algebra.liberties.ops[LIBERTY_ALGEBRA] = every_op();
     assert_int_equal(first_alarm(liberal_backend(""), &loose, every_op(), 2000), 2000);
     assert_int_equal(first_alarm(liberal_backend(""), &algebra, every_op(), 600), 600);
+}
+
+/* Small noise alone does not show how far each of these may move. */
+static void the_spread_allows_for_jumps(void **state) {
+    static const char *const graphs[] = {
+        "x = input [16] cycle {6e-8}\nt = tanh x\ny = log t",
+        "x = input [16] cycle {0}\nt = tanh x\nn = neg t\ny = relu n",
+        "x = input [16] cycle {2e23}\ns = param [] {1e-45}\nm = mul s x\ny = relu_backward m x",
+        "x = input bf16[16] cycle {1}\ne = exp x\ns = slice e axis=0\ny = sub s e",
+    };
+    for (size_t i = 0; i < COUNT_OF(graphs); i++) {
+        verdict v = verdict_escalated(path_of("lockstep 4\n%s", graphs[i]).text,
+                                      liberal_backend(""), &loose, ESCALATE_ALWAYS);
+        if (!verdict_is_harmless(&v))
+            fail_msg("an alarm on\n%s", graphs[i]);
+    }
 }
 
 static void each_liberty_is_needed(void **state) {
@@ -114,6 +131,7 @@ static void the_reference_is_always_allowed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_liberty_raises_no_alarm),
+        cmocka_unit_test(the_spread_allows_for_jumps),
         cmocka_unit_test(each_liberty_is_needed),
         cmocka_unit_test(just_beyond_each_liberty_is_caught),
         cmocka_unit_test(the_reference_is_always_allowed),
