@@ -6,6 +6,8 @@ const char *trait_name(trait t) {
     static const char *const names[TRAIT_SETTINGS] = {"empty",  "long",   "large",     "rank-3",
                                                       "rank-4", "rank-6", "broadcast", "const",
                                                       "order",  "pad",    "fused"};
+    if (t >= TRAIT_TYPES)
+        return ls_types[t - TRAIT_TYPES + 1].name;
     return t < TRAIT_SETTINGS ? names[t] : setting_table[t - TRAIT_SETTINGS].name;
 }
 
@@ -39,8 +41,28 @@ static unsigned traits_of_node(const ls_node *node) {
     return traits;
 }
 
+/* The types that were chosen for what the ops read and give. That leaves out an input that nothing
+ * reads, the bool of a condition or a comparison, and the i32 of an 8-bit matmul. */
+static ls_type_set chosen_types(const test_case *c) {
+    ls_type_set types = 0;
+    for (size_t id = 0; id < c->node_count; id++) {
+        const case_node *node = &c->nodes[id];
+        if (ls_op_takes(node->op, LS_KEY_TYPE))
+            types |= LS_ONLY(ls_attrs_type(&node->attrs));
+        for (size_t i = ls_op_typed_parent(node->op); i < node->parents.length; i++) {
+            uint64_t parent = (uint64_t)node->parents.items[i];
+            if (parent < id && ls_op_is_source(c->nodes[parent].op))
+                types |= LS_ONLY(c->nodes[parent].values.type);
+        }
+    }
+    for (size_t i = 0; i < c->outputs.length; i++)
+        if (ls_op_is_source(c->nodes[c->outputs.items[i]].op))
+            types |= LS_ONLY(c->nodes[c->outputs.items[i]].values.type);
+    return types;
+}
+
 unsigned traits_of(const test_case *c) {
-    unsigned traits = 0;
+    unsigned traits = chosen_types(c) >> 1 << TRAIT_TYPES;
     instance built;
     if (instance_open(&built, c))
         for (size_t index = 0; index < built.graph->node_count; index++)

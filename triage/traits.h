@@ -17,13 +17,17 @@ typedef enum trait {
     TRAIT_PAD,
     TRAIT_FUSED,    /* A composite, which the reducer could not replace by its expansion. */
     TRAIT_SETTINGS, /* The first of the traits that stand for one setting each. */
-    TRAIT_TOTAL = TRAIT_SETTINGS + SETTING_TOTAL,
+    /* Type t has trait TRAIT_TYPES + t - 1, so F32 has none. */
+    TRAIT_TYPES = TRAIT_SETTINGS + SETTING_TOTAL,
+    TRAIT_TOTAL = TRAIT_TYPES + LS_TYPE_TOTAL - 1,
 } trait;
+
+_Static_assert(TRAIT_TOTAL <= 32, "a set of traits is one word");
 
 /* The traits that a template fixes, which a title leaves out. */
 #define TRAITS_OF_A_GRAPH                                                                          \
     (1U << TRAIT_RANK_3 | 1U << TRAIT_RANK_4 | 1U << TRAIT_RANK_6 | 1U << TRAIT_BROADCAST |        \
-     1U << TRAIT_CONST | 1U << TRAIT_FUSED)
+     1U << TRAIT_CONST | 1U << TRAIT_FUSED | LS_ALL_TYPES >> 1 << TRAIT_TYPES)
 
 const char *trait_name(trait t);
 

@@ -8,12 +8,15 @@
 static bool try_value(reducer *r, size_t id, ls_key key, ls_value value) {
     test_case *c = case_copy(r->best);
     c->nodes[id].attrs.of[key] = value;
+    if (key == LS_KEY_BLOCK)
+        refit_scales(c);
     return propose(r, c, SAME_KIND);
 }
 
 static bool try_without(reducer *r, size_t id, ls_key key) {
     test_case *c = case_copy(r->best);
     ls_attrs_drop(&c->nodes[id].attrs, key);
+    refit_scales(c);
     return propose(r, c, SAME_KIND);
 }
 
@@ -63,6 +66,9 @@ static bool simplify(reducer *r, size_t id, ls_key key) {
         return true;
     if (key == LS_KEY_AXIS)
         return old < 0 && try_value(r, id, key, (ls_value){.integer = old + rank});
+    for (int64_t block = 1; key == LS_KEY_BLOCK && block < old; block *= 2)
+        if (try_value(r, id, key, (ls_value){.integer = block}))
+            return true;
     if (key == LS_KEY_AXES && ls_ops[op].rule == LS_RULE_REDUCE)
         return simplify_axes(r, id, rank) || isolate_axis(r, id);
     return ls_keys[key].kind == LS_KIND_INDEX && simplify_index(r, id, key);

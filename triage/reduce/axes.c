@@ -84,6 +84,19 @@ static void join(axis_id *groups, axis_id first, axis_id second) {
     groups[a > b ? a : b] = a < b ? a : b;
 }
 
+/* The expansion hides which axes a scale shares with x behind a reshape. The axis of the blocks is
+ * not shared, and is left to refit_scales. */
+static void join_scales(const reducer *r, axis_id *groups, const ls_node *node) {
+    const ls_graph *graph = r->built.graph;
+    int along = ls_ref_axis(node->attrs.of[LS_KEY_AXIS].integer, node->shape.rank);
+    bool has_blocks = !ls_attrs_omit(&node->attrs, LS_KEY_BLOCK);
+    for (size_t i = 1; i < node->parents.length; i++)
+        for (int axis = 0; axis < node->shape.rank; axis++)
+            if (has_blocks != (axis == along))
+                join(groups, axis_at(r, ls_graph_operand(graph, node, 0), axis),
+                     axis_at(r, ls_graph_operand(graph, node, i), has_blocks ? axis : 0));
+}
+
 static void join_axes_of(const reducer *r, axis_id *groups, size_t index) {
     const ls_graph *graph = r->built.graph;
     const ls_node *node = &graph->nodes[index];
@@ -98,6 +111,8 @@ static void join_axes_of(const reducer *r, axis_id *groups, size_t index) {
                      axis_at(r, ls_graph_operand(graph, node, i), from));
         }
     }
+    if (ls_op_takes(node->op, LS_KEY_BLOCK) && !ls_attrs_omit(&node->attrs, LS_KEY_AXIS))
+        join_scales(r, groups, node);
     if (ls_ops[node->op].rule == LS_RULE_MATMUL) {
         int right_rank = ls_operand_shape(&at, 1)->rank;
         join(groups,
@@ -130,7 +145,8 @@ typedef struct window {
 
 static window window_of(const reducer *r, const axis_id *groups, const resizing *change,
                         size_t id) {
-    window w = {best_shape(r, id), .shape = *best_shape(r, id)};
+    window w = {best_shape(r, id), .shape = *best_shape(r, id),
+                .narrowed.type = best_shape(r, id)->type};
     int64_t old = best_shape(r, change->group / LS_MAX_RANK)->extents[change->group % LS_MAX_RANK];
     for (int axis = 0; axis < w.shape.rank; axis++) {
         axis_id group = groups[id * LS_MAX_RANK + (size_t)axis];

@@ -18,7 +18,7 @@ static void exhaust(reducer *r, pass *const *passes) {
 
 static void shrink_structure(reducer *r) {
     exhaust(r, (pass *[]){reduce_outputs, reduce_graph, reduce_layouts, reduce_settings,
-                          reduce_shapes, NULL});
+                          reduce_shapes, reduce_blocks, NULL});
 }
 
 static void reduce_freely(reducer *r) {
@@ -29,12 +29,12 @@ static void reduce_freely(reducer *r) {
     test_case *generic = case_copy(r->best);
     make_generic(generic, 0);
     propose(r, generic, SAME_KIND); // if the data does not matter, shapes shrink more easily
-    shrink_structure(r);
+    exhaust(r, (pass *[]){shrink_structure, reduce_types, NULL});
     generalise_data(r);
-    exhaust(r, (pass *[]){shrink_structure, reduce_ops, NULL});
+    exhaust(r, (pass *[]){shrink_structure, reduce_ops, reduce_types, NULL});
     generalise_data(r);
     r->phase++;
-    exhaust(r, (pass *[]){shrink_structure, reduce_ops, reduce_data, NULL});
+    exhaust(r, (pass *[]){shrink_structure, reduce_ops, reduce_types, reduce_data, NULL});
 }
 
 char *reduce(const test_case *c, const reduce_job *job) {

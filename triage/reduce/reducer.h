@@ -62,6 +62,11 @@ void reduce_shapes(reducer *r);
 void reduce_ops(reducer *r);
 void reduce_attributes(reducer *r);
 void reduce_data(reducer *r);
+void reduce_types(reducer *r);
+void reduce_blocks(reducer *r);
+
+/* Gives the sources that are scales or zero points the shape that their op now needs. */
+void refit_scales(test_case *c);
 
 /* Moves to generic data if that fails too, and to the way in which it mostly fails. */
 void generalise_data(reducer *r);

@@ -3,6 +3,7 @@
 
 #include "lib/ir/schedule.h"
 #include "lib/ref/cell.h"
+#include "oracle/case/difference.h"
 #include "oracle/support/status.h"
 
 #include <stdlib.h>
@@ -47,6 +48,15 @@ static void refit_reshapes(test_case *c) {
     }
 }
 
+/* Returns false if that takes back the resizing of node `id`, as for the blocks of a scale. */
+static bool refit(test_case *c, size_t id) {
+    ls_list wanted = c->nodes[id].attrs.of[LS_KEY_SHAPE].list;
+    refit_scales(c);
+    bool is_kept = lists_equal(wanted, c->nodes[id].attrs.of[LS_KEY_SHAPE].list);
+    refit_reshapes(c);
+    return is_kept;
+}
+
 /*
  * A bug at the boundary between two leaves survives only if the grain shrinks along with the case.
  */
@@ -61,10 +71,9 @@ static bool try_resizing(reducer *r, const axis_id *groups, resizing change, int
     for (size_t i = 0; i < (is_split ? 3 : 1); i++) {
         test_case *c = resized(r, groups, change);
         c->settings[SETTING_GRAIN] = grains[i];
-        if (r->sound == r->best->node_count)
-            refit_reshapes(c);
+        bool is_undone = r->sound == r->best->node_count && !refit(c, change.group / LS_MAX_RANK);
         // Merging can grow the tensors that have only one of the two axes, and so without end.
-        if (old > 0 && size_of_case(c).cells > r->cells)
+        if (is_undone || (old > 0 && size_of_case(c).cells > r->cells))
             case_free(c);
         else if (propose(r, c, SAME_KIND))
             return true;
@@ -141,6 +150,7 @@ static bool shrink_axis(reducer *r, size_t id, int axis, int64_t *step) {
 static void spell_out(reducer *r, size_t id, size_t edge) {
     size_t source = (size_t)r->best->nodes[id].parents.items[edge];
     ls_shape shape = *best_shape(r, id);
+    shape.type = best_shape(r, source)->type;
     if (!ls_op_is_source(r->best->nodes[source].op) ||
         ls_shape_equal(best_shape(r, source), &shape))
         return;

@@ -144,6 +144,13 @@ static bool set_scene(run_state *p, size_t index) {
     return true;
 }
 
+static bool is_all_f32(const scene *s) {
+    bool is_f32 = s->node->shape.type == LS_F32;
+    for (size_t i = 0; i < s->parent_count; i++)
+        is_f32 &= s->parents[i].node->shape.type == LS_F32;
+    return is_f32;
+}
+
 static bool run_nodes(run_state *p, const backend_request *request, bool *leaks_ftz) {
     const ls_graph *graph = p->program->graph;
     ls_list outputs = p->program->outputs;
@@ -159,7 +166,8 @@ static bool run_nodes(run_state *p, const backend_request *request, bool *leaks_
             return false;
         s->settings = request->c->settings;
         for (const planted_fault **each = active; *each; each++)
-            if ((*each)->after_node && !s->node->implicit && !ls_op_is_source(s->op))
+            if ((*each)->after_node && !s->node->implicit && !ls_op_is_source(s->op) &&
+                ((*each)->sees_any_type || is_all_f32(s)))
                 (*each)->after_node(s);
         *leaks_ftz |= s->leaks_ftz;
     }
@@ -197,9 +205,9 @@ static backend_status run(const void *lowered, const backend_request *request, l
 }
 
 const planted_fault *planted_fault_at(size_t index) {
-    static const planted_fault *const lists[] = {value_faults, graph_faults,   layout_faults,
-                                                 fold_faults,  process_faults, held_out_faults,
-                                                 NULL};
+    static const planted_fault *const lists[] = {
+        value_faults,   graph_faults,    layout_faults, fold_faults,
+        process_faults, held_out_faults, type_faults,   NULL};
     for (const planted_fault *const *list = lists; *list; list++)
         for (const planted_fault *each = *list; each->name; each++)
             if (index-- == 0)

@@ -39,14 +39,18 @@ typedef struct planted_fault {
     void (*after_node)(scene *s);
     void (*on_output_shape)(const ls_node *node, const ls_shape *parent, ls_shape *shape);
     void (*on_refusal)(const ls_node *node, ls_error *error);
+    bool sees_any_type; /* Without this, `after_node` sees only nodes that are F32 throughout. */
 } planted_fault;
 
 #define FAULT(title, text, hook)                                                                   \
     { .name = (title), .about = (text), .after_node = (hook) }
 
+#define TYPED_FAULT(title, text, hook)                                                             \
+    { .name = (title), .about = (text), .after_node = (hook), .sees_any_type = true }
+
 /* Each list ends with a fault that has no name. */
 extern const planted_fault value_faults[], graph_faults[], layout_faults[], fold_faults[],
-    process_faults[], held_out_faults[];
+    process_faults[], held_out_faults[], type_faults[];
 
 /* Computes cell `i` of an elementwise node again, from other operands. */
 static inline void redo(scene *s, int64_t i, float left, float right) {
