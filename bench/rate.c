@@ -1,6 +1,6 @@
 /* How many cases of the `graph` target a backend gets through in a second, under its own contract:
  * generating, reading and checking them, but with no engine and no sanitizer. An adapter gets those
- * of four to six ops. Usage: bench-rate BACKEND [SECONDS] */
+ * of four to six ops. Usage: bench-rate BACKEND [SECONDS [TYPE]] */
 #include "fuzz/generate/mutate.h"
 #include "fuzz/shared/state.h"
 #include "fuzz/targets/target.h"
@@ -10,6 +10,7 @@
 #include "oracle/check/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -28,9 +29,16 @@ static bool is_wanted(const support *s, size_t ops) {
     return !s->is_remote || s->is_slow || (ops >= LEAST_OPS && ops <= MOST_OPS);
 }
 
-static int run(const backend *b, const backend_info *info, const check_terms *terms,
-               double seconds) {
+static int run(const backend *b, const backend_info *info, const check_terms *terms, double seconds,
+               const char *only_type) {
     profile wanted = profile_within(graph_target.cases, info, terms, ops_lacked_by(info));
+    FOR_EACH_TYPE (type)
+        if (only_type && strcmp(only_type, ls_types[type].name) != 0)
+            wanted.excluded_types |= LS_ONLY(type);
+    if (wanted.excluded_types == LS_ALL_TYPES) {
+        fprintf(stderr, "there is no type `%s`\n", only_type);
+        return 2;
+    }
     size_t counts[OUTCOME_TOTAL] = {0};
     size_t cases = 0;
     size_t ops = 0;
@@ -62,7 +70,7 @@ int main(int argc, char **argv) {
         openmp_sleep_when_idle();
         execv("/proc/self/exe", argv);
     }
-    case_error error = {.message = "Usage: bench-rate BACKEND [SECONDS]"};
+    case_error error = {.message = "Usage: bench-rate BACKEND [SECONDS [TYPE]]"};
     const backend *b = argc > 1 ? backend_named(argv[1], "none", &error) : NULL;
     static check_terms terms = {.patience = 600};
     backend_info info = b ? backend_info_of(b) : (backend_info){0};
@@ -78,5 +86,5 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    return run(b, &info, &terms, argc > 2 ? strtod(argv[2], NULL) : 10);
+    return run(b, &info, &terms, argc > 2 ? strtod(argv[2], NULL) : 10, argc > 3 ? argv[3] : NULL);
 }

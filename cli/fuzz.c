@@ -20,6 +20,7 @@ enum {
     OPTION_ENGINE,
     OPTION_TARGET,
     OPTION_OPS,
+    OPTION_TYPES,
     OPTION_SEEDS,
     OPTION_SEED,
     OPTION_KNOWN,
@@ -33,6 +34,7 @@ typedef struct fuzz_state {
     campaign_plan plan;
     size_t seed_count;
     op_set ops;
+    ls_type_set types;
     slurm_job job;
 } fuzz_state;
 
@@ -44,6 +46,7 @@ static const char help[] =
     "that are not fixed or known, and 2 for trouble or if something was not looked at.\n\n"
     "Examples:\n"
     "  oracle fuzz --time 8h --out nightly\n"
+    "  oracle fuzz --time 10m --out halves --types f16,bf16\n"
     "  oracle fuzz --time 10s --out demo --backend faulty:max-nan-tail --ops max,min";
 
 static const struct argp_option option_list[] = {
@@ -56,6 +59,7 @@ static const struct argp_option option_list[] = {
      "Only these of: bits, broadcast, folds, graph, shapes; and for the parsers npy, onnx, reader",
      0},
     {"ops", OPTION_OPS, "OP,...", 0, "Only cases made of these ops", 0},
+    {"types", OPTION_TYPES, "TYPE,...", 0, "Only cases made of these element types", 0},
     {"seeds", OPTION_SEEDS, "DIR", 0, "Add these cases to the corpus; may be repeated", 0},
     {"seed", OPTION_SEED, "N", 0, "Seed the engines and the generator (default: at random)", 0},
     {"known", OPTION_KNOWN, "DIR", 0, "Do not fail for the findings that DIR has, unless fixed", 0},
@@ -64,6 +68,10 @@ static const struct argp_option option_list[] = {
 
 static const char *op_name(size_t i) {
     return i < LS_OP_TOTAL ? ls_ops[i].name : NULL;
+}
+
+static const char *type_name(size_t i) {
+    return i < LS_TYPE_TOTAL ? ls_types[i].name : NULL;
 }
 
 static const char *target_name(size_t i) {
@@ -114,12 +122,14 @@ static void parse_ops(char *list, op_set *ops, struct argp_state *state) {
 }
 
 /* A fuzzer whose generator finds nothing within a backend's limits would only spin. */
-static bool can_make_cases(const fuzz_target *target, const choice *chosen, op_set excluded) {
-    if (!target_suits(target, excluded))
+static bool can_make_cases(const fuzz_target *target, const choice *chosen,
+                           const campaign_plan *plan) {
+    if (!target_suits(target, plan->excluded))
         return false;
     if (!target->cases)
-        return true;
-    profile wanted = profile_within(target->cases, &chosen->info, &chosen->terms, excluded);
+        return !plan->excluded_types;
+    profile wanted = profile_within(target->cases, &chosen->info, &chosen->terms, plan->excluded);
+    wanted.excluded_types = plan->excluded_types;
     char text[MOST_INPUT_BYTES];
     for (uint64_t seed = 0; seed < TRIAL_SEEDS; seed++)
         if (mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, sizeof text) > 0)
@@ -135,10 +145,21 @@ static void refuse_template(const choice *chosen, struct argp_state *state) {
             argp_error(state, "%s does not take the template's %s", chosen->info.name,
                        ls_ops[op].name);
     }
-    argp_error(state,
-               "the template is too large to fuzz, or %s does not take its shapes or axes; `oracle "
-               "diff` on it says which it declines",
-               chosen->info.name);
+    argp_error(
+        state,
+        "the template is too large to fuzz, or %s does not take its types, shapes or axes; `oracle "
+        "diff` on it says which it declines",
+        chosen->info.name);
+}
+
+/* A type that the user names must not be passed over in silence. */
+static void refuse_unused_types(const fuzz_state *fuzz, struct argp_state *state) {
+    ls_type_set unused = fuzz->types & ~planned_types(&fuzz->plan, every_op());
+    if (unused)
+        argp_error(state,
+                   "%s has no op for %s, among the chosen --ops and targets and with only these "
+                   "--types",
+                   fuzz->options.chosen.info.name, ls_types[__builtin_ctz(unused)].name);
 }
 
 static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
@@ -151,8 +172,12 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     bool is_templated = has_template(&chosen->terms);
     if (is_templated && ops_any(fuzz->ops))
         argp_error(state, "a template fixes the ops, so --ops has no use");
+    if (is_templated && fuzz->types)
+        argp_error(state, "a template fixes the types, so --types has no use");
+    plan->excluded_types = fuzz->types ? LS_ALL_TYPES & ~fuzz->types : 0;
     if (!is_templated)
-        plan->excluded = ops_union(plan->excluded, ops_lacked_by(&chosen->info));
+        plan->excluded = ops_union(ops_union(plan->excluded, ops_lacked_by(&chosen->info)),
+                                   ops_without_types(&chosen->info, plan->excluded_types));
     unsigned suitable = 0;
     for (size_t i = 0; fuzz_targets[i]; i++) {
         // The parser targets test Lockstep itself, so by default they run only with the `fast`
@@ -162,8 +187,7 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         // One graph with many chains serves a slow backend best.
         is_wanted &= !(is_templated || (chosen->info.supports.is_slow && !plan->targets)) ||
                      fuzz_targets[i] == &graph_target;
-        suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan->excluded))
-                    << i;
+        suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan)) << i;
     }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
     if (!fuzz->options.has_timeout && !chosen->info.supports.is_slow)
@@ -173,6 +197,7 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     plan->has_large_cases = can_make_large_cases(plan);
     if (is_templated && !suitable && !plan->has_large_cases)
         refuse_template(chosen, state);
+    refuse_unused_types(fuzz, state);
     if (!plan->targets && (!is_templated || suitable))
         argp_error(state,
                    "no target that is chosen can make cases of only these --ops, for this backend");
@@ -211,6 +236,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_OPS:
         parse_ops(argument, &fuzz->ops, state);
+        return 0;
+    case OPTION_TYPES:
+        fuzz->types |= parse_names(argument, "type", type_name, state);
         return 0;
     case OPTION_SEEDS:
         plan->seeds[fuzz->seed_count++] = argument;

@@ -83,6 +83,8 @@ foreach(target IN LISTS LOCKSTEP_STRUCTURED_TARGETS)
   lockstep_choose_target(mutator.${target} ${target})
 endforeach()
 
+add_c_test(mutator.types fuzz/types.c)
+
 if(NOT LOCKSTEP_SANITIZED_BUILDS)
   return()
 endif()

@@ -66,6 +66,8 @@ static bool open_shared_state(campaign *c) {
     c->shared->info = *c->plan.order.info;
     c->shared->terms = *c->plan.order.terms;
     c->shared->excluded = c->plan.excluded;
+    c->shared->excluded_types = c->plan.excluded_types;
+    c->shared->planned_types = planned_types(&c->plan, every_op());
     c->shared->max_memory = c->plan.order.max_memory;
     c->shared->inbox = c->folder.inbox;
     c->shared->terms.patience = c->plan.order.timeout;
@@ -152,7 +154,7 @@ static bool is_over(const campaign *c) {
     double overtime = campaign_seconds(c) - c->plan.seconds;
     if (overtime < 0)
         return false;
-    bool has_looked = fuzzers_have_run(c) && has_met_a_case(c) && !has_untried_ops(c);
+    bool has_looked = fuzzers_have_run(c) && has_met_a_case(c) && !has_untried_parts(c);
     return has_looked || c->in_trouble || (has_met_a_case(c) && count_open_findings(c) > 0) ||
            overtime > grace_seconds(c);
 }

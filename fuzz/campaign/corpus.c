@@ -77,6 +77,7 @@ static void seed_targets(seeding *s, unsigned targets, uint64_t seed, const char
             profile wanted =
                 profile_within((fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target)->cases,
                                s->plan->order.info, s->plan->order.terms, s->plan->excluded);
+            wanted.excluded_types = s->plan->excluded_types;
             input =
                 (bytes){fitted, mutate(&wanted, seed, input, (bytes){0}, fitted, sizeof fitted)};
         }

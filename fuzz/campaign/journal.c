@@ -65,6 +65,10 @@ static void restore_tally(campaign *c) {
             tally->ops[op].sizes[kind] = (int64_t)number_at(row, size_kind_names[kind]);
         for (layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
             tally->ops[op].layouts[kind] = (int64_t)number_at(row, layout_kind_names[kind]);
+        FOR_EACH_TYPE (type) {
+            tally->ops[op].types[type] = (int64_t)number_at(row, ls_types[type].name);
+            tally->judged_types |= tally->ops[op].types[type] > 0 ? LS_ONLY(type) : 0;
+        }
     }
     size_t index;
     json_t *entry;
@@ -89,6 +93,11 @@ static void record_tally(campaign *c) {
         for (int kind = 0; op_takes_layouts(c->plan.order.info, (ls_op)op) && kind < kinds; kind++)
             json_object_set_new(row, layout_kind_names[kind],
                                 json_integer(tally->ops[op].layouts[kind]));
+        ls_type_set types = planned_types(&c->plan, only_op(op));
+        FOR_EACH_TYPE (type)
+            if (ls_types_have(types, type) || tally->ops[op].types[type] > 0)
+                json_object_set_new(row, ls_types[type].name,
+                                    json_integer(tally->ops[op].types[type]));
         json_object_set_new(rows, ls_ops[op].name, row);
     }
     json_object_set_new(c->record, "judged", rows);

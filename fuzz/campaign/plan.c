@@ -1,6 +1,7 @@
 #include "fuzz/campaign/plan.h"
 
 #include "fuzz/generate/large.h"
+#include "fuzz/generate/types.h"
 #include "oracle/case/template.h"
 
 #include <unistd.h>
@@ -24,11 +25,35 @@ op_set planned_ops(const campaign_plan *plan) {
     return ops_without(ops, ops_union(plan->excluded, ops_where(ls_op_is_source)));
 }
 
+static profile type_limits(const backend_info *info, ls_type_set excluded_types) {
+    return (profile){.excluded_types = excluded_types,
+                     .supports = info->is_foreign ? &info->supports : NULL};
+}
+
+ls_type_set planned_types(const campaign_plan *plan, op_set ops) {
+    profile limits = type_limits(plan->order.info, plan->excluded_types);
+    ops = has_template(plan->order.terms) ? NO_OPS : ops_in_both(ops, planned_ops(plan));
+    ls_type_set types = 0;
+    FOR_OPS_IN (op, ops)
+        types |= usable_types(&limits, op);
+    return types;
+}
+
+op_set ops_without_types(const backend_info *info, ls_type_set excluded_types) {
+    profile limits = type_limits(info, excluded_types);
+    op_set ops = NO_OPS;
+    FOR_EACH_OP (op)
+        if (!ls_op_is_source(op) && !lead_types(&limits, op))
+            ops_add(&ops, op);
+    return ops;
+}
+
 profile large_profile(const campaign_plan *plan, double work) {
     const work_order *order = &plan->order;
     profile wanted =
         profile_within(&large_cases, order->info, order->terms,
                        has_template(order->terms) ? NO_OPS : ops_other_than(planned_ops(plan)));
+    wanted.excluded_types = plan->excluded_types;
     wanted.large_work = work;
     return wanted;
 }

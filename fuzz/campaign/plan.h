@@ -12,6 +12,7 @@ typedef struct campaign_plan {
     unsigned engines; /* a bit for each engine_kind */
     unsigned targets; /* a bit for each of fuzz_targets */
     op_set excluded;
+    ls_type_set excluded_types;
     bool has_large_cases;
     const char **seeds; /* files and folders; ends with NULL */
     bool has_seed;
@@ -27,6 +28,13 @@ extern const char *const engine_names[];
 /* A bit for each op that the campaign is to judge: those of the template, or those that its targets
  * make, as far as the backend takes them. */
 op_set planned_ops(const campaign_plan *plan);
+
+/* The types that the campaign is to judge with any of these ops. A template has none of its own,
+ * since its types are judged whenever its ops are. */
+ls_type_set planned_types(const campaign_plan *plan, op_set ops);
+
+/* The ops that the backend, or the user, leaves no types for. */
+op_set ops_without_types(const backend_info *info, ls_type_set excluded_types);
 
 /* The profile for the plan's large cases, with that much work in each. It borrows from the plan. */
 profile large_profile(const campaign_plan *plan, double work);

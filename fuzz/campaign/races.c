@@ -1,5 +1,6 @@
 #include "fuzz/campaign/races.h"
 
+#include "fuzz/generate/types.h"
 #include "fuzz/shared/sampler.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/file.h"
@@ -38,7 +39,8 @@ static void make_parallel(test_case *c, int64_t cells) {
 static bool replay_case(replayer *r, test_case *c) {
     int64_t cells = size_of_case(c).cells;
     if (cells > DRAFT_MOST_CELLS || c->settings[SETTING_RUNS] > DRAFT_MOST_RUNS ||
-        ops_any(ops_in_both(case_ops(c), r->plan->excluded)) || case_refusal(c).kind != LS_OK)
+        ops_any(ops_in_both(case_ops(c), r->plan->excluded)) ||
+        has_types_of(c, r->plan->excluded_types) || case_refusal(c).kind != LS_OK)
         return true;
     make_parallel(c, cells);
     work_order order = r->plan->order;

@@ -76,6 +76,17 @@ static void sum_up_layouts(campaign *c) {
             names[false]);
 }
 
+static void sum_up_types(campaign *c) {
+    char names[128] = "";
+    char pairs[240] = "";
+    append_types(names, sizeof names, c->shared->tally.judged_types);
+    int count = list_unjudged_pairs(c, pairs, sizeof pairs);
+    if (count > 0)
+        say(c, "types judged: %s; but not with every op (%d missing): %s", names, count, pairs);
+    else if (names[0])
+        say(c, "types judged: %s", names);
+}
+
 static void sum_up_declines(campaign *c) {
     char *lines = declines_report(&c->shared->tally.declines);
     for (char *rest, *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -98,6 +109,7 @@ void sum_up(campaign *c) {
     sum_up_fuzzers(c, fmax(number_at(c->record, "seconds") - c->earlier_seconds, 0.1));
     sum_up_sizes(c);
     sum_up_layouts(c);
+    sum_up_types(c);
     fuzzer_counts total = fuzzers_total(c);
     if (c->plan.order.info->is_foreign || total.declined > 0)
         say(c, "%" PRIu64 " %s declined", total.declined,

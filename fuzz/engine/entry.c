@@ -5,6 +5,7 @@
 #include "fuzz/engine/this_target.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
+#include "fuzz/generate/types.h"
 #include "fuzz/shared/account.h"
 #include "fuzz/shared/sampler.h"
 #include "oracle/backends/openmp.h"
@@ -178,7 +179,8 @@ static void fuzz_case(bytes text, const test_case *c) {
 static void fuzz_text(bytes text) {
     test_case *c =
         format_of(text.start, text.length) == this_target->format ? read_bytes(text) : NULL;
-    if (c && !ops_any(ops_in_both(case_ops(c), shared->excluded)))
+    if (c && !ops_any(ops_in_both(case_ops(c), shared->excluded)) &&
+        !has_types_of(c, shared->excluded_types))
         fuzz_case(text, c);
     case_free(c);
 }

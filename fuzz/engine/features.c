@@ -27,6 +27,9 @@ typedef enum family {
     FAMILY_TERMS,
     FAMILY_TERM_CLASS,
     FAMILY_LAYOUTS,
+    FAMILY_TYPES,
+    FAMILY_TYPED_SIZE,
+    FAMILY_TYPED_CLASS,
 } family;
 
 /*
@@ -47,13 +50,15 @@ static void reach(shared_state *shared, ls_op op, uint64_t column) {
 
 /*
  * The class of a word: 0 to 7 are zero, subnormal, infinity and NaN with their signs, 8 is one, and
- * 9 is any other number.
+ * 9 is any other number. An integer is 0, 8 or 9.
  */
-static uint64_t class_of(float cell) {
+static uint64_t class_of(ls_type type, float cell) {
+    if (!ls_is_float(type))
+        return ls_integer_of(cell) == 0 ? 0 : 9 - (ls_integer_of(cell) == 1);
     uint32_t word = ls_word_of(cell);
     uint32_t magnitude = word & ~LS_WORD_SIGN;
     uint64_t sign = word >> 31;
-    if (magnitude < ls_word_of(FLT_MIN))
+    if (magnitude < ls_word_of((float)ls_types[type].least_normal))
         return (magnitude == 0 ? 0 : 2) + sign;
     if (magnitude >= LS_WORD_INFINITY)
         return (magnitude == LS_WORD_INFINITY ? 4 : 6) + sign;
@@ -107,8 +112,8 @@ static void note_classes(shared_state *shared, const trial *t, const ls_node *no
         return;
     int64_t tail = count - count % WIDEST_LANES;
     for (int64_t i = count > SAMPLED_CELLS ? count - SAMPLED_CELLS : 0; i < count; i++) {
-        uint64_t l = class_of(left->cells[left->count > 1 ? i : 0]);
-        uint64_t r = class_of(right->cells[right->count > 1 ? i : 0]);
+        uint64_t l = class_of(left->shape.type, left->cells[left->count > 1 ? i : 0]);
+        uint64_t r = class_of(right->shape.type, right->cells[right->count > 1 ? i : 0]);
         note(shared, FAMILY_CLASSES, node->op, l * 10 + r, i >= tail);
         note(shared, FAMILY_LANE, (uint64_t)(i % WIDEST_LANES), (l < r ? l : r) / 2,
              (uint64_t)node->op * 2 + (i >= tail));
@@ -129,7 +134,7 @@ static void note_fold(shared_state *shared, const trial *t, const ls_node *node)
     note(shared, FAMILY_TERMS, node->op, bit_length(terms),
          2 * bit_length(parent->count / terms) + (terms == row));
     for (int64_t i = 0; t->only_op >= 0 && i < parent->count && i < SAMPLED_CELLS; i++)
-        note(shared, FAMILY_TERM_CLASS, node->op, class_of(parent->cells[i]),
+        note(shared, FAMILY_TERM_CLASS, node->op, class_of(shape->type, parent->cells[i]),
              (uint64_t)(i % row == 0) + 2 * (uint64_t)(i % row >= row - row % WIDEST_LANES) +
                  4 * (uint64_t)(row >= WIDEST_LANES));
 }
@@ -147,7 +152,7 @@ static void reach_classes(shared_state *shared, const trial *t, const ls_node *n
          i++) {
         const ls_tensor *operand = t->values[ls_graph_operand(t->built.graph, node, i)];
         for (int64_t cell = 0; cell < operand->count; cell++)
-            classes |= 1U << class_of(operand->cells[cell]);
+            classes |= 1U << class_of(operand->shape.type, operand->cells[cell]);
     }
     for (; classes; classes &= classes - 1)
         reach(shared, node->op, REACH_CLASSES + (uint64_t)__builtin_ctz(classes));
@@ -164,6 +169,33 @@ static void note_layouts(shared_state *shared, const test_case *c, const case_no
     }
 }
 
+/*
+ * Notes what is special to a node that is not all F32, and returns whether it is such a node. It
+ * gets few features, since ten times those of F32 would fill the table and swamp the corpus.
+ */
+static bool note_types(shared_state *shared, const trial *t, const ls_node *node) {
+    const ls_graph *graph = t->built.graph;
+    const ls_tensor *first = t->values[ls_graph_operand(graph, node, 0)];
+    const ls_tensor *last = t->values[ls_graph_operand(graph, node, node->parents.length - 1)];
+    ls_type type = first->shape.type;
+    if (type == LS_F32 && last->shape.type == LS_F32 && node->shape.type == LS_F32)
+        return false;
+    uint64_t others = (uint64_t)last->shape.type * LS_TYPE_TOTAL + node->shape.type;
+    uint64_t kind = (uint64_t)node->op * LS_TYPE_TOTAL + type;
+    note(shared, FAMILY_TYPES, kind, others,
+         (uint64_t)ls_attrs_hold(&node->attrs, node->op, LS_KEY_AXIS) +
+             ls_attrs_hold(&node->attrs, node->op, LS_KEY_BLOCK));
+    if (t->only_op < 0 || ls_op_moves(node->op))
+        return true;
+    note(shared, FAMILY_TYPED_SIZE, kind, bit_length(first->count) / 4, 0);
+    for (int64_t i = 0; i < first->count && i < SAMPLED_CELLS; i++) {
+        double number = ls_number_of(type, first->cells[i]);
+        bool is_end = number == ls_types[type].least || number == ls_types[type].most;
+        note(shared, FAMILY_TYPED_CLASS, kind, is_end ? 5 : class_of(type, first->cells[i]) / 2, 0);
+    }
+    return true;
+}
+
 void note_features(shared_state *shared, const trial *t) {
     const test_case *c = t->built.c;
     const ls_graph *graph = t->built.graph;
@@ -177,13 +209,14 @@ void note_features(shared_state *shared, const trial *t) {
         for (size_t i = 0; i < node->parents.length; i++)
             note(shared, FAMILY_PRODUCER, node->op,
                  graph->nodes[ls_graph_operand(graph, node, i)].op, 0);
-        if (ls_op_folds(node->op))
+        bool is_typed = note_types(shared, t, node);
+        if (ls_op_folds(node->op) && !is_typed)
             note_fold(shared, t, node);
         if (!ls_op_is_elementwise(node->op))
             continue;
         note_slots(shared, c, graph, node);
         // In a longer graph, the word classes would swamp the features of its structure.
-        if (t->only_op >= 0)
+        if (t->only_op >= 0 && !is_typed)
             note_classes(shared, t, node);
     }
 }

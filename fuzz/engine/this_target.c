@@ -27,6 +27,8 @@ profile this_profile(void) {
     const shared_state *shared = this_shared_state();
     profile wanted =
         profile_within(this_target->cases, &shared->info, &shared->terms, shared->excluded);
+    wanted.excluded_types = shared->excluded_types;
+    wanted.favoured_types = untried_types(shared);
     uint32_t most_failures =
         shared->info.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN;
     for (ls_op op = 0; wanted.allows && shared->info.supports.is_remote && (int)op < LS_OP_TOTAL;

@@ -24,7 +24,8 @@ enum {
     SAMPLE_KEYS = 1 << 17,
     MOST_FUZZERS = 1040,
     FAILURES_TO_SHUN = 30,
-    TRIES_TO_FAVOUR = 50, /* An op that is still unjudged after this many cases is given up on. */
+    TRIES_TO_FAVOUR =
+        50, /* An op or a type that is still unjudged after this many cases is given up on. */
 
     /* The columns of `reach`: three slots, nine pairs of them, and the classes of operand. */
     REACH_SLOTS = 0,
@@ -65,6 +66,7 @@ typedef struct shared_state {
     backend_info info;
     check_terms terms;
     op_set excluded;
+    ls_type_set excluded_types, planned_types;
     path inbox;          /* failing inputs, until they are triaged */
     _Atomic int waiting; /* About how many inputs are in the inbox. */
     double timeout, max_memory;
@@ -92,6 +94,15 @@ static inline void wait_if_ending(const shared_state *shared) {
 
 static inline bool fuzzer_is_checking(const fuzzer_status *fuzzer) {
     return fuzzer->progress.stage != STAGE_HOUSEKEEPING;
+}
+
+/* The types that are still to be judged, and have had too few cases to give up on them. */
+static inline ls_type_set untried_types(const shared_state *shared) {
+    ls_type_set types = shared->planned_types & ~shared->tally.judged_types;
+    FOR_EACH_TYPE (type)
+        if (shared->tally.tried_types[type] >= TRIES_TO_FAVOUR)
+            types &= ~LS_ONLY(type);
+    return types;
 }
 
 /* A target's profile, narrowed to what the backend takes and the user wants. It borrows from its

@@ -1,9 +1,12 @@
 #include "fuzz/shared/tally.h"
 
+#include "oracle/case/edit.h"
 #include "oracle/case/instance.h"
 #include "oracle/check/record.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     FINEST_EXPONENT = -40, /* The exponent of the first bin, which holds the exact cases too. */
@@ -88,6 +91,46 @@ static void tally_sizes(op_tally *op, const ls_graph *graph, const ls_node *node
         raise_to(&op->sizes[SIZE_ALL_EXTENTS], of_matrices);
 }
 
+/*
+ * A verdict names the ops that were judged, and not the nodes. So where an op has several nodes,
+ * which may differ in type, they count only if nothing in the case was left unjudged.
+ */
+static bool was_judged(const test_case *c, const verdict *v, size_t id) {
+    const case_node *node = &c->nodes[id];
+    size_t twins = 0;
+    for (size_t other = 0; other < c->node_count; other++)
+        twins += other != id && c->nodes[other].op == node->op;
+    if (!ops_have(v->judged_ops, node->op) || twins == 0)
+        return ops_have(v->judged_ops, node->op);
+    if (v->outcome == OUTCOME_DIVERGENCE)
+        return strcmp(node->name, v->node) == 0;
+    return v->unjudged_cells == 0 && !ops_have(v->declined_ops, node->op);
+}
+
+static ls_type_set types_of_node(const ls_graph *graph, const ls_node *node) {
+    ls_type_set types = ls_op_takes(node->op, LS_KEY_TYPE) ? LS_ONLY(node->shape.type) : 0;
+    for (size_t i = ls_op_typed_parent(node->op); i < node->parents.length; i++)
+        types |= LS_ONLY(graph->nodes[ls_graph_operand(graph, node, i)].shape.type);
+    return types;
+}
+
+static void tally_types(campaign_tally *tally, const instance *built, const verdict *v) {
+    const test_case *c = built->c;
+    bool *is_needed = case_needed_nodes(c, false);
+    for (size_t id = 0; id < c->node_count; id++) {
+        const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
+        if (ls_op_is_source(node->op) || !is_needed[id] || ls_shape_count(&node->shape) == 0 ||
+            !was_judged(c, v, id))
+            continue;
+        ls_type_set types = types_of_node(built->graph, node);
+        if (types & ~tally->judged_types) // Test first, since a write slows the other cores.
+            tally->judged_types |= types;
+        for (; types; types &= types - 1)
+            count(&tally->ops[node->op].types[__builtin_ctz(types)]);
+    }
+    free(is_needed);
+}
+
 static void tally_resolution(campaign_tally *tally, double least_error) {
     double bin = least_error > 0 ? ceil(4 * (log2(least_error) - FINEST_EXPONENT)) : 0;
     tally->resolutions[(size_t)fmin(fmax(bin, 0), RESOLUTION_BINS - 1)]++;
@@ -105,9 +148,14 @@ void tally_case(campaign_tally *tally, const backend_info *info, const test_case
         if (ops_have(v->judged_ops, op))
             count(&tally->ops[op].judged);
     }
+    for (ls_type_set types = case_types(c); types; types &= types - 1)
+        count(&tally->tried_types[__builtin_ctz(types)]);
     instance built = {0};
-    bool is_open = v->judged_cells > 0 && instance_open(&built, c);
-    for (size_t id = 0; is_open && id < c->node_count; id++) {
+    bool is_open = (v->judged_cells > 0 || (ops_any(v->judged_ops) && v->refusal == LS_OK)) &&
+                   instance_open(&built, c);
+    if (is_open)
+        tally_types(tally, &built, v);
+    for (size_t id = 0; is_open && v->judged_cells > 0 && id < c->node_count; id++) {
         const case_node *node = &c->nodes[id];
         if (!ops_have(v->judged_ops, node->op))
             continue;

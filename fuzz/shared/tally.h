@@ -40,10 +40,13 @@ typedef struct op_tally {
     int64_t sizes[SIZE_KINDS]; /* The greatest sizes in the judged cases. */
     /* Counts of judged nodes, by the layouts of the input and params that they read. */
     int64_t layouts[LAYOUT_KINDS];
+    int64_t types[LS_TYPE_TOTAL]; /* Counts of judged nodes that read or were told to give each. */
 } op_tally;
 
 typedef struct campaign_tally {
     op_tally ops[LS_OP_TOTAL];
+    int64_t tried_types[LS_TYPE_TOTAL]; /* Counts of cases. */
+    ls_type_set judged_types;
     decline_table declines;
     uint64_t resolutions[RESOLUTION_BINS]; /* A histogram of the agreeing cases' resolutions. */
 } campaign_tally;

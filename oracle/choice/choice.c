@@ -186,7 +186,24 @@ static bool resolve_template(choice *chosen) {
                file, TEMPLATE_MOST_NODES, TEMPLATE_BYTES - 1);
 }
 
-/* Resolves --against, and limits the generator to the ops that both backends take. */
+/* An op that is left without a type for some parent, or for its result, is dropped. */
+static void keep_common_types(support *both, const support *other) {
+    FOR_OPS_IN (op, both->ops) {
+        op_support *of = &both->of[op];
+        bool has_types = true;
+        for (size_t i = 0; i < LS_MOST_ELEMENTWISE_PARENTS; i++) {
+            ls_type_set common =
+                parent_types_of(of, op, i) & parent_types_of(&other->of[op], op, i);
+            has_types &= common || i >= (size_t)ls_ops[op].arity;
+            of->parent_types[i] = common ? common : of->parent_types[i];
+        }
+        of->result_types = result_types_of(of, op) & result_types_of(&other->of[op], op);
+        if (!has_types || !of->result_types)
+            both->ops = ops_without(both->ops, only_op(op));
+    }
+}
+
+/* Resolves --against, and limits the generator to the ops and types that both backends take. */
 static bool resolve_rival(choice *chosen, double timeout) {
     static choice rival;
     rival = (choice){chosen->rival, chosen->contract_name, .without = chosen->without};
@@ -205,6 +222,7 @@ static bool resolve_rival(choice *chosen, double timeout) {
         *both = rival.info.supports;
     if (rival.info.is_foreign) {
         both->ops = ops_in_both(both->ops, rival.info.supports.ops);
+        keep_common_types(both, &rival.info.supports);
         both->is_remote |= rival.info.supports.is_remote;
         both->is_slow |= rival.info.supports.is_slow;
         chosen->info.is_foreign = true;

@@ -1,5 +1,6 @@
 #include "triage/report/figures.h"
 
+#include "lib/tensor/type.h"
 #include "oracle/check/record.h"
 #include "oracle/support/printable.h"
 
@@ -144,6 +145,33 @@ void draw_sizes(FILE *out, json_t *judged) {
         "matmul, all extents are M, N and K. A layout's number counts nodes, a tick is %d or "
         "more, and a blank does not apply.</p>\n",
         COUNT_CEILING);
+}
+
+void draw_types(FILE *out, json_t *judged) {
+    ls_type_set types = 0;
+    const char *op;
+    json_t *row;
+    json_object_foreach(judged, op, row) {
+        FOR_EACH_TYPE (type)
+            types |= json_object_get(row, ls_types[type].name) ? LS_ONLY(type) : 0;
+    }
+    if (!types)
+        return;
+    fputs("<h2>Types judged</h2>\n<div class=wide><table class=reach><tr><th>", out);
+    FOR_EACH_TYPE (type)
+        if (ls_types_have(types, type))
+            fprintf(out, "<th scope=col><span>%s</span>", ls_types[type].name);
+    json_object_foreach(judged, op, row) {
+        fputs("\n<tr><th scope=row>", out);
+        write_markup_text(out, op);
+        FOR_EACH_TYPE (type)
+            if (ls_types_have(types, type))
+                draw_count(out, json_object_get(row, ls_types[type].name));
+    }
+    fprintf(out,
+            "</table></div>\n<p>A number counts the judged nodes that read the type or convert to "
+            "it, a tick is %d or more, and a blank does not apply.</p>\n",
+            COUNT_CEILING);
 }
 
 /* The slots come first. They are paths of the fast runtime, and mean nothing on another. */

@@ -15,5 +15,7 @@ void draw_history(FILE *out, const json_t *history, const char *title, const cha
 /* A campaign's "reach", as a table. */
 void draw_reach(FILE *out, const json_t *campaign);
 
-/* A campaign's "judged", as a table. */
+/* A campaign's "judged", as tables. That of the types has its own heading, and is left out for a
+ * journal that counts none. */
 void draw_sizes(FILE *out, json_t *judged);
+void draw_types(FILE *out, json_t *judged);

@@ -256,6 +256,7 @@ static void write_page(const page *p) {
     if (json_object_size(json_object_get(p->campaign, "judged")) > 0) {
         fputs("<h2>Sizes and layouts reached</h2>\n", p->out);
         draw_sizes(p->out, json_object_get(p->campaign, "judged"));
+        draw_types(p->out, json_object_get(p->campaign, "judged"));
     }
     if (!json_object_get(p->campaign, "reach"))
         return;
