@@ -70,16 +70,22 @@ static void aim_at_quantisation(draft *d, const case_node *node) {
         aim_at_type(d, x, ls_attrs_type(&node->attrs), scale);
 }
 
+/* If so, a cast has no edges, and its source's data is left for the ops after it. */
+static bool holds_all(ls_type wide, ls_type narrow) {
+    const ls_type_info *to = &ls_types[wide];
+    const ls_type_info *from = &ls_types[narrow];
+    if (ls_is_float(wide) && !ls_is_float(narrow))
+        return from->most <= ldexp(1, to->precision);
+    return to->precision >= from->precision && to->most >= from->most && to->least <= from->least;
+}
+
 void aim_at_conversions(draft *d, int percent) {
     for (const case_node *node = d->c->nodes; node < d->c->nodes + d->c->node_count; node++) {
         if (ls_ops[node->op].typing == LS_TYPING_EXPANDED && chance(d->dice, percent))
             aim_at_quantisation(d, node);
         case_node *x = node->op == LS_OP_CAST ? source_behind(d, node->parents.items[0]) : NULL;
-        // A cast that widens a source is exact, and the data is then for the ops after it.
-        if (x &&
-            ls_types[ls_attrs_type(&node->attrs)].bytes <=
-                ls_types[x->values.type].bytes + 2 * !ls_is_float(x->values.type) &&
-            ls_attrs_type(&node->attrs) != x->values.type && chance(d->dice, percent * 2 / 3))
+        if (x && !holds_all(ls_attrs_type(&node->attrs), x->values.type) &&
+            chance(d->dice, percent * 2 / 3))
             aim_at_type(d, x, ls_attrs_type(&node->attrs), 1);
     }
 }
@@ -124,7 +130,7 @@ void avoid_i64_overflow(draft *d) {
     bool is_at_risk = false;
     for (size_t id = 0; id < d->c->node_count; id++)
         is_at_risk |= can_overflow(d, id);
-    if (!is_at_risk || chance(d->dice, 4))
+    if (!is_at_risk || chance(d->dice, 1))
         return;
     for (size_t id = 0; id < d->c->node_count; id++)
         if (has_free_data(d, &d->c->nodes[id]))
