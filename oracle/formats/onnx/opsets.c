@@ -13,8 +13,9 @@ static bool has_scales(ls_op op) {
     return op == LS_OP_QUANTIZE || op == LS_OP_DEQUANTIZE;
 }
 
-static bool transposes(ls_op op) {
-    return op == LS_OP_SWAP || op == LS_OP_PERMUTE;
+/* Opset 19 has a Reshape of 8-bit floats too, but ONNX Runtime runs it only from 21. */
+static bool is_reshape_or_transpose(ls_op op) {
+    return op == LS_OP_RESHAPE || op == LS_OP_FLATTEN || op == LS_OP_SWAP || op == LS_OP_PERMUTE;
 }
 
 static const ls_node *parent_of(const ls_graph *graph, const ls_node *node, size_t index) {
@@ -28,7 +29,8 @@ int opset_for_node(const ls_graph *graph, const ls_node *node) {
         return OPSET_BF16_ROUND;
     if (has_scales(op) && !ls_attrs_omit(&node->attrs, LS_KEY_BLOCK))
         return OPSET_BLOCKS;
-    if (is_float8(type) && (transposes(op) || (op == LS_OP_QUANTIZE && node->parents.length < 3)))
+    if (is_float8(type) &&
+        (is_reshape_or_transpose(op) || (op == LS_OP_QUANTIZE && node->parents.length < 3)))
         return OPSET_BLOCKS;
     bool has_narrow_scale = has_scales(op) && parent_of(graph, node, 1)->shape.type != LS_F32;
     // A quantize whose x and scale differ in type is exported in F32.
@@ -43,8 +45,8 @@ int ir_version_for_opset(int opset) {
 }
 
 ls_type exported_type(ls_op op, ls_type type) {
-    bool takes_float8 = op == LS_OP_CAST || op == LS_OP_DETACH || op == LS_OP_RESHAPE ||
-                        op == LS_OP_FLATTEN || transposes(op) || has_scales(op);
+    bool takes_float8 =
+        op == LS_OP_CAST || op == LS_OP_DETACH || is_reshape_or_transpose(op) || has_scales(op);
     if (is_float8(type) && !takes_float8)
         return LS_F32;
     if ((type == LS_U8 && (op == LS_OP_NEG || op == LS_OP_RELU)) ||
