@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import onnxruntime
 
-from lockstep import Array, Graph, Options
+from lockstep import Array, Graph, Node, Options
+from lockstep.dtypes import INTEGERS, ML_TYPES, bits_of
 from lockstep.scope import load_source
 from lockstep.timing import Timed
 
@@ -15,6 +16,27 @@ OPTIONS = {"opt": "all", "threads": "", "device": "cpu"}
 TAKES = ("broadcast", "empty", "threads")
 ONNX = "external"
 OPS = "all"
+
+# What the CPU provider runs. It does most f16 ops in F32, between casts that it adds itself. A type
+# is left out where only the casts of Lockstep's export would make it run.
+_NUMBERS = ["f32", "f16", *INTEGERS]
+_WIDE = ["f32", "f16", "i32", "i64"]
+_SCALED = ["f32", "f16", "i8", "u8", "f8e4m3", "f8e5m2"]
+TYPES = {
+    "*": _NUMBERS,
+    "neg": [*_WIDE, "i8"],
+    "relu": ["f32", "f16", "i8", "i32"],
+    "reduce_sum": _WIDE,
+    "where": [*_WIDE, "u8"],
+    "quantize": _SCALED,
+    "dequantize": [*_SCALED, "i32"],
+    **{op: [*_NUMBERS, "bool"] for op in ("equal", "broadcast_to", "keep_left")},
+    **{op: [*_NUMBERS, "bool", "bf16"] for op in ("slice", "concat")},
+    **dict.fromkeys(("cast", "detach", "reshape", "flatten", "swap", "permute"), "all"),
+}
+
+# ONNX's numbers for the types that NumPy lacks.
+_ELEMENT_TYPES = {"bf16": 16, "f8e4m3": 17, "f8e5m2": 19}
 
 _LEVELS = {
     "none": "DISABLE_ALL",
@@ -34,10 +56,39 @@ options.add_session_config_entry("session.intra_op.allow_spinning", "{spins:d}")
 options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/")
 session = onnxruntime.InferenceSession(MODEL, options, ["{provider}"], enable_fallback=0)
 assert session.get_providers()[0] == "{provider}", "it fell back to another device"
+"""
 
+_RUN = """
 
 def run(*inputs):
     return session.run(None, dict(zip({names}, inputs)))
+"""
+
+# session.run neither takes nor gives the arrays of ml_dtypes.
+_RUN_ON_BITS = """
+import ctypes
+
+DTYPES = {{16: ml_dtypes.bfloat16, 17: ml_dtypes.float8_e4m3fn, 19: ml_dtypes.float8_e5m2}}
+
+
+def to_value(x):
+    for number, dtype in DTYPES.items():
+        if x.dtype == dtype:
+            bits = x.view(f"u{{x.itemsize}}")
+            return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(bits, number)
+    return onnxruntime.OrtValue.ortvalue_from_numpy(x)
+
+
+def to_array(value):
+    if value.element_type() not in DTYPES:
+        return value.numpy().copy()
+    cells = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+    return np.frombuffer(cells, DTYPES[value.element_type()]).reshape(value.shape())
+
+
+def run(*inputs):
+    values = dict(zip({names}, map(to_value, inputs)))
+    return [to_array(value) for value in session.run_with_ort_values(None, values)]
 """
 
 
@@ -52,7 +103,8 @@ def start(options: Options) -> None:
 
 
 def source(graph: Graph, options: Options, spins: bool = False) -> str:
-    return _SOURCE.format(
+    has_ml_types = any(node.type in ML_TYPES for node in [*graph.inputs, *graph.outputs])
+    return (_SOURCE + (_RUN_ON_BITS if has_ml_types else _RUN)).format(
         spins=spins,
         level=_LEVELS[options["opt"].lower()],
         threads=int(options["threads"] or graph.threads),
@@ -61,12 +113,19 @@ def source(graph: Graph, options: Options, spins: bool = False) -> str:
     )
 
 
+def _value_of(node: Node, array: Array) -> object:
+    if node.type in ML_TYPES:
+        number = _ELEMENT_TYPES[node.type]
+        return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(bits_of(array), number)
+    return onnxruntime.OrtValue.ortvalue_from_numpy(array)
+
+
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:
     session = load_source(source(graph, options, spins=True), graph)["session"]
-    outputs = [np.empty(node.shape, np.float32) for node in graph.outputs]
+    outputs = [np.empty(node.shape, node.dtype) for node in graph.outputs]
     binding = session.io_binding()
     for node, array in zip(graph.inputs, inputs):
-        binding.bind_ortvalue_input(node.name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
-    for port, array in zip(session.get_outputs(), outputs):
-        binding.bind_ortvalue_output(port.name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
+        binding.bind_ortvalue_input(node.name, _value_of(node, array))
+    for port, node, array in zip(session.get_outputs(), graph.outputs, outputs):
+        binding.bind_ortvalue_output(port.name, _value_of(node, array))
     return lambda: session.run_with_iobinding(binding) or outputs
