@@ -10,7 +10,7 @@ support support_start(void) {
 
 /* A bit for each axis that the op works on, counted from the last. */
 static unsigned axes_of(ls_op op, const ls_attrs *attrs, int rank) {
-    if (ls_op_takes(op, LS_KEY_AXIS))
+    if (ls_attrs_hold(attrs, op, LS_KEY_AXIS))
         return 1U << (rank - 1 - ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, rank));
     if (op == LS_OP_SWAP)
         return 3U << (rank - 2 - attrs->of[LS_KEY_DEPTH].integer);
