@@ -55,7 +55,7 @@ test_each_typed_liberty_is_needed() {
   done <<'END'
 double-rounding|x = input i32[1] {-77332476};y = cast x type=bf16
 any-nan|x = input f16[2] {0x7c01, 1};y = abs x
-extra-precision|x = input f16[64] uniform 1;w = param f16[64] uniform 2;s = add x w;y = mul s w
+extra-precision|x = input f16[1] {12};e = exp x;y = log e
 END
 }
 
