@@ -11,6 +11,7 @@
 enum {
     TEMPLATE_BYTES = 4096,
     TEMPLATE_MOST_NODES = 40,
+    MOST_OVERLOADS = 256,
 };
 
 typedef struct op_support {
@@ -26,10 +27,19 @@ ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent);
 /* The same for the result. The bool of a comparison and the i32 of a matmul go without saying. */
 ls_type_set result_types_of(const op_support *of, ls_op op);
 
+/* One of several declarations of an op, each for other types. */
+typedef struct overload {
+    ls_op op;
+    op_support of;
+} overload;
+
 /* What a backend takes. The struct holds no pointers, so that it can cross between processes. */
 typedef struct support {
     op_set ops;
     op_support of[LS_OP_TOTAL];
+    /* An op that has overloads takes only what one of them does, and `of` is their union. */
+    overload overloads[MOST_OVERLOADS];
+    size_t overload_count;
     unsigned settings; /* A bit for each setting that affects the backend. */
     int alignment;     /* in bytes */
     int slack;         /* The bytes after each tensor that the backend may read. */

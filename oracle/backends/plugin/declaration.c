@@ -64,6 +64,19 @@ static bool check_entry(const plugin_backend *made, const plugin_entry *entry, c
                      ls_types[__builtin_ctz(types)].name);
 }
 
+/* An op whose entries do not all fit is left with their union. */
+static void list_overloads(plugin_backend *made) {
+    support *declared = &made->declared;
+    FOR_OPS_IN (op, declared->ops) {
+        size_t end = declared->overload_count;
+        for (size_t i = 0; i < made->plugin.op_count; i++)
+            if (made->entries[i].op == op && end++ < MOST_OVERLOADS)
+                declared->overloads[end - 1] = (overload){op, made->entries[i].of};
+        if (end > declared->overload_count + 1 && end <= MOST_OVERLOADS)
+            declared->overload_count = end;
+    }
+}
+
 static bool declare_ops(plugin_backend *made, case_error *error) {
     support *declared = &made->declared;
     unsigned any_takes = 0;
@@ -79,6 +92,7 @@ static bool declare_ops(plugin_backend *made, case_error *error) {
         any_takes |= entry->of.takes;
         made->takes &= entry->of.takes;
     }
+    list_overloads(made);
     declared->has_kernels = !made->plugin.run;
     // Each kernel gets its own layout and its own aliasing, but the caller's mode is one for all.
     unsigned per_kernel = declared->has_kernels ? any_takes & ~(unsigned)LS_TAKES_FP_MODES : 0;
