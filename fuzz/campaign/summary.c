@@ -85,6 +85,11 @@ static void sum_up_types(campaign *c) {
         say(c, "types judged: %s; but not with every op (%d missing): %s", names, count, pairs);
     else if (names[0])
         say(c, "types judged: %s", names);
+    char absent[128] = "";
+    append_types(absent, sizeof absent,
+                 c->plan.order.info->supports.uninstalled_types & ~c->plan.excluded_types);
+    if (absent[0])
+        say(c, "not tested, since the adapter's Python lacks ml_dtypes: %s", absent);
 }
 
 static void sum_up_declines(campaign *c) {

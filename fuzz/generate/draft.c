@@ -76,9 +76,19 @@ static const ls_shape *parent_shape(const void *context, size_t parent) {
 
 static bool is_supported(const draft *d, const case_node *node, const ls_shape *result) {
     const support *s = d->profile->supports;
-    return !s || ls_op_is_source(node->op) ||
-           !support_lacks(s, node->op, &node->attrs, result, node->parents.length, parent_shape,
-                          &(family){d, node});
+    if (!s || ls_op_is_source(node->op))
+        return true;
+    size_t count = node->parents.length;
+    if (support_lacks(s, node->op, &node->attrs, result, count, parent_shape, &(family){d, node}))
+        return false;
+    bool has_overloads = false;
+    for (const overload *each = s->overloads; each < s->overloads + s->overload_count; each++) {
+        has_overloads |= each->op == node->op;
+        if (each->op == node->op && !op_support_lacks(each->of, node->op, &node->attrs, result,
+                                                      count, parent_shape, &(family){d, node}))
+            return true;
+    }
+    return !has_overloads;
 }
 
 static double terms_of(ls_op op, const ls_shape *left, const ls_shape *result) {

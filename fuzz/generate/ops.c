@@ -196,6 +196,7 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
     if (!takes_lead(d->profile, op, d->shapes[parent].type) && !lead_types(d->profile, op))
         return -1;
     size_t node_count = d->c->node_count;
+    bool had_backend_op = d->has_backend_op;
     int64_t id = suitable_parent(d, op, parent);
     if (id >= 0 && ls_ops[op].typing == LS_TYPING_EXPANDED)
         id = add_quantisation(d, op, id);
@@ -203,8 +204,10 @@ int64_t add_op(draft *d, ls_op op, int64_t parent) {
         id = add_selection(d, op, id);
     else if (id >= 0)
         id = ls_op_is_composite(op) ? add_composite(d, op, id) : add_primitive(d, op, id);
-    if (id < 0)
+    if (id < 0) {
         d->c->node_count = node_count;
+        d->has_backend_op = had_backend_op;
+    }
     return id;
 }
 

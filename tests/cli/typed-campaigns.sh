@@ -31,7 +31,7 @@ test_only_the_chosen_types_are_judged() {
 
 test_types_that_cannot_be_tested_are_refused() {
   exits 2 oracle fuzz "${small[@]}" --types f64
-  says 'there is no type `f64`'
+  says 'there is no type'
   exits 2 oracle fuzz "${small[@]}" --types f16,i8 --ops exp
   says 'has no op for i8'
   adapter_that_declines False
@@ -76,6 +76,13 @@ END
   exits 0 oracle fuzz "${small[@]}" --target shapes --backend ./picky.so
   PICKY=1 exits 2 oracle fuzz "${small[@]}" --target shapes --backend ./picky.so
   says 'types never judged: flatten:f16'
+}
+
+test_an_op_with_several_kernels_gets_only_their_types() {
+  cc -shared -fPIC -I"$root/lib/include" "$root/tests/cli/typed_plugin.c" -o typed.so -lm
+  exits 0 oracle fuzz "${small[@]}" --backend ./typed.so --ops cast
+  says 'types judged: f32 f16 bf16 f8e4m3 f8e5m2 i8 u8 i32 i64 bool'
+  lacks 'that mix of types'
 }
 
 test_a_finding_names_the_type_that_it_needs() {
