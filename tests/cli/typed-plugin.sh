@@ -36,7 +36,7 @@ test_every_type_crosses_in_every_placement() {
     for_each_type copies/$((n++)) "setup $setup" 'x = input T[3,7] uniform 1' 'y = detach x'
     for_each_type casts/$((n++)) "setup $setup" 'x = input T[3,7] uniform 1' 'y = cast x type=f32'
   done
-  for_each_type copies/own 'x = input T[3,2,5] order=[2,0,1] pad=3 uniform 1' 'y = detach x'
+  for_each_type copies/own 'x = input T[3,2,5] uniform 1 order=[2,0,1] pad=3' 'y = detach x'
   for_each_type copies/empty 'x = input T[3,0] uniform 1' 'y = detach x'
   for_each_type copies/scalar 'x = input T[] uniform 1' 'y = detach x'
   for_each_type copies/mixed 'x = input i8[3] uniform 1' 'c = const T[3] {1, 0, 1}' \
