@@ -113,8 +113,6 @@ test_slack_may_be_read_and_nothing_more() {
 }
 
 test_asan_sees_the_exact_end_of_the_slack() {
-  clang -shared -fPIC -fsanitize=address -I"$root/lib/include" "$root/tests/cli/typed_plugin.c" -c -o /dev/null ||
-    skip 'it needs clang'
   exits 0 oracle plugin build "$root/tests/cli/typed_plugin.c" -o typed.so
   export SLACK=3 ALIGNMENT=64
   for_each_type cases 'setup offset=1' 'x = input T[5] uniform 1' 'y = detach x'
@@ -132,6 +130,14 @@ test_slack_spoils_a_result_that_uses_it() {
   rm cases/*/bool.case
   all_agree cases
   FAULT=uses-slack all_show divergence cases
+}
+
+test_a_campaign_stays_within_the_declared_types() {
+  build
+  SLACK=16 exits 0 oracle fuzz --backend ./typed.so --time 5 --jobs 1 --seed 1 --out clean
+  FAULT=true-is-2 start --backend ./typed.so --time 1h --jobs 1 --seed 1 --out dir
+  await found 'cast*'
+  stop 1
 }
 
 test_each_tensor_has_its_own_types() {

@@ -1,18 +1,11 @@
-/* ggml's CPU backend, as a plugin that runs whole graphs. ggml counts axes from the last, and has
- * four.
- *
- * Its sources and results lie in Lockstep's own buffers, so that a stray access faults. Views are
- * kept as long as the next op is documented or asserted to take them. */
-#include <ggml-cpu.h>
-#include <lockstep/plugin.h>
+/* ggml's CPU backend, as a plugin that runs whole graphs. Views are kept as long as the next op is
+ * documented or asserted to take them. */
+#include "plugins/ggml/compute.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct ggml_tensor *tensor;
-
 enum {
-    AXES = GGML_MAX_DIMS,
     TENSORS_FOR_A_NODE = 8, /* The most ggml tensors for a node, and for each of its parents. */
 };
 
@@ -22,24 +15,13 @@ typedef struct builder {
     tensor *values;
 } builder;
 
-typedef struct extents {
-    int64_t ne[AXES];
-} extents;
-
-static extents extents_of(const DLTensor *shape) {
-    extents e = {{1, 1, 1, 1}};
-    for (int axis = 0; axis < shape->ndim; axis++)
-        e.ne[axis] = shape->shape[shape->ndim - 1 - axis];
-    return e;
-}
-
 static tensor dense(builder *b, tensor t) {
     return ggml_is_contiguous(t) ? t : ggml_cont(b->context, t);
 }
 
 /* Most kernels step between rows by their strides, but not along them. */
 static tensor in_rows(builder *b, tensor t) {
-    return t->nb[0] == sizeof(float) ? t : ggml_cont(b->context, t);
+    return t->nb[0] == ggml_type_size(t->type) ? t : ggml_cont(b->context, t);
 }
 
 static tensor shaped(builder *b, tensor t, extents e) {
@@ -73,12 +55,13 @@ static tensor sliced(builder *b, tensor t, const ls_plugin_node *node) {
                         (size_t)node->start * t->nb[axis]);
 }
 
-/* mul_mat(a, b) is b times the transpose of a, and broadcasts only a. */
+/* mul_mat(a, b) is b times the transpose of a, and broadcasts only a. It always gives F32. */
 static tensor multiplied(builder *b, tensor left, tensor right, const ls_plugin_node *node) {
     extents e = extents_of(&node->result);
     left = stretched(b, left, (extents){{left->ne[0], left->ne[1], e.ne[2], e.ne[3]}});
-    return ggml_mul_mat(b->context, ggml_cont(b->context, ggml_transpose(b->context, right)),
-                        in_rows(b, left));
+    tensor product = ggml_mul_mat(
+        b->context, ggml_cont(b->context, ggml_transpose(b->context, right)), in_rows(b, left));
+    return left->type == GGML_TYPE_F32 ? product : ggml_cast(b->context, product, left->type);
 }
 
 static tensor joined(builder *b, const ls_plugin_node *node) {
@@ -96,7 +79,7 @@ static tensor build_op(builder *b, const ls_plugin_node *node) {
         [LS_OP_ABS] = ggml_abs,          [LS_OP_SQRT] = ggml_sqrt,
         [LS_OP_TANH] = ggml_tanh,        [LS_OP_SIGMOID] = ggml_sigmoid,
         [LS_OP_SUM] = ggml_sum,          [LS_OP_REDUCE_SUM] = ggml_sum_rows,
-        [LS_OP_REDUCE_MEAN] = ggml_mean,
+        [LS_OP_REDUCE_MEAN] = ggml_mean, [LS_OP_FLOOR] = ggml_floor,
     };
     static tensor (*const binary[])(struct ggml_context *, tensor, tensor) = {
         [LS_OP_ADD] = ggml_add,
@@ -110,6 +93,8 @@ static tensor build_op(builder *b, const ls_plugin_node *node) {
     switch (node->op) {
     case LS_OP_DETACH:
         return ggml_dup(b->context, first);
+    case LS_OP_CAST:
+        return ggml_cast(b->context, first, type_of(&node->result));
     case LS_OP_ADD:
     case LS_OP_SUB:
     case LS_OP_MUL:
@@ -136,21 +121,13 @@ static tensor build_op(builder *b, const ls_plugin_node *node) {
     }
 }
 
-static tensor over(builder *b, const DLTensor *cells) {
-    ggml_set_no_alloc(b->context, true);
-    tensor t = ggml_new_tensor(b->context, GGML_TYPE_F32, AXES, extents_of(cells).ne);
-    ggml_set_no_alloc(b->context, false);
-    t->data = cells->data;
-    return t;
-}
-
 static bool build(builder *b, const DLTensor *inputs) {
     for (size_t id = 0; id < b->graph->node_count; id++) {
         const ls_plugin_node *node = b->graph->nodes[id];
         if (node->parent_count > 0)
             b->values[id] = build_op(b, node);
         else
-            b->values[id] = over(b, node->op == LS_OP_CONST ? &node->result : inputs++);
+            b->values[id] = over(b->context, node->op == LS_OP_CONST ? &node->result : inputs++);
         if (!b->values[id])
             return false;
     }
@@ -179,7 +156,7 @@ static size_t bytes_for(const ls_plugin_graph *graph, size_t *tensors) {
            ggml_graph_overhead_custom(*tensors, false);
 }
 
-static ls_plugin_status compute(builder *b, ls_plugin_call *call, size_t tensors) {
+static ls_plugin_status build_and_compute(builder *b, ls_plugin_call *call, size_t tensors) {
     if (!build(b, call->inputs)) {
         call->reason = "a view cannot go backwards, or in steps along a row";
         return LS_PLUGIN_DECLINED;
@@ -187,14 +164,8 @@ static ls_plugin_status compute(builder *b, ls_plugin_call *call, size_t tensors
     struct ggml_cgraph *work = ggml_new_graph_custom(b->context, tensors, false);
     for (size_t i = 0; i < call->output_count; i++)
         ggml_build_forward_expand(work, ggml_cpy(b->context, b->values[b->graph->outputs[i]],
-                                                 over(b, &call->outputs[i])));
-    struct ggml_cplan plan = ggml_graph_plan(work, call->threads, NULL);
-    plan.work_data = malloc(plan.work_size + 1);
-    enum ggml_status status =
-        plan.work_data ? ggml_graph_compute(work, &plan) : GGML_STATUS_ALLOC_FAILED;
-    free(plan.work_data);
-    call->reason = ggml_status_to_string(status);
-    return status == GGML_STATUS_SUCCESS ? LS_PLUGIN_DONE : LS_PLUGIN_FAILED;
+                                                 over(b->context, &call->outputs[i])));
+    return compute(work, call);
 }
 
 static ls_plugin_status run(ls_plugin_call *call) {
@@ -204,53 +175,55 @@ static ls_plugin_status run(ls_plugin_call *call) {
                  calloc(call->graph->node_count + 1, sizeof(tensor))};
     call->reason = "out of memory";
     ls_plugin_status status =
-        b.context && b.values ? compute(&b, call, tensors) : LS_PLUGIN_DECLINED;
+        b.context && b.values ? build_and_compute(&b, call, tensors) : LS_PLUGIN_DECLINED;
     free(b.values);
     ggml_free(b.context);
     return status;
 }
 
 #define TAKES (LS_TAKES_BROADCAST | LS_TAKES_THREADS)
-#define ANY_AXIS(op)                                                                               \
-    { op, NULL, TAKES, 0x1f }
-#define LAST_AXIS(op)                                                                              \
+#define ANY_FLOAT(op)                                                                              \
+    { op, NULL, TAKES, 0x1f, .types = FLOATS }
+#define F32_ROWS(op)                                                                               \
     { op, NULL, TAKES, 0x1f, 1 }
 
-static const ls_plugin_op ops[] = {
-    ANY_AXIS(LS_OP_DETACH),
-    ANY_AXIS(LS_OP_NEG),
-    ANY_AXIS(LS_OP_RELU),
-    ANY_AXIS(LS_OP_EXP),
-    ANY_AXIS(LS_OP_LOG),
-    ANY_AXIS(LS_OP_ABS),
-    ANY_AXIS(LS_OP_SQRT),
-    ANY_AXIS(LS_OP_TANH),
-    ANY_AXIS(LS_OP_SIGMOID),
-    ANY_AXIS(LS_OP_ADD),
-    ANY_AXIS(LS_OP_SUB),
-    ANY_AXIS(LS_OP_MUL),
-    ANY_AXIS(LS_OP_DIV),
-    ANY_AXIS(LS_OP_RESHAPE),
-    ANY_AXIS(LS_OP_FLATTEN),
-    ANY_AXIS(LS_OP_BROADCAST_TO),
-    ANY_AXIS(LS_OP_SWAP),
-    ANY_AXIS(LS_OP_PERMUTE),
-    ANY_AXIS(LS_OP_SLICE),
-    ANY_AXIS(LS_OP_CONCAT),
-    ANY_AXIS(LS_OP_SUM),
-    LAST_AXIS(LS_OP_REDUCE_SUM),
-    LAST_AXIS(LS_OP_REDUCE_MEAN),
-    LAST_AXIS(LS_OP_SOFTMAX),
-    {LS_OP_MATMUL, NULL, TAKES, 0x1c},
+enum {
+    FLOATS = LS_TYPE(F32) | LS_TYPE(F16) | LS_TYPE(BF16),
 };
 
-/* ggml prints a backtrace by starting a debugger, which would take seconds for each failed
- * assertion. */
-const ls_plugin *lockstep_plugin_v1(void) {
-    static ls_plugin plugin = {"ggml", .ops = ops, .op_count = sizeof ops / sizeof *ops,
-                               .run = run};
-    setenv("GGML_NO_BACKTRACE", "1", 0);
-    ggml_cpu_init();
-    plugin.version = ggml_version();
+static const ls_plugin_op_v2 ops[] = {
+    ANY_FLOAT(LS_OP_DETACH),
+    ANY_FLOAT(LS_OP_NEG),
+    ANY_FLOAT(LS_OP_RELU),
+    ANY_FLOAT(LS_OP_EXP),
+    ANY_FLOAT(LS_OP_LOG),
+    ANY_FLOAT(LS_OP_ABS),
+    ANY_FLOAT(LS_OP_SQRT),
+    ANY_FLOAT(LS_OP_TANH),
+    ANY_FLOAT(LS_OP_SIGMOID),
+    ANY_FLOAT(LS_OP_FLOOR),
+    ANY_FLOAT(LS_OP_CAST),
+    ANY_FLOAT(LS_OP_ADD),
+    ANY_FLOAT(LS_OP_SUB),
+    ANY_FLOAT(LS_OP_MUL),
+    ANY_FLOAT(LS_OP_DIV),
+    ANY_FLOAT(LS_OP_RESHAPE),
+    ANY_FLOAT(LS_OP_FLATTEN),
+    ANY_FLOAT(LS_OP_BROADCAST_TO),
+    ANY_FLOAT(LS_OP_SWAP),
+    ANY_FLOAT(LS_OP_PERMUTE),
+    ANY_FLOAT(LS_OP_SLICE),
+    ANY_FLOAT(LS_OP_CONCAT),
+    ANY_FLOAT(LS_OP_SUM),
+    F32_ROWS(LS_OP_REDUCE_SUM),
+    F32_ROWS(LS_OP_REDUCE_MEAN),
+    F32_ROWS(LS_OP_SOFTMAX),
+    {LS_OP_MATMUL, NULL, TAKES, 0x1c, .types = FLOATS},
+};
+
+const ls_plugin_v2 *lockstep_plugin_v2(void) {
+    static ls_plugin_v2 plugin = {LS_PLUGIN_SIZES, .name = "ggml", .ops = ops,
+                                  .op_count = sizeof ops / sizeof *ops, .run = run};
+    plugin.version = start_ggml();
     return &plugin;
 }
