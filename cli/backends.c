@@ -37,6 +37,7 @@ static void list_ggml(void) {
         print_line("%-27s ggml %s on the CPU", "ggml", info.version);
     else
         print_line("%-27s not usable: %s", "ggml", v.message);
+    printf("%-27s its matrix product, with weights of f16, bf16, q8_0 or q4_0\n", "ggml-TYPE");
 }
 
 static void list_adapters(void) {
