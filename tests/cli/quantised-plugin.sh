@@ -24,7 +24,7 @@ test_it_is_clean() {
   build
   exits 0 oracle diff --backend ./q8_0.so --json q8_0.case
   holds '.passed == 1 and .unjudged_cells == 0'
-  exits 0 oracle "${options[@]}" --time 5s --jobs 1 --seed 1
+  exits 0 oracle "${options[@]}" --time 5s --jobs 1 --engine libfuzzer --seed 1
   holds '.cases > 10 * .declined' q8-run/campaign.json
 }
 
@@ -33,7 +33,7 @@ test_a_scale_that_is_misread_past_1024_columns_is_found() {
   sed -i 's/w_scales\[block\]/w_scales[block % 32]/' q8_0.c
   build
   exits 0 oracle diff --backend ./q8_0.so q8_0.case
-  start "${options[@]:1}" --time 1h --jobs 1 --seed 1 --out dir
+  start "${options[@]:1}" --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
   await found 'matmul*'
   stop 1
 }

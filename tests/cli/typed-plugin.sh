@@ -134,8 +134,8 @@ test_slack_spoils_a_result_that_uses_it() {
 
 test_a_campaign_stays_within_the_declared_types() {
   build
-  SLACK=16 exits 0 oracle fuzz --backend ./typed.so --time 5 --jobs 1 --seed 1 --out clean
-  FAULT=true-is-2 start --backend ./typed.so --time 1h --jobs 1 --seed 1 --out dir
+  SLACK=16 exits 0 oracle fuzz --backend ./typed.so --time 5 --jobs 1 --engine libfuzzer --seed 1 --out clean
+  FAULT=true-is-2 start --backend ./typed.so --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
   await found 'cast*'
   stop 1
 }

@@ -22,7 +22,7 @@ test_each_product_is_clean() {
   for type in f16 bf16 q8_0 q4_0; do
     exits 0 oracle diff --backend ggml-$type --json "$root/examples/ggml/$type.case"
     holds '.passed == 1 and .unjudged_cells == 0 and .resolution < 1e-4'
-    exits 0 oracle fuzz --backend ggml-$type --time 4 --jobs 1 --seed 1 --out $type
+    exits 0 oracle fuzz --backend ggml-$type --time 4 --jobs 1 --engine libfuzzer --seed 1 --out $type
     holds '.cases > 10 * .declined' $type/campaign.json
   done
 }
@@ -45,7 +45,7 @@ is_caught() {
   cc -shared -fPIC -O1 -I. -I"$root" -I"$root/lib/include" -idirafter "$peers/include" \
     -DWEIGHTS="GGML_TYPE_${type^^}" copy.c "$root/plugins/ggml/compute.c" -o copy.so \
     "$peers"/lib/libggml-{cpu,base}.so -Wl,-rpath,"$peers/lib"
-  start --backend ./copy.so --contract "$contract" --time 1h --jobs 1 --seed 1 --out dir
+  start --backend ./copy.so --contract "$contract" --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
   await found 'matmul*'
   stop 1
 }
