@@ -26,6 +26,9 @@ allowed narrowed(ls_type type, allowed set) {
     const ls_type_info *info = &ls_types[type];
     if (!has_numbers(set))
         return set;
+    // One word stands for every i64 past 32 bits, and it is the least of all.
+    if (type == LS_I64 && (set.low < info->least || set.high > info->most))
+        return (allowed){LS_I64_OVERFLOW, lesser(floor(set.high), info->most) + 0.0};
     if (!ls_is_float(type)) // Adding +0 leaves one zero.
         return (allowed){greater(ceil(set.low), info->least) + 0.0,
                          lesser(floor(set.high), info->most) + 0.0};

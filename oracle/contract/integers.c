@@ -11,7 +11,9 @@ typedef struct unwrapped {
 } unwrapped;
 
 static unwrapped unwrapped_of(allowed set) {
-    return (unwrapped){set.low, set.high, (uint64_t)(int64_t)set.low, set.low != set.high};
+    bool is_in_doubt = set.low != set.high;
+    return (unwrapped){set.low, set.high, is_in_doubt ? 0 : (uint64_t)(int64_t)set.low,
+                       is_in_doubt};
 }
 
 static unwrapped sum_of(unwrapped a, unwrapped b) {

@@ -4,8 +4,10 @@
 
 #include "oracle/contract/matmul.h"
 
-/* Every value of an integer type. */
+/* Every value of an integer type. A backend's i64 has all its 64 bits. */
 static inline allowed any_integer(ls_type type) {
+    if (type == LS_I64)
+        return (allowed){-0x1p63, 0x1p63};
     return (allowed){ls_types[type].least, ls_types[type].most};
 }
 

@@ -34,12 +34,12 @@ static allowed chosen(const node_contract *rules, const allowed *operands) {
 }
 
 static allowed truncated(const node_contract *rules, allowed set) {
-    allowed all = any_integer(rules->type);
+    allowed all = {ls_types[rules->type].least, ls_types[rules->type].most};
     double low = trunc(set.low);
     double high = trunc(set.high);
     bool is_undefined = set.nan != NO_NAN || low < all.low || high > all.high;
     if (is_undefined && may(rules, LIBERTY_UNDEFINED_CAST))
-        return all;
+        return any_integer(rules->type);
     allowed result = set.nan != NO_NAN ? (allowed){0, 0} : NOTHING;
     if (has_numbers(set)) {
         include_number(&result, lesser(greater(low, all.low), all.high) + 0.0);
