@@ -54,7 +54,13 @@ class Jax(Writer):
 
 
 OPS = list(Jax.forms)
-TYPES = "all"
+TYPES = {
+    "*": "all",
+    # JAX would sum 8-bit floats in their own type.
+    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
+    # These are no kernels but chains of ops, which in a narrow type lose most of its digits.
+    **{op: ["f32"] for op in ("softmax", "log_softmax")},
+}
 
 
 def start(options: Options) -> None:

@@ -7,6 +7,7 @@ import torch
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
+from lockstep.torch_quantised import QUANTISATION_TYPES
 from lockstep.torch_source import (
     TORCH_OPS,
     TORCH_TYPES,
@@ -19,8 +20,8 @@ from lockstep.torch_source import (
 NAME = CONTRACT = "torch"
 VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu"}
-OPS = TORCH_OPS
-TYPES = TORCH_TYPES
+OPS = [*TORCH_OPS, *QUANTISATION_TYPES]
+TYPES = {**TORCH_TYPES, **QUANTISATION_TYPES}
 TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options

@@ -14,6 +14,7 @@ from lockstep.dtypes import DTYPE_SOURCES, INTEGERS
 from lockstep.scope import SEAM
 from lockstep.source import Writer, is_spare, namesakes, needs_ml_dtypes, number, slice_text
 from lockstep.timing import Timed
+from lockstep.torch_quantised import QUANTISATION_TYPES, quantisation
 
 _IN_PLACE = frozenset(
     {"add", "sub", "mul", "div", "neg", "abs", "exp", "log", "sqrt", "tanh", "sigmoid", "relu"}
@@ -183,6 +184,8 @@ class Torch(Writer):
     def expression(self, node: Node, operands: list[str]) -> str:
         if node.op == "linear":
             return self.linear(node, operands)
+        if node.op in QUANTISATION_TYPES:
+            return quantisation(node, operands)
         if node.op == "matmul" and node.parents[0].type == "i8":
             return self.byte_product(node, *operands)
         if node.op in _REDUCERS:
@@ -197,7 +200,7 @@ class Torch(Writer):
 TORCH_OPS = [*Torch.forms, *_REDUCERS, "slice", "linear"]
 # The 8-bit floats have few kernels.
 _ANY_TYPE_OPS = (
-    *("detach", "cast", "abs", "mul", "equal", "where", "keep_left"),
+    *("detach", "cast", "abs", "equal", "where", "keep_left"),
     *("reshape", "flatten", "broadcast_to", "swap", "permute", "concat", "slice"),
 )
 TORCH_TYPES = {

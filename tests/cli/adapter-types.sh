@@ -82,6 +82,7 @@ test_the_type_attribute_and_typed_consts_cross() {
   exits 0 oracle diff --backend a.py a.case
 }
 
+# shellcheck disable=SC2016 # The messages quote with backticks.
 test_a_bad_declaration_is_refused_by_name() {
   hide_ml_dtypes
   copy_of f32
