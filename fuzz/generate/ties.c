@@ -72,7 +72,7 @@ static bool tie_group(const test_case *pattern, const size_t *group, size_t coun
             ties[group[i]] = (tie){leader, ratio};
     }
     // The last block of a quantize may be short, but that of a reshape may not.
-    int64_t values[MOST_DIMS];
+    int64_t values[MOST_DIMS] = {0};
     own_values(pattern, values);
     values[leader] += dims[leader].multiple;
     follow_ties(ties, pattern->dim_count, values);

@@ -12,7 +12,7 @@ static double largest_finite(allowed set) {
 }
 
 static double rewrite_error(const node_contract *rules) {
-    return REWRITE_ERROR / ROUNDOFF * roundoff_of(rules->type);
+    return REWRITE_ERROR / ROUNDOFF * roundoff_of(rewrite_type(rules));
 }
 
 int growth_of(allowed set) {
@@ -26,11 +26,13 @@ int shrinkage_of(allowed set) {
 }
 
 double regrouping_error(const node_contract *rules, double size) {
-    return may_regroup(rules) ? rules->chain.other_roundings * roundoff_of(rules->type) * size : 0;
+    return may_regroup(rules)
+               ? rules->chain.other_roundings * roundoff_of(rewrite_type(rules)) * size
+               : 0;
 }
 
 allowed grown(const node_contract *rules, allowed set, int growth, int shrinkage) {
-    if (growth > ilogb(ls_types[rules->type].most) && has_numbers(set))
+    if (growth > ilogb(ls_types[rewrite_type(rules)].most) && has_numbers(set))
         return EVERYTHING;
     set.growth = (uint8_t)(growth < UINT8_MAX ? growth : UINT8_MAX);
     set.shrinkage = (uint8_t)(shrinkage < UINT8_MAX ? shrinkage : UINT8_MAX);
@@ -58,7 +60,8 @@ static bool makes_a_nan(allowed result, allowed left, allowed right) {
 static allowed rewritten_sum(const node_contract *rules, allowed result, allowed left,
                              allowed right) {
     double size = largest_finite(left) + largest_finite(right);
-    result = moved(result, 0, 2 * roundoff_of(rules->type) * size + regrouping_error(rules, size));
+    result = moved(result, 0,
+                   2 * roundoff_of(rewrite_type(rules)) * size + regrouping_error(rules, size));
     if (!may_regroup(rules))
         return result;
     return makes_a_nan(result, left, right)
@@ -79,10 +82,11 @@ static allowed rewritten_product(const node_contract *rules, ls_op op, allowed r
     int growth = growth_of(left) + (op == LS_OP_MUL ? growth_of(right) : shrinkage_of(right));
     int shrinkage = shrinkage_of(left) + (op == LS_OP_MUL ? shrinkage_of(right) : growth_of(right));
     // The divisors may be multiplied first, and overflow in terms of both signs.
-    if (op == LS_OP_DIV && shrinkage > ilogb(ls_types[rules->type].most))
+    if (op == LS_OP_DIV && shrinkage > ilogb(ls_types[rewrite_type(rules)].most))
         include_nan(&result, LS_WORD_NAN);
     // The small factors may come first and underflow, and the large ones then magnify the loss.
-    double lost = ldexp(ls_types[rules->type].least_normal, growth) * rules->chain.other_roundings;
+    double lost =
+        ldexp(ls_types[rewrite_type(rules)].least_normal, growth) * rules->chain.other_roundings;
     return grown(rules, moved(result, rewrite_error(rules), largest_finite(result) > 0 ? lost : 0),
                  growth, shrinkage);
 }
@@ -97,12 +101,14 @@ allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed 
     case REWRITE_PRODUCT:
         return rewritten_product(rules, op, result, left, right);
     case REWRITE_LOGARITHM:
-        return moved(result, 2 * roundoff_of(rules->type), 2 * roundoff_of(rules->type));
+        return moved(result, 2 * roundoff_of(rewrite_type(rules)),
+                     2 * roundoff_of(rewrite_type(rules)));
     case REWRITE_EXPONENTIAL:
-        return moved(result, 2 * roundoff_of(rules->type) * (1 + lesser(largest_finite(left), 128)),
+        return moved(result,
+                     2 * roundoff_of(rewrite_type(rules)) * (1 + lesser(largest_finite(left), 128)),
                      0);
     case REWRITE_FUNCTION:
-        return moved(result, 2 * roundoff_of(rules->type), 0);
+        return moved(result, 2 * roundoff_of(rewrite_type(rules)), 0);
     case REWRITE_NONE:
         break;
     }

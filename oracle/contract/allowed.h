@@ -153,6 +153,11 @@ static inline bool may_rewrite(const node_contract *rules) {
     return rules->chain.is_chained && may(rules, LIBERTY_ALGEBRA);
 }
 
+/* The type in which a rewrite rounds its partial results: F32, unless a `for` line allows it. */
+static inline ls_type rewrite_type(const node_contract *rules) {
+    return rules->typed_liberties >> LIBERTY_ALGEBRA & 1 ? rules->type : LS_F32;
+}
+
 /* Whether the node's sums and products may trade terms and factors with those of other nodes. */
 static inline bool may_regroup(const node_contract *rules) {
     return rules->chain.other_roundings > 0;

@@ -84,7 +84,7 @@ static bool may_stop_at_largest(const node_contract *rules, double size) {
 /* A rewrite may avoid an overflow or an underflow of the narrow type. */
 static bool goes_wild(const node_contract *rules, allowed wide) {
     double size = greater(fabs(wide.low), fabs(wide.high));
-    return may_rewrite(rules) && has_numbers(wide) && size > 0 &&
+    return may_rewrite(rules) && rewrite_type(rules) != LS_F32 && has_numbers(wide) && size > 0 &&
            (size > ls_types[rules->type].most ? isfinite(size)
                                               : size < ls_types[rules->type].least_normal);
 }
@@ -98,7 +98,7 @@ allowed as_result(const node_contract *rules, allowed wide) {
     if (has_numbers(wide) && may_stop_at_largest(rules, -wide.high))
         include_number(&set, info->least);
     set.is_wild |= goes_wild(rules, wide);
-    bool may_stay_wide =
-        may(rules, LIBERTY_EXTRA_PRECISION) || (rules->op == LS_OP_MUL && may(rules, LIBERTY_FMA));
+    bool may_stay_wide = may(rules, LIBERTY_EXTRA_PRECISION) || may_rewrite(rules) ||
+                         (rules->op == LS_OP_MUL && may(rules, LIBERTY_FMA));
     return loosened(rules, may_stay_wide ? either(set, wide) : set);
 }

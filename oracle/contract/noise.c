@@ -145,7 +145,7 @@ static float coarseness_of(const node_contract *rules) {
     if (rules->op == LS_OP_MATMUL && may(rules, LIBERTY_TF32_OPERANDS))
         roundoff = greater(roundoff, roundoff_of(LS_F16));
     if (may(rules, LIBERTY_ALGEBRA) && !ls_op_folds(rules->op))
-        roundoff = greater(roundoff, roundoff_of(rules->type));
+        roundoff = greater(roundoff, roundoff_of(rewrite_type(rules)));
     return (float)(roundoff / ROUNDOFF);
 }
 

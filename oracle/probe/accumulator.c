@@ -6,7 +6,7 @@
 
 enum {
     ROWS = 64,
-    TERMS = 128,
+    TERMS = 1024,
     COLUMNS = 16,
     TOO_LARGE_FOR_BF16 = 1 << 9,
     TOO_LARGE_FOR_F16 = 1 << 13,
@@ -17,10 +17,10 @@ bool has_accumulator(ls_op op, ls_type type) {
            ((ls_op_folds(op) && op_adds(op)) || op == LS_OP_LINEAR);
 }
 
-/* The three terms lie 2^j apart, as those that one lane of a vector adds up do. */
+/* The three terms lie 2^j apart, as those of one lane of a vector do, or of neighbouring blocks. */
 static void write_row(FILE *out, int row, int large, uint64_t random) {
-    int step = 1 << random % 6;
-    int first = row * TERMS + (int)(random / 8 % (uint64_t)(TERMS - 2 * step));
+    int step = 1 << random % 9;
+    int first = row * TERMS + (int)(random / 9 % (uint64_t)(TERMS - 2 * step));
     fprintf(out, "%d: %d, %d: 1, %d: %d,\n", first, large, first + step, first + 2 * step, -large);
 }
 
@@ -37,6 +37,8 @@ char *accumulator_case(ls_op op, ls_type type, int number) {
     fputs("}\n", text.out);
     if (ls_ops[op].arity == 1)
         fprintf(text.out, "y = %s x%s\n", ls_ops[op].name, op == LS_OP_SUM ? "" : " axes=[1]");
+    else if (op == LS_OP_MATMUL && number % 2 == 1) // A dot product is often a kernel of its own.
+        fprintf(text.out, "w = param %s[%d] cycle {1}\ny = matmul x w\n", name, TERMS);
     else
         fprintf(text.out, "w = param %s[%d,%d] cycle {1}\ny = %s x w\n", name,
                 op == LS_OP_LINEAR ? COLUMNS : TERMS, op == LS_OP_LINEAR ? TERMS : COLUMNS,

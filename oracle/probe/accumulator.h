@@ -6,7 +6,7 @@
 #include "oracle/contract/contract.h"
 
 enum {
-    ACCUMULATOR_CASES = 8,
+    ACCUMULATOR_CASES = 16,
 };
 
 /* Whether such cases can be made for the op on this type. */

@@ -71,14 +71,15 @@ static bool try_long_rows(prober *p) {
 
 static bool try_accumulator(prober *p, ls_op op, ls_type type) {
     probe_result *result = p->result;
-    size_t missed = result->declined + result->unexcused;
+    size_t judged = result->judged;
+    size_t unexcused = result->unexcused;
     bool goes_on = true;
     for (int number = 0; goes_on && number < ACCUMULATOR_CASES; number++) {
         char *text = accumulator_case(op, type, number);
         goes_on = try_case(p, text);
         free(text);
     }
-    if (result->declined + result->unexcused == missed)
+    if (result->judged > judged && result->unexcused == unexcused)
         ops_add(&result->sums_measured[type], op);
     return goes_on;
 }
