@@ -16,7 +16,12 @@ static bool has_expansion(ls_op op) {
 
 static uint64_t digest_of_outputs(instance *built) {
     assert_true(instance_load(built, 0));
-    ls_tensor **values = present(ls_ref_denote(built->graph, built->inputs, NULL));
+    ls_error error;
+    ls_tensor **values = ls_ref_denote(built->graph, built->inputs, &error);
+    if (!values) {
+        assert_int_equal(error.kind, LS_PAST_32_BITS);
+        return error.kind;
+    }
     uint64_t digest = 0;
     for (size_t i = 0; i < built->c->outputs.length; i++) {
         const ls_tensor *value = values[built->graph->index_of[built->c->outputs.items[i]]];

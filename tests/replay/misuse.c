@@ -120,7 +120,7 @@ static void misuse_reference(const case_node *node, const ls_tensor *parent, con
     if (shorter.count-- == 0 || result->count == 0)
         return;
     if (ls_op_is_elementwise(node->op))
-        REFUSED(ls_ref_loop(&(ls_ref_state){node->op, &node->attrs, {&shorter, last}, result},
+        REFUSED(ls_ref_loop(&(ls_ref_state){node->op, &node->attrs, {&shorter, last, last}, result},
                             result->count, &error),
                 LS_BAD_ARGUMENT);
     else if (node->op == LS_OP_CONCAT)
