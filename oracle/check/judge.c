@@ -14,7 +14,7 @@ static void describe_set(char *text, size_t size, ls_type type, allowed set) {
     if (!has_numbers(set))
         snprintf(text, size, "any nan");
     else if (!ls_is_float(type))
-        snprintf(text, size, "%.0f to %.0f", set.low, set.high);
+        snprintf(text, size, "%.0f %s %.0f", set.low, set.has_only_ends ? "or" : "to", set.high);
     else
         snprintf(text, size, "%s%s%s%s", word_format((float)set.low).text, is_range ? " to " : "",
                  is_range ? word_format((float)set.high).text : "",

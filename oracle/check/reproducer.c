@@ -37,6 +37,8 @@ static void describe_output(const trial *t, int64_t id, ls_tensor **tensors) {
     for (int64_t cell = 0; cell < value->count; cell++) {
         allowed set = as_output(type, t->liberties ? t->allowed.sets[index][cell]
                                                    : only_cell(type, value->cells[cell]));
+        if (set.has_only_ends) // The script takes the reference's value besides the range.
+            set.low = set.high = set.low + set.high - ls_number_of(type, value->cells[cell]);
         bool is_empty = !has_numbers(set); // Its bounds are infinities, which some types lack.
         tensors[0]->cells[cell] = value->cells[cell];
         tensors[1]->cells[cell] = cell_of_number(type, is_empty ? 1 : set.low);

@@ -22,7 +22,8 @@ static double clamped(ls_type type, double number) {
 
 static double width_of(ls_type type, allowed set) {
     set = as_output(type, set);
-    return is_below(set.low, set.high) ? clamped(type, set.high) - clamped(type, set.low) : 0;
+    bool is_range = is_below(set.low, set.high) && !set.has_only_ends;
+    return is_range ? clamped(type, set.high) - clamped(type, set.low) : 0;
 }
 
 /* A cell's value, near enough to measure its size by. */
@@ -144,7 +145,7 @@ resolution resolution_of(const ls_tensor *reference, const allowed *sets) {
         float cell = number_at(reference, i);
         allowed set = as_output(type, sets[i]);
         result.unjudged_cells += !is_judged(type, set, cell, scale);
-        allows_zeros &= set.low <= 0 && set.high >= 0;
+        allows_zeros &= has_number(set, 0.0) || has_number(set, -0.0);
         allows_nans &= set.nan != NO_NAN;
         has_normal |= fabsf(cell) >= least_ordinary;
     }

@@ -57,9 +57,18 @@ static bool makes_a_nan(allowed result, allowed left, allowed right) {
            (!has_numbers(result) || (left.nan == NO_NAN && right.nan == NO_NAN));
 }
 
+static bool has_whole_ends(allowed set) {
+    return set.low == floor(set.low) && set.high == floor(set.high);
+}
+
 static allowed rewritten_sum(const node_contract *rules, allowed result, allowed left,
                              allowed right) {
     double size = largest_finite(left) + largest_finite(right);
+    // A lone sum of small integers, as when a zero point is added, is exact in any form. The least
+    // error here would be a whole step after a cast to an integer.
+    if (!may_regroup(rules) && size * roundoff_of(rewrite_type(rules)) <= 1 &&
+        has_whole_ends(left) && has_whole_ends(right))
+        return result;
     result = moved(result, 0,
                    2 * roundoff_of(rewrite_type(rules)) * size + regrouping_error(rules, size));
     if (!may_regroup(rules))

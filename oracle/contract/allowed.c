@@ -31,7 +31,8 @@ allowed narrowed(ls_type type, allowed set) {
         return (allowed){LS_I64_OVERFLOW, lesser(floor(set.high), info->most) + 0.0};
     if (!ls_is_float(type)) // Adding +0 leaves one zero.
         return (allowed){greater(ceil(set.low), info->least) + 0.0,
-                         lesser(floor(set.high), info->most) + 0.0};
+                         lesser(floor(set.high), info->most) + 0.0,
+                         .has_only_ends = set.has_only_ends};
     double low = ls_ref_round(type, set.low);
     double high = ls_ref_round(type, set.high);
     if (isnan(low) || isnan(high)) {

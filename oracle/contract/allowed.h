@@ -25,6 +25,8 @@ typedef struct allowed {
     /* In a chain that may be regrouped, the factors above 1 of any term come to at most 2^growth,
      * and those below 1 to at least 2^-shrinkage. */
     uint8_t growth, shrinkage;
+    /* An integer is `low` or `high`, and nothing between: it has either wrapped or saturated. */
+    bool has_only_ends;
 } allowed;
 
 #define NOTHING ((allowed){INFINITY, -INFINITY})
@@ -56,6 +58,8 @@ static inline bool has_numbers(allowed set) {
 }
 
 static inline bool has_number(allowed set, double number) {
+    if (set.has_only_ends)
+        return number == set.low || number == set.high;
     return !is_below(number, set.low) && !is_below(set.high, number);
 }
 
@@ -92,6 +96,7 @@ static inline allowed either(allowed a, allowed b) {
         include_number(&a, b.high);
     }
     include_nan(&a, b.nan);
+    a.has_only_ends = false;
     a.is_wild |= b.is_wild;
     a.growth = a.growth > b.growth ? a.growth : b.growth;
     a.shrinkage = a.shrinkage > b.shrinkage ? a.shrinkage : b.shrinkage;
@@ -144,9 +149,8 @@ static inline double roundoff_of(ls_type type) {
 
 static inline bool may(const node_contract *rules, liberty which) {
     return contract_grants(rules->terms, which, rules->op) || rules->typed_liberties >> which & 1 ||
-           (rules->within != LS_OP_INPUT &&
-            (contract_grants(rules->terms, which, rules->within) ||
-             (which == LIBERTY_ALGEBRA && rules->chain.is_in_fused_sum)));
+           (rules->within != LS_OP_INPUT && contract_grants(rules->terms, which, rules->within)) ||
+           (which == LIBERTY_ALGEBRA && rules->chain.is_in_fused_sum);
 }
 
 static inline bool may_rewrite(const node_contract *rules) {

@@ -47,6 +47,36 @@ static void mark_steps(const contract *terms, const ls_graph *graph, chain_place
     }
 }
 
+/* The node that a parent's cells come from, through any moves. */
+static const ls_node *origin_of(const ls_graph *graph, const ls_node *node, size_t parent) {
+    node = &graph->nodes[node->parents.items[parent]];
+    while (ls_op_moves(node->op) && node->parents.length == 1)
+        node = &graph->nodes[node->parents.items[0]];
+    return node;
+}
+
+/* A scale that has the bits of a narrow float needs no liberty to move: its products with the
+ * quantised values, and with another such scale, are exact. */
+static bool has_movable_scale(const contract *terms, const ls_graph *graph, const ls_node *node) {
+    if (node->op != LS_OP_DEQUANTIZE || node->shape.type != LS_F32 ||
+        !node_may(terms, graph, node, LIBERTY_ANY_ORDER))
+        return false;
+    const ls_node *scale = origin_of(graph, node, 1);
+    return scale->op != LS_OP_CAST || !ls_is_narrow_float(ls_operand_type(graph, scale));
+}
+
+/* A matmul and the product that ends a dequantize of one of its factors are one fused sum. */
+static void mark_movable_scales(const contract *terms, const ls_graph *graph, chain_place *places) {
+    for (size_t index = 0; index < graph->node_count; index++) {
+        for (size_t i = 0; graph->nodes[index].op == LS_OP_MATMUL && i < 2; i++) {
+            const ls_node *factor = origin_of(graph, &graph->nodes[index], i);
+            if (has_movable_scale(terms, graph, factor))
+                places[index].is_in_fused_sum = places[factor->result].is_in_fused_sum =
+                    places[factor - graph->nodes].is_in_fused_sum = true;
+        }
+    }
+}
+
 static void mark_chained(const ls_graph *graph, chain_link *links, chain_place *places) {
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
@@ -93,7 +123,8 @@ static void link_node(const contract *terms, const ls_graph *graph, chain_link *
     bool passes_on = !op_computes(node->op) || node->op == LS_OP_NEG;
     // What is regrouped only as a fused sum stays inside its composite.
     if (ls_op_is_composite(node->op))
-        passes_on = node_may(terms, graph, &graph->nodes[node->result], LIBERTY_ALGEBRA);
+        passes_on = places[index].is_in_fused_sum ||
+                    node_may(terms, graph, &graph->nodes[node->result], LIBERTY_ALGEBRA);
     own->is_linked = regroups;
     ls_list reads = ls_node_reads(node);
     for (size_t i = 0; (regroups || passes_on) && !divides && i < reads.length; i++) {
@@ -116,6 +147,7 @@ chain_place *find_chains(ls_arena *arena, const contract *terms, const ls_graph 
     if (!places || !links)
         return NULL;
     mark_steps(terms, graph, places);
+    mark_movable_scales(terms, graph, places);
     mark_chained(graph, links, places);
     for (size_t index = 0; index < graph->node_count; index++)
         link_node(terms, graph, links, places, index);

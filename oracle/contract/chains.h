@@ -11,7 +11,8 @@ typedef struct chain_place {
      * that have real algebra too, and that it reaches through such ops and through moves. */
     double other_roundings;
     /* The node is a step of a composite that holds a sum and may take it in any order. The
-     * composite's other terms and scales may then join that sum, as a GEMM's bias does. */
+     * composite's other terms and scales may then join that sum, as a GEMM's bias does. The same
+     * goes for a matmul and the scale of a dequantize that it reads. */
     bool is_in_fused_sum;
     bool is_inner_step; /* The node is a step of a composite, and not the one that gives its result.
                          */

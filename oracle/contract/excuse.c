@@ -105,9 +105,13 @@ static void drop_what_is_spare(excuse_search *p) {
         FOR_EACH_OP (op)
             if (type == UNTYPED || ls_is_narrow_float(type))
                 lower_bound_of(p, type, op);
-    for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
+    for (int which = LIBERTY_TOTAL - 1; which >= 0; which--) {
+        // To flush a narrow type's subnormals gives up more than any order of a sum does.
+        for (ls_type type = 0; which == LIBERTY_ANY_ORDER && type < UNTYPED; type++)
+            try_without(p, type, LIBERTY_FLUSH, every_op());
         for (ls_type type = 0; type <= UNTYPED; type++)
             try_without(p, type, (liberty)which, every_op());
+    }
     for (int which = LIBERTY_TOTAL - 1; which >= 0; which--)
         for (ls_type type = 0; type <= UNTYPED; type++)
             narrow(p, type, (liberty)which);

@@ -50,6 +50,7 @@ static allowed wrapped_or_saturated(const node_contract *rules, unwrapped value)
         include_number(&set, info->least);
     if (may(rules, LIBERTY_SATURATE) && value.high > info->most)
         include_number(&set, info->most);
+    set.has_only_ends = !value.is_in_doubt && set.low != set.high;
     return set;
 }
 

@@ -42,10 +42,22 @@ static bool probe(float *reach, const ls_tensor *left, const ls_tensor *right, i
     return true;
 }
 
+/* What the range of an f16 accumulator adds, in units of its roundoff. Terms below its normal
+ * numbers may all be rounded one way, and an overflow is beyond any noise. */
+static double noise_of_range(const node_contract *rules, double size, int64_t terms) {
+    const ls_type_info *f16 = &ls_types[LS_F16];
+    if (!may(rules, LIBERTY_F16_ACCUMULATOR))
+        return 0;
+    if (size * (1 + (double)terms * roundoff_of(LS_F16)) > f16->most)
+        return INFINITY;
+    double lost = may(rules, LIBERTY_FLUSH) ? f16->least_normal : ls_least_subnormal(LS_F16);
+    return lesser(size, (double)terms * lost) / 8 / accumulator_roundoff(rules);
+}
+
 /* Roundings that are independent grow with the root of their number. Where the terms have one
  * sign, they may all err the same way. `noise` starts as zeros. */
-static bool noise_of_products(ls_tensor *noise, const ls_tensor *left, const ls_tensor *right,
-                              float scale, ls_error *error) {
+static bool noise_of_products(ls_tensor *noise, const node_contract *rules, const ls_tensor *left,
+                              const ls_tensor *right, float scale, ls_error *error) {
     int64_t terms = left->shape.extents[left->shape.rank - 1];
     if (terms == 0)
         return true;
@@ -60,16 +72,17 @@ static bool noise_of_products(ls_tensor *noise, const ls_tensor *left, const ls_
         double size = sizes->cells[i];
         double reach = terms <= FEW_TERMS ? size : greater(noise->cells[i], size / root);
         double alignment = size > 0 ? reach / size : 0;
+        double roundings = reach * (root / 4 + (double)terms / 16 * alignment);
         noise->cells[i] =
-            (float)(scale * ROUNDOFF * reach * (root / 4 + (double)terms / 16 * alignment));
+            (float)(scale * ROUNDOFF * (roundings + noise_of_range(rules, size, terms)));
     }
     ls_tensor_free(sizes);
     return is_done;
 }
 
 /* A reduction is the product of its lines with a vector of ones. */
-static bool noise_of_lines(ls_tensor *noise, const ls_node *node, const ls_tensor *parent,
-                           ls_error *error) {
+static bool noise_of_lines(ls_tensor *noise, const node_contract *rules, const ls_node *node,
+                           const ls_tensor *parent, ls_error *error) {
     int rank = parent->shape.rank;
     int64_t axes[LS_MAX_RANK];
     size_t placed = 0;
@@ -86,7 +99,7 @@ static bool noise_of_lines(ls_tensor *noise, const ls_node *node, const ls_tenso
         for (int64_t i = 0; i < terms; i++)
             ones->cells[i] = 1;
         ls_tensor lines = ls_tensor_over(&(ls_shape){2, {noise->count, terms}}, sorted->cells);
-        is_done = noise_of_products(noise, &lines, ones,
+        is_done = noise_of_products(noise, rules, &lines, ones,
                                     node->op == LS_OP_REDUCE_MEAN ? 1 / (float)terms : 1, error);
     }
     ls_tensor_free(sorted);
@@ -128,9 +141,10 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
     if (!op_adds(node->op))
         return true;
     if (node->op == LS_OP_MATMUL)
-        return noise_of_products(noise, first, values[ls_graph_operand(graph, node, 1)], 1, error);
+        return noise_of_products(noise, rules, first, values[ls_graph_operand(graph, node, 1)], 1,
+                                 error);
     if (ls_op_folds(node->op))
-        return noise_of_lines(noise, node, first, error);
+        return noise_of_lines(noise, rules, node, first, error);
     bool may_regroup_terms = may(rules, LIBERTY_ALGEBRA) ||
                              contract_grants(rules->terms, LIBERTY_FMA, LS_OP_MUL) ||
                              ls_node_is_step(node) || error_rule_of(node->op)->step == STEP_FORMULA;

@@ -37,6 +37,12 @@ static bool allows_cell(const edge *sample, const char *statements, const char *
 #define SUM(type, count, cells) "x = input " type "[" count "] {" cells "}\ny = reduce_sum x"
 #define DOT(left, a, right, b)                                                                     \
     "x = input " left "[2] {" a "}\nb = param " right "[2] {" b "}\ny = matmul x b"
+/* The products cancel, but for the rounding of each to F32. */
+#define SCALED_DOT                                                                                 \
+    "x = input [2] {3, -7}\nq = param i8[2] {7, 3}\ns = param [] {0.0014}\n"                       \
+    "w = dequantize q s\ny = matmul x w"
+#define QUANTISED(cell)                                                                            \
+    X("f32", cell) B("f32", "0.5") "z = param u8[] {128}\ny = quantize x b z type=u8"
 
 static const edge edges[] = {
     {"allow extra-precision add", X("f16", "2048") B("f16", "1") "s = add x b\ny = sub s x", "f16",
@@ -56,6 +62,9 @@ static const edge edges[] = {
     {"allow saturate cast", X("f32", "1000") "y = cast x type=f8e4m3", "f8e4m3", "448", "416"},
     {"allow saturate add for f16", X("f16", "-60000") "y = add x x", "f16", "-65504", "-65472"},
     {"allow saturate add", X("i8", "-100") "y = add x x", "i8", "-128", "57"},
+    {"allow saturate add", X("i8", "100") "y = add x x", "i8", "127", "0"},
+    {"allow saturate cast", X("i32", "300") "y = cast x type=u8", "u8", "255", "254"},
+    {"allow any-order dequantize", SCALED_DOT, "f32", "0", "1e-7"},
     {"allow saturate matmul", DOT("u8", "255, 255", "i8", "127, 127"), "i32", "32767", "32765"},
     {"allow undefined-cast cast", X("f32", "256") "c = cast x type=u8\ny = cast c type=i32", "i32",
      "0", "-1"},
@@ -109,6 +118,10 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
         {"allow any-order", SUM("bf16", "3", "512, 1, -512"), "bf16", .beyond = "0"},
         {"bound exp ulp=4", X("bf16", "1") "y = exp x", "bf16", .beyond = "2.703125"},
         {"bound sigmoid ulp=4 for f16", X("f16", "20") "y = sigmoid x", "f16", .beyond = "1.001"},
+        {"allow real-algebra", QUANTISED("3.1"), "u8", .beyond = "133"},
+        {"allow real-algebra", QUANTISED("-3.1"), "u8", .beyond = "121"},
+        {"allow any-order", X("i8", "3") B("f32", "0.1") "y = dequantize x b", "f32",
+         .beyond = "0.29999998"},
         {"allow zero-sign", X("i8", "0") "y = neg x", "i8", .beyond = "1"},
     };
     for (const edge *sample = samples; sample < samples + COUNT_OF(samples); sample++)
