@@ -9,6 +9,7 @@ import ctypes
 import faulthandler
 import importlib.util
 import json
+import math
 import os
 import signal
 import struct
@@ -29,7 +30,7 @@ from lockstep.reproducer import write_reproducer
 from lockstep.scope import load_source, unload_source
 from lockstep.source import ELEMENTWISE_OPS
 from lockstep.timing import Timed, median_seconds, ready_to_time
-from lockstep.unwritten import unwritten_cells
+from lockstep.unwritten import FRESH_BYTE, fill_cached_blocks, unwritten_cells
 from lockstep.wire import Channel, Payload, Status, read_graph
 
 _PR_SET_PDEATHSIG = 1
@@ -144,9 +145,11 @@ class Host:
             self.timed = ready_to_time(self.adapter, self.graph, self.options, runner, inputs)
         return struct.pack("=d", median_seconds(self.timed, request["time_us"] / 1e6))
 
-    def call(self, placings: list[str]) -> list[Array]:
+    def call(self, placings: list[str], fresh_byte: int) -> list[Array]:
         inputs = [placer(how)(x) for how, x in zip(placings, self.written)]
         self.runner = self.runner or self.prepare()
+        sizes = {math.prod(node.shape) * node.dtype.itemsize for node in self.graph.outputs}
+        fill_cached_blocks(sizes, fresh_byte)
         returned = self.runner(*inputs)
         count = len(self.graph.outputs)
         if returned is None or isinstance(returned, np.ndarray) or len(returned) != count:
@@ -166,9 +169,9 @@ class Host:
     def run(self, request: dict[str, Any], payload: Payload) -> bytes:
         self.written = [payload.array(node.shape, node.dtype) for node in self.graph.inputs]
         placings = [placing(*how) for how in request["placings"]]
-        results = self.call(placings)
+        results = self.call(placings, FRESH_BYTE)
         cells = b"".join(result.tobytes() for result in results)
-        return cells + unwritten_cells(results, lambda: self.call(placings))
+        return cells + unwritten_cells(results, lambda byte: self.call(placings, byte))
 
     def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
         folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))

@@ -18,8 +18,20 @@ from lockstep import Array
 from lockstep.dtypes import bits_of
 
 _M_PERTURB = -6
-_FRESH_BYTE = 0x5A
+FRESH_BYTE = 0x5A
 _OTHER_BYTE = 0x3C
+# NumPy keeps a few freed blocks of each small size, and hands them out again without malloc.
+_CACHED_BLOCKS = 7
+_LEAST_UNCACHED_BYTES = 1024
+
+
+def fill_cached_blocks(sizes: set[int], byte: int) -> None:
+    """Makes NumPy's next arrays of these sizes in bytes start out as new memory does."""
+    for size in sizes:
+        if 0 < size < _LEAST_UNCACHED_BYTES:
+            blocks = [np.empty(size, np.uint8) for _ in range(_CACHED_BLOCKS)]
+            for block in blocks:
+                block.fill(byte)
 
 
 def _holds(result: Array, byte: int) -> npt.NDArray[np.bool_]:
@@ -27,20 +39,23 @@ def _holds(result: Array, byte: int) -> npt.NDArray[np.bool_]:
     return np.ravel(bits_of(result) == np.array(word, f"u{result.itemsize}"))
 
 
-def _with_other_byte(call: Callable[[], list[Array]]) -> list[Array]:
+def _with_other_byte(call: Callable[[int], list[Array]]) -> list[Array]:
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(_M_PERTURB, _OTHER_BYTE ^ 0xFF)
     try:
-        return call()
+        return call(_OTHER_BYTE)
     finally:
-        mallopt(_M_PERTURB, _FRESH_BYTE ^ 0xFF)
+        mallopt(_M_PERTURB, FRESH_BYTE ^ 0xFF)
 
 
-def unwritten_cells(results: list[Array], call: Callable[[], list[Array]]) -> bytes:
-    """Their places as int64, counted through all the results. `call` computes the results anew."""
-    if os.environ.get("MALLOC_PERTURB_") != str(_FRESH_BYTE ^ 0xFF):
+def unwritten_cells(results: list[Array], call: Callable[[int], list[Array]]) -> bytes:
+    """Their places as int64, counted through all the results.
+
+    `call` computes the results anew, and is told the byte that new memory holds.
+    """
+    if os.environ.get("MALLOC_PERTURB_") != str(FRESH_BYTE ^ 0xFF):
         return b""
-    suspects = {i: _holds(x, _FRESH_BYTE) for i, x in enumerate(results) if x.itemsize != 4}
+    suspects = {i: _holds(x, FRESH_BYTE) for i, x in enumerate(results) if x.itemsize != 4}
     if not any(cells.any() for cells in suspects.values()):
         return b""
     again = _with_other_byte(call)

@@ -121,6 +121,14 @@ test_a_wrong_dtype_a_changed_input_and_an_unwritten_cell_show_in_every_size() {
   holds '[.cases[].fault] == [range(7) | "unwritten"]'
 }
 
+test_an_unwritten_cell_shows_in_an_array_that_numpy_recycles() {
+  local type
+  for type in "${native[@]}"; do copy_of "$type" 20 'cycle {0, 1}'; done
+  adapter a.py "$native_types" 'y = np.empty_like(x)' 'y[:-1] = x[:-1]'
+  exits 1 oracle diff --backend a.py --json ./*.case
+  holds '[.cases[].fault] == [range(7) | "unwritten"]'
+}
+
 test_a_cell_that_only_looks_like_new_memory_is_told_from_one_that_is() {
   copy_of i8 5000 'cycle {90}'
   copy_of f16 5000 'cycle {0x5a5a}'
