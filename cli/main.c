@@ -35,7 +35,7 @@ static const subcommand subcommands[] = {
 };
 
 static const char help[] =
-    "Differential testing of F32 tensor runtimes.\n\n"
+    "Differential testing of tensor runtimes.\n\n"
     "Commands:\n"
     "  diff       Run cases on the reference and on a backend, and compare them\n"
     "  eval       Print a case's outputs, or pin them in the case\n"

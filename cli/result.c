@@ -105,9 +105,9 @@ static void write_account(FILE *out, const case_result *result) {
         write_faults(out, result);
     else if (v->outcome == OUTCOME_OK && v->model.has_spread && v->is_estimated)
         fprintf(out,
-                "estimated: the whole graph is within its spread, and uses %.2g%% of what that "
+                "estimated: the whole graph is within its spread, and uses %.*g%% of what that "
                 "allows\n",
-                100 * v->model.share);
+                v->model.share < 0.99 ? 2 : 3, 100 * v->model.share);
     else if (v->outcome == OUTCOME_OK && v->model.nodes > 0)
         fputs("proved: the whole graph is within the contract\n", out);
 }

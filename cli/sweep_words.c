@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "oracle/case/word_text.h"
 
+#include <math.h>
 #include <string.h>
 
 ls_type parse_sweep_type(const char *option, const char *name, struct argp_state *state) {
@@ -29,6 +30,15 @@ static bool is_bits(const char *text) {
     return strncasecmp(text, "0x", 2) == 0 && !strpbrk(text, "pP");
 }
 
+/* A number past the largest of a type without infinities would round to a NaN. */
+static float parse_end(ls_type type, const char *text, struct argp_state *state) {
+    float word = parse_sweep_word("--range", type, text, state);
+    if (!ls_is_float(type) || !isnan(word) || is_bits(text))
+        return word;
+    float number = parse_sweep_word("--range", LS_F32, text, state);
+    return isnan(number) ? word : copysignf((float)ls_types[type].most, number);
+}
+
 word_range parse_range(ls_type type, char *text, struct argp_state *state) {
     char *dots = strstr(text, "..");
     char *middle = dots ? dots : strpbrk(text, ":,");
@@ -40,8 +50,8 @@ word_range parse_range(ls_type type, char *text, struct argp_state *state) {
     const char *to = middle + (dots ? 2 : 1);
     // A plain 0 beside bits can only mean the bits 0.
     word_range words = {type, !is_bits(to) || !(is_bits(text) || strcmp(text, "0") == 0)};
-    words.first = place_of(words, parse_sweep_word("--range", type, text, state));
-    uint64_t last = place_of(words, parse_sweep_word("--range", type, to, state));
+    words.first = place_of(words, parse_end(type, text, state));
+    uint64_t last = place_of(words, parse_end(type, to, state));
     if (words.first > last)
         argp_error(state, "in --range, %s comes after %s", text, to);
     words.count = last - words.first + 1;

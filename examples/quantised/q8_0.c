@@ -29,6 +29,8 @@ static float dot(const int8_t *x, const uint16_t *x_scales, const int8_t *w,
 
 /* The inputs come in the order of the graph's sources. */
 static ls_plugin_status run(ls_plugin_call *call) {
+    if (call->input_count != 4 || call->output_count != 1)
+        return LS_PLUGIN_DECLINED; // Without --template, a piece of the graph may be asked for.
     const int8_t *x = call->inputs[0].data;
     const uint16_t *x_scales = call->inputs[1].data;
     const int8_t *w = call->inputs[2].data;

@@ -22,8 +22,13 @@ bool expects_no_refusal(const test_case *c, verdict *v) {
 static void describe_failure(const trial *t, const expectation *expect, const ls_tensor *value,
                              verdict *v) {
     if (!expectation_fits(expect, &value->shape)) {
-        verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s",
-                    ls_shape_format_typed(&value->shape).text);
+        if (expect->type == value->shape.type)
+            verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s",
+                        ls_shape_format_typed(&value->shape).text);
+        else
+            verdict_set(v, OUTCOME_FAILED_EXPECT, "the result is %s%s, but the pin is of %s",
+                        ls_types[value->shape.type].name, ls_shape_format(&value->shape).text,
+                        ls_types[expect->type].name);
         v->mismatch = MISMATCH_WRONG_SHAPE;
     } else if (expect->kind == EXPECT_HASH) {
         verdict_set(v, OUTCOME_FAILED_EXPECT, "the hash is %016" PRIx64 ", not %016" PRIx64,

@@ -191,6 +191,11 @@ void report_verdict(FILE *out, const char *path, const verdict *v) {
     else if (v->outcome == OUTCOME_CRASH && v->by.fence)
         fprintf(out, "  each buffer %s an inaccessible page\n",
                 v->by.fence == FENCE_AFTER ? "ended at" : "started after");
+    if (v->outcome == OUTCOME_CRASH && v->by.is_on_piece)
+        fputs(
+            "  It was running a piece of the graph. A kernel for just one graph needs --template, "
+            "or must decline any other.\n",
+            out);
     if (v->outcome == OUTCOME_UNJUDGED)
         fputs("  This is no pass. Check a part of the graph, or use inputs that neither cancel nor "
               "overflow.\n",

@@ -67,8 +67,10 @@ void trial_close(trial *t) {
 }
 
 actor trial_actor(const trial *t, call_mode how) {
-    actor by = {
-        .direct = route_is_direct(how.route), .stepping = how.stepping, .fence = (int)how.side};
+    actor by = {.direct = route_is_direct(how.route),
+                .stepping = how.stepping,
+                .fence = (int)how.side,
+                .is_on_piece = t->is_part};
     strncat(by.backend, t->backend->name, sizeof by.backend - 1);
     strncat(by.variant, t->backend->variant_name(how.variant), sizeof by.variant - 1);
     return by;
@@ -161,8 +163,10 @@ bool fail_as_sampled(const ls_error *error, verdict *v) {
 /* The fast runtime never judges itself, nor the backends that are built on it. */
 static bool is_sampled(const trial *t) {
     bool is_independent = t->backend->supports || (t->liberties && t->backend != &fast_backend);
+    // Many more parts of a model will follow.
+    bool is_of_model = t->is_part && t->options->escalates != ESCALATE_WHERE_IT_PAYS;
     return is_independent && has_usual_fpmode(t) &&
-           work_of(&t->built) > (t->is_part ? SMALL_PART_WORK : REAL_SIZE_WORK);
+           work_of(&t->built) > (is_of_model ? SMALL_PART_WORK : REAL_SIZE_WORK);
 }
 
 bool trial_evaluate(trial *t, int64_t run, verdict *v) {

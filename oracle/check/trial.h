@@ -42,7 +42,7 @@ struct trial {
     int64_t run;
     ls_tensor **values;      /* The reference's values in `run`. */
     derivation allowed;      /* The allowed words in `run`, under a contract. */
-    bool is_part;            /* The case was cut from a model, so many more like it will follow. */
+    bool is_part;            /* The case was cut from another. */
     bool is_estimated;       /* The spread has narrowed the outputs' allowed words. */
     bool holds_only_outputs; /* The other nodes have no values and no allowed words. */
     /* The worst error since the spread narrowed them, as a share of what is allowed. */

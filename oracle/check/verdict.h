@@ -47,6 +47,7 @@ typedef struct actor {
     bool direct;  /* in a direct tensor call, not a graph */
     int stepping; /* As in call_mode. */
     int fence;
+    bool is_on_piece; /* It was given some of the case's nodes, and not its whole graph. */
 } actor;
 
 typedef struct shown_cell {

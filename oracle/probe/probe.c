@@ -42,14 +42,17 @@ static bool try_case(prober *p, const char *text) {
     order.text = text;
     order.text_length = strlen(text);
     verdict v;
+    bool needed_liberty = false;
     for (int round = 0; round < LIBERTY_TOTAL; round++) {
         worker_run(&p->runner, &order, NULL, &v);
         if (contract_is_strict(&v.excuse))
             break;
+        needed_liberty = true;
         contract_merge(&p->terms.liberties, &v.excuse);
     }
     p->result->declined += v.outcome == OUTCOME_DECLINED;
-    p->result->judged += v.outcome == OUTCOME_OK || verdict_status(&v) == STATUS_FINDING;
+    p->result->judged +=
+        needed_liberty || v.outcome == OUTCOME_OK || verdict_status(&v) == STATUS_FINDING;
     if (verdict_status(&v) == STATUS_FINDING)
         note(p->result, text, &v);
     return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);

@@ -134,7 +134,7 @@ test_a_template_may_have_ops_that_a_plugin_has_no_kernel_for() {
   exits 0 oracle fuzz --backend ./narrow.so --template a.case --time 1 --jobs 1 --out run
   make_case rank.case 'x = input [3,2] iota' 'y = exp x'
   exits 2 oracle fuzz --backend ./narrow.so --template rank.case --time 1h --out rank
-  says 'does not take its shapes'
+  says 'does not take its types, shapes or axes'
 }
 
 test_builds_belong_to_their_plain_library_whatever_their_times() {

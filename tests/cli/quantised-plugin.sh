@@ -28,13 +28,24 @@ test_it_is_clean() {
   holds '.cases > 10 * .declined' q8-run/campaign.json
 }
 
+test_a_piece_of_its_graph_is_declined_or_blamed_for_the_crash() {
+  cp "$root"/examples/quantised/* .
+  sed 's/width=64/width=256/; s/blocks=2/blocks=8/' q8_0.case >wide.case
+  build
+  exits 0 oracle diff --backend ./q8_0.so wide.case
+  sed -i 's/if (call->input_count.*/if (false)/' q8_0.c
+  build
+  exits 1 oracle diff --backend ./q8_0.so wide.case
+  says 'It was running a piece of the graph'
+}
+
 test_a_scale_that_is_misread_past_1024_columns_is_found() {
   cp "$root"/examples/quantised/* .
   sed -i 's/w_scales\[block\]/w_scales[block % 32]/' q8_0.c
   build
   exits 0 oracle diff --backend ./q8_0.so q8_0.case
   start "${options[@]:1}" --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
-  await found 'matmul*'
+  await found '*matmul*'
   stop 1
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `oracle probe` finds out in which type a 16-bit kernel adds.
+# `oracle probe` finds out in which type a 16-bit kernel adds, and its draft then fits that kernel.
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -26,6 +26,12 @@ test_lanes_of_16_bits_in_the_dot_product_alone() {
   accumulates f16 bf16
   says 'allow f16-accumulator matmul for f16' drafted.contract
   says 'allow bf16-accumulator matmul for bf16' drafted.contract
+  # A lane overflows on the way to a small sum, or rounds every term to zero.
+  printf '%s\n' 'lockstep 4' 'x = input f16[16] cycle {40000}' \
+    'w = param f16[16] cycle {0} at {0: 1, 1: -1.2, 8: 1}' 'y = matmul x w' >overflow.case
+  printf '%s\n' 'lockstep 4' 'x = input f16[256] cycle {1e-4}' 'y = matmul x x' >underflow.case
+  exits 2 oracle diff --backend ./narrow.so --contract drafted.contract --json ./*.case
+  holds '.failed == 0'
 }
 
 test_sums_that_are_rounded_only_between_blocks() {

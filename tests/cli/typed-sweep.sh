@@ -30,6 +30,8 @@ test_words_are_in_the_type_s_own_terms() {
   says '1025 inputs'
   exits 0 oracle sweep neg --range -1:1 --type f8e4m3
   says '114 inputs'
+  exits 0 oracle sweep neg --range -500:500 --type f8e4m3
+  says '254 inputs'
   exits 0 oracle sweep div --range 0x7c00:0x7c0f --partners 0x0001,inf --type f16 --out raw
   says '64 inputs'
   holds '.sweep | .words.first == "0x7c00" and .partners == ["0x0001", "0x7c00"]' raw/*.json

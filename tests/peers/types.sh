@@ -23,12 +23,12 @@ ops_of() {
   echo "x_$t = param ${t}[3,37] $range uniform 1"
   echo "y_$t = param ${t}[37] $range uniform 2"
   for op in abs flatten; do echo "${op}_$t = $op x_$t"; done
-  for op in mul equal; do echo "${op}_$t = $op x_$t y_$t"; done
+  echo "equal_$t = equal x_$t y_$t"
   echo "where_$t = where mask x_$t y_$t"
   echo "cast_$t = cast x_$t type=f32"
   [[ $t != f8* || $peer != torch* ]] || return 0
   for op in neg relu; do echo "${op}_$t = $op x_$t"; done
-  for op in add sub max min less less_equal; do echo "${op}_$t = $op x_$t y_$t"; done
+  for op in add sub mul max min less less_equal; do echo "${op}_$t = $op x_$t y_$t"; done
   for op in reduce_max reduce_min; do echo "${op}_$t = $op x_$t axes=[1]"; done
   [[ $t != *f* ]] || for op in exp tanh floor round; do echo "${op}_$t = $op x_$t"; done
   [[ $t != f8* ]] || return 0

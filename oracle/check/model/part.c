@@ -31,7 +31,7 @@ bool part_open(part *p, const check_options *options, cutter *from, ls_list node
         return verdict_out_of_memory(v);
     if (!trial_open(&p->t, p->cut, options, v))
         return false;
-    p->t.is_part = options->escalates != ESCALATE_WHERE_IT_PAYS;
+    p->t.is_part = true;
     p->t.spare_memory = options->max_memory / 2;
     return true;
 }
