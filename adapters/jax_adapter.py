@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import jax
 
-from lockstep import Array, Graph, Options
+from lockstep import Array, Graph, Node, Options
 from lockstep.dtypes import FLOATS, INTEGERS
 from lockstep.scope import load_source
 from lockstep.source import Writer, namesakes, numpy_forms, numpy_integer_forms
@@ -51,6 +51,13 @@ class Jax(Writer):
         **numpy_integer_forms("jnp"),
         "matmul": "jnp.matmul({all}, preferred_element_type={dtype})",
     }
+
+    def expression(self, node: Node, operands: list[str]) -> str:
+        if node.op == "matmul" and node.type.startswith("f8"):
+            # Unless it is told otherwise, JAX rounds each product to 8 bits.
+            wide = f"jnp.matmul({', '.join(operands)}, preferred_element_type=jnp.float32)"
+            return f"{wide}.astype({self.dtypes[node.type]})"
+        return super().expression(node, operands)
 
 
 OPS = list(Jax.forms)

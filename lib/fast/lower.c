@@ -73,13 +73,14 @@ static bool lower_input(ls_program *program, const ls_node *node, value *result)
     return true;
 }
 
-static bool lower_const(ls_program *program, const ls_node *node, value *result) {
-    if (!add_buffer(program, LS_ROLE_CONST, &node->shape, result))
+static bool add_const(ls_program *program, const ls_shape *shape, const float *cells,
+                      value *result) {
+    if (!add_buffer(program, LS_ROLE_CONST, shape, result))
         return false;
     ls_buffer *buffer = &program->buffers[result->buffer];
     buffer->cells = ls_storage_new(buffer->count);
     if (buffer->cells)
-        memcpy(buffer->cells, node->cells, (size_t)buffer->count * sizeof(float));
+        memcpy(buffer->cells, cells, (size_t)buffer->count * sizeof(float));
     return buffer->cells != NULL;
 }
 
@@ -108,9 +109,21 @@ static bool round_fold(ls_program *program, const ls_shape *shape, value *result
                 result, &wide, NULL);
 }
 
+/* The kernels would give an infinity, which not every narrow float has. */
+static bool lower_extreme_of_nothing(ls_program *program, const ls_node *node, value *result) {
+    float cell = (node->op == LS_OP_REDUCE_MAX ? -1.0F : 1.0F) * ls_top_of(node->shape.type);
+    if (!add_const(program, &(ls_shape){.type = node->shape.type}, &cell, result))
+        return false;
+    result->view = ls_view_broadcast(&result->view, &node->shape);
+    return true;
+}
+
 static bool lower_op(lowering *state, const ls_node *node, value *result) {
     ls_program *program = state->program;
     const value *left = parent_of(state, node, 0);
+    if ((node->op == LS_OP_REDUCE_MAX || node->op == LS_OP_REDUCE_MIN) &&
+        ls_is_narrow_float(node->shape.type) && ls_shape_count(&left->view.shape) == 0)
+        return lower_extreme_of_nothing(program, node, result);
     *result = *left;
     if (ls_view_apply(&result->view, node->op, &node->attrs, &node->shape))
         return true;
@@ -173,7 +186,7 @@ static bool lower_node(lowering *state, size_t index) {
     if (ls_shape_count(&node->shape) == 0)
         return add_buffer(state->program, LS_ROLE_SCRATCH, &node->shape, result);
     if (node->op == LS_OP_CONST)
-        return lower_const(state->program, node, result);
+        return add_const(state->program, &node->shape, node->cells, result);
     if (ls_op_is_composite(node->op)) {
         *result = state->values[node->result];
         return true;

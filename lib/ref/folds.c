@@ -71,12 +71,12 @@ static void reduce_mean_fold(fold *f) {
 
 static void reduce_max_fold(fold *f) {
     for (int64_t line = 0; line < f->output->count; line++)
-        put(f, line, accumulate(f, line, LS_OP_MAX, -INFINITY));
+        put(f, line, accumulate(f, line, LS_OP_MAX, -ls_top_of(f->output->shape.type)));
 }
 
 static void reduce_min_fold(fold *f) {
     for (int64_t line = 0; line < f->output->count; line++)
-        put(f, line, accumulate(f, line, LS_OP_MIN, INFINITY));
+        put(f, line, accumulate(f, line, LS_OP_MIN, ls_top_of(f->output->shape.type)));
 }
 
 static void normalise(fold *f, bool takes_logarithm) {

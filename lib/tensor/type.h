@@ -60,6 +60,11 @@ static inline double ls_number_of(ls_type type, float cell) {
     return ls_is_float(type) ? (double)cell : (double)ls_integer_of(cell);
 }
 
+/* The minimum of no cells of a float type: infinity, if the type has one. */
+static inline float ls_top_of(ls_type type) {
+    return ls_types[type].has_infinities ? __builtin_inff() : (float)ls_types[type].most;
+}
+
 /* The gap between a float type's subnormals, and so its least value above zero. */
 static inline double ls_least_subnormal(ls_type type) {
     return ls_types[type].least_normal / (double)(1 << (ls_types[type].precision - 1));

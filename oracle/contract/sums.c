@@ -160,7 +160,8 @@ allowed allowed_mean(const node_contract *rules, const allowed *terms, int64_t c
 }
 
 allowed allowed_extreme(const node_contract *rules, ls_op op, const allowed *terms, int64_t count) {
-    allowed extreme = only_word(op == LS_OP_MAX ? -INFINITY : INFINITY);
+    float top = count > 0 ? INFINITY : ls_top_of(rules->type);
+    allowed extreme = only_word(op == LS_OP_MAX ? -top : top);
     for (int64_t i = 0; i < count; i++)
         extreme = allowed_step(rules, op, extreme, terms[i]);
     return extreme;

@@ -31,6 +31,7 @@ ops_of() {
   for op in add sub mul max min less less_equal; do echo "${op}_$t = $op x_$t y_$t"; done
   for op in reduce_max reduce_min; do echo "${op}_$t = $op x_$t axes=[1]"; done
   [[ $t != *f* ]] || for op in exp tanh floor round; do echo "${op}_$t = $op x_$t"; done
+  [[ $peer:$t != jax:f8* ]] || echo "dot_$t = matmul y_$t y_$t"
   [[ $t != f8* ]] || return 0
   echo "sum_$t = reduce_sum x_$t axes=[0]"
   [[ $peer:$t == numpy:bf16 || $peer:$t == torch*:u8 ]] || echo "matmul_$t = matmul x_$t y_$t"

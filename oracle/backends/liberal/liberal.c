@@ -131,6 +131,8 @@ static void redo_node(liberal_run *o, size_t index) {
     bool keeps_words =
         node->shape.type != LS_F32 &&
         !(ls_is_float(node->shape.type) && (ls_op_rounds(node->op) || ls_op_folds(node->op)));
+    keeps_words |= (node->op == LS_OP_REDUCE_MAX || node->op == LS_OP_REDUCE_MIN) &&
+                   o->values[ls_graph_operand(o->graph, node, 0)]->count == 0;
     if (keeps_words || node->op == LS_OP_CAST || node->op == LS_OP_WHERE) {
         for (int64_t i = 0; i < value->count; i++)
             out[i].word = value->cells[i];
