@@ -1,5 +1,6 @@
 #include "oracle/check/declines.h"
 
+#include "lib/tensor/type.h"
 #include "oracle/check/gist.h"
 #include "oracle/support/printable.h"
 #include "oracle/support/text_buffer.h"
@@ -9,9 +10,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-void declines_add(decline_table *table, const decline *why, uint64_t cases) {
+/* Reasons that differ only in their numbers are one, unless those are in the name of a type. */
+static uint64_t key_of(const decline *why) {
+    uint64_t seed = why->is_by_backend;
+    FOR_EACH_TYPE (type)
+        seed = 2 * seed + (strstr(why->reason, ls_types[type].name) != NULL);
     gist words = gist_of(why->reason);
-    uint64_t key = XXH3_64bits_withSeed(words.text, strlen(words.text), why->is_by_backend) | 1;
+    return XXH3_64bits_withSeed(words.text, strlen(words.text), seed) | 1;
+}
+
+void declines_add(decline_table *table, const decline *why, uint64_t cases) {
+    uint64_t key = key_of(why);
     decline_count *entry = table->counts;
     for (; entry < &table->counts[DECLINE_REASONS - 1]; entry++) {
         uint64_t found = 0;

@@ -55,6 +55,9 @@ test_an_adapter_is_handed_no_type_that_it_does_not_name() {
   exits 2 oracle diff --backend a.py --json ./*.case
   says '"declined": 4'
   says 'it does not take f16'
+  copy_of bf16
+  exits 2 oracle diff --backend a.py --json f16.case bf16.case
+  holds '[.declines[].cases] == [1, 1]'
 
   typed_case bytes.txt 'x = input i8[3] iota' 'y = matmul x x'
   adapter a.py 'OPS = ["matmul"]; TYPES = ["f32", "i8"]' 'raise AssertionError'
