@@ -15,7 +15,7 @@ ls_status ls_ref_step(const ls_ref_state *state, int64_t index, ls_error *error)
             return status;
     }
     ls_type type = state->parents[ls_op_typed_parent(state->op)]->shape.type;
-    float cell = ls_ref_elementwise(state->op, (ls_ref_operands){cells, state->attrs, type});
+    float cell = ls_ref_elementwise(state->op, &(ls_ref_operands){cells, state->attrs, type});
     return ls_ref_write(state->output, index, cell, error);
 }
 

@@ -83,143 +83,144 @@ static bool is_one(float r) {
 
 /* ---- NAME_cell for each op ---- */
 
-static float detach_cell(ls_ref_operands in) {
-    return in.cells[0];
+static float detach_cell(const ls_ref_operands *in) {
+    return in->cells[0];
 }
 
-static float neg_cell(ls_ref_operands in) {
-    return negate(in.cells[0]);
+static float neg_cell(const ls_ref_operands *in) {
+    return negate(in->cells[0]);
 }
 
-static float relu_cell(ls_ref_operands in) {
-    return in.cells[0] < 0 ? 0.0F : in.cells[0];
+static float relu_cell(const ls_ref_operands *in) {
+    return in->cells[0] < 0 ? 0.0F : in->cells[0];
 }
 
-static float abs_cell(ls_ref_operands in) {
-    return ls_cell_of(ls_word_of(in.cells[0]) & ~LS_WORD_SIGN);
+static float abs_cell(const ls_ref_operands *in) {
+    return ls_cell_of(ls_word_of(in->cells[0]) & ~LS_WORD_SIGN);
 }
 
-static float exp_cell(ls_ref_operands in) {
-    return rounded(exp, expl, in.type, in.cells[0]);
+static float exp_cell(const ls_ref_operands *in) {
+    return rounded(exp, expl, in->type, in->cells[0]);
 }
 
-static float log_cell(ls_ref_operands in) {
-    return rounded(log, logl, in.type, in.cells[0]);
+static float log_cell(const ls_ref_operands *in) {
+    return rounded(log, logl, in->type, in->cells[0]);
 }
 
-static float sqrt_cell(ls_ref_operands in) {
-    return settled(sqrtf(in.cells[0]));
+static float sqrt_cell(const ls_ref_operands *in) {
+    return settled(sqrtf(in->cells[0]));
 }
 
-static float tanh_cell(ls_ref_operands in) {
-    return rounded(tanh, tanhl, in.type, in.cells[0]);
+static float tanh_cell(const ls_ref_operands *in) {
+    return rounded(tanh, tanhl, in->type, in->cells[0]);
 }
 
-static float sigmoid_cell(ls_ref_operands in) {
-    return rounded(logistic, careful_logistic, in.type, in.cells[0]);
+static float sigmoid_cell(const ls_ref_operands *in) {
+    return rounded(logistic, careful_logistic, in->type, in->cells[0]);
 }
 
-static float add_cell(ls_ref_operands in) {
-    return add(in.cells[0], in.cells[1]);
+static float add_cell(const ls_ref_operands *in) {
+    return add(in->cells[0], in->cells[1]);
 }
 
-static float sub_cell(ls_ref_operands in) {
-    return subtract(in.cells[0], in.cells[1]);
+static float sub_cell(const ls_ref_operands *in) {
+    return subtract(in->cells[0], in->cells[1]);
 }
 
-static float mul_cell(ls_ref_operands in) {
-    return multiply(in.cells[0], in.cells[1]);
+static float mul_cell(const ls_ref_operands *in) {
+    return multiply(in->cells[0], in->cells[1]);
 }
 
-static float div_cell(ls_ref_operands in) {
-    return divide(in.cells[0], in.cells[1]);
+static float div_cell(const ls_ref_operands *in) {
+    return divide(in->cells[0], in->cells[1]);
 }
 
-static float max_cell(ls_ref_operands in) {
-    return maximum(in.cells[0], in.cells[1]);
+static float max_cell(const ls_ref_operands *in) {
+    return maximum(in->cells[0], in->cells[1]);
 }
 
-static float min_cell(ls_ref_operands in) {
-    return minimum(in.cells[0], in.cells[1]);
+static float min_cell(const ls_ref_operands *in) {
+    return minimum(in->cells[0], in->cells[1]);
 }
 
-static float floor_cell(ls_ref_operands in) {
-    return settled(floorf(in.cells[0]));
+static float floor_cell(const ls_ref_operands *in) {
+    return settled(floorf(in->cells[0]));
 }
 
-static float round_cell(ls_ref_operands in) {
-    return settled(rintf(in.cells[0]));
+static float round_cell(const ls_ref_operands *in) {
+    return settled(rintf(in->cells[0]));
 }
 
-static float equal_cell(ls_ref_operands in) {
-    return ls_integer_cell(in.cells[0] == in.cells[1]);
+static float equal_cell(const ls_ref_operands *in) {
+    return ls_integer_cell(in->cells[0] == in->cells[1]);
 }
 
-static float less_cell(ls_ref_operands in) {
-    return ls_integer_cell(in.cells[0] < in.cells[1]);
+static float less_cell(const ls_ref_operands *in) {
+    return ls_integer_cell(in->cells[0] < in->cells[1]);
 }
 
-static float less_equal_cell(ls_ref_operands in) {
-    return ls_integer_cell(in.cells[0] <= in.cells[1]);
+static float less_equal_cell(const ls_ref_operands *in) {
+    return ls_integer_cell(in->cells[0] <= in->cells[1]);
 }
 
-static float where_cell(ls_ref_operands in) {
-    return ls_integer_of(in.cells[0]) ? in.cells[1] : in.cells[2];
+static float where_cell(const ls_ref_operands *in) {
+    return ls_integer_of(in->cells[0]) ? in->cells[1] : in->cells[2];
 }
 
-static float cast_cell(ls_ref_operands in) {
-    return ls_ref_cast(in.type, ls_attrs_type(in.attrs), in.cells[0]);
+static float cast_cell(const ls_ref_operands *in) {
+    return ls_ref_cast(in->type, ls_attrs_type(in->attrs), in->cells[0]);
 }
 
-static float relu_backward_cell(ls_ref_operands in) {
-    return in.cells[0] <= 0 ? 0.0F : in.cells[1];
+static float relu_backward_cell(const ls_ref_operands *in) {
+    return in->cells[0] <= 0 ? 0.0F : in->cells[1];
 }
 
-static float matches_cell(ls_ref_operands in) {
-    return ls_word_of(in.cells[0]) == ls_word_of(in.cells[1]) ? 1.0F : 0.0F;
+static float matches_cell(const ls_ref_operands *in) {
+    return ls_word_of(in->cells[0]) == ls_word_of(in->cells[1]) ? 1.0F : 0.0F;
 }
 
-static float pick_negated_cell(ls_ref_operands in) {
-    return is_one(in.cells[1]) ? negate(in.cells[0]) : 0.0F;
+static float pick_negated_cell(const ls_ref_operands *in) {
+    return is_one(in->cells[1]) ? negate(in->cells[0]) : 0.0F;
 }
 
-static float keep_left_cell(ls_ref_operands in) {
-    return in.cells[0];
+static float keep_left_cell(const ls_ref_operands *in) {
+    return in->cells[0];
 }
 
-static float mse_grad_cell(ls_ref_operands in) {
-    return multiply(multiply(in.attrs->of[LS_KEY_SCALE].word, in.cells[1]), in.cells[0]);
+static float mse_grad_cell(const ls_ref_operands *in) {
+    return multiply(multiply(in->attrs->of[LS_KEY_SCALE].word, in->cells[1]), in->cells[0]);
 }
 
-static float descend_cell(ls_ref_operands in) {
-    return subtract(in.cells[0], multiply(in.attrs->of[LS_KEY_LR].word, in.cells[1]));
+static float descend_cell(const ls_ref_operands *in) {
+    return subtract(in->cells[0], multiply(in->attrs->of[LS_KEY_LR].word, in->cells[1]));
 }
 
-static float target_gradient(ls_ref_operands in) {
-    return negate(divide(in.cells[0], in.attrs->of[LS_KEY_COUNT].word));
+static float target_gradient(const ls_ref_operands *in) {
+    return negate(divide(in->cells[0], in->attrs->of[LS_KEY_COUNT].word));
 }
 
-static float one_hot_grad_cell(ls_ref_operands in) {
-    return is_one(in.cells[1]) ? target_gradient(in) : 0.0F;
+static float one_hot_grad_cell(const ls_ref_operands *in) {
+    return is_one(in->cells[1]) ? target_gradient(in) : 0.0F;
 }
 
-static float softmax_grad_cell(ls_ref_operands in) {
+static float softmax_grad_cell(const ls_ref_operands *in) {
     float t = target_gradient(in);
-    float s = in.attrs->of[LS_KEY_SINGLE].integer ? t : add(t, 0.0F);
-    return negate(multiply(rounded(exp, expl, LS_F32, in.cells[1]), s));
+    float s = in->attrs->of[LS_KEY_SINGLE].integer ? t : add(t, 0.0F);
+    return negate(multiply(rounded(exp, expl, LS_F32, in->cells[1]), s));
 }
 
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = name##_cell,
-static float (*const functions[LS_OP_TOTAL])(ls_ref_operands) = {LS_EACH_ELEMENTWISE(ENTRY)};
+static float (*const functions[LS_OP_TOTAL])(const ls_ref_operands *) = {
+    LS_EACH_ELEMENTWISE(ENTRY)};
 
-float ls_ref_elementwise(ls_op op, ls_ref_operands in) {
+float ls_ref_elementwise(ls_op op, const ls_ref_operands *in) {
     assert(ls_op_is_elementwise(op));
-    if (in.type == LS_F32 || ls_op_passes_words(op))
+    if (in->type == LS_F32 || ls_op_passes_words(op))
         return functions[op](in);
-    if (!ls_is_float(in.type))
-        return ls_ref_integer_cell(op, in);
+    if (!ls_is_float(in->type))
+        return ls_ref_integer_cell(op, *in);
     // An F32 has over twice the bits of any narrower float, so to round a sum, a product, a
     // quotient or a root again does no harm (Figueroa, 1995).
     float cell = functions[op](in);
-    return ls_op_rounds(op) ? ls_ref_round(in.type, cell) : cell;
+    return ls_op_rounds(op) ? ls_ref_round(in->type, cell) : cell;
 }

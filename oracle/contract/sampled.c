@@ -42,7 +42,7 @@ static float elementwise_cell(const application *a, int64_t index) {
         operands[i] = cell_at(
             a->parents[i], ls_ref_broadcast_index(&a->parents[i]->shape, &a->result->shape, &cell));
     ls_type type = a->parents[ls_op_typed_parent(a->op)]->shape.type;
-    return ls_ref_elementwise(a->op, (ls_ref_operands){operands, a->attrs, type});
+    return ls_ref_elementwise(a->op, &(ls_ref_operands){operands, a->attrs, type});
 }
 
 static float concat_cell(const application *a, int64_t index) {

@@ -73,7 +73,7 @@ static allowed rounded_once(const node_contract *rules, allowed x, allowed wide)
     allowed once = NOTHING;
     for (int end = 0; end < 2 && has_numbers(x); end++) {
         float cell = (float)(end ? x.high : x.low);
-        float result = ls_ref_elementwise(rules->op, (ls_ref_operands){&cell, NULL, rules->type});
+        float result = ls_ref_elementwise(rules->op, &(ls_ref_operands){&cell, NULL, rules->type});
         if (isfinite(result))
             include_number(&once, result);
     }

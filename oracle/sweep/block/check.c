@@ -104,7 +104,7 @@ static bool sweep_block(sweeper *s, const sweep_order *block, sweep_tally *tally
     for (int64_t i = 0; found.declined < found.inputs && i < count; i++) {
         cells[0] = s->operands[0][i];
         cells[1] = s->operands[1][i];
-        s->wanted[i] = ls_ref_elementwise(s->node->op, in);
+        s->wanted[i] = ls_ref_elementwise(s->node->op, &in);
     }
     s->wrong_on = 0;
     for (int variant = 0; found.declined < found.inputs && s->t.backend->variant_name(variant);
