@@ -4,18 +4,6 @@
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/types.h"
 
-static ls_shape shape_of_scales(const ls_shape *x, const ls_attrs *attrs) {
-    if (ls_attrs_omit(attrs, LS_KEY_AXIS))
-        return (ls_shape){0};
-    int64_t axis = (attrs->of[LS_KEY_AXIS].integer + x->rank) % x->rank;
-    if (ls_attrs_omit(attrs, LS_KEY_BLOCK))
-        return (ls_shape){1, {x->extents[axis]}};
-    int64_t block = attrs->of[LS_KEY_BLOCK].integer;
-    ls_shape shape = *x;
-    shape.extents[axis] = (x->extents[axis] + block - 1) / block;
-    return shape;
-}
-
 int64_t add_quantisation(draft *d, ls_op op, int64_t parent) {
     const ls_shape *x = &d->shapes[parent];
     int64_t *parents = draft_new(d, 3, sizeof *parents);
@@ -25,7 +13,10 @@ int64_t add_quantisation(draft *d, ls_op op, int64_t parent) {
     if (ls_attrs_omit(&node.attrs, LS_KEY_AXIS) || x->rank == LS_MAX_RANK)
         ls_attrs_drop(&node.attrs, LS_KEY_BLOCK);
 
-    ls_shape shape = shape_of_scales(x, &node.attrs);
+    int axis = ls_attrs_omit(&node.attrs, LS_KEY_AXIS)
+                   ? -1
+                   : (int)(node.attrs.of[LS_KEY_AXIS].integer + x->rank) % x->rank;
+    ls_shape shape = ls_shape_of_scales(x, &node.attrs, axis);
     ls_type quantised = op == LS_OP_QUANTIZE ? ls_attrs_type(&node.attrs) : x->type;
     ls_type_set scales = partner_types(d->profile, op, 1, x->type);
     bool is_like_x = ls_types_have(scales, x->type) && chance(d->dice, 70);

@@ -56,8 +56,9 @@ test_an_adapter_is_handed_no_type_that_it_does_not_name() {
   says '"declined": 4'
   says 'it does not take f16'
   copy_of bf16
-  exits 2 oracle diff --backend a.py --json f16.case bf16.case
-  holds '[.declines[].cases] == [1, 1]'
+  exits 2 oracle diff --backend a.py f16.case bf16.case
+  says ' 1  input: it does not take f16'
+  says ' 1  input: it does not take bf16'
 
   typed_case bytes.txt 'x = input i8[3] iota' 'y = matmul x x'
   adapter a.py 'OPS = ["matmul"]; TYPES = ["f32", "i8"]' 'raise AssertionError'

@@ -23,19 +23,6 @@ static void reshape_source(test_case *c, size_t id, ls_shape shape) {
     case_set_source(c, id, &shape, data);
 }
 
-/* The attributes must suit x, which they do if the refusal was about the scales' shape. */
-static ls_shape shape_of_scales(const ls_shape *x, const ls_attrs *attrs) {
-    if (ls_attrs_omit(attrs, LS_KEY_AXIS))
-        return (ls_shape){0};
-    int axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, x->rank);
-    if (ls_attrs_omit(attrs, LS_KEY_BLOCK))
-        return (ls_shape){1, {x->extents[axis]}};
-    int64_t block = attrs->of[LS_KEY_BLOCK].integer;
-    ls_shape shape = *x;
-    shape.extents[axis] = x->extents[axis] / block + (x->extents[axis] % block != 0);
-    return shape;
-}
-
 void refit_scales(test_case *c) {
     op_set ops = case_ops(c);
     for (int64_t done = 0; ops_have(ops, LS_OP_QUANTIZE) || ops_have(ops, LS_OP_DEQUANTIZE);) {
@@ -50,12 +37,14 @@ void refit_scales(test_case *c) {
         ls_shape x = ls_graph_node(built.graph, node->parents.items[0])->shape;
         instance_close(&built);
         int64_t axis = node->attrs.of[LS_KEY_AXIS].integer;
-        if (!ls_attrs_omit(&node->attrs, LS_KEY_AXIS) && (axis < -x.rank || axis >= x.rank))
+        bool has_axis = !ls_attrs_omit(&node->attrs, LS_KEY_AXIS);
+        if (has_axis && (axis < -x.rank || axis >= x.rank))
             return;
+        ls_shape scales =
+            ls_shape_of_scales(&x, &node->attrs, has_axis ? ls_ref_axis(axis, x.rank) : -1);
         for (size_t i = 1; i < node->parents.length; i++)
             if (ls_op_is_source(c->nodes[node->parents.items[i]].op))
-                reshape_source(c, (size_t)node->parents.items[i],
-                               shape_of_scales(&x, &node->attrs));
+                reshape_source(c, (size_t)node->parents.items[i], scales);
     }
 }
 

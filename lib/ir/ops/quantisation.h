@@ -27,16 +27,20 @@ static inline int axis_of_scales(ls_expansion *e) {
     return -1;
 }
 
+/* `axis` is as axis_of_scales gives it. */
+static inline ls_shape ls_shape_of_scales(const ls_shape *x, const ls_attrs *attrs, int axis) {
+    if (axis < 0)
+        return (ls_shape){0};
+    if (ls_attrs_omit(attrs, LS_KEY_BLOCK))
+        return (ls_shape){1, {x->extents[axis]}};
+    int64_t block = attrs->of[LS_KEY_BLOCK].integer;
+    ls_shape shape = *x;
+    shape.extents[axis] = x->extents[axis] / block + (x->extents[axis] % block != 0);
+    return shape;
+}
+
 static inline void check_scales(ls_expansion *e, int axis) {
-    const ls_shape *x = e->parent_shapes[0];
-    ls_shape wanted = {0};
-    if (axis >= 0 && ls_attrs_omit(e->attrs, LS_KEY_BLOCK)) {
-        wanted = (ls_shape){1, {x->extents[axis]}};
-    } else if (axis >= 0) {
-        int64_t block = e->attrs->of[LS_KEY_BLOCK].integer;
-        wanted = *x;
-        wanted.extents[axis] = x->extents[axis] / block + (x->extents[axis] % block != 0);
-    }
+    ls_shape wanted = ls_shape_of_scales(e->parent_shapes[0], e->attrs, axis);
     for (size_t i = 1; i < e->parent_count; i++)
         if (!ls_shape_equal(e->parent_shapes[i], &wanted))
             ls_refuse(e, LS_SHAPE_MISMATCH, "the %s is %s, but must be %s%s",
