@@ -128,11 +128,10 @@ static ls_plugin_status exponential(ls_plugin_call *call) {
 }
 
 static uint16_t cast_to_bf16(float x) {
-    uint32_t bits = bits_of(x);
     if (isnan(x))
-        return BUG == 7 ? (uint16_t)(bits >> 16) : to_bf16(x);
+        return BUG == 7 ? (uint16_t)(bits_of(x) >> 16) : to_bf16(x);
     if (BUG == 3 || BUG == 4)
-        return (uint16_t)((bits + (BUG == 4 ? 0x8000 : 0)) >> 16);
+        return (uint16_t)((bits_of(x) + (BUG == 4 ? 0x8000 : 0)) >> 16);
     return to_bf16(x);
 }
 

@@ -13,10 +13,10 @@ int64_t add_quantisation(draft *d, ls_op op, int64_t parent) {
     if (ls_attrs_omit(&node.attrs, LS_KEY_AXIS) || x->rank == LS_MAX_RANK)
         ls_attrs_drop(&node.attrs, LS_KEY_BLOCK);
 
-    int axis = ls_attrs_omit(&node.attrs, LS_KEY_AXIS)
-                   ? -1
-                   : (int)(node.attrs.of[LS_KEY_AXIS].integer + x->rank) % x->rank;
-    ls_shape shape = ls_shape_of_scales(x, &node.attrs, axis);
+    int axis = (int)node.attrs.of[LS_KEY_AXIS].integer;
+    axis += axis < 0 ? x->rank : 0;
+    ls_shape shape =
+        ls_shape_of_scales(x, &node.attrs, ls_attrs_omit(&node.attrs, LS_KEY_AXIS) ? -1 : axis);
     ls_type quantised = op == LS_OP_QUANTIZE ? ls_attrs_type(&node.attrs) : x->type;
     ls_type_set scales = partner_types(d->profile, op, 1, x->type);
     bool is_like_x = ls_types_have(scales, x->type) && chance(d->dice, 70);

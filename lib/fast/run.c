@@ -139,7 +139,7 @@ static ls_status execute(run *r, const ls_tensor *const *inputs, ls_error *error
         for (int k = 0; k < instruction->operand_count; k++)
             operands[k] = cells_of(r, instruction->operands[k]);
         ls_pass_run(&instruction->pass, out->cells, operands, &r->machine);
-        if (instruction->pass.result_type == LS_I64 &&
+        if (instruction->pass.result_type == LS_I64 && out->cells &&
             has_overflow(out->cells, program->buffers[instruction->out].count))
             return ls_blame(error, instruction->node, ls_past_32_bits(error));
     }

@@ -9,6 +9,7 @@
 #define LS_MAX_CELLS (INT64_C(1) << 40)
 
 /* A shape carries its element type along, but the functions here are about its extents alone. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): {rank, {extents}} is an F32 shape.
 typedef struct ls_shape {
     int rank;
     int64_t extents[LS_MAX_RANK];

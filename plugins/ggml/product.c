@@ -16,12 +16,11 @@ enum {
  * half, and number i + 16 in its high half. */
 static void pack_block(uint8_t *block, ggml_fp16_t scale, const int8_t *numbers) {
     memcpy(block, &scale, sizeof scale);
-    block += sizeof scale;
     if (WEIGHTS == GGML_TYPE_Q8_0)
-        memcpy(block, numbers, BLOCK);
-    for (int i = 0; WEIGHTS == GGML_TYPE_Q4_0 && i < BLOCK / 2; i++)
-        block[i] = (uint8_t)((numbers[i] + Q4_0_ZERO_POINT) |
-                             (numbers[i + BLOCK / 2] + Q4_0_ZERO_POINT) << 4);
+        memcpy(block + sizeof scale, numbers, BLOCK);
+    for (size_t i = 0; WEIGHTS == GGML_TYPE_Q4_0 && i < BLOCK / 2; i++)
+        block[sizeof scale + i] = (uint8_t)((numbers[i] + Q4_0_ZERO_POINT) |
+                                            (numbers[i + BLOCK / 2] + Q4_0_ZERO_POINT) << 4);
 }
 
 static tensor weights_of(struct ggml_context *context, const ls_plugin_call *call) {

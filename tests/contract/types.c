@@ -131,7 +131,7 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
 
 /* Rounds each product and each sum, and joins random pairs. */
 static float narrow_dot(dice *d, ls_type accumulator, const ls_tensor *a, const ls_tensor *b) {
-    float terms[64];
+    float terms[64] = {0};
     size_t count = (size_t)a->count;
     for (size_t i = 0; i < count; i++)
         terms[i] = ls_ref_round(accumulator, (double)a->cells[i] * b->cells[i]);

@@ -5,6 +5,7 @@
 #include "lib/fast/kernels/functions.h"
 #include "lib/fast/kernels/vector.h"
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it lives in registers.
 typedef struct operands {
     floats l, r;
     const ls_attrs *attrs;
