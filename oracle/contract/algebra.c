@@ -11,8 +11,12 @@ static double largest_finite(allowed set) {
     return lesser(greater(fabs(set.low), fabs(set.high)), FLT_MAX);
 }
 
+static double rewrite_roundoff(const node_contract *rules) {
+    return roundoff_of(rewrite_type(rules));
+}
+
 static double rewrite_error(const node_contract *rules) {
-    return REWRITE_ERROR / ROUNDOFF * roundoff_of(rewrite_type(rules));
+    return REWRITE_ERROR / ROUNDOFF * rewrite_roundoff(rules);
 }
 
 int growth_of(allowed set) {
@@ -26,9 +30,7 @@ int shrinkage_of(allowed set) {
 }
 
 double regrouping_error(const node_contract *rules, double size) {
-    return may_regroup(rules)
-               ? rules->chain.other_roundings * roundoff_of(rewrite_type(rules)) * size
-               : 0;
+    return may_regroup(rules) ? rules->chain.other_roundings * rewrite_roundoff(rules) * size : 0;
 }
 
 allowed grown(const node_contract *rules, allowed set, int growth, int shrinkage) {
@@ -66,11 +68,10 @@ static allowed rewritten_sum(const node_contract *rules, allowed result, allowed
     double size = largest_finite(left) + largest_finite(right);
     // A lone sum of small integers, as when a zero point is added, is exact in any form. The least
     // error here would be a whole step after a cast to an integer.
-    if (!may_regroup(rules) && size * roundoff_of(rewrite_type(rules)) <= 1 &&
-        has_whole_ends(left) && has_whole_ends(right))
+    if (!may_regroup(rules) && size * rewrite_roundoff(rules) <= 1 && has_whole_ends(left) &&
+        has_whole_ends(right))
         return result;
-    result = moved(result, 0,
-                   2 * roundoff_of(rewrite_type(rules)) * size + regrouping_error(rules, size));
+    result = moved(result, 0, 2 * rewrite_roundoff(rules) * size + regrouping_error(rules, size));
     if (!may_regroup(rules))
         return result;
     return makes_a_nan(result, left, right)
@@ -110,14 +111,12 @@ allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed 
     case REWRITE_PRODUCT:
         return rewritten_product(rules, op, result, left, right);
     case REWRITE_LOGARITHM:
-        return moved(result, 2 * roundoff_of(rewrite_type(rules)),
-                     2 * roundoff_of(rewrite_type(rules)));
+        return moved(result, 2 * rewrite_roundoff(rules), 2 * rewrite_roundoff(rules));
     case REWRITE_EXPONENTIAL:
-        return moved(result,
-                     2 * roundoff_of(rewrite_type(rules)) * (1 + lesser(largest_finite(left), 128)),
+        return moved(result, 2 * rewrite_roundoff(rules) * (1 + lesser(largest_finite(left), 128)),
                      0);
     case REWRITE_FUNCTION:
-        return moved(result, 2 * roundoff_of(rewrite_type(rules)), 0);
+        return moved(result, 2 * rewrite_roundoff(rules), 0);
     case REWRITE_NONE:
         break;
     }
