@@ -28,7 +28,7 @@ test_each_product_is_clean() {
 }
 
 # 2.5 is a tie, which ggml may round either way. 2.501 is none.
-test_only_a_tie_needs_the_bound() {
+test_a_tie_passes_and_a_near_tie_needs_no_bound() {
   sed 's/^x = .*/x = input [rows,width] cycle {127, 2.5}/' "$root/examples/ggml/q8_0.case" >tie.case
   sed 's/2\.5/2.501/' tie.case >near.case
   exits 0 oracle diff --backend ggml-q8_0 tie.case
