@@ -119,6 +119,23 @@ static float sigmoid_cell(const ls_ref_operands *in) {
     return rounded(logistic, careful_logistic, in->type, in->cells[0]);
 }
 
+static float erf_cell(const ls_ref_operands *in) {
+    return rounded(erf, erfl, in->type, in->cells[0]);
+}
+
+static float sin_cell(const ls_ref_operands *in) {
+    return rounded(sin, sinl, in->type, in->cells[0]);
+}
+
+static float cos_cell(const ls_ref_operands *in) {
+    return rounded(cos, cosl, in->type, in->cells[0]);
+}
+
+static float pow_cell(const ls_ref_operands *in) {
+    double value = pow(in->cells[0], in->cells[1]);
+    return in->type == LS_F32 ? settled((float)value) : ls_ref_round(in->type, value);
+}
+
 static float add_cell(const ls_ref_operands *in) {
     return add(in->cells[0], in->cells[1]);
 }

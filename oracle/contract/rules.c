@@ -47,6 +47,13 @@ static const error_rule tanh_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIG
                                      .loses_near_zero = true};
 static const error_rule sigmoid_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, RANGE_UNIT,
                                         .loses_near_zero = true, .unrounded = sigmoid_of};
+static const error_rule erf_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
+                                    .loses_near_zero = true};
+static const error_rule sin_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
+                                    .loses_near_zero = true};
+static const error_rule cos_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
+                                    .loses_near_zero = true};
+static const error_rule pow_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, .unrounded = pow};
 static const error_rule add_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true, .unrounded = sum_of};
 static const error_rule sub_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true,
                                     .unrounded = difference_of};

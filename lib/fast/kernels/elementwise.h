@@ -5,6 +5,8 @@
 #include "lib/fast/kernels/functions.h"
 #include "lib/fast/kernels/vector.h"
 
+#include <math.h>
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it lives in registers.
 typedef struct operands {
     floats l, r;
@@ -89,6 +91,33 @@ LS_INLINE floats tanh_lanes(operands in) {
 
 LS_INLINE floats sigmoid_lanes(operands in) {
     return sigmoid(in.l, in.is_narrow);
+}
+
+LS_INLINE floats by_lane(double (*function)(double), operands in) {
+    doubles low = widen_low(in.l);
+    doubles high = widen_high(in.l);
+    for (int lane = 0; lane < LANES / 2; lane++) {
+        low[lane] = function ? function(low[lane]) : __builtin_pow(low[lane], in.r[lane]);
+        high[lane] =
+            function ? function(high[lane]) : __builtin_pow(high[lane], in.r[LANES / 2 + lane]);
+    }
+    return settle(in.is_narrow ? narrow(cut_to_odd(low), cut_to_odd(high)) : narrow(low, high));
+}
+
+LS_INLINE floats erf_lanes(operands in) {
+    return by_lane(erf, in);
+}
+
+LS_INLINE floats sin_lanes(operands in) {
+    return by_lane(sin, in);
+}
+
+LS_INLINE floats cos_lanes(operands in) {
+    return by_lane(cos, in);
+}
+
+LS_INLINE floats pow_lanes(operands in) {
+    return by_lane(NULL, in);
 }
 
 LS_INLINE floats raw_add_lanes(operands in) {

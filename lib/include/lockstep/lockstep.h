@@ -148,6 +148,10 @@ typedef enum ls_op {
     LS_OP_ROUND,
     LS_OP_QUANTIZE,   /* type, (axis), (block) */
     LS_OP_DEQUANTIZE, /* (axis), (block) */
+    LS_OP_ERF,
+    LS_OP_SIN,
+    LS_OP_COS,
+    LS_OP_POW,
 } ls_op;
 
 typedef enum ls_key {

@@ -22,6 +22,10 @@
     ROW(SQRT, sqrt, 1, .onnx = "Sqrt", LS_FUNCTION, .is_approximated = true)                       \
     ROW(TANH, tanh, 1, .onnx = "Tanh", LS_FUNCTION, .is_approximated = true)                       \
     ROW(SIGMOID, sigmoid, 1, .onnx = "Sigmoid", LS_FUNCTION, .is_approximated = true)              \
+    ROW(ERF, erf, 1, .onnx = "Erf", LS_FUNCTION, .is_approximated = true)                          \
+    ROW(SIN, sin, 1, .onnx = "Sin", LS_FUNCTION, .is_approximated = true)                          \
+    ROW(COS, cos, 1, .onnx = "Cos", LS_FUNCTION, .is_approximated = true)                          \
+    ROW(POW, pow, 2, .onnx = "Pow", LS_FUNCTION, .is_approximated = true)                          \
     ROW(DIV, div, 2, .onnx = "Div", LS_FUNCTION, .is_approximated = true)                          \
     ROW(FLOOR, floor, 1, .onnx = "Floor", LS_FUNCTION)                                             \
     ROW(ROUND, round, 1, .onnx = "Round", LS_FUNCTION)
