@@ -2,6 +2,7 @@
 
 #include "lib/ref/convert.h"
 #include "lib/ref/integers.h"
+#include "lib/ref/power.h"
 #include "lib/tensor/word.h"
 
 #include <assert.h>
@@ -132,8 +133,7 @@ static float cos_cell(const ls_ref_operands *in) {
 }
 
 static float pow_cell(const ls_ref_operands *in) {
-    double value = pow(in->cells[0], in->cells[1]);
-    return in->type == LS_F32 ? settled((float)value) : ls_ref_round(in->type, value);
+    return ls_ref_power(in->type, in->cells[0], in->cells[1]);
 }
 
 static float add_cell(const ls_ref_operands *in) {

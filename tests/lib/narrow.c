@@ -140,7 +140,7 @@ static void every_word_casts_to_every_type(void **state) {
 }
 
 static void assert_arithmetic_rounds_once(ls_type type, int64_t count) {
-    static const ls_op ops[] = {LS_OP_ADD, LS_OP_SUB, LS_OP_MUL, LS_OP_DIV};
+    static const ls_op ops[] = {LS_OP_ADD, LS_OP_SUB, LS_OP_MUL, LS_OP_DIV, LS_OP_POW};
     for (size_t which = 0; which < COUNT_OF(ops); which++) {
         for (int64_t i = 0; i < count; i++)
             wanted[i] = exact_cell(ops[which], type, left[i], right[i]);

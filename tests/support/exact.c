@@ -31,20 +31,16 @@ static int sigmoid(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
 }
 
 static unary *const unaries[LS_OP_TOTAL] = {
-    [LS_OP_EXP] = mpfr_exp,
-    [LS_OP_LOG] = mpfr_log,
-    [LS_OP_SQRT] = mpfr_sqrt,
-    [LS_OP_TANH] = mpfr_tanh,
-    [LS_OP_SIGMOID] = sigmoid,
-    [LS_OP_FLOOR] = mpfr_rint_floor,
-    [LS_OP_ROUND] = mpfr_rint_roundeven,
+    [LS_OP_EXP] = mpfr_exp,          [LS_OP_LOG] = mpfr_log,
+    [LS_OP_SQRT] = mpfr_sqrt,        [LS_OP_TANH] = mpfr_tanh,
+    [LS_OP_SIGMOID] = sigmoid,       [LS_OP_ERF] = mpfr_erf,
+    [LS_OP_SIN] = mpfr_sin,          [LS_OP_COS] = mpfr_cos,
+    [LS_OP_FLOOR] = mpfr_rint_floor, [LS_OP_ROUND] = mpfr_rint_roundeven,
 };
 
 static binary *const binaries[LS_OP_TOTAL] = {
-    [LS_OP_ADD] = mpfr_add,
-    [LS_OP_SUB] = mpfr_sub,
-    [LS_OP_MUL] = mpfr_mul,
-    [LS_OP_DIV] = mpfr_div,
+    [LS_OP_ADD] = mpfr_add, [LS_OP_SUB] = mpfr_sub, [LS_OP_MUL] = mpfr_mul,
+    [LS_OP_DIV] = mpfr_div, [LS_OP_POW] = mpfr_pow,
 };
 
 bool has_exact_form(ls_op op) {
@@ -121,9 +117,9 @@ float exact_word(ls_op op, float left, float right) {
     return exact_cell(op, LS_F32, left, right);
 }
 
-double exact_double(ls_op op, float word) {
+double exact_double(ls_op op, double operand) {
     MPFR_DECL_INIT(value, DBL_MANT_DIG);
-    mpfr_set_flt(value, word, MPFR_RNDN);
+    mpfr_set_d(value, operand, MPFR_RNDN);
     unaries[op](value, value, MPFR_RNDN);
     return mpfr_get_d(value, MPFR_RNDN);
 }

@@ -19,7 +19,7 @@ float exact_rounding(ls_type type, double number);
 float exact_value(ls_type type, uint32_t bits);
 
 /* A one-parent op, to the nearest double. */
-double exact_double(ls_op op, float word);
+double exact_double(ls_op op, double operand);
 
 /* The sum of the terms, rounded once. */
 float exact_sum(const float *terms, size_t count);

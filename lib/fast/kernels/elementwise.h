@@ -3,9 +3,9 @@
 
 #include "lib/fast/kernels/conversions.h"
 #include "lib/fast/kernels/functions.h"
+#include "lib/fast/kernels/power.h"
+#include "lib/fast/kernels/sine.h"
 #include "lib/fast/kernels/vector.h"
-
-#include <math.h>
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it lives in registers.
 typedef struct operands {
@@ -93,31 +93,20 @@ LS_INLINE floats sigmoid_lanes(operands in) {
     return sigmoid(in.l, in.is_narrow);
 }
 
-LS_INLINE floats by_lane(double (*function)(double), operands in) {
-    doubles low = widen_low(in.l);
-    doubles high = widen_high(in.l);
-    for (int lane = 0; lane < LANES / 2; lane++) {
-        low[lane] = function ? function(low[lane]) : __builtin_pow(low[lane], in.r[lane]);
-        high[lane] =
-            function ? function(high[lane]) : __builtin_pow(high[lane], in.r[LANES / 2 + lane]);
-    }
-    return settle(in.is_narrow ? narrow(cut_to_odd(low), cut_to_odd(high)) : narrow(low, high));
-}
-
 LS_INLINE floats erf_lanes(operands in) {
-    return by_lane(erf, in);
+    return error_function(in.l, in.is_narrow);
 }
 
 LS_INLINE floats sin_lanes(operands in) {
-    return by_lane(sin, in);
+    return sine_or_cosine(in.l, false, in.is_narrow);
 }
 
 LS_INLINE floats cos_lanes(operands in) {
-    return by_lane(cos, in);
+    return sine_or_cosine(in.l, true, in.is_narrow);
 }
 
 LS_INLINE floats pow_lanes(operands in) {
-    return by_lane(NULL, in);
+    return power_of(in.l, in.r, in.is_narrow ? &in.to : NULL);
 }
 
 LS_INLINE floats raw_add_lanes(operands in) {

@@ -1,10 +1,11 @@
-/* Correctly rounded exp, log, tanh and sigmoid of a vector, by Ziv's method. Each is estimated in
- * doubles with a relative error below 2^-44, fused or not. If both ends of a slightly wider
+/* Correctly rounded exp, log, tanh, sigmoid and erf of a vector, by Ziv's method. Each is estimated
+ * in doubles with a relative error below 2^-44, fused or not. If both ends of a slightly wider
  * interval round to the same float, that float is right; the other lanes, about one in 400,000, go
  * to precise.h.
  *
- * The polynomials of exp and log interpolate at Chebyshev nodes. Coefficients are given highest
- * degree first. */
+ * The polynomials of exp, log, erf and sin interpolate at Chebyshev nodes. The last two are
+ * mpmath's `chebyfit` at 400 bits, of the function and on the interval that their comments give.
+ * Coefficients are given highest degree first. */
 #pragma once
 
 #include "lib/fast/kernels/precise.h"
@@ -90,6 +91,27 @@ LS_INLINE doubles estimate_log(doubles x) {
     return multiply_add(k, splat_double(LN2), s * ratio);
 }
 
+/* One polynomial serves every |x| <= 4, so no lane needs a table or a branch. Its even and its odd
+ * powers are summed side by side, which halves the latency. */
+LS_INLINE doubles estimate_erf(doubles x) {
+    // erf(x) / x as a function of t = x^2 - 8, from -8 to 8, to 2^-46.8.
+    static const double even[] = {
+        0x1.3bcedf8176ef3p-95, 0x1.597abb52dd5a5p-87, 0x1.e1ce46763b7c1p-78, 0x1.8e920ca09e5a6p-69,
+        0x1.212a99410147fp-60, 0x1.52d2a857d3684p-52, 0x1.3e159e4055495p-44, 0x1.d6351b2a68c30p-37,
+        0x1.0ed52c746d5a7p-29, 0x1.ea97f1435b3b1p-23, 0x1.717efc7866622p-16, 0x1.0dabaf0613ba3p-9,
+        0x1.6a040781a499cp-2,
+    };
+    static const double odd[] = {
+        -0x1.05d62bdd9912dp-90, -0x1.df21589961445p-83, -0x1.495c9865bc3cep-73,
+        -0x1.e8ca45225386bp-65, -0x1.41c98e7223066p-56, -0x1.51e22dc762af1p-48,
+        -0x1.1a03324524eb7p-40, -0x1.7034e0d4c07fbp-33, -0x1.76e8662b934a6p-26,
+        -0x1.3215d8a93e637p-19, -0x1.b92e95c2082efp-13, -0x1.69a0ccda3d64cp-6,
+    };
+    doubles t = multiply_add(x, x, splat_double(-8));
+    return x * multiply_add(t, polynomial(odd, sizeof odd / sizeof *odd, t * t),
+                            polynomial(even, sizeof even / sizeof *even, t * t));
+}
+
 typedef float precise_function(float x, double estimate);
 
 static __attribute__((noinline, cold)) floats
@@ -109,15 +131,18 @@ LS_INLINE doubles cut_to_odd(doubles value) {
 
 /* With `is_narrow`, the result is about to be rounded to a narrower float. It is then rounded to
  * odd, so that it cannot land on a tie. For no such operand is the estimate itself in doubt. */
-LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *precise, floats x,
-                              bool is_narrow) {
-    doubles low = estimate(widen_low(x));
-    doubles high = estimate(widen_high(x));
+LS_INLINE floats rounded_estimate(doubles low, doubles high, precise_function *precise, floats x,
+                                  bool is_narrow) {
     if (is_narrow)
         return narrow(cut_to_odd(low), cut_to_odd(high));
     floats under = narrow(low * (1 - DOUBT), high * (1 - DOUBT));
     floats over = narrow(low * (1 + DOUBT), high * (1 + DOUBT));
     return differ(under, over) ? resolve(precise, x, under, over, low, high) : under;
+}
+
+LS_INLINE floats rounded_once(doubles (*estimate)(doubles), precise_function *precise, floats x,
+                              bool is_narrow) {
+    return rounded_estimate(estimate(widen_low(x)), estimate(widen_high(x)), precise, x, is_narrow);
 }
 
 /* Clamps `x` to bounds beyond which the function's result no longer changes. A NaN becomes
@@ -143,6 +168,11 @@ LS_INLINE floats hyperbolic_tangent(floats x, bool is_narrow) {
         rounded_once(estimate_tanh, ls_precise_tanh, lesser(magnitude(x), splat(10.0F)), is_narrow);
     words sign = (words)x ^ (words)magnitude(x);
     return choose(is_number(x), (floats)((words)result | sign), splat_word(LS_WORD_NAN));
+}
+
+LS_INLINE floats error_function(floats x, bool is_narrow) {
+    floats result = rounded_once(estimate_erf, ls_precise_erf, bounded(x, -4.0F, 4.0F), is_narrow);
+    return choose(is_number(x), result, splat_word(LS_WORD_NAN));
 }
 
 LS_INLINE floats logarithm(floats x, bool is_narrow) {
