@@ -101,6 +101,14 @@ static allowed rewritten_product(const node_contract *rules, ls_op op, allowed r
                  growth, shrinkage);
 }
 
+/* A power is e^t, and a rounding of t moves it by |t| roundings of its own. */
+static double rewritten_power_end(const node_contract *rules, double end, double outwards) {
+    if (!isfinite(end) || end == 0)
+        return end;
+    double share = 2 * rewrite_roundoff(rules) * (1 + 2 * fabs(log(fabs(end))));
+    return (float)(end * exp(end > 0 ? outwards * share : -outwards * share));
+}
+
 /* The errors are of the size of a sum's terms, or of a function's result times its condition
  * number. */
 allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed left,
@@ -115,6 +123,10 @@ allowed rewritten(const node_contract *rules, ls_op op, allowed result, allowed 
     case REWRITE_EXPONENTIAL:
         return moved(result, 2 * rewrite_roundoff(rules) * (1 + lesser(largest_finite(left), 128)),
                      0);
+    case REWRITE_POWER:
+        result.low = rewritten_power_end(rules, result.low, -1);
+        result.high = rewritten_power_end(rules, result.high, 1);
+        return result;
     case REWRITE_FUNCTION:
         return moved(result, 2 * rewrite_roundoff(rules), 0);
     case REWRITE_NONE:

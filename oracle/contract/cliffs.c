@@ -4,6 +4,7 @@
 #include "lib/tensor/tensor.h"
 #include "oracle/contract/allowed.h"
 #include "oracle/contract/rules.h"
+#include "oracle/contract/spread.h"
 
 /* A larger factor magnifies a flush past the least noise, or may overflow in a rewrite. */
 #define LARGEST_TAME_FACTOR 0x1p32F
@@ -11,18 +12,22 @@
 /* A smaller number is close enough to the least noise that it may have been a zero. */
 #define LEAST_TAME_NUMBER 0x1p-80F
 
+/* An angle that noise moves further may come round to where it was, and so hide the noise. */
+#define LARGEST_TAME_SWING 1.0F
+
 /* The magnitudes of an operand or a result that make no cliff. A NaN always does. */
 typedef struct tame_range {
     float least, most;
     bool has_zero;
+    bool lacks_negatives;
 } tame_range;
 
 static const tame_range any_number = {0, INFINITY, true};
 static const tame_range any_finite = {0, FLT_MAX, true};
 
 static bool is_tame(tame_range range, float cell) {
-    return ((fabsf(cell) >= range.least) & (fabsf(cell) <= range.most)) |
-           (range.has_zero & (cell == 0));
+    float size = range.lacks_negatives ? cell : fabsf(cell);
+    return ((size >= range.least) & (size <= range.most)) | (range.has_zero & (cell == 0));
 }
 
 static bool is_all_tame(tame_range range, const ls_tensor *tensor) {
@@ -32,12 +37,31 @@ static bool is_all_tame(tame_range range, const ls_tensor *tensor) {
     return tame == tensor->count;
 }
 
+static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
+    return s->values[ls_graph_operand(s->graph, s->node, parent)];
+}
+
+static const ls_tensor *noisy_operand(const cliff_search *s, size_t parent, int run) {
+    return s->noisy[run][ls_graph_operand(s->graph, s->node, parent)];
+}
+
+/* Under an exponent below 1, a power or its slope has a pole at zero. A negative base jumps between
+ * two signs and NaN as the exponent moves. */
+static tame_range range_of_base(const cliff_search *s) {
+    const ls_tensor *exponent = operand_value(s, 1);
+    bool is_smooth = is_all_tame((tame_range){1, FLT_MAX, .lacks_negatives = true}, exponent);
+    return (tame_range){is_smooth ? 0 : LEAST_TAME_NUMBER, FLT_MAX,
+                        .lacks_negatives = noisy_operand(s, 1, 0) != exponent};
+}
+
 static tame_range range_of_operand(const cliff_search *s, size_t parent) {
     const ls_node *node = s->node;
     const error_rule *rule = error_rule_of(node->op);
     node_contract rules = node_contract_of(s->terms, s->graph, node);
     if (rule->step == STEP_CAST || rule->step == STEP_CHOICE)
         return any_number;
+    if (rule->step == STEP_POWER)
+        return parent == 0 ? range_of_base(s) : any_finite;
     bool multiplies = node->op == LS_OP_MATMUL || rule->rewrite == REWRITE_PRODUCT;
     if (rule->has_pole && parent + 1 == node->parents.length)
         return multiplies ? (tame_range){1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR}
@@ -63,10 +87,6 @@ static bool has_wild_constant(const cliff_search *s) {
         is_wild |= formula.steps[i].op == LS_OP_CONST && formula.steps[i].word != 0 &&
                    !is_tame(range, formula.steps[i].word);
     return is_wild;
-}
-
-static const ls_tensor *operand_value(const cliff_search *s, size_t parent) {
-    return s->values[ls_graph_operand(s->graph, s->node, parent)];
 }
 
 bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node) {
@@ -104,6 +124,20 @@ static bool mark(const cliff_search *s, const ls_tensor *from, tame_range range,
     return is_marked;
 }
 
+/* Marks the cells of a periodic op whose angle swings too far in some noisy run. */
+static bool mark_swings(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
+    const ls_tensor *angles = operand_value(s, 0);
+    ls_tensor *swings = ls_tensor_new((size_t)angles->shape.rank, angles->shape.extents, error);
+    for (int run = 0; swings && run < NOISY_RUNS; run++) {
+        const float *moved = noisy_operand(s, 0, run)->cells;
+        for (int64_t i = 0; i < swings->count; i++)
+            swings->cells[i] = fmaxf(swings->cells[i], fabsf(moved[i] - angles->cells[i]));
+    }
+    bool is_marked = swings && mark(s, swings, (tame_range){0, LARGEST_TAME_SWING}, cliffs, error);
+    ls_tensor_free(swings);
+    return is_marked;
+}
+
 bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     const ls_node *node = s->node;
     const ls_tensor *result = s->values[node - s->graph->nodes];
@@ -115,9 +149,12 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     for (size_t i = 0; ls_op_is_elementwise(node->op) && i < node->parents.length; i++)
         if (!mark(s, operand_value(s, i), range_of_operand(s, i), cliffs, error))
             return false;
+    if (error_rule_of(node->op)->step == STEP_PERIODIC && s->has_noisy_operand &&
+        !mark_swings(s, cliffs, error))
+        return false;
     // This op gives a number for a NaN, and would so lose the mark of an earlier cliff.
     if (node->op == LS_OP_RELU_BACKWARD &&
-        !mark(s, s->marked[ls_graph_operand(s->graph, node, 0)], any_number, cliffs, error))
+        !mark(s, noisy_operand(s, 0, 0), any_number, cliffs, error))
         return false;
     // An infinity may be an overflow that another order avoids. One that is added, as an attention
     // mask is, stays as it is.

@@ -11,7 +11,7 @@ typedef struct cliff_search {
     const ls_graph *graph;
     const ls_node *node;      /* An op node that has cells. */
     ls_tensor *const *values; /* By index: those of the node and its operands. */
-    ls_tensor *const *marked; /* The operands in the noisy run that has a NaN for each cliff. */
+    ls_tensor **const *noisy; /* The operands in each noisy run. The first has a NaN for a cliff. */
     bool has_noisy_operand;   /* Rounding may have moved one of the operands. */
 } cliff_search;
 

@@ -1,48 +1,10 @@
-/* Between the zeros, the least subnormals, the largest numbers and the infinities, each op is
- * monotonic in each operand, and so is its rounding. The words at the corners of those stretches
- * therefore give the ends of its results. */
+/* The allowed results of an elementwise op on floats, from its results at the corners of its
+ * operands' sets. */
 #include "oracle/contract/elementwise.h"
 
 #include "lib/ref/scalar.h"
 #include "oracle/contract/algebra.h"
-
-enum {
-    MOST_CORNERS = 13,
-};
-
-typedef struct corners {
-    int count;
-    double numbers[MOST_CORNERS]; /* NaN where the word is one */
-    float words[MOST_CORNERS];
-} corners;
-
-static void add_corner(corners *all, double number) {
-    all->numbers[all->count] = number;
-    all->words[all->count++] = (float)number;
-}
-
-static void add_nan(corners *all, uint32_t word) {
-    all->numbers[all->count] = NAN;
-    all->words[all->count++] = ls_cell_of(word);
-}
-
-/* Lists the corners of a set. The number 1 is a corner because some ops compare a word with 1. */
-static void find_corners(allowed set, corners *all) {
-    static const double seams[] = {-FLT_MAX, -FLT_TRUE_MIN, -0.0, 0.0, FLT_TRUE_MIN, 1, FLT_MAX};
-    all->count = 0;
-    if (has_numbers(set))
-        add_corner(all, set.low);
-    if (is_below(set.low, set.high)) {
-        add_corner(all, set.high);
-        for (size_t i = 0; i < sizeof seams / sizeof *seams; i++)
-            if (is_below(set.low, seams[i]) && is_below(seams[i], set.high))
-                add_corner(all, seams[i]);
-    }
-    if (set.nan != NO_NAN)
-        add_nan(all, set.nan == ANY_NAN ? LS_WORD_NAN : set.nan);
-    if (set.nan == ANY_NAN)
-        add_nan(all, LS_WORD_NAN + 1);
-}
+#include "oracle/contract/corners.h"
 
 /* Rounds a + b to a float as if only once. An inexact sum is first rounded to the odd double, which
  * rounds to the same float as the exact sum. */
@@ -103,7 +65,7 @@ static allowed at_corners(const node_contract *rules, ls_op op, allowed left, al
     corners a;
     corners b;
     find_corners(left, &a);
-    find_corners(right, &b);
+    find_right_corners(op, right, &b);
     allowed result = NOTHING;
     for (int i = 0; i < a.count; i++) {
         for (int j = 0; j < b.count; j++) {
@@ -115,6 +77,8 @@ static allowed at_corners(const node_contract *rules, ls_op op, allowed left, al
                            x, y);
         }
     }
+    if (error_rule_of(op)->step == STEP_PERIODIC)
+        include_peaks(op, left, &result);
     // A set that reaches past an underflow is wide enough for it, as is any set around zero.
     result.is_wild |= may_rewrite(rules) && has_numbers(result) &&
                       greater(fabs(result.low), fabs(result.high)) == FLT_MIN;

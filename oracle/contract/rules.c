@@ -29,6 +29,17 @@ static double sigmoid_of(double left, double right) {
     return exponential_of(fmin(left, 0), right);
 }
 
+/* A power that underflows even a double must still differ from an exact zero. */
+static double power_of(double left, double right) {
+    double power = pow(left, right);
+    return power == 0 && left != 0 && isfinite(left) && isfinite(right) ? copysign(DBL_MIN, power)
+                                                                        : power;
+}
+
+static double negated_sine(double angle) {
+    return -sin(angle);
+}
+
 /* ---- NAME_rule for each elementwise op ---- */
 
 static const error_rule detach_rule = {STEP_COPY};
@@ -49,11 +60,11 @@ static const error_rule sigmoid_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, RAN
                                         .loses_near_zero = true, .unrounded = sigmoid_of};
 static const error_rule erf_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
                                     .loses_near_zero = true};
-static const error_rule sin_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
-                                    .loses_near_zero = true};
-static const error_rule cos_rule = {STEP_MONOTONIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
-                                    .loses_near_zero = true};
-static const error_rule pow_rule = {STEP_MONOTONIC, REWRITE_EXPONENTIAL, .unrounded = pow};
+static const error_rule sin_rule = {STEP_PERIODIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
+                                    .loses_near_zero = true, .slope = cos};
+static const error_rule cos_rule = {STEP_PERIODIC, REWRITE_FUNCTION, RANGE_SIGNED_UNIT,
+                                    .loses_near_zero = true, .slope = negated_sine};
+static const error_rule pow_rule = {STEP_POWER, REWRITE_POWER, .unrounded = power_of};
 static const error_rule add_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true, .unrounded = sum_of};
 static const error_rule sub_rule = {STEP_MONOTONIC, REWRITE_SUM, .adds = true,
                                     .unrounded = difference_of};

@@ -5,7 +5,9 @@
 
 /* How the allowed results of an elementwise op follow from those of its operands. */
 typedef enum step_kind {
-    STEP_MONOTONIC, /* The op is monotonic between the seams that elementwise.c lists. */
+    STEP_MONOTONIC, /* The op is monotonic between the seams that corners.c lists. */
+    STEP_PERIODIC,  /* It swings between -1 and 1 once in 2 pi. */
+    STEP_POWER,     /* As STEP_MONOTONIC, for odd, even and fractional right operands apart. */
     STEP_COPY,
     STEP_NEGATION,
     STEP_MATCHING,
@@ -21,9 +23,10 @@ typedef enum rewrite_kind {
     REWRITE_NONE,
     REWRITE_SUM,
     REWRITE_PRODUCT,
-    REWRITE_FUNCTION,    /* The condition number is at most 1. */
+    REWRITE_FUNCTION,    /* A rewrite moves the result by a few roundings of itself. */
     REWRITE_LOGARITHM,   /* A relative error in the operand becomes an absolute one. */
     REWRITE_EXPONENTIAL, /* The condition number grows with the operand. */
+    REWRITE_POWER,       /* It may become e^(y log x), whose exponent is rounded. */
 } rewrite_kind;
 
 /* The numbers that an op can give at all. */
@@ -49,6 +52,7 @@ typedef struct error_rule {
     bool loses_near_zero;   /* Real libraries need an absolute error bound for the op. */
     /* The result before it is rounded, for an op that can overflow or underflow; or NULL. */
     double (*unrounded)(double left, double right);
+    double (*slope)(double); /* The derivative of a periodic op. */
 } error_rule;
 
 /* The rule of a source, a move or a composite is all zeros. */

@@ -159,7 +159,7 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     const contract *terms = r->job->terms;
     const ls_node *node = &r->graph->nodes[index];
     bool may_differ = terms && r->clean[index]->count > 0;
-    cliff_search search = {terms, r->graph, node, r->clean, r->noisy[0], has_noisy_operand};
+    cliff_search search = {terms, r->graph, node, r->clean, r->noisy, has_noisy_operand};
     r->is_open[index] |= may_differ && is_beyond_noise(&search);
     if (r->is_open[index])
         return true;

@@ -1,6 +1,7 @@
 #include "oracle/contract/typed.h"
 
 #include "lib/ref/scalar.h"
+#include "oracle/contract/corners.h"
 #include "oracle/contract/elementwise.h"
 #include "oracle/contract/integers.h"
 #include "oracle/contract/narrow.h"
@@ -69,16 +70,20 @@ static allowed converted(const node_contract *rules, allowed set) {
 }
 
 /* A function's result in F32 may be a tie of the narrow type though its true value is not. */
-static allowed rounded_once(const node_contract *rules, allowed x, allowed wide) {
+static allowed rounded_once(const node_contract *rules, const allowed *in, allowed wide) {
+    corners left;
+    corners right;
+    find_corners(in[0], &left);
+    find_right_corners(rules->op, ls_ops[rules->op].arity > 1 ? in[1] : only_word(1), &right);
     allowed once = NOTHING;
-    for (int end = 0; end < 2 && has_numbers(x); end++) {
-        float cell = (float)(end ? x.high : x.low);
-        float result = ls_ref_elementwise(rules->op, &(ls_ref_operands){&cell, NULL, rules->type});
+    for (int i = 0; i < left.count * right.count; i++) {
+        float cells[] = {left.words[i / right.count], right.words[i % right.count]};
+        float result = ls_ref_elementwise(rules->op, &(ls_ref_operands){cells, NULL, rules->type});
         if (isfinite(result))
             include_number(&once, result);
     }
-    bool is_one_word = x.low == x.high && !is_below(wide.low, wide.high) && wide.nan == NO_NAN &&
-                       has_numbers(once);
+    bool is_one_word = left.count * right.count == 1 && !is_below(wide.low, wide.high) &&
+                       wide.nan == NO_NAN && has_numbers(once);
     bool may_use_f32 = may(rules, LIBERTY_DOUBLE_ROUNDING) || may(rules, LIBERTY_EXTRA_PRECISION);
     return is_one_word && !may_use_f32 ? once : either(wide, once);
 }
@@ -101,8 +106,8 @@ static allowed before_rounding(const node_contract *rules, const ls_expansion *e
     if (!ls_is_float(rules->type))
         return info->only_copies ? in[0] : allowed_integer_step(rules, in[0], in[info->arity - 1]);
     allowed wide = allowed_elementwise(rules, expansion, in);
-    bool is_function = info->arity == 1 && info->is_approximated;
-    return is_function && rules->type != LS_F32 ? rounded_once(rules, in[0], wide) : wide;
+    bool is_function = (info->arity == 1 && info->is_approximated) || step == STEP_POWER;
+    return is_function && rules->type != LS_F32 ? rounded_once(rules, in, wide) : wide;
 }
 
 allowed allowed_typed_elementwise(const node_contract *rules, const ls_expansion *expansion,

@@ -68,6 +68,24 @@ static term add(liberal_choices *w, term left, term right) {
     return (term){liberal_result(w, fmaf(factor, first.factors[1], second))};
 }
 
+/* Gives a function's result the error that the contract `loose` bounds. */
+static float approximated(liberal_choices *w, ls_op op, float exact) {
+    bool has_absolute_error =
+        op == LS_OP_TANH || op == LS_OP_ERF || op == LS_OP_SIN || op == LS_OP_COS;
+    bool is_within_one = has_absolute_error || op == LS_OP_SIGMOID;
+    float result = exact;
+    if (has_absolute_error && liberal_roll(w, 2))
+        result += (liberal_roll(w, 2) ? 1e-7F : -1e-7F) * (w->beyond == EXCESS_ABSOLUTE ? 1.1F : 1);
+    else if (is_within_one || op == LS_OP_EXP || op == LS_OP_LOG || op == LS_OP_POW)
+        result = nudged(w, result, ULP + (w->beyond == EXCESS_ULP));
+    if (has_absolute_error && w->beyond != EXCESS_SIGN && !isnan(exact) &&
+        !signbit(result) != !signbit(exact))
+        result = copysignf(0, exact);
+    if (is_within_one && w->beyond != EXCESS_RANGE && fabsf(result) > 1)
+        result = copysignf(1, result);
+    return result;
+}
+
 static term step(liberal_choices *w, ls_op op, term left, term right) {
     if (op == LS_OP_NEG)
         return negated(w, left);
@@ -84,16 +102,7 @@ static term step(liberal_choices *w, ls_op op, term left, term right) {
     if (op == LS_OP_DIV && liberal_roll(w, 2))
         return product(
             w, l, maybe_flushed(w, w->beyond == EXCESS_RECIPROCAL ? nudged(w, 1 / r, 1) : 1 / r));
-    float result = plain(op, l, r);
-    if (op == LS_OP_TANH && liberal_roll(w, 2))
-        result += (liberal_roll(w, 2) ? 1e-7F : -1e-7F) * (w->beyond == EXCESS_ABSOLUTE ? 1.1F : 1);
-    else if (op == LS_OP_EXP || op == LS_OP_LOG || op == LS_OP_TANH || op == LS_OP_SIGMOID)
-        result = nudged(w, result, ULP + (w->beyond == EXCESS_ULP));
-    if (op == LS_OP_TANH && w->beyond != EXCESS_SIGN && !isnan(l) &&
-        !signbit(result) != !signbit(l))
-        result = copysignf(0, l);
-    if ((op == LS_OP_TANH || op == LS_OP_SIGMOID) && w->beyond != EXCESS_RANGE && fabsf(result) > 1)
-        result = copysignf(1, result);
+    float result = approximated(w, op, plain(op, l, r));
     return (term){liberal_result(w, result)};
 }
 
