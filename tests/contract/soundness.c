@@ -4,8 +4,10 @@
 
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
+#include "lib/ref/scalar.h"
 #include "oracle/backends/liberal/liberal.h"
 #include "oracle/case/file.h"
+#include "oracle/contract/spread.h"
 #include "oracle/support/files.h"
 
 #include <stdlib.h>
@@ -62,12 +64,91 @@ static void the_spread_allows_for_jumps(void **state) {
         "x = input [16] cycle {0}\nt = tanh x\nn = neg t\ny = relu n",
         "x = input [16] cycle {2e23}\ns = param [] {1e-45}\nm = mul s x\ny = relu_backward m x",
         "x = input bf16[16] cycle {1}\ne = exp x\ns = slice e axis=0\ny = sub s e",
+        "x = input [16] cycle {1e-40}\nk = const [] {0.01}\ny = pow x k",
     };
     for (size_t i = 0; i < COUNT_OF(graphs); i++) {
         verdict v = verdict_escalated(path_of("lockstep 4\n%s", graphs[i]).text,
                                       liberal_backend(""), &loose, ESCALATE_ALWAYS);
         if (!verdict_is_harmless(&v))
             fail_msg("an alarm on\n%s", graphs[i]);
+    }
+}
+
+enum {
+    MOST_NODES = 16,
+};
+
+typedef struct spreads {
+    ls_tensor *values[MOST_NODES], *sizes[MOST_NODES];
+    size_t outputs[2]; /* The indices of the first output and the last. */
+} spreads;
+
+static spreads spreads_of(const char *graph) {
+    test_case *c = parse(path_of("lockstep 4\n%s", graph).text);
+    trial t;
+    verdict v;
+    assert_true(trial_open(&t, c, &(check_options){&ref_backend}, &v));
+    assert_true(t.built.graph->node_count <= MOST_NODES);
+    spreads all = {.outputs = {t.built.graph->index_of[c->outputs.items[0]],
+                               t.built.graph->index_of[c->outputs.items[c->outputs.length - 1]]}};
+    assert_true(spread_of_outputs(&(spread_job){&t.built, 0, &loose.liberties}, all.values,
+                                  all.sizes, NULL));
+    trial_close(&t);
+    case_free(c);
+    return all;
+}
+
+static void spreads_free(spreads *all) {
+    for (int index = 0; index < MOST_NODES; index++) {
+        ls_tensor_free(all->values[index]);
+        ls_tensor_free(all->sizes[index]);
+    }
+}
+
+/* `e` may be 4 ulp off, which near 2^24 is radians of an angle, and the parity of an exponent. */
+static void the_spread_holds_each_result_of_a_large_noisy_operand(void **state) {
+    static const struct {
+        ls_op op;
+        const char *text;
+    } steps[] = {{LS_OP_SIN, "sin e"}, {LS_OP_COS, "cos e"}, {LS_OP_POW, "pow k e"}};
+    for (size_t which = 0; which < COUNT_OF(steps); which++) {
+        for (int middle = 12; middle <= 17; middle++) {
+            spreads all = spreads_of(path_of("x = input [4096,1] uniform 1\nm = const [] {%d}\n"
+                                             "k = const [] {-1}\ns = add x m\ne = exp s\n"
+                                             "y = %s\noutput e y",
+                                             middle, steps[which].text)
+                                         .text);
+            const ls_tensor *e = present(all.values[all.outputs[0]]);
+            const float *y = all.values[all.outputs[1]]->cells;
+            const float *sizes = all.sizes[all.outputs[1]]->cells;
+            for (int64_t i = 0; i < e->count; i++) {
+                allowed set = within_spread(LS_F32, EVERYTHING, y[i], sizes[i]);
+                for (int ulp = -4; ulp <= 4; ulp++) {
+                    float moved = ls_cell_of(ls_word_of(e->cells[i]) + (uint32_t)ulp);
+                    ls_op op = steps[which].op;
+                    assert_true(allows(
+                        LS_F32, set, ls_ref_scalar(op, NULL, op == LS_OP_POW ? -1 : moved, moved)));
+                }
+            }
+            spreads_free(&all);
+        }
+    }
+}
+
+/* An exact angle of any size, a noisy one of a rotary embedding's size, and the square of a zero
+ * are no cliffs. */
+static void the_spread_judges_angles_and_squares(void **state) {
+    static const char *const graphs[] = {
+        "x = input [16] cycle {1e30}\ny = sin x",
+        "x = input [16] cycle {7.5}\ne = exp x\ny = cos e",
+        "x = input [16] cycle {0, -3, 1e-40}\nt = tanh x\nk = const [] {2}\ny = pow t k",
+    };
+    for (size_t i = 0; i < COUNT_OF(graphs); i++) {
+        spreads all = spreads_of(graphs[i]);
+        const ls_tensor *sizes = present(all.sizes[all.outputs[0]]);
+        for (int64_t cell = 0; cell < sizes->count; cell++)
+            assert_true(sizes->cells[cell] < 0.01F);
+        spreads_free(&all);
     }
 }
 
@@ -78,6 +159,14 @@ static void each_liberty_is_needed(void **state) {
         check_terms less = loose;
         less.liberties.ops[which] = NO_OPS;
         assert_true(first_alarm(liberal_backend(""), &less, every_op(), PATIENCE) < PATIENCE);
+    }
+}
+
+static void each_function_is_caught_just_past_its_bound(void **state) {
+    static const ls_op ops[] = {LS_OP_ERF, LS_OP_SIN, LS_OP_COS, LS_OP_POW};
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        assert_int_equal(first_alarm(liberal_backend(""), &loose, only_op(ops[i]), 200), 200);
+        assert_true(first_alarm(liberal_backend("ulp"), &loose, only_op(ops[i]), 200) < 200);
     }
 }
 
@@ -132,7 +221,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_liberty_raises_no_alarm),
         cmocka_unit_test(the_spread_allows_for_jumps),
+        cmocka_unit_test(the_spread_holds_each_result_of_a_large_noisy_operand),
+        cmocka_unit_test(the_spread_judges_angles_and_squares),
         cmocka_unit_test(each_liberty_is_needed),
+        cmocka_unit_test(each_function_is_caught_just_past_its_bound),
         cmocka_unit_test(just_beyond_each_liberty_is_caught),
         cmocka_unit_test(the_reference_is_always_allowed),
     };

@@ -38,7 +38,7 @@ static turns folded_turns(float x, bool is_cosine) {
     return (angle + QUARTER_TURN) >> 127 ? 2 * QUARTER_TURN - angle : angle;
 }
 
-/* No float is within 2^-34 turns of a multiple of pi/2, so the first 96 bits are enough. */
+/* No float is within 2^-32 turns of a multiple of pi/2, so the first 96 bits are enough. */
 double ls_reduced_angle(float x, bool is_cosine) {
     turns angle = folded_turns(x, is_cosine);
     double fraction = (double)(int64_t)(angle >> 64) + (double)(uint32_t)(angle >> 32) * 0x1p-32;
