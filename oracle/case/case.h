@@ -95,6 +95,9 @@ typedef struct test_case {
     case_dim *dims;
     size_t dim_count;
     mapping *mappings;
+    /* The model that the case was imported from, or NULL. A copy or a cut does not inherit it. */
+    const struct onnx_origin *origin;
+    bool is_whole_origin; /* The case is all of that model, and not a cut. */
 } test_case;
 
 /* A case with no nodes and no settings, or NULL when out of memory. */

@@ -2,6 +2,7 @@
 
 #include "oracle/formats/onnx/data_names.h"
 #include "oracle/formats/onnx/import_inputs.h"
+#include "oracle/formats/onnx/import_listener.h"
 #include "oracle/formats/onnx/import_ops.h"
 #include "oracle/formats/onnx/outline.h"
 #include "oracle/support/status.h"
@@ -109,9 +110,14 @@ static void import_model(importer *im, const Onnx__ModelProto *model) {
     for (size_t id = 0; id < im->c->node_count; id++)
         if (!im->c->nodes[id].name)
             import_name(im, (int64_t)id, "", false);
-    for (size_t i = 0; i < model->graph->n_node; i++)
+    for (size_t i = 0; i < model->graph->n_node; i++) {
+        size_t unsupported_before = im->unsupported_count;
         import_node(im, model->graph->node[i]);
+        if (im->around->listener && im->unsupported_count > unsupported_before)
+            im->around->listener->on_unsupported(im->around->listener, i);
+    }
     import_outputs(im, model->graph);
+    tell_values(im, model->graph);
     if (im->unsupported[0])
         im->has_failed =
             !case_fail(im->error, CASE_UNSUPPORTED, "not supported: %s", im->unsupported + 2);
@@ -137,7 +143,10 @@ test_case *onnx_import(const char *bytes, size_t length, const onnx_surroundings
     ls_arena_free(&im.scratch);
     if (model && !im.has_failed)
         return c;
-    case_free(c);
+    if (around->listener)
+        around->listener->unfinished = c;
+    else
+        case_free(c);
     return NULL;
 }
 

@@ -3,11 +3,24 @@
 
 #include "oracle/formats/bindings.h"
 
+/* Hears how the model's own graph relates to the case. It hears nothing of what is inside a local
+ * function or a subgraph. */
+typedef struct onnx_listener {
+    /* An input, an initializer or a node's output has the very cells of this case node. */
+    void (*on_value)(struct onnx_listener *self, const char *name, const case_node *node,
+                     const ls_shape *shape);
+    /* The graph's node at this place is not supported, for a reason of its own. */
+    void (*on_unsupported)(struct onnx_listener *self, size_t place);
+    /* After a failure: the nodes that could be made, for the caller to free; or NULL. */
+    test_case *unfinished;
+} onnx_listener;
+
 /* What a model needs from outside its own bytes. Any of it may be missing. */
 typedef struct onnx_surroundings {
     const char *file;     /* the model's own path, from which external data is found */
     const char *data_set; /* a folder with input_0.pb and so on */
     bindings given;       /* the --input and --dim options; the case borrows their cells */
+    onnx_listener *listener;
 } onnx_surroundings;
 
 /* A well-formed case for the caller to free, whose outputs are the model's in order. Everything

@@ -35,6 +35,7 @@ int64_t import_fail(importer *im, case_trouble kind, const char *format, ...) {
 
 int64_t import_unsupported(importer *im, const char *format, ...) {
     char item[100] = ", ";
+    im->unsupported_count++;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(item + 2, sizeof item - 2, format, arguments);

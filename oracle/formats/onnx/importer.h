@@ -47,6 +47,7 @@ typedef struct importer {
     case_error *error; /* the first failure */
     /* A comma-separated list of the unsupported features found so far. */
     char unsupported[MESSAGE_BYTES - 64];
+    size_t unsupported_count; /* Repeats count too. */
 } importer;
 
 /* Both record a failure and return -1. */
