@@ -26,10 +26,11 @@ static answer given;
 static bool has_spoiled; /* an output, in the last call on the whole case */
 static const test_case *whole;
 
-/* An ordinary output has a number that is not tiny. */
+/* An ordinary output has a number that is not tiny in its type. */
 static bool is_ordinary(const ls_tensor *output) {
     for (int64_t i = 0; i < output->count; i++)
-        if (isnormal(output->cells[i]))
+        if (isnormal(output->cells[i]) &&
+            fabsf(output->cells[i]) >= ls_types[output->shape.type].least_normal)
             return given != NOISE || output->count >= LEAST_NOISY_CELLS;
     return false;
 }
