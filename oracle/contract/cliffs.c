@@ -45,13 +45,15 @@ static const ls_tensor *noisy_operand(const cliff_search *s, size_t parent, int 
     return s->noisy[run][ls_graph_operand(s->graph, s->node, parent)];
 }
 
-/* Under an exponent below 1, a power or its slope has a pole at zero. A negative base jumps between
- * two signs and NaN as the exponent moves. */
+/* Under an exponent below 1, a power or its slope has a pole at zero. */
+static bool is_smooth_power(const cliff_search *s) {
+    return is_all_tame((tame_range){1, FLT_MAX, .lacks_negatives = true}, operand_value(s, 1));
+}
+
+/* The power of a negative base jumps between two signs and NaN as the exponent moves. */
 static tame_range range_of_base(const cliff_search *s) {
-    const ls_tensor *exponent = operand_value(s, 1);
-    bool is_smooth = is_all_tame((tame_range){1, FLT_MAX, .lacks_negatives = true}, exponent);
-    return (tame_range){is_smooth ? 0 : LEAST_TAME_NUMBER, FLT_MAX,
-                        .lacks_negatives = noisy_operand(s, 1, 0) != exponent};
+    return (tame_range){is_smooth_power(s) ? 0 : LEAST_TAME_NUMBER, FLT_MAX,
+                        .lacks_negatives = noisy_operand(s, 1, 0) != operand_value(s, 1)};
 }
 
 static tame_range range_of_operand(const cliff_search *s, size_t parent) {
@@ -124,18 +126,34 @@ static bool mark(const cliff_search *s, const ls_tensor *from, tame_range range,
     return is_marked;
 }
 
-/* Marks the cells of a periodic op whose angle swings too far in some noisy run. */
-static bool mark_swings(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
-    const ls_tensor *angles = operand_value(s, 0);
-    ls_tensor *swings = ls_tensor_new((size_t)angles->shape.rank, angles->shape.extents, error);
+/* Marks the cells whose operand some noisy run moves by more than `absolute`, plus `relative` of
+ * its own size. */
+static bool mark_swings(const cliff_search *s, size_t parent, float absolute, float relative,
+                        ls_tensor **cliffs, ls_error *error) {
+    const ls_tensor *clean = operand_value(s, parent);
+    if (noisy_operand(s, parent, 0) == clean)
+        return true;
+    ls_tensor *swings = ls_tensor_new((size_t)clean->shape.rank, clean->shape.extents, error);
     for (int run = 0; swings && run < NOISY_RUNS; run++) {
-        const float *moved = noisy_operand(s, 0, run)->cells;
+        const float *moved = noisy_operand(s, parent, run)->cells;
         for (int64_t i = 0; i < swings->count; i++)
-            swings->cells[i] = fmaxf(swings->cells[i], fabsf(moved[i] - angles->cells[i]));
+            if (fabsf(moved[i] - clean->cells[i]) > absolute + relative * fabsf(clean->cells[i]))
+                swings->cells[i] = NAN;
     }
-    bool is_marked = swings && mark(s, swings, (tame_range){0, LARGEST_TAME_SWING}, cliffs, error);
+    bool is_marked = swings && mark(s, swings, any_number, cliffs, error);
     ls_tensor_free(swings);
     return is_marked;
+}
+
+/* The noisy runs may step over a whole period, or over a pole, and show nothing of what lies
+ * between. */
+static bool mark_what_noise_skips(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
+    const error_rule *rule = error_rule_of(s->node->op);
+    if (rule->step == STEP_PERIODIC)
+        return mark_swings(s, 0, LARGEST_TAME_SWING, 0, cliffs, error);
+    if (rule->step == STEP_POWER && !is_smooth_power(s))
+        return mark_swings(s, 0, 0, 1, cliffs, error);
+    return !rule->has_pole || mark_swings(s, s->node->parents.length - 1, 0, 1, cliffs, error);
 }
 
 bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
@@ -149,8 +167,7 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     for (size_t i = 0; ls_op_is_elementwise(node->op) && i < node->parents.length; i++)
         if (!mark(s, operand_value(s, i), range_of_operand(s, i), cliffs, error))
             return false;
-    if (error_rule_of(node->op)->step == STEP_PERIODIC && s->has_noisy_operand &&
-        !mark_swings(s, cliffs, error))
+    if (!mark_what_noise_skips(s, cliffs, error))
         return false;
     // This op gives a number for a NaN, and would so lose the mark of an earlier cliff.
     if (node->op == LS_OP_RELU_BACKWARD &&

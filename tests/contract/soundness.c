@@ -64,6 +64,9 @@ static void the_spread_allows_for_jumps(void **state) {
         "x = input [16] cycle {0}\nt = tanh x\nn = neg t\ny = relu n",
         "x = input [16] cycle {2e23}\ns = param [] {1e-45}\nm = mul s x\ny = relu_backward m x",
         "x = input bf16[16] cycle {1}\ne = exp x\ns = slice e axis=0\ny = sub s e",
+        "x = input [16] cycle {6e-8}\nt = sin x\nk = const [] {1}\ny = div k t",
+        "x = input [16] cycle {6e-8}\nt = erf x\nk = const [] {-1}\ny = pow t k",
+        "x = input [16] cycle {6e-8}\nt = tanh x\na = abs t\ny = log a",
         "x = input [16] cycle {1e-40}\nk = const [] {0.01}\ny = pow x k",
     };
     for (size_t i = 0; i < COUNT_OF(graphs); i++) {
