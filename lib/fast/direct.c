@@ -107,7 +107,7 @@ static ls_tensor *compute(const call *c, ls_tensor *into, ls_error *error) {
 static bool needs_a_graph(const call *c) {
     if (ls_op_moves(c->op))
         return false;
-    return ls_op_is_composite(c->op) || c->shape.type != LS_F32 ||
+    return ls_op_is_composite(c->op) || ls_op_indexes(c->op) || c->shape.type != LS_F32 ||
            c->parents[0]->shape.type != LS_F32;
 }
 

@@ -2,18 +2,11 @@
 
 #include "lib/fast/build.h"
 #include "lib/fast/walk.h"
+#include "lib/fast/wrap.h"
 
 enum {
     BLOCK_COLUMNS = 256, /* The sums of this many columns are kept together while terms go by. */
 };
-
-static float cell_of_type(ls_type type, uint64_t total) {
-    if (type == LS_I64)
-        return ls_integer_cell(total + INT32_MAX < UINT32_MAX ? (int64_t)total : LS_I64_OVERFLOW);
-    if (type == LS_I8)
-        return ls_integer_cell((int8_t)total);
-    return ls_cell_of(type == LS_U8 ? (uint8_t)total : (uint32_t)total);
-}
 
 typedef struct reduction {
     ls_op op;
@@ -48,7 +41,7 @@ static void reduce_lines(const void *context, int64_t first, int64_t length) {
     ls_walk walk = ls_walk_from(&r->lines->starts, first);
     for (; length > 0; length--, ls_walk_advance(&walk, 1))
         r->out[walk.offsets[LS_OUT]] =
-            cell_of_type(r->type, reduce_line(r, r->in + walk.offsets[LS_LEFT]));
+            ls_wrapped(r->type, reduce_line(r, r->in + walk.offsets[LS_LEFT]));
 }
 
 void ls_integer_reduce_run(ls_op op, ls_type type, const ls_lines *lines, float *out,
@@ -76,7 +69,7 @@ static void multiply_block(const multiplication *m, float *out, int64_t left, in
             totals[i] += (uint64_t)(factor * ls_integer_of(row[i * p->right_column_stride]));
     }
     for (int64_t i = 0; i < columns; i++)
-        out[i] = cell_of_type(m->type, totals[i]);
+        out[i] = ls_wrapped(m->type, totals[i]);
 }
 
 static void multiply_rows(const void *context, int64_t first, int64_t length) {

@@ -118,14 +118,69 @@ static bool lower_extreme_of_nothing(ls_program *program, const ls_node *node, v
     return true;
 }
 
+static bool emit_for(ls_program *program, const ls_node *node, ls_pass pass, const value *out,
+                     const value *left, const value *right) {
+    if (!emit(program, pass, out, left, right))
+        return false;
+    program->instructions[program->instruction_count - 1].node = node->id;
+    return true;
+}
+
+static bool check_indices(lowering *state, const ls_node *node, const value *result) {
+    const value *indices = parent_of(state, node, 1);
+    return ls_shape_count(&indices->view.shape) == 0 ||
+           emit_for(state->program, node,
+                    ls_pass_check(&parent_of(state, node, 0)->view.shape,
+                                  node->attrs.of[LS_KEY_AXIS].integer, &indices->view),
+                    result, indices, NULL);
+}
+
+static bool lower_scatter(lowering *state, const ls_node *node, value *result) {
+    ls_program *program = state->program;
+    const value *indices = parent_of(state, node, 1);
+    const value *updates = parent_of(state, node, 2);
+    if (!pack(program, parent_of(state, node, 0), &node->shape, result) || !check_indices(state, node, result))
+        return false;
+    if (ls_shape_count(&indices->view.shape) > 0 &&
+        !emit_for(program, node, ls_pass_scatter(&node->attrs, &node->shape, &indices->view, &updates->view),
+                  result, indices, updates))
+        return false;
+    return !node->attrs.of[LS_KEY_ADD].integer || !ls_is_narrow_float(node->shape.type) ||
+           round_fold(program, &node->shape, result);
+}
+
+/* Whether the node is the step of a float convolution that makes a matrix of its windows. That step
+ * is left out: its value stays the view of the windows, which the matmul reads as it goes. */
+static bool is_window_matrix(const ls_graph *graph, const ls_node *node) {
+    return node->within == LS_OP_CONV && node->op == LS_OP_RESHAPE && ls_is_float(node->shape.type) &&
+           ls_shape_count(&node->shape) > 0 && graph->nodes[node->parents.items[0]].op == LS_OP_PERMUTE &&
+           graph->nodes[node->parents.items[0]].id == node->id;
+}
+
+static bool lower_convolution(lowering *state, const ls_node *node, value *result) {
+    ls_program *program = state->program;
+    const value *weights = parent_of(state, node, 0);
+    const value *windows = parent_of(state, node, 1);
+    ls_unfolding *unfolding = ls_arena_new(&program->arena, 1, sizeof *unfolding);
+    if (!unfolding || !add_buffer(program, LS_ROLE_SCRATCH, &node->shape, result))
+        return false;
+    ls_pass pass = {LS_PASS_MATMUL, LS_OP_MATMUL, .offsets = {0, weights->view.offset, windows->view.offset},
+                    .product = ls_product_of_windows(&weights->view, &windows->view, &node->shape, unfolding)};
+    return emit(program, pass, result, weights, windows);
+}
+
 static bool lower_op(lowering *state, const ls_node *node, value *result) {
     ls_program *program = state->program;
     const value *left = parent_of(state, node, 0);
     if ((node->op == LS_OP_REDUCE_MAX || node->op == LS_OP_REDUCE_MIN) &&
         ls_is_narrow_float(node->shape.type) && ls_shape_count(&left->view.shape) == 0)
         return lower_extreme_of_nothing(program, node, result);
+    if (node->op == LS_OP_SCATTER)
+        return lower_scatter(state, node, result);
+    if (node->op == LS_OP_MATMUL && is_window_matrix(state->graph, &state->graph->nodes[node->parents.items[1]]))
+        return lower_convolution(state, node, result);
     *result = *left;
-    if (ls_view_apply(&result->view, node->op, &node->attrs, &node->shape))
+    if (is_window_matrix(state->graph, node) || ls_view_apply(&result->view, node->op, &node->attrs, &node->shape))
         return true;
     if (node->op == LS_OP_RESHAPE || node->op == LS_OP_FLATTEN)
         return pack(program, left, &node->shape, result);
@@ -137,9 +192,9 @@ static bool lower_op(lowering *state, const ls_node *node, value *result) {
     const value *right = node->parents.length > 1 ? parent_of(state, node, 1) : NULL;
     ls_pass pass = ls_pass_for(node->op, &node->attrs, ls_operand_type(state->graph, node),
                                &left->view, right ? &right->view : NULL, &node->shape);
-    if (!emit(program, pass, result, left, right))
+    if ((node->op == LS_OP_GATHER && !check_indices(state, node, result)) ||
+        !emit_for(program, node, pass, result, left, right))
         return false;
-    program->instructions[program->instruction_count - 1].node = node->id;
     return !ls_op_folds(node->op) || !ls_is_narrow_float(node->shape.type) ||
            round_fold(program, &node->shape, result);
 }

@@ -38,6 +38,56 @@ ls_product ls_product_of(const ls_view *left, const ls_view *right, const ls_sha
     return p;
 }
 
+/* Plans a row-major visit of the axes from `first` up to `end`. */
+static ls_plan plan_of_axes(const ls_view *view, int first, int end) {
+    ls_view part = *view;
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        if (axis < first || axis >= end)
+            part.shape.extents[axis] = 1;
+    ls_view order = ls_view_dense(&part.shape);
+    return ls_plan_for(&order, &part, NULL);
+}
+
+ls_product ls_product_of_windows(const ls_view *weights, const ls_view *windows,
+                                 const ls_shape *result, ls_unfolding *unfolding) {
+    int64_t groups = weights->shape.extents[0];
+    int first_place = 1 + windows->shape.rank / 2;
+    ls_view group = *windows;
+    group.shape.extents[1] /= groups;
+    *unfolding = (ls_unfolding){plan_of_axes(&group, 1, first_place),
+                                plan_of_axes(&group, first_place, group.shape.rank)};
+    ls_view matrices = {{4, {group.shape.extents[0], groups, unfolding->terms.count, unfolding->columns.count}},
+                        {group.strides[0], group.strides[1] * group.shape.extents[1]}};
+    ls_product product = ls_product_of(weights, &matrices, result);
+    product.unfolding = unfolding;
+    return product;
+}
+
+/* Copies the block's part of the window matrix, which starts at this term and column, to a dense
+ * one. Each term has the same stretches of evenly spaced columns. */
+static void unfold_block(float *to, const float *right, const ls_unfolding *unfolding,
+                         const ls_block *block, int64_t first_term, int64_t first_column) {
+    int64_t stride = unfolding->columns.rows[0].strides[LS_LEFT];
+    int64_t term_offsets[PANEL_TERMS];
+    ls_walk terms = ls_walk_from(&unfolding->terms, first_term);
+    for (int term = 0; term < block->terms; term++, ls_walk_advance(&terms, 1))
+        term_offsets[term] = terms.offsets[LS_LEFT];
+    ls_walk columns = ls_walk_from(&unfolding->columns, first_column);
+    for (int64_t done = 0; done < block->columns;) {
+        int64_t stretch = ls_walk_stretch(&columns, block->columns - done);
+        const float *from = right + columns.offsets[LS_LEFT];
+        for (int64_t term = 0; term < block->terms; term++) {
+            float *row = to + term * block->columns + done;
+            if (stride == 1)
+                memcpy(row, from + term_offsets[term], (size_t)stretch * sizeof *row);
+            else
+                ls_copy_stretch(row, 1, from + term_offsets[term], stride, stretch);
+        }
+        ls_walk_advance(&columns, stretch);
+        done += stretch;
+    }
+}
+
 typedef struct job {
     const ls_product *product;
     const ls_kernels *kernels;
@@ -45,6 +95,14 @@ typedef struct job {
     float *out;
     const float *left, *right;
 } job;
+
+/* It is not inlined, so that a plain matmul needs no stack for it. */
+static __attribute__((noinline)) void pack_windows(const job *j, float *panel, const float *right, const ls_block *block,
+                         int64_t term, int64_t column) {
+    float unfolded[PANEL_TERMS * LS_MOST_PANEL_COLUMNS];
+    unfold_block(unfolded, right, j->product->unfolding, block, term, column);
+    j->kernels->pack_panel(panel, unfolded, block->columns, 1, block->terms, block->columns);
+}
 
 static void run_block(const job *j, const int64_t *offsets, int64_t row, int64_t column) {
     alignas(64) float panel[PANEL_TERMS * LS_MOST_PANEL_COLUMNS];
@@ -62,6 +120,9 @@ static void run_block(const job *j, const int64_t *offsets, int64_t row, int64_t
         block.terms = (int)ls_at_most(p->terms - term, PANEL_TERMS);
         block.left = left + term * p->left_term_stride;
         block.continues = term > 0;
+        if (p->unfolding)
+            pack_windows(j, panel, right, &block, term, column);
+        else
         j->kernels->pack_panel(panel, right + term * p->right_term_stride, p->right_term_stride,
                                p->right_column_stride, block.terms, block.columns);
         j->kernels->multiply_block(&block);

@@ -42,6 +42,21 @@ ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, ls_type operand_type, const
         pass.kind = LS_PASS_MATMUL;
         pass.product = ls_product_of(left, right, result);
         break;
+    case LS_RULE_PAD:
+        pass.kind = LS_PASS_PAD;
+        pass.padding = ls_padding_of(attrs, left, result);
+        break;
+    case LS_RULE_GATHER:
+        pass.kind = LS_PASS_GATHER;
+        pass.gather = ls_gather_of(attrs, left, right, result);
+        break;
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
+        pass.kind = LS_PASS_SCAN;
+        pass.scan = ls_scan_of_fold(op, attrs, left);
+        break;
+    case LS_RULE_SCATTER:
+    case LS_RULE_WINDOWS:
     case LS_RULE_SOURCE:
     case LS_RULE_RESHAPE:
     case LS_RULE_FLATTEN:
@@ -64,6 +79,18 @@ ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, ls_type operand_type, const
 ls_pass ls_pass_pack(const ls_view *from) {
     return (ls_pass){LS_PASS_COPY, .offsets[LS_LEFT] = from->offset,
                      .plan = plan_dense_output(from, NULL)};
+}
+
+ls_pass ls_pass_check(const ls_shape *x, int64_t axis, const ls_view *indices) {
+    return (ls_pass){LS_PASS_CHECK, .offsets[LS_LEFT] = indices->offset,
+                     .check = {plan_dense_output(indices, NULL), x->extents[(axis + x->rank) % x->rank]}};
+}
+
+ls_pass ls_pass_scatter(const ls_attrs *attrs, const ls_shape *x, const ls_view *indices,
+                        const ls_view *updates) {
+    return (ls_pass){LS_PASS_SCAN, LS_OP_SCATTER, x->type, x->type,
+                     .offsets = {0, indices->offset, updates->offset},
+                     .scan = ls_scan_of_scatter(attrs, x, indices, updates)};
 }
 
 /* With the axis in front in both views, the part fills a leading slice of the whole. */
@@ -115,6 +142,17 @@ void ls_pass_run(const ls_pass *pass, float *out, const float *const *operands,
             ls_reduce_run(pass->op, &pass->lines, out, left, machine);
         else
             ls_integer_reduce_run(pass->op, pass->result_type, &pass->lines, out, left, machine);
+        break;
+    case LS_PASS_PAD:
+        ls_pad_run(&pass->padding, out, left, *right, machine);
+        break;
+    case LS_PASS_GATHER:
+        ls_gather_run(&pass->gather, out, left, right, machine);
+        break;
+    case LS_PASS_SCAN:
+        ls_scan_run(pass->op, pass->operand_type, &pass->scan, out, left, right, machine);
+        break;
+    case LS_PASS_CHECK:
         break;
     case LS_PASS_SOFTMAX:
         ls_softmax_run(pass->op, &pass->lines, out, left, machine);

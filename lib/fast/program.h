@@ -25,7 +25,7 @@ typedef struct ls_instruction {
     ls_pass pass;
     size_t out, operands[LS_MOST_OPERANDS]; /* buffers */
     int operand_count;
-    int64_t node; /* The id of the node that an i64 result belongs to. */
+    int64_t node; /* The id of the node to blame for an index or an i64 that is out of range. */
 } ls_instruction;
 
 /* An input or an output of the program. Each has a buffer to itself. */

@@ -138,8 +138,12 @@ static ls_status execute(run *r, const ls_tensor *const *inputs, ls_error *error
         const float *operands[LS_MOST_OPERANDS] = {0};
         for (int k = 0; k < instruction->operand_count; k++)
             operands[k] = cells_of(r, instruction->operands[k]);
-        ls_pass_run(&instruction->pass, out->cells, operands, &r->machine);
-        if (instruction->pass.result_type == LS_I64 && out->cells &&
+        const ls_pass *pass = &instruction->pass;
+        if (pass->kind == LS_PASS_CHECK &&
+            ls_check_indices(&pass->check.plan, operands[0] + pass->offsets[LS_LEFT], pass->check.extent, error) != LS_OK)
+            return ls_blame(error, instruction->node, LS_BAD_INDEX);
+        ls_pass_run(pass, out->cells, operands, &r->machine);
+        if (pass->result_type == LS_I64 && out->cells &&
             has_overflow(out->cells, program->buffers[instruction->out].count))
             return ls_blame(error, instruction->node, ls_past_32_bits(error));
     }

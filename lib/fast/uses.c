@@ -36,6 +36,9 @@ ls_use *ls_find_uses(const ls_graph *graph, const int64_t *outputs, size_t outpu
         uses[graph->index_of[outputs[i]]] = (ls_use){true, true, true, NO_CHAIN};
     for (size_t index = graph->node_count; index-- > 0;) {
         const ls_node *node = &graph->nodes[index];
+        // An index out of range is refused even where no output depends on it.
+        if (!uses[index].is_needed && ls_op_indexes(node->op) && ls_ops[node->op].index_parent > 0)
+            uses[index] = (ls_use){.is_needed = true, .root = NO_CHAIN};
         if (!uses[index].is_needed)
             continue;
         size_t chain = place_node(uses, index, node);

@@ -92,6 +92,18 @@ static void slice(ls_view *view, const ls_attrs *attrs, const ls_shape *result) 
     view->shape = *result;
 }
 
+/* Windows overlap, so two axes of the result walk along each one of the parent. */
+static void unfold(ls_view *view, const ls_attrs *attrs, const ls_shape *result) {
+    int rank = view->shape.rank;
+    int axes = result->rank - rank;
+    for (int i = 0; i < axes; i++) {
+        int64_t *stride = &view->strides[rank - axes + i];
+        view->strides[rank + i] = *stride * ls_attrs_item(attrs, LS_KEY_DILATION, i, 1);
+        *stride *= ls_attrs_item(attrs, LS_KEY_STRIDE, i, 1);
+    }
+    view->shape = *result;
+}
+
 bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shape *result) {
     switch (ls_ops[op].rule) {
     case LS_RULE_RESHAPE:
@@ -102,6 +114,9 @@ bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shap
         return true;
     case LS_RULE_SLICE:
         slice(view, attrs, result);
+        return true;
+    case LS_RULE_WINDOWS:
+        unfold(view, attrs, result);
         return true;
     case LS_RULE_BROADCAST:
         *view = ls_view_broadcast(view, result);
@@ -123,6 +138,11 @@ bool ls_view_apply(ls_view *view, ls_op op, const ls_attrs *attrs, const ls_shap
     case LS_RULE_REDUCE:
     case LS_RULE_MATMUL:
     case LS_RULE_NORMALISE:
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
     case LS_RULE_COMPOSITE:
         break;
     }

@@ -15,6 +15,9 @@ static ls_status unpack_value(ls_value *value, const ls_attr *attr, ls_error *er
             return ls_fail(error, LS_BAD_ARGUMENT, "`%s` must be 0 or 1", key->name);
         if (key->kind == LS_KIND_TYPE && ls_check_type(attr->integer, error) != LS_OK)
             return LS_BAD_ARGUMENT;
+        if (key->kind == LS_KIND_CHOICE && (uint64_t)attr->integer >= (uint64_t)key->choice_count)
+            return ls_fail(error, LS_BAD_ARGUMENT, "`%s` must be from 0 to %d", key->name,
+                           key->choice_count - 1);
         value->integer = attr->integer;
     }
     return LS_OK;

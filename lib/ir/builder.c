@@ -74,16 +74,20 @@ static bool append_steps(ls_graph *graph, ls_node *composite) {
     for (int i = 0; i < e.step_count; i++) {
         const ls_expanded_step *step = &e.steps[i];
         int64_t *parents = ls_arena_new(&graph->arena, step->parent_count, sizeof *parents);
+        bool is_const = step->op == LS_OP_CONST;
+        float *cells = ls_arena_new(&graph->arena, is_const ? (size_t)ls_shape_count(&step->shape) : 0, sizeof *cells);
         ls_node node = {step->op,
                         composite->op,
                         .id = composite->id,
                         .parents = {step->parent_count, parents},
                         .attrs = step->attrs,
                         .value_count = LS_ANY_COUNT,
-                        .cells = ls_arena_copy(&graph->arena, &step->word, 1, sizeof step->word),
+                        .cells = cells,
                         .shape = step->shape};
-        if (!parents || !node.cells)
+        if (!parents || !cells)
             return false;
+        if (is_const)
+            ls_fill_const(&e, step, cells);
         for (size_t k = 0; k < step->parent_count; k++)
             parents[k] = index_of[step->parents[k]];
         if ((ls_op_is_elementwise(node.op) && !broadcast_parents(graph, &node, parents)) ||

@@ -1,5 +1,6 @@
 #include "lib/ir/infer.h"
 
+#include "lib/ir/infer_indexing.h"
 #include "lib/ir/typing.h"
 #include "lib/tensor/error.h"
 
@@ -146,6 +147,18 @@ static ls_status infer_reduction(const ls_shape *from, const ls_attrs *attrs, ls
     return LS_OK;
 }
 
+static ls_status infer_location(const ls_shape *from, const ls_attrs *attrs, ls_shape *result,
+                                ls_error *error) {
+    const int64_t *axis = &attrs->of[LS_KEY_AXIS].integer;
+    ls_attrs along = {.of[LS_KEY_AXES].list = {1, axis}, .of[LS_KEY_KEEP] = attrs->of[LS_KEY_KEEP]};
+    if (infer_reduction(from, &along, result, error) != LS_OK)
+        return LS_BAD_AXIS;
+    if (from->extents[*axis < 0 ? *axis + from->rank : *axis] == 0)
+        return ls_fail(error, LS_SHAPE_MISMATCH, "shape %s has no cell to pick on axis %" PRId64,
+                       ls_shape_format(from).text, *axis);
+    return LS_OK;
+}
+
 static ls_shape batch_of(const ls_shape *operand) {
     ls_shape batch = *operand;
     batch.rank = operand->rank > 2 ? operand->rank - 2 : 0;
@@ -255,11 +268,25 @@ static ls_status apply_rule(const ls_application *application, ls_shape *result,
         return infer_reduction(first, application->attrs, result, error);
     case LS_RULE_MATMUL:
         return infer_matmul(first, parent(application, 1), result, error);
+    case LS_RULE_LOCATE:
+        return infer_location(first, application->attrs, result, error);
+    case LS_RULE_SCAN:
     case LS_RULE_NORMALISE:
         *result = *first;
         return resolve_axis(attrs[LS_KEY_AXIS].integer, first->rank, &(int){0}, error);
     case LS_RULE_SLICE:
         return infer_slice(first, application->attrs, result, error);
+    case LS_RULE_WINDOWS:
+        return ls_infer_windows(first, application->attrs, result, error);
+    case LS_RULE_PAD:
+        return ls_infer_pad(application, result, error);
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER: {
+        int axis = 0;
+        if (resolve_axis(attrs[LS_KEY_AXIS].integer, first->rank, &axis, error) != LS_OK)
+            return LS_BAD_AXIS;
+        return ls_infer_indexed(application, axis, result, error);
+    }
     }
     return LS_OK;
 }

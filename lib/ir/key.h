@@ -4,7 +4,7 @@
 #include "lib/tensor/shape.h"
 
 enum {
-    LS_KEY_TOTAL = LS_KEY_BLOCK + 1,
+    LS_KEY_TOTAL = LS_KEY_ADD + 1,
 };
 
 /* A set of keys has bit k for key k. */
@@ -20,17 +20,21 @@ typedef enum ls_key_kind {
     LS_KIND_AXES,   /* A list of axes. */
     LS_KIND_TYPE,   /* An integer that is an ls_type. */
     LS_KIND_LENGTH, /* A number of cells, from 1 up. */
+    LS_KIND_LENGTHS, /* A list of numbers of cells, with one or two for each of some axes. */
+    LS_KIND_CHOICE, /* An integer that picks one of the key's `choices`. */
 } ls_key_kind;
 
 typedef struct ls_key_info {
     const char *name;
     ls_key_kind kind;
+    int choice_count;
+    const char *const *choices; /* Their names. */
 } ls_key_info;
 
 extern const ls_key_info ls_keys[LS_KEY_TOTAL];
 
 static inline bool ls_key_is_list(ls_key key) {
-    return ls_keys[key].kind == LS_KIND_SHAPE || ls_keys[key].kind == LS_KIND_AXES;
+    return ls_keys[key].kind == LS_KIND_SHAPE || ls_keys[key].kind == LS_KIND_AXES || ls_keys[key].kind == LS_KIND_LENGTHS;
 }
 
 /* The key's kind says which member holds the value. A list is borrowed. */
@@ -54,6 +58,11 @@ static inline bool ls_attrs_omit(const ls_attrs *attrs, ls_key key) {
 static inline void ls_attrs_drop(ls_attrs *attrs, ls_key key) {
     attrs->of[key] = (ls_value){{0}};
     attrs->omitted |= UINT64_C(1) << key;
+}
+
+/* An item of a list that may be left out, and then holds `usual` throughout. */
+static inline int64_t ls_attrs_item(const ls_attrs *attrs, ls_key key, int index, int64_t usual) {
+    return ls_attrs_omit(attrs, key) ? usual : attrs->of[key].list.items[index];
 }
 
 /* The type that a cast or a quantize gives. A source keeps its own type under the same key. */

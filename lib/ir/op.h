@@ -10,12 +10,13 @@
 #include "lib/ir/ops/composites.h"
 #include "lib/ir/ops/elementwise.h"
 #include "lib/ir/ops/folds.h"
+#include "lib/ir/ops/indexing.h"
 #include "lib/ir/ops/moves.h"
 #include "lib/ir/ops/sources.h"
 
 #define LS_EACH_OP(ROW)                                                                            \
     LS_EACH_SOURCE(ROW)                                                                            \
-    LS_EACH_ELEMENTWISE(ROW) LS_EACH_MOVE(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
+    LS_EACH_ELEMENTWISE(ROW) LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
 
 #define LS_NUMBER_ROW(ID, ...) LS_ROW_OF_##ID,
 
@@ -40,6 +41,12 @@ typedef enum ls_rule {
     LS_RULE_MATMUL,
     LS_RULE_NORMALISE, /* The result has the parent's shape, which must have the axis. */
     LS_RULE_SLICE,
+    LS_RULE_WINDOWS,
+    LS_RULE_PAD,
+    LS_RULE_GATHER,
+    LS_RULE_SCATTER,
+    LS_RULE_LOCATE, /* A reduction along one axis, which must have cells. */
+    LS_RULE_SCAN, /* The result has the parent's shape, and each cell folds the terms up to it. */
     LS_RULE_COMPOSITE, /* The expansion decides. */
 } ls_rule;
 
@@ -57,6 +64,7 @@ typedef enum ls_typing {
     LS_TYPING_SELECTED, /* The first parent is bool, and the others have the result's type. */
     LS_TYPING_GIVEN,    /* The attribute `type` is the result's. */
     LS_TYPING_WIDENED,  /* As LS_TYPING_KEPT, but any pair of 8-bit integers gives i32. */
+    LS_TYPING_LOCATED, /* The result is i64. */
     LS_TYPING_EXPANDED, /* The expansion checks the parents after the first, and decides. */
 } ls_typing;
 
@@ -68,6 +76,8 @@ typedef struct ls_op_info {
     ls_nans nans;
     ls_type_set types; /* Those that its parents may have, besides F32. */
     ls_typing typing;
+    size_t index_parent; /* The parent that holds indices, which are i32 or i64; or 0 for none. */
+    size_t mask_parent; /* A parent that may be bool, whatever the others are; or 0 for none. */
     ls_key_set keys;      /* The attributes that the op needs. */
     ls_key_set optional;  /* The attributes that it takes, but can do without. */
     const char *onnx;     /* The one ONNX op that means the same, or NULL. */
@@ -92,6 +102,14 @@ static inline bool ls_op_takes_type(ls_op op, ls_type type) {
 /* The parent whose type says what the op computes in. That of a `where` is not its condition. */
 static inline size_t ls_op_typed_parent(ls_op op) {
     return ls_ops[op].typing == LS_TYPING_SELECTED;
+}
+
+static inline bool ls_op_has_indices_in(ls_op op, size_t parent) {
+    return parent > 0 && parent == ls_ops[op].index_parent;
+}
+
+static inline bool ls_op_has_mask_in(ls_op op, size_t parent) {
+    return parent > 0 && parent == ls_ops[op].mask_parent;
 }
 
 /* Whether each result cell of an elementwise op is the word of a parent, whatever its type. */
@@ -126,6 +144,11 @@ static inline bool ls_op_rounds(ls_op op) {
 /* Whether each result cell is a cell of a parent, in another place. */
 static inline bool ls_op_moves(ls_op op) {
     return false LS_EACH_MOVE(LS_OR_IS_OP);
+}
+
+/* Whether the op is a pad, a gather or a scatter: no strides describe where its cells come from. */
+static inline bool ls_op_indexes(ls_op op) {
+    return false LS_EACH_INDEXING(LS_OR_IS_OP);
 }
 
 /* Whether a result cell is computed from any number of a parent's cells. */

@@ -2,6 +2,7 @@
 
 #include "lib/ir/verify.h"
 #include "lib/ref/folds.h"
+#include "lib/ref/indexing.h"
 #include "lib/ref/loop.h"
 #include "lib/ref/shape_ops.h"
 #include "lib/tensor/error.h"
@@ -42,6 +43,14 @@ static ls_status eval_concat(const ls_node *node, ls_tensor *const *values, ls_t
     return status;
 }
 
+static ls_status eval_indexing(const ls_node *node, ls_tensor *const *values, ls_tensor *output,
+                               ls_error *error) {
+    const ls_tensor *parents[LS_MOST_EXPANDED_PARENTS];
+    for (size_t i = 0; i < node->parents.length; i++)
+        parents[i] = values[node->parents.items[i]];
+    return ls_ref_index(node->op, &node->attrs, parents, node->parents.length, output, error);
+}
+
 static ls_status eval_node(const ls_graph *graph, const ls_node *node, const ls_tensor *bound,
                            ls_tensor *const *values, ls_tensor *output, ls_error *error) {
     switch (ls_ops[node->op].rule) {
@@ -52,10 +61,17 @@ static ls_status eval_node(const ls_graph *graph, const ls_node *node, const ls_
     case LS_RULE_SCALAR:
     case LS_RULE_REDUCE:
     case LS_RULE_NORMALISE:
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
     case LS_RULE_MATMUL:
         return ls_ref_fold(node, values, output, error);
     case LS_RULE_CONCAT:
         return eval_concat(node, values, output, error);
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+        return eval_indexing(node, values, output, error);
+    case LS_RULE_WINDOWS:
     case LS_RULE_RESHAPE:
     case LS_RULE_FLATTEN:
     case LS_RULE_BROADCAST:

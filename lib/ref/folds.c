@@ -123,7 +123,52 @@ static void matmul_fold(fold *f) {
     }
 }
 
-/* ---- The folds of integers ---- */
+/* The first of the greatest terms, once each has this sign. A NaN is greater than any number. */
+static void locate(fold *f, double sign) {
+    for (int64_t line = 0; line < f->output->count; line++) {
+        int64_t place = 0;
+        double best = 0;
+        for (int64_t term = 0; term < f->terms && !isnan(best); term++) {
+            float cell = get(f, f->parent, ls_ref_term_index(&f->split, line, term));
+            double number = sign * ls_number_of(f->parent->shape.type, cell);
+            if (term == 0 || number > best || isnan(number)) {
+                best = number;
+                place = term;
+            }
+        }
+        put(f, line, ls_ref_wrap(LS_I64, place));
+    }
+}
+
+static void argmax_fold(fold *f) {
+    locate(f, 1);
+}
+
+static void argmin_fold(fold *f) {
+    locate(f, -1);
+}
+
+static void cumsum_fold(fold *f) {
+    ls_type type = f->output->shape.type;
+    int64_t lines = f->output->count > 0 ? ls_shape_count(&f->split.kept) : 0;
+    for (int64_t line = 0; line < lines; line++) {
+        float total = 0.0F;
+        uint64_t whole = 0;
+        for (int64_t term = 0; term < f->terms; term++) {
+            int64_t index = ls_ref_term_index(&f->split, line, term);
+            float cell = get(f, f->parent, index);
+            if (ls_is_float(type)) {
+                total = scalar(LS_OP_ADD, total, cell);
+            } else {
+                whole += (uint64_t)(int64_t)ls_integer_of(cell);
+                total = ls_ref_wrap(type, (int64_t)whole);
+            }
+            put(f, index, total);
+        }
+    }
+}
+
+/* ---- The sums, products and extremes of integers ---- */
 
 /* Sums wrap at 64 bits, which every narrower type's wrapping divides. */
 static int64_t integer_product(fold *f, int64_t cell) {
@@ -178,7 +223,9 @@ ls_status ls_ref_fold(const ls_node *node, ls_tensor *const *values, ls_tensor *
               .error = error};
     f.terms = ls_shape_count(&f.split.reduced);
     ls_type type = output->shape.type;
-    (ls_is_float(type) ? functions[node->op] : integer_fold)(&f);
+    ls_rule rule = ls_ops[node->op].rule;
+    bool takes_any_type = rule == LS_RULE_LOCATE || rule == LS_RULE_SCAN;
+    (ls_is_float(type) || takes_any_type ? functions[node->op] : integer_fold)(&f);
     for (int64_t cell = 0; ls_is_narrow_float(type) && cell < output->count; cell++)
         put(&f, cell, ls_ref_round(type, get(&f, output, cell)));
     return f.status;

@@ -44,6 +44,12 @@ int64_t ls_ref_source_index(ls_op op, const ls_attrs *attrs, const ls_shape *fro
         int64_t step;
         ls_ref_resolve_slice(attrs, from, to, &start, &step);
         source.at[axis] = start + target.at[axis] * step;
+    } else if (op == LS_OP_WINDOWS) {
+        int axes = to->rank - from->rank;
+        for (int i = 0; i < axes; i++)
+            source.at[from->rank - axes + i] =
+                target.at[from->rank - axes + i] * ls_attrs_item(attrs, LS_KEY_STRIDE, i, 1) +
+                target.at[from->rank + i] * ls_attrs_item(attrs, LS_KEY_DILATION, i, 1);
     } else {
         int64_t order[LS_MAX_RANK];
         ls_ref_resolve_order(op, attrs, to->rank, order);

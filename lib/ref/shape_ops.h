@@ -5,7 +5,7 @@
 #include "lib/tensor/tensor.h"
 
 /* The ops where each output cell is a cell of the one parent: reshape, flatten, broadcast_to, swap,
- * permute and slice. */
+ * permute, slice and windows. */
 ls_status ls_ref_move(ls_op op, const ls_attrs *attrs, const ls_tensor *parent, ls_tensor *output,
                       ls_error *error);
 

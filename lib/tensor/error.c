@@ -19,6 +19,7 @@ const char *ls_status_name(ls_status status) {
         [LS_OUT_OF_MEMORY] = "out-of-memory",
         [LS_TYPE_MISMATCH] = "type-mismatch",
         [LS_PAST_32_BITS] = "past-32-bits",
+        [LS_BAD_INDEX] = "bad-index",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

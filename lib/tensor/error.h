@@ -4,7 +4,7 @@
 #include <lockstep/lockstep.h>
 
 enum {
-    LS_STATUS_TOTAL = LS_PAST_32_BITS + 1,
+    LS_STATUS_TOTAL = LS_BAD_INDEX + 1,
 };
 
 /* Whether `status` says that a graph is ill-formed, as opposed to a misuse or a lack of memory. */

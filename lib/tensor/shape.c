@@ -66,3 +66,8 @@ ls_shape_text ls_shape_format_typed(const ls_shape *shape) {
              (int)(sizeof result.text - sizeof "f8e4m3"), ls_shape_format(shape).text);
     return result;
 }
+
+ls_status ls_bad_index(ls_error *error, int64_t index, int64_t extent) {
+    return ls_fail(error, LS_BAD_INDEX, "index %" PRId64 " is outside an axis of extent %" PRId64,
+                   index, extent);
+}

@@ -46,3 +46,6 @@ ls_shape_text ls_shape_format(const ls_shape *shape);
 
 /* Formats a shape as a case writes it: "f16[2,3]", or "[2,3]" for F32. */
 ls_shape_text ls_shape_format_typed(const ls_shape *shape);
+
+/* Sets LS_BAD_INDEX for an index into an axis of this extent, and returns it. */
+ls_status ls_bad_index(ls_error *error, int64_t index, int64_t extent);

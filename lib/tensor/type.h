@@ -29,6 +29,7 @@ typedef unsigned ls_type_set;
 #define LS_ONLY(type) (1U << (type))
 #define LS_FLOATS (LS_ONLY(LS_I8) - 1)
 #define LS_NUMBERS (LS_ONLY(LS_BOOL) - 1)
+#define LS_INDEX_TYPES (LS_ONLY(LS_I32) | LS_ONLY(LS_I64))
 #define LS_ALL_TYPES (LS_ONLY(LS_TYPE_TOTAL) - 1)
 
 /* The loop declares its variable `type`. */

@@ -9,7 +9,7 @@
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 4,
+    CASE_FORMAT = 5,
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
@@ -25,7 +25,12 @@ static inline bool op_is_of_format_1(ls_op op) {
 
 /* Whether the op came with the element types, in format 4. */
 static inline bool op_is_of_format_4(ls_op op) {
-    return op >= LS_OP_CAST;
+    return op >= LS_OP_CAST && op <= LS_OP_DEQUANTIZE;
+}
+
+/* Whether the op came with those of whole models, in format 5. */
+static inline bool op_is_of_format_5(ls_op op) {
+    return op > LS_OP_DEQUANTIZE;
 }
 
 /* A position in a case's text, counted from 1. It is zero if the case was not read from text. */

@@ -38,15 +38,20 @@ static ls_list renumbered(expander *x, ls_list ids) {
     return (ls_list){ids.length, items};
 }
 
-static case_node node_of_step(expander *x, const ls_expanded_step *step, const int64_t *id_of) {
+static case_node node_of_step(expander *x, const ls_expansion *e, const ls_expanded_step *step, const int64_t *id_of) {
     case_node node = {.op = step->op, .attrs = step->attrs};
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_op_takes(node.op, key) && ls_key_is_list(key))
             node.attrs.of[key].list = case_keep_list(x->made, node.attrs.of[key].list);
     for (size_t i = 0; i < step->parent_count; i++)
         require(case_list_append(x->made, &node.parents, id_of[step->parents[i]]));
-    if (node.op == LS_OP_CONST)
-        node.data.words = (word_list){1, case_keep(x->made, &step->word, 1, sizeof step->word)};
+    if (node.op == LS_OP_CONST) {
+        size_t count = (size_t)ls_shape_count(&step->shape);
+        float *cells = required(ls_arena_new(&x->made->arena, count, sizeof *cells));
+        ls_fill_const(e, step, cells);
+        node.data.words = (word_list){count, cells};
+        node.values.type = step->shape.type;
+    }
     return node;
 }
 
@@ -58,7 +63,7 @@ static void add_steps(expander *x, size_t id) {
     for (size_t i = 0; i < old->parents.length; i++)
         id_of[i] = x->new_id[old->parents.items[i]];
     for (ls_name name = LS_FIRST_STEP; name <= e.result; name++) {
-        case_node node = node_of_step(x, &e.steps[name - LS_FIRST_STEP], id_of);
+        case_node node = node_of_step(x, &e, &e.steps[name - LS_FIRST_STEP], id_of);
         node.name = name == e.result ? old->name : step_name(x, old->name, node.op);
         node.at = old->at;
         id_of[name] = (int64_t)x->made->node_count;

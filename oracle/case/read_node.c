@@ -2,6 +2,7 @@
 #include "oracle/case/read_data.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool read_parents(parser *p, const name_table *names, case_node *node) {
@@ -18,6 +19,17 @@ static bool read_parents(parser *p, const name_table *names, case_node *node) {
     return true;
 }
 
+static bool read_choice(parser *p, const ls_key_info *key, int64_t *choice) {
+    char names[96] = "";
+    for (*choice = 0; *choice < key->choice_count; ++*choice) {
+        if (token_is(&p->now, key->choices[*choice]))
+            return parser_accept(p, TOKEN_ATOM);
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, " %s", key->choices[*choice]);
+    }
+    return parser_fail(p, p->now.at, "`%s` is one of:%s", key->name, names);
+}
+
 static bool read_value(parser *p, ls_key key, case_node *node) {
     ls_value *value = &node->attrs.of[key];
     position at = p->now.at;
@@ -26,6 +38,9 @@ static bool read_value(parser *p, ls_key key, case_node *node) {
         return parse_word(p, &value->word);
     case LS_KIND_SHAPE:
         return parse_named_shape(p, &value->list, &node->dims);
+    case LS_KIND_CHOICE:
+        return read_choice(p, &ls_keys[key], &value->integer);
+    case LS_KIND_LENGTHS:
     case LS_KIND_AXES:
         return parse_integers(p, &value->list);
     case LS_KIND_FLAG:

@@ -131,6 +131,8 @@ static void write_attribute(FILE *out, const test_case *c, const case_node *node
         write_shape(out, c, node);
     else if (key == LS_KEY_TYPE)
         put(out, ls_types[value->integer].name);
+    else if (ls_keys[key].kind == LS_KIND_CHOICE)
+        put(out, ls_keys[key].choices[value->integer]);
     else if (ls_key_is_list(key))
         write_list(out, value->list);
     else if (ls_keys[key].kind == LS_KIND_WORD)
@@ -228,6 +230,8 @@ static bool needs_format_4(const test_case *c) {
 
 /* The oldest format that can express the case, so that earlier releases can read it if possible. */
 static const char *first_statement(const test_case *c) {
+    if (ops_any(ops_in_both(case_ops(c), ops_where(op_is_of_format_5))))
+        return "lockstep 5";
     if (needs_format_4(c))
         return "lockstep 4";
     if (case_names_files(c))

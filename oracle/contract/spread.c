@@ -71,7 +71,7 @@ static bool load(runs *r, size_t index) {
         return true;
     ls_tensor *source = r->clean[index] = ls_tensor_allocate(&node->shape, r->error);
     if (source && ls_node_is_step(node))
-        source->cells[0] = node->cells[0];
+        memcpy(source->cells, node->cells, (size_t)source->count * sizeof *node->cells);
     else if (source)
         source_fill(&r->job->built->c->nodes[node->id], source->count,
                     node->op == LS_OP_CONST ? 0 : r->job->run, source->cells);

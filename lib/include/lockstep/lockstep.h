@@ -38,6 +38,7 @@ typedef enum ls_status {
     LS_OUT_OF_MEMORY,
     LS_TYPE_MISMATCH, /* a refusal: an op does not take its parents' types */
     LS_PAST_32_BITS,  /* an i64 result is outside -(2^31 - 1) to 2^31 - 1 */
+    LS_BAD_INDEX,     /* a cell that is an index lies outside its axis */
 } ls_status;
 
 typedef struct ls_error {
@@ -152,6 +153,33 @@ typedef enum ls_op {
     LS_OP_SIN,
     LS_OP_COS,
     LS_OP_POW,
+    LS_OP_GATHER, /* axis, (elements) */
+    LS_OP_SCATTER, /* axis, (add) */
+    LS_OP_PAD, /* pads, (mode) */
+    LS_OP_WINDOWS, /* window, (stride), (dilation) */
+    LS_OP_ARGMAX, /* axis, (keep) */
+    LS_OP_ARGMIN, /* axis, (keep) */
+    LS_OP_CUMSUM, /* axis */
+    LS_OP_CONV, /* (stride), (dilation), (pads), (groups), (transposed), (output_pads) */
+    LS_OP_MAX_POOL, /* window, (stride), (dilation), (pads), (ceil) */
+    LS_OP_AVG_POOL, /* window, (stride), (dilation), (pads), (ceil), (count_pads) */
+    LS_OP_RESIZE, /* sizes, (linear), (coordinates) */
+    LS_OP_LAYER_NORM, /* (axis), (eps) */
+    LS_OP_RMS_NORM, /* (axis), (eps) */
+    LS_OP_BATCH_NORM, /* (eps) */
+    LS_OP_GROUP_NORM, /* groups, (eps) */
+    LS_OP_GELU, /* (approximate) */
+    LS_OP_CLIP,
+    LS_OP_PRELU,
+    LS_OP_ELU, /* (alpha) */
+    LS_OP_SOFTPLUS,
+    LS_OP_HARD_SIGMOID, /* (alpha), (beta) */
+    LS_OP_HARD_SWISH,
+    LS_OP_RSQRT,
+    LS_OP_ATTENTION, /* (scale), (causal), (safe) */
+    LS_OP_ROPE, /* (interleaved) */
+    LS_OP_CROSS_ENTROPY, /* (ignore) */
+    LS_OP_UPDATE, /* axis, (start), (stop), (step) */
 } ls_op;
 
 typedef enum ls_key {
@@ -173,7 +201,42 @@ typedef enum ls_key {
     LS_KEY_TRANS_W, /* integer, 0 or 1 */
     LS_KEY_TYPE,    /* integer, an ls_type */
     LS_KEY_BLOCK,   /* integer */
+    LS_KEY_WINDOW, /* list */
+    LS_KEY_STRIDE, /* list */
+    LS_KEY_DILATION, /* list */
+    LS_KEY_PADS, /* list */
+    LS_KEY_OUTPUT_PADS, /* list */
+    LS_KEY_SIZES, /* list */
+    LS_KEY_GROUPS, /* integer */
+    LS_KEY_TRANSPOSED, /* integer, 0 or 1 */
+    LS_KEY_CEIL, /* integer, 0 or 1 */
+    LS_KEY_COUNT_PADS, /* integer, 0 or 1 */
+    LS_KEY_MODE, /* integer, an ls_pad_mode */
+    LS_KEY_LINEAR, /* integer, 0 or 1 */
+    LS_KEY_COORDINATES, /* integer, an ls_coordinates */
+    LS_KEY_EPS, /* word */
+    LS_KEY_APPROXIMATE, /* integer, 0 or 1 */
+    LS_KEY_CAUSAL, /* integer, 0 or 1 */
+    LS_KEY_SAFE, /* integer, 0 or 1 */
+    LS_KEY_INTERLEAVED, /* integer, 0 or 1 */
+    LS_KEY_IGNORE, /* integer */
+    LS_KEY_ELEMENTS, /* integer, 0 or 1 */
+    LS_KEY_ADD, /* integer, 0 or 1 */
 } ls_key;
+
+typedef enum ls_pad_mode {
+    LS_PAD_CONSTANT,
+    LS_PAD_REFLECT,
+    LS_PAD_EDGE,
+    LS_PAD_WRAP,
+} ls_pad_mode;
+
+/* Where a cell of a resize lies in its parent. */
+typedef enum ls_coordinates {
+    LS_HALF_PIXEL,
+    LS_ASYMMETRIC,
+    LS_ALIGN_CORNERS,
+} ls_coordinates;
 
 /* One attribute of an op. Set the field that its key takes: {LS_KEY_LR, .word = 0.1f}. */
 typedef struct ls_attr {
@@ -253,8 +316,8 @@ LS_API void ls_program_free(ls_program *program);
  * share memory with inputs, but not with another output. The program keeps the run's scratch memory
  * for the next run.
  *
- * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY and LS_PAST_32_BITS can leave the
- * others half written. */
+ * On failure the NULL entries stay NULL. Only LS_OUT_OF_MEMORY, LS_PAST_32_BITS and LS_BAD_INDEX
+ * can leave the others half written. */
 LS_API ls_status ls_run(const ls_program *program, const ls_tensor *const *inputs,
                         size_t input_count, ls_tensor **outputs, size_t output_count,
                         const ls_schedule *schedule, ls_error *error);

@@ -11,5 +11,7 @@
     ROW(CONCAT, concat, 1, .rule = LS_RULE_CONCAT, .keys = LS_KEY(AXIS), .onnx = "Concat",         \
         .optional_parents = LS_ANY_NUMBER)                                                         \
     ROW(SLICE, slice, 1, .rule = LS_RULE_SLICE, .keys = LS_KEY(AXIS),                              \
-        .optional = LS_KEY(START) | LS_KEY(STOP) | LS_KEY(STEP))
+        .optional = LS_KEY(START) | LS_KEY(STOP) | LS_KEY(STEP))                                   \
+    ROW(WINDOWS, windows, 1, .rule = LS_RULE_WINDOWS, .keys = LS_KEY(WINDOW),                      \
+        .optional = LS_KEY(STRIDE) | LS_KEY(DILATION))
 // clang-format on

@@ -41,6 +41,8 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
             write_list(out, value->list);
         else if (ls_keys[key].kind == LS_KIND_WORD)
             fprintf(out, "{\"word\":%" PRIu32 "}", ls_word_of(value->word));
+        else if (ls_keys[key].kind == LS_KIND_CHOICE)
+            fprintf(out, "\"%s\"", ls_keys[key].choices[value->integer]);
         else if (ls_keys[key].kind == LS_KIND_TYPE)
             fprintf(out, "\"%s\"", ls_types[value->integer].name);
         else
