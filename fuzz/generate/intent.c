@@ -251,6 +251,12 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
         return axis_of(node->attrs.of[LS_KEY_AXIS].integer, first->rank) < 0 ? LS_BAD_AXIS : LS_OK;
     case LS_RULE_SLICE:
         return sliced(first, &node->attrs, result);
+    case LS_RULE_WINDOWS:
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
         break;

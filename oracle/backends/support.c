@@ -43,7 +43,10 @@ static ls_type_set or_declared(const op_support *of, ls_type_set own) {
 ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent) {
     if (parent < ls_op_typed_parent(op))
         return LS_ONLY(LS_BOOL);
-    return or_declared(of, parent < LS_MOST_ELEMENTWISE_PARENTS ? of->parent_types[parent] : 0);
+    ls_type_set own = parent < LS_MOST_ELEMENTWISE_PARENTS ? of->parent_types[parent] : 0;
+    if (ls_op_has_indices_in(op, parent) && !own)
+        return LS_INDEX_TYPES;
+    return or_declared(of, own) | (ls_op_has_mask_in(op, parent) ? LS_ONLY(LS_BOOL) : 0);
 }
 
 ls_type_set result_types_of(const op_support *of, ls_op op) {
@@ -56,7 +59,7 @@ ls_type_set supported_types(const support *s) {
     ls_type_set types = 0;
     FOR_OPS_IN (op, s->ops)
         for (int i = 0;
-             i < LS_MOST_ELEMENTWISE_PARENTS && i - ls_ops[op].arity < ls_ops[op].optional_parents;
+             i < LS_MOST_EXPANDED_PARENTS && i - ls_ops[op].arity < ls_ops[op].optional_parents;
              i++)
             types |= parent_types_of(&s->of[op], op, (size_t)i);
     return types;
@@ -106,7 +109,7 @@ const char *op_support_lacks(op_support of, ls_op op, const ls_attrs *attrs, con
 
 bool supports_source(const support *s, const ls_shape *shape) {
     FOR_OPS_IN (op, s->ops)
-        for (size_t i = 0; i < LS_MOST_ELEMENTWISE_PARENTS; i++)
+        for (size_t i = 0; i < LS_MOST_EXPANDED_PARENTS; i++)
             if (!lacks_type(parent_types_of(&s->of[op], op, i), shape) &&
                 !lacks_for_parent(s->of[op], shape))
                 return true;

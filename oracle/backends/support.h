@@ -21,7 +21,8 @@ typedef struct op_support {
     ls_type_set parent_types[LS_MOST_ELEMENTWISE_PARENTS], result_types;
 } op_support;
 
-/* The types that the backend takes for one parent of an op. A `where` always takes its bool. */
+/* The types that the backend takes for one parent of an op. A `where` always takes its bool, and
+ * an op its indices and its mask. */
 ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent);
 
 /* The same for the result. The bool of a comparison and the i32 of a matmul go without saying. */

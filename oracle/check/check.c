@@ -31,7 +31,7 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
         needed = fmin(needed, memory_for_a_walk(&t->built, WINDOW_NODES));
     if (options->progress)
         options->progress->extra_seconds = extra_seconds_for(&t->built);
-    return expects_no_refusal(c, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
+    return expects_no_refusal(c, false, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
 }
 
 static void compare_runs(trial *t, const check_options *options, verdict *v) {
@@ -104,7 +104,12 @@ static void check_backend(const test_case *c, const check_options *options, verd
     if (admit(&t, c, options, v)) {
         if (t.spare_memory >= 0 && !is_better_without_intervals(&t))
             compare_runs(&t, options, v);
-        escalate(&t, v);
+        if (t.refusal.kind == LS_BAD_INDEX)
+            judge_bad_index(&t, v);
+        else
+            escalate(&t, v);
+        if (v->outcome == OUTCOME_OK && v->refusal == LS_OK)
+            expects_no_refusal(c, true, v);
     }
     bool agrees =
         v->refusal == LS_OK && (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED);

@@ -6,13 +6,13 @@
 
 #include <inttypes.h>
 
-bool expects_no_refusal(const test_case *c, verdict *v) {
+bool expects_no_refusal(const test_case *c, bool has_run, verdict *v) {
     for (size_t i = 0; i < c->expectation_count; i++) {
         const expectation *expect = &c->expectations[i];
-        if (expect->kind != EXPECT_REFUSAL)
+        if (expect->kind != EXPECT_REFUSAL || (expect->refusal == LS_BAD_INDEX) != has_run)
             continue;
-        verdict_set(v, OUTCOME_FAILED_EXPECT, "expected %s, but the graph is well-formed",
-                    ls_status_name(expect->refusal));
+        verdict_set(v, OUTCOME_FAILED_EXPECT, "expected %s, but %s",
+                    ls_status_name(expect->refusal), has_run ? "every index is in range" : "the graph is well-formed");
         v->at = expect->at;
         return false;
     }

@@ -4,7 +4,7 @@
 #include "oracle/check/trial.h"
 
 /* Whether the case has no `expect error`. */
-bool expects_no_refusal(const test_case *c, verdict *v);
+bool expects_no_refusal(const test_case *c, bool has_run, verdict *v);
 
 /* Whether what the case pins is the reference's value for run 0, or another that the contract
  * allows. */

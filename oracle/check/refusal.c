@@ -120,3 +120,22 @@ void judge_refusal(trial *t, const ls_error *refusal, verdict *v) {
         verdict_leave_out(v, "it is given no ill-formed graph");
     v->refusal = refusal->kind;
 }
+
+static bool run_agrees(trial *t, const ls_error *wanted, verdict *v) {
+    call made;
+    t->refusal.kind = LS_OK;
+    bool has_run = trial_call(t, first_call_mode(t, 0), &made, v);
+    call_close(&made);
+    return (has_run || t->refusal.kind != LS_OK) && agrees(t, ROUTE_GRAPH, wanted, &t->refusal, v);
+}
+
+/* Under a contract a backend may arrive at other indices, so only a strict one is run. */
+void judge_bad_index(trial *t, verdict *v) {
+    ls_error wanted = t->refusal;
+    bool is_run = !t->backend->supports && !t->liberties;
+    if (!is_run || run_agrees(t, &wanted, v))
+        judge_expectations(t->built.c, &wanted, v);
+    if (!is_run && v->outcome == OUTCOME_OK)
+        verdict_leave_out(v, "it is given no index that is out of range");
+    v->refusal = wanted.kind;
+}

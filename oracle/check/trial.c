@@ -95,6 +95,14 @@ static bool note_decline(trial *t, const char *reason, verdict *v) {
     return verdict_fail(v, OUTCOME_DECLINED, "%s", t->log.declined.reason);
 }
 
+static bool refuse_index(trial *t, const ls_error *error, verdict *v) {
+    t->refusal = *error;
+    verdict_set(v, OUTCOME_REFUSED, "%s", error->message);
+    v->refusal = error->kind;
+    verdict_blame(v, t->built.c, error->node);
+    return false;
+}
+
 /* Sets the verdict for a call that failed on a well-formed graph. Returns false. */
 static bool accuse_of_error(trial *t, const actor *by, backend_status status, const ls_error *error,
                             int64_t node, verdict *v) {
@@ -102,6 +110,8 @@ static bool accuse_of_error(trial *t, const actor *by, backend_status status, co
         return verdict_fail(v, OUTCOME_LIMIT, "%s: %s", by->backend, error->message);
     if (status == BACKEND_ERROR && error->kind == LS_PAST_32_BITS && !t->values)
         return verdict_leave_out(v, "%s", error->message);
+    if (status == BACKEND_ERROR && error->kind == LS_BAD_INDEX && !t->values)
+        return refuse_index(t, error, v);
     if (status == BACKEND_DECLINED)
         return note_decline(t, error->message, v);
     if (status == BACKEND_LEFT_OUT)
@@ -157,7 +167,7 @@ bool fail_as_sampled(const ls_error *error, verdict *v) {
         return verdict_out_of_memory(v);
     if (error->kind == LS_PAST_32_BITS)
         return verdict_leave_out(v, "%s", error->message);
-    return verdict_fail(v, OUTCOME_UNSUPPORTED, "%s", error->message);
+    return verdict_fail(v, error->kind == LS_BAD_INDEX ? OUTCOME_REFUSED : OUTCOME_UNSUPPORTED, "%s", error->message);
 }
 
 /* The fast runtime never judges itself, nor the backends that are built on it. */
@@ -181,7 +191,9 @@ bool trial_evaluate(trial *t, int64_t run, verdict *v) {
     ls_error error;
     if (is_sampled(t)) {
         t->values = sampled_denote(t->built.graph, t->built.inputs, &error);
-        return t->values ? avoids_exclusions(t, v) : fail_as_sampled(&error, v);
+        if (!t->values)
+            return error.kind == LS_BAD_INDEX ? refuse_index(t, &error, v) : fail_as_sampled(&error, v);
+        return avoids_exclusions(t, v);
     }
     fpmode_scope scope = fpmode_enter((fpmode)c->settings[SETTING_FPMODE], 1);
     t->values = ls_ref_denote(t->built.graph, t->built.inputs, &error);

@@ -5,6 +5,7 @@
 #include "lib/tensor/error.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
+#include "oracle/contract/indexing.h"
 #include "oracle/contract/integers.h"
 #include "oracle/contract/matmul.h"
 #include "oracle/contract/narrow.h"
@@ -135,25 +136,36 @@ static int64_t offset_of_term(const void *split, int64_t term) {
     return ls_ref_term_index(split, 0, term);
 }
 
-/* With no `reduce`, each line is normalised. */
+/* Replaces each term of a line by its result. `scratch` has room for as many sets. */
+static void map_line(const task *t, allowed *line, int64_t count, allowed *scratch) {
+    if (t->node->op != LS_OP_CUMSUM) {
+        allow_softmax(&t->rules, line, count, scratch);
+        return;
+    }
+    (ls_is_float(t->rules.type) ? allow_scan : allow_integer_scan)(&t->rules, line, count);
+    for (int64_t i = 0; i < count; i++)
+        line[i] = with_own_bound(t, line[i]);
+}
+
+/* With no `reduce`, each line gives as many cells as it has terms. */
 static bool derive_lines(const task *t, line_reducer *reduce) {
     operand from = operand_of(t, 0);
-    bool normalises = !reduce;
+    bool keeps_length = !reduce;
     ls_ref_split split = ls_ref_split_of(t->rules.op, &t->node->attrs, from.shape);
     int64_t count = ls_shape_count(&split.reduced);
     int64_t lines = ls_shape_count(&split.kept);
-    allowed *terms = calloc((size_t)count * (1 + (size_t)normalises) + 1, sizeof *terms);
+    allowed *terms = calloc((size_t)count * (1 + (size_t)keeps_length) + 1, sizeof *terms);
     cursor starts = count > 0 ? cursor_start(&split.kept, start_of_line, &split) : (cursor){0};
     cursor offsets = count > 0 ? cursor_start(&split.reduced, offset_of_term, &split) : (cursor){0};
     for (int64_t line = 0; terms && line < lines; line++) {
         int64_t start = count > 0 ? cursor_next(&starts) : 0;
         for (int64_t i = 0; i < count; i++)
             terms[i] = from.sets[start + cursor_next(&offsets)];
-        if (!normalises) {
+        if (!keeps_length) {
             t->out[line] = with_own_bound(t, reduce(&t->rules, terms, count));
             continue;
         }
-        allow_softmax(&t->rules, terms, count, terms + count);
+        map_line(t, terms, count, terms + count);
         for (int64_t i = 0; i < count; i++)
             t->out[start + cursor_next(&offsets)] = terms[i];
     }
@@ -189,6 +201,18 @@ static bool derive_log_softmax(const task *t) {
     return derive_lines(t, NULL);
 }
 
+static bool derive_cumsum(const task *t) {
+    return derive_lines(t, NULL);
+}
+
+static bool derive_argmax(const task *t) {
+    return derive_lines(t, allowed_location);
+}
+
+static bool derive_argmin(const task *t) {
+    return derive_lines(t, allowed_location);
+}
+
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = derive_##name,
 static bool (*const folds[LS_OP_TOTAL])(const task *) = {LS_EACH_FOLD(ENTRY)};
 
@@ -196,7 +220,7 @@ static bool (*const folds[LS_OP_TOTAL])(const task *) = {LS_EACH_FOLD(ENTRY)};
  * each but the last may be one ulp off, which is more than its rounding. */
 static void hold_true_value(const task *t) {
     if (!is_bounded(t->rules.terms->bounds[t->node->within]) || !op_computes(t->node->op) ||
-        t->node->op == LS_OP_CAST)
+        t->node->op == LS_OP_CAST || !ls_is_float(t->rules.type))
         return;
     for (int64_t cell = 0; cell < t->count; cell++)
         t->out[cell] = within_range(&t->rules, t->node->op,
@@ -225,6 +249,13 @@ static void derive_composite(const task *t) {
     }
 }
 
+static bool derive_indexing(const task *t) {
+    operand parents[LS_MOST_EXPANDED_PARENTS];
+    for (size_t i = 0; i < t->node->parents.length; i++)
+        parents[i] = operand_of(t, i);
+    return allow_indexing(&t->rules, t->node, parents, t->out);
+}
+
 static bool derive_node(const task *t, const ls_tensor *value) {
     switch (ls_ops[t->node->op].rule) {
     case LS_RULE_SOURCE:
@@ -239,6 +270,13 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     case LS_RULE_NORMALISE:
     case LS_RULE_MATMUL:
         return ls_is_float(t->rules.type) ? folds[t->node->op](t) : derive_integer_fold(t);
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
+        return folds[t->node->op](t);
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+        return derive_indexing(t);
     case LS_RULE_CONCAT:
         derive_concat(t);
         break;
@@ -248,6 +286,7 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     case LS_RULE_SWAP:
     case LS_RULE_PERMUTE:
     case LS_RULE_SLICE:
+    case LS_RULE_WINDOWS:
         derive_move(t);
         break;
     case LS_RULE_COMPOSITE:
@@ -300,7 +339,7 @@ static bool loosen_operands(const deriver *d, task *t) { // NOLINT(misc-no-recur
 /* A fold of integers whose operands are beyond doubt is the reference's. This spares a large matmul
  * a step for each product. */
 static bool is_exact_integer_fold(const task *t) {
-    if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.type) || may(&t->rules, LIBERTY_SATURATE))
+    if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.operand_type) || may(&t->rules, LIBERTY_SATURATE))
         return false;
     for (size_t i = 0; i < t->node->parents.length; i++) {
         operand from = operand_of(t, i);

@@ -130,18 +130,31 @@ static allowed allowed_total(const node_contract *rules, const running_sum *sum)
     return may_saturate || is_inexact ? any_integer(rules->type) : wrapped(rules->type, sum->total);
 }
 
-allowed allowed_integer_line(const node_contract *rules, const allowed *terms, int64_t count) {
-    const ls_type_info *info = &ls_types[rules->type];
+allowed allowed_integer_sum(const node_contract *rules, const allowed *terms, int64_t count) {
     running_sum sum = {0};
+    for (int64_t i = 0; i < count; i++)
+        add_term(&sum, unwrapped_of(terms[i]));
+    return allowed_total(rules, &sum);
+}
+
+void allow_integer_scan(const node_contract *rules, allowed *line, int64_t count) {
+    running_sum sum = {0};
+    for (int64_t i = 0; i < count; i++) {
+        add_term(&sum, unwrapped_of(line[i]));
+        line[i] = allowed_total(rules, &sum);
+    }
+}
+
+allowed allowed_integer_line(const node_contract *rules, const allowed *terms, int64_t count) {
+    if (op_adds(rules->op))
+        return allowed_integer_sum(rules, terms, count);
+    const ls_type_info *info = &ls_types[rules->type];
     allowed most = {info->least, info->least};
     allowed least = {info->most, info->most};
     for (int64_t i = 0; i < count; i++) {
-        add_term(&sum, unwrapped_of(terms[i]));
         most = max_integers((integers){rules, most, terms[i]});
         least = min_integers((integers){rules, least, terms[i]});
     }
-    if (op_adds(rules->op))
-        return allowed_total(rules, &sum);
     return rules->op == LS_OP_REDUCE_MAX ? most : least;
 }
 

@@ -17,6 +17,12 @@ allowed allowed_integer_step(const node_contract *rules, allowed left, allowed r
 /* For a reduction or a `sum`. */
 allowed allowed_integer_line(const node_contract *rules, const allowed *terms, int64_t count);
 
+/* For the sum of the terms, whatever the op. */
+allowed allowed_integer_sum(const node_contract *rules, const allowed *terms, int64_t count);
+
+/* Replaces each term of a cumsum by the allowed sums up to it. */
+void allow_integer_scan(const node_contract *rules, allowed *line, int64_t count);
+
 /* Fills `out`, whose shape `result` is not empty. */
 void allow_integer_matmul(const node_contract *rules, operand left, operand right,
                           const ls_shape *result, allowed *out);

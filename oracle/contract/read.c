@@ -19,7 +19,7 @@ static liberty liberty_at(const token *word) {
 
 /* Whether the op makes its NaNs afresh, so that IEEE 754 leaves their payload open. */
 static bool is_arithmetic(ls_op op) {
-    return ls_op_folds(op) ||
+    return (ls_op_folds(op) && ls_ops[op].typing != LS_TYPING_LOCATED) ||
            (ls_ops[op].nans == LS_NANS_SETTLED && ls_ops[op].typing == LS_TYPING_KEPT);
 }
 
@@ -116,10 +116,10 @@ static bool read_bound_key(parser *p, error_bound *bound) {
 
 static bool set_bounds(parser *p, position at, error_bound *bounds, op_set ops, error_bound bound) {
     FOR_OPS_IN (op, ops) {
-        if (ls_op_is_source(op) || ls_op_moves(op) || op == LS_OP_WHERE)
+        if (ls_op_is_source(op) || ls_op_moves(op) || ls_op_indexes(op) || op == LS_OP_WHERE)
             return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
                                ls_ops[op].name);
-        if (ls_ops[op].typing == LS_TYPING_COMPARED || op == LS_OP_QUANTIZE)
+        if (ls_ops[op].typing == LS_TYPING_COMPARED || ls_ops[op].typing == LS_TYPING_LOCATED || op == LS_OP_QUANTIZE)
             return parser_fail(p, at, "%s takes no bound; bound the arithmetic that it rests on",
                                ls_ops[op].name);
         if (is_bounded(bounds[op]))

@@ -4,6 +4,7 @@
 
 #include "lib/ref/denote.h"
 #include "lib/ref/folds.h"
+#include "lib/ref/indexing.h"
 #include "lib/ref/scalar.h"
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
@@ -54,9 +55,54 @@ static float concat_cell(const application *a, int64_t index) {
     return cell_at(*part, ls_ref_index_of(&(*part)->shape, &cell));
 }
 
+static float pad_cell(const application *a, int64_t index) {
+    int64_t source = ls_ref_pad_source(a->attrs, &a->parents[0]->shape, &a->result->shape, index);
+    if (source >= 0)
+        return cell_at(a->parents[0], source);
+    return a->parent_count > 1 ? cell_at(a->parents[1], 0) : 0;
+}
+
+static bool gather_cell(const application *a, int64_t index, float *cell, ls_error *error) {
+    ls_ref_lookup lookup = ls_ref_lookup_of(a->op, a->attrs, &a->parents[0]->shape,
+                                            &a->parents[1]->shape, &a->result->shape, index);
+    int64_t position = ls_integer_of(cell_at(a->parents[1], lookup.index));
+    return ls_ref_read(a->parents[0], ls_ref_looked_up(lookup, position), cell, error) == LS_OK;
+}
+
+/* Scatters just the cell's own line, as a vector. */
+static bool scatter_cell(const application *a, int64_t index, float *cell, ls_error *error) {
+    ls_ref_coordinates at = ls_ref_coordinates_of(&a->result->shape, index);
+    int along = ls_ref_axis(a->attrs->of[LS_KEY_AXIS].integer, a->result->shape.rank);
+    int64_t place = at.at[along];
+    bool is_reached = true;
+    for (int axis = 0; axis < a->result->shape.rank; axis++)
+        is_reached &= axis == along || at.at[axis] < a->parents[1]->shape.extents[axis];
+    ls_tensor *lines[4] = {0}; // x, the indices, the updates and the result
+    bool is_done = true;
+    for (int i = 0; i < 4; i++) {
+        const ls_tensor *whole = a->parents[i % 3];
+        int64_t length = is_reached || i % 3 == 0 ? whole->shape.extents[along] : 0;
+        lines[i] = ls_tensor_allocate(&(ls_shape){1, {length}, whole->shape.type}, error);
+        is_done &= lines[i] != NULL;
+        for (at.at[along] = 0; lines[i] && at.at[along] < length; at.at[along]++)
+            lines[i]->cells[at.at[along]] = cell_at(whole, ls_ref_index_of(&whole->shape, &at));
+    }
+    ls_attrs attrs = {.of[LS_KEY_ADD] = a->attrs->of[LS_KEY_ADD]};
+    is_done = is_done && ls_ref_index(a->op, &attrs, (const ls_tensor *const *)lines, 3, lines[3], error) == LS_OK;
+    if (is_done)
+        *cell = lines[3]->cells[place];
+    for (int i = 0; i < 4; i++)
+        ls_tensor_free(lines[i]);
+    return is_done;
+}
+
+static bool keeps_its_shape(ls_op fold) {
+    return ls_ops[fold].rule == LS_RULE_NORMALISE || ls_ops[fold].rule == LS_RULE_SCAN;
+}
+
 /* Copies out the terms that a cell is made from, as vectors. Returns the cell's place in what the
  * fold makes of them. */
-static int64_t gather(const application *a, int64_t index, ls_tensor *const *vectors) {
+static int64_t copy_terms(const application *a, int64_t index, ls_tensor *const *vectors) {
     const ls_tensor *first = a->parents[0];
     if (a->op == LS_OP_MATMUL) {
         ls_ref_factors at =
@@ -70,7 +116,7 @@ static int64_t gather(const application *a, int64_t index, ls_tensor *const *vec
     ls_ref_split split = ls_ref_split_of(a->op, a->attrs, &first->shape);
     int64_t line = index;
     int64_t place = 0;
-    if (ls_ops[a->op].rule == LS_RULE_NORMALISE) {
+    if (keeps_its_shape(a->op)) {
         ls_ref_coordinates cell = ls_ref_coordinates_of(&first->shape, index);
         int axis = ls_ref_axis(a->attrs->of[LS_KEY_AXIS].integer, first->shape.rank);
         place = cell.at[axis];
@@ -83,16 +129,16 @@ static int64_t gather(const application *a, int64_t index, ls_tensor *const *vec
 }
 
 static bool fold_cell(const application *a, int64_t index, float *cell, ls_error *error) {
-    ls_shape line = {1, {ls_ref_term_count(a->op, a->attrs, &a->parents[0]->shape)}};
+    ls_shape line = {1, {ls_ref_term_count(a->op, a->attrs, &a->parents[0]->shape)}, a->parents[0]->shape.type};
     ls_node node = {a->op, .parents = {a->parent_count, (int64_t[]){0, 1}},
                     .attrs.omitted = LS_KEY(AXES) | LS_KEY(KEEP)};
-    if (ls_ops[a->op].rule == LS_RULE_NORMALISE)
+    if (keeps_its_shape(a->op))
         node.shape = line;
     node.shape.type = a->result->shape.type;
     ls_tensor *vectors[] = {ls_tensor_allocate(&line, error), ls_tensor_allocate(&line, error)};
     ls_tensor *folded = ls_tensor_allocate(&node.shape, error);
     bool is_done = vectors[0] && vectors[1] && folded;
-    int64_t place = is_done ? gather(a, index, vectors) : 0;
+    int64_t place = is_done ? copy_terms(a, index, vectors) : 0;
     is_done = is_done && ls_ref_fold(&node, vectors, folded, error) == LS_OK;
     if (is_done)
         *cell = folded->cells[place];
@@ -105,7 +151,11 @@ static bool fold_cell(const application *a, int64_t index, float *cell, ls_error
 static bool reference_cell(const application *a, int64_t index, float *cell, ls_error *error) {
     if (ls_op_folds(a->op))
         return fold_cell(a, index, cell, error);
-    if (ls_op_is_elementwise(a->op))
+    if (a->op == LS_OP_GATHER || a->op == LS_OP_SCATTER)
+        return (a->op == LS_OP_GATHER ? gather_cell : scatter_cell)(a, index, cell, error);
+    if (a->op == LS_OP_PAD)
+        *cell = pad_cell(a, index);
+    else if (ls_op_is_elementwise(a->op))
         *cell = elementwise_cell(a, index);
     else if (a->op == LS_OP_CONCAT)
         *cell = concat_cell(a, index);
@@ -164,6 +214,8 @@ static ls_tensor *value_of(const ls_graph *graph, const ls_node *node, ls_tensor
     ls_tensor *value =
         apply((application){node->op, &node->attrs, parents, node->parents.length}, samples, error);
     free(parents);
+    if (!value)
+        ls_blame(error, node->id, error->kind);
     return value;
 }
 

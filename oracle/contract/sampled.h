@@ -1,8 +1,8 @@
 /* Values at real size. The fast runtime computes them, and the reference recomputes a sample of the
  * cells of each.
  *
- * Each function returns NULL on failure. The error's kind is then LS_OUT_OF_MEMORY or, if the two
- * runtimes differ, LS_BAD_ARGUMENT. */
+ * Each function returns NULL on failure. The error's kind is then LS_OUT_OF_MEMORY, a refusal of
+ * the data or, if the two runtimes differ, LS_BAD_ARGUMENT. */
 #pragma once
 
 #include "lib/ir/graph.h"

@@ -143,6 +143,29 @@ allowed allowed_sum(const node_contract *rules, const allowed *terms, int64_t co
     return loosened(rules, sum);
 }
 
+allowed allowed_sum_from_first(const node_contract *rules, const allowed *terms, int64_t count) {
+    if (may_reorder(rules))
+        return allowed_sum(rules, terms, count);
+    allowed sum = terms[0];
+    for (int64_t i = 1; i < count; i++)
+        sum = allowed_step(rules, LS_OP_ADD, sum, terms[i]);
+    return sum;
+}
+
+void allow_scan(const node_contract *rules, allowed *line, int64_t count) {
+    survey all = {.quantum = INFINITY, .keeps_negative_zero = true};
+    allowed sum = only_word(0);
+    for (int64_t i = 0; i < count; i++) {
+        if (may_reorder(rules)) {
+            survey_term(rules, &all, flushed(rules, line[i], FLT_MIN));
+            sum = allowed_surveyed_sum(rules, &all);
+        } else {
+            sum = allowed_step(rules, LS_OP_ADD, sum, line[i]);
+        }
+        line[i] = sum;
+    }
+}
+
 /* With a wider accumulator, a mean is finite where its sum is not. */
 allowed allowed_mean(const node_contract *rules, const allowed *terms, int64_t count) {
     allowed divisor = only_word((float)count);

@@ -55,6 +55,12 @@ static int parent_axis(const ls_node_in_graph *at, size_t edge, int axis) {
         return factor_axis(shape,
                            (const ls_shape *[]){ls_operand_shape(at, 0), ls_operand_shape(at, 1)},
                            edge, axis);
+    case LS_RULE_WINDOWS:
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
     case LS_RULE_RESHAPE:

@@ -170,6 +170,12 @@ static void export_primitive(exporter *ex, const ls_node *node, const ls_shape *
     case LS_RULE_SLICE:
         export_slice(ex, node, first, parents[0]);
         break;
+    case LS_RULE_WINDOWS:
+    case LS_RULE_PAD:
+    case LS_RULE_GATHER:
+    case LS_RULE_SCATTER:
+    case LS_RULE_LOCATE:
+    case LS_RULE_SCAN:
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
     case LS_RULE_COMPOSITE:
