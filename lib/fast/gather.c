@@ -23,7 +23,8 @@ ls_gather ls_gather_of(const ls_attrs *attrs, const ls_view *x, const ls_view *i
         }
     }
     ls_view out = ls_view_dense(result);
-    return (ls_gather){ls_plan_for(&out, &left, &right), x->shape.extents[along], x->strides[along]};
+    return (ls_gather){ls_plan_for(&out, &left, &right), x->shape.extents[along],
+                       x->strides[along]};
 }
 
 typedef struct job {
@@ -50,7 +51,8 @@ static void run_cells(const void *context, int64_t first, int64_t length) {
             memcpy(out, x + offset_of(j->gather, *indices), (size_t)stretch * sizeof *out);
         else
             for (int64_t i = 0; i < stretch; i++)
-                out[i] = x[i * strides[LS_LEFT] + offset_of(j->gather, indices[i * strides[LS_RIGHT]])];
+                out[i] =
+                    x[i * strides[LS_LEFT] + offset_of(j->gather, indices[i * strides[LS_RIGHT]])];
         ls_walk_advance(&walk, stretch);
         length -= stretch;
     }
@@ -67,7 +69,8 @@ ls_status ls_check_indices(const ls_plan *plan, const float *indices, int64_t ex
     ls_walk walk = ls_walk_from(plan, 0);
     for (int64_t done = 0; done < plan->count; done += row->extent) {
         for (int64_t i = 0; i < row->extent; i++) {
-            int64_t index = ls_integer_of(indices[walk.offsets[LS_LEFT] + i * row->strides[LS_LEFT]]);
+            int64_t index =
+                ls_integer_of(indices[walk.offsets[LS_LEFT] + i * row->strides[LS_LEFT]]);
             if ((uint64_t)(index + extent) >= (uint64_t)(2 * extent))
                 return ls_bad_index(error, index, extent);
         }

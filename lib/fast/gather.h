@@ -6,7 +6,7 @@
 
 /* x is the left side, and the indices are the right one. */
 typedef struct ls_gather {
-    ls_plan plan; /* Its left side stays at index 0 of the axis. */
+    ls_plan plan;           /* Its left side stays at index 0 of the axis. */
     int64_t extent, stride; /* Those of that axis. */
 } ls_gather;
 

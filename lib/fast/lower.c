@@ -139,10 +139,12 @@ static bool lower_scatter(lowering *state, const ls_node *node, value *result) {
     ls_program *program = state->program;
     const value *indices = parent_of(state, node, 1);
     const value *updates = parent_of(state, node, 2);
-    if (!pack(program, parent_of(state, node, 0), &node->shape, result) || !check_indices(state, node, result))
+    if (!pack(program, parent_of(state, node, 0), &node->shape, result) ||
+        !check_indices(state, node, result))
         return false;
     if (ls_shape_count(&indices->view.shape) > 0 &&
-        !emit_for(program, node, ls_pass_scatter(&node->attrs, &node->shape, &indices->view, &updates->view),
+        !emit_for(program, node,
+                  ls_pass_scatter(&node->attrs, &node->shape, &indices->view, &updates->view),
                   result, indices, updates))
         return false;
     return !node->attrs.of[LS_KEY_ADD].integer || !ls_is_narrow_float(node->shape.type) ||
@@ -152,8 +154,9 @@ static bool lower_scatter(lowering *state, const ls_node *node, value *result) {
 /* Whether the node is the step of a float convolution that makes a matrix of its windows. That step
  * is left out: its value stays the view of the windows, which the matmul reads as it goes. */
 static bool is_window_matrix(const ls_graph *graph, const ls_node *node) {
-    return node->within == LS_OP_CONV && node->op == LS_OP_RESHAPE && ls_is_float(node->shape.type) &&
-           ls_shape_count(&node->shape) > 0 && graph->nodes[node->parents.items[0]].op == LS_OP_PERMUTE &&
+    return node->within == LS_OP_CONV && node->op == LS_OP_RESHAPE &&
+           ls_is_float(node->shape.type) && ls_shape_count(&node->shape) > 0 &&
+           graph->nodes[node->parents.items[0]].op == LS_OP_PERMUTE &&
            graph->nodes[node->parents.items[0]].id == node->id;
 }
 
@@ -164,8 +167,9 @@ static bool lower_convolution(lowering *state, const ls_node *node, value *resul
     ls_unfolding *unfolding = ls_arena_new(&program->arena, 1, sizeof *unfolding);
     if (!unfolding || !add_buffer(program, LS_ROLE_SCRATCH, &node->shape, result))
         return false;
-    ls_pass pass = {LS_PASS_MATMUL, LS_OP_MATMUL, .offsets = {0, weights->view.offset, windows->view.offset},
-                    .product = ls_product_of_windows(&weights->view, &windows->view, &node->shape, unfolding)};
+    ls_pass pass = {
+        LS_PASS_MATMUL, LS_OP_MATMUL, .offsets = {0, weights->view.offset, windows->view.offset},
+        .product = ls_product_of_windows(&weights->view, &windows->view, &node->shape, unfolding)};
     return emit(program, pass, result, weights, windows);
 }
 
@@ -177,10 +181,12 @@ static bool lower_op(lowering *state, const ls_node *node, value *result) {
         return lower_extreme_of_nothing(program, node, result);
     if (node->op == LS_OP_SCATTER)
         return lower_scatter(state, node, result);
-    if (node->op == LS_OP_MATMUL && is_window_matrix(state->graph, &state->graph->nodes[node->parents.items[1]]))
+    if (node->op == LS_OP_MATMUL &&
+        is_window_matrix(state->graph, &state->graph->nodes[node->parents.items[1]]))
         return lower_convolution(state, node, result);
     *result = *left;
-    if (is_window_matrix(state->graph, node) || ls_view_apply(&result->view, node->op, &node->attrs, &node->shape))
+    if (is_window_matrix(state->graph, node) ||
+        ls_view_apply(&result->view, node->op, &node->attrs, &node->shape))
         return true;
     if (node->op == LS_OP_RESHAPE || node->op == LS_OP_FLATTEN)
         return pack(program, left, &node->shape, result);

@@ -56,8 +56,9 @@ ls_product ls_product_of_windows(const ls_view *weights, const ls_view *windows,
     group.shape.extents[1] /= groups;
     *unfolding = (ls_unfolding){plan_of_axes(&group, 1, first_place),
                                 plan_of_axes(&group, first_place, group.shape.rank)};
-    ls_view matrices = {{4, {group.shape.extents[0], groups, unfolding->terms.count, unfolding->columns.count}},
-                        {group.strides[0], group.strides[1] * group.shape.extents[1]}};
+    ls_view matrices = {
+        {4, {group.shape.extents[0], groups, unfolding->terms.count, unfolding->columns.count}},
+        {group.strides[0], group.strides[1] * group.shape.extents[1]}};
     ls_product product = ls_product_of(weights, &matrices, result);
     product.unfolding = unfolding;
     return product;
@@ -97,8 +98,9 @@ typedef struct job {
 } job;
 
 /* It is not inlined, so that a plain matmul needs no stack for it. */
-static __attribute__((noinline)) void pack_windows(const job *j, float *panel, const float *right, const ls_block *block,
-                         int64_t term, int64_t column) {
+static __attribute__((noinline)) void pack_windows(const job *j, float *panel, const float *right,
+                                                   const ls_block *block, int64_t term,
+                                                   int64_t column) {
     float unfolded[PANEL_TERMS * LS_MOST_PANEL_COLUMNS];
     unfold_block(unfolded, right, j->product->unfolding, block, term, column);
     j->kernels->pack_panel(panel, unfolded, block->columns, 1, block->terms, block->columns);
@@ -123,8 +125,8 @@ static void run_block(const job *j, const int64_t *offsets, int64_t row, int64_t
         if (p->unfolding)
             pack_windows(j, panel, right, &block, term, column);
         else
-        j->kernels->pack_panel(panel, right + term * p->right_term_stride, p->right_term_stride,
-                               p->right_column_stride, block.terms, block.columns);
+            j->kernels->pack_panel(panel, right + term * p->right_term_stride, p->right_term_stride,
+                                   p->right_column_stride, block.terms, block.columns);
         j->kernels->multiply_block(&block);
     }
 }

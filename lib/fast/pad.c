@@ -6,11 +6,12 @@
 #include <stdlib.h>
 
 ls_padding ls_padding_of(const ls_attrs *attrs, const ls_view *from, const ls_shape *result) {
-    ls_padding padding = {(ls_pad_mode)attrs->of[LS_KEY_MODE].integer, result->rank > 0 ? result->rank : 1,
-                          .axes[0] = {1, 0, 1}};
+    ls_padding padding = {(ls_pad_mode)attrs->of[LS_KEY_MODE].integer,
+                          result->rank > 0 ? result->rank : 1, .axes[0] = {1, 0, 1}};
     for (int axis = 0; axis < result->rank; axis++)
-        padding.axes[axis] = (ls_padded_axis){result->extents[axis], attrs->of[LS_KEY_PADS].list.items[axis],
-                                              from->shape.extents[axis], from->strides[axis]};
+        padding.axes[axis] =
+            (ls_padded_axis){result->extents[axis], attrs->of[LS_KEY_PADS].list.items[axis],
+                             from->shape.extents[axis], from->strides[axis]};
     padding.rows = ls_shape_count(result) / padding.axes[padding.rank - 1].length;
     return padding;
 }
@@ -44,7 +45,8 @@ static void fill_border(const job *j, float *out, const float *in, int64_t first
     const ls_padding *p = j->padding;
     for (int64_t place = first; place < end; place++) {
         int64_t offset = 0;
-        out[place] = in && follow(p->mode, &p->axes[p->rank - 1], place, &offset) ? in[offset] : j->value;
+        out[place] =
+            in && follow(p->mode, &p->axes[p->rank - 1], place, &offset) ? in[offset] : j->value;
     }
 }
 
@@ -67,7 +69,8 @@ static void run_rows(const void *context, int64_t first, int64_t length) {
         }
         const float *in = j->in + offset;
         fill_border(j, out, in, 0, start);
-        ls_copy_stretch(out + start, 1, in + (start - inner->before) * inner->stride, inner->stride, end - start);
+        ls_copy_stretch(out + start, 1, in + (start - inner->before) * inner->stride, inner->stride,
+                        end - start);
         fill_border(j, out, in, end, inner->length);
     }
 }

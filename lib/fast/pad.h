@@ -5,8 +5,8 @@
 #include "lib/fast/view.h"
 
 typedef struct ls_padded_axis {
-    int64_t length; /* in the result */
-    int64_t before; /* where the parent's cells start in it */
+    int64_t length;         /* in the result */
+    int64_t before;         /* where the parent's cells start in it */
     int64_t extent, stride; /* in the parent */
 } ls_padded_axis;
 

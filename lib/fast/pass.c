@@ -82,13 +82,17 @@ ls_pass ls_pass_pack(const ls_view *from) {
 }
 
 ls_pass ls_pass_check(const ls_shape *x, int64_t axis, const ls_view *indices) {
-    return (ls_pass){LS_PASS_CHECK, .offsets[LS_LEFT] = indices->offset,
-                     .check = {plan_dense_output(indices, NULL), x->extents[(axis + x->rank) % x->rank]}};
+    return (ls_pass){
+        LS_PASS_CHECK, .offsets[LS_LEFT] = indices->offset,
+        .check = {plan_dense_output(indices, NULL), x->extents[(axis + x->rank) % x->rank]}};
 }
 
 ls_pass ls_pass_scatter(const ls_attrs *attrs, const ls_shape *x, const ls_view *indices,
                         const ls_view *updates) {
-    return (ls_pass){LS_PASS_SCAN, LS_OP_SCATTER, x->type, x->type,
+    return (ls_pass){LS_PASS_SCAN,
+                     LS_OP_SCATTER,
+                     x->type,
+                     x->type,
                      .offsets = {0, indices->offset, updates->offset},
                      .scan = ls_scan_of_scatter(attrs, x, indices, updates)};
 }

@@ -18,7 +18,7 @@ typedef enum ls_pass_kind {
     LS_PASS_MATMUL,
     LS_PASS_PAD, /* pads the left side, with the right one's cell or else with zeros */
     LS_PASS_GATHER,
-    LS_PASS_SCAN, /* a cumsum, an argmax or an argmin; or a scatter, into a copy of its x */
+    LS_PASS_SCAN,  /* a cumsum, an argmax or an argmin; or a scatter, into a copy of its x */
     LS_PASS_CHECK, /* writes nothing, and fails if an index on the left side is out of range */
 } ls_pass_kind;
 
@@ -45,9 +45,9 @@ typedef struct ls_pass {
     };
 } ls_pass;
 
-/* Plans an op that is no move and no scatter. The result must not be empty. The parents of an elementwise op
- * have the result's shape, and `right` is NULL for a one-parent op. A fold of narrow floats gives
- * F32, which is still to be rounded. */
+/* Plans an op that is no move and no scatter. The result must not be empty. The parents of an
+ * elementwise op have the result's shape, and `right` is NULL for a one-parent op. A fold of narrow
+ * floats gives F32, which is still to be rounded. */
 ls_pass ls_pass_for(ls_op op, const ls_attrs *attrs, ls_type operand_type, const ls_view *left,
                     const ls_view *right, const ls_shape *result);
 

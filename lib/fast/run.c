@@ -140,7 +140,8 @@ static ls_status execute(run *r, const ls_tensor *const *inputs, ls_error *error
             operands[k] = cells_of(r, instruction->operands[k]);
         const ls_pass *pass = &instruction->pass;
         if (pass->kind == LS_PASS_CHECK &&
-            ls_check_indices(&pass->check.plan, operands[0] + pass->offsets[LS_LEFT], pass->check.extent, error) != LS_OK)
+            ls_check_indices(&pass->check.plan, operands[0] + pass->offsets[LS_LEFT],
+                             pass->check.extent, error) != LS_OK)
             return ls_blame(error, instruction->node, LS_BAD_INDEX);
         ls_pass_run(pass, out->cells, operands, &r->machine);
         if (pass->result_type == LS_I64 && out->cells &&

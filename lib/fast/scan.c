@@ -94,7 +94,8 @@ static void scatter(const job *j, float *out, const float *indices, const float 
         else if (ls_is_float(j->type))
             *target = settled(*target + update);
         else if (j->type != LS_I64 || ls_integer_of(*target) != LS_I64_OVERFLOW)
-            *target = ls_wrapped(j->type, (uint64_t)ls_integer_of(*target) + (uint64_t)ls_integer_of(update));
+            *target = ls_wrapped(j->type, (uint64_t)ls_integer_of(*target) +
+                                              (uint64_t)ls_integer_of(update));
     }
 }
 

@@ -1,5 +1,5 @@
-/* Where a tensor's cells lie in a buffer. Broadcasts, permutations, slices and windows change only the
- * view, so any chain of them costs one pass over the data at most. */
+/* Where a tensor's cells lie in a buffer. Broadcasts, permutations, slices and windows change only
+ * the view, so any chain of them costs one pass over the data at most. */
 #pragma once
 
 #include "lib/ir/attrs.h"

@@ -75,7 +75,8 @@ static bool append_steps(ls_graph *graph, ls_node *composite) {
         const ls_expanded_step *step = &e.steps[i];
         int64_t *parents = ls_arena_new(&graph->arena, step->parent_count, sizeof *parents);
         bool is_const = step->op == LS_OP_CONST;
-        float *cells = ls_arena_new(&graph->arena, is_const ? (size_t)ls_shape_count(&step->shape) : 0, sizeof *cells);
+        float *cells = ls_arena_new(
+            &graph->arena, is_const ? (size_t)ls_shape_count(&step->shape) : 0, sizeof *cells);
         ls_node node = {step->op,
                         composite->op,
                         .id = composite->id,

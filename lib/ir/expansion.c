@@ -17,7 +17,8 @@ static const ls_shape *shape_for_last_step(const void *context, size_t parent) {
 
 static void own_lists(ls_expanded_step *step) {
     size_t used = 0;
-    for (ls_key_set keys = ls_ops[step->op].keys | ls_ops[step->op].optional; keys; keys &= keys - 1) {
+    for (ls_key_set keys = ls_ops[step->op].keys | ls_ops[step->op].optional; keys;
+         keys &= keys - 1) {
         ls_key key = (ls_key)__builtin_ctzll(keys);
         ls_list *list = &step->attrs.of[key].list;
         if (!ls_key_is_list(key) || list->length == 0)
@@ -79,14 +80,16 @@ ls_name ls_emit_shaped(ls_expansion *e, ls_op op, ls_name value, const ls_shape 
 
 ls_name ls_emit_reduction(ls_expansion *e, ls_op op, ls_name value, int axes, bool keeps) {
     static const int64_t from_the_end[LS_MAX_RANK] = {-8, -7, -6, -5, -4, -3, -2, -1};
-    return ls_emit(e, op, &value, 1,
-                   &(ls_attrs){.of[LS_KEY_AXES].list = {(size_t)axes, from_the_end + LS_MAX_RANK - axes},
-                               .of[LS_KEY_KEEP].integer = keeps});
+    return ls_emit(
+        e, op, &value, 1,
+        &(ls_attrs){.of[LS_KEY_AXES].list = {(size_t)axes, from_the_end + LS_MAX_RANK - axes},
+                    .of[LS_KEY_KEEP].integer = keeps});
 }
 
 bool ls_takes_lengths(ls_expansion *e, ls_key key, int count, int64_t least, int64_t most) {
     if (!ls_has_refused(e))
-        e->is_refused_by_op = ls_check_lengths(e->attrs, key, count, least, most, &e->error) != LS_OK;
+        e->is_refused_by_op =
+            ls_check_lengths(e->attrs, key, count, least, most, &e->error) != LS_OK;
     return !ls_has_refused(e);
 }
 

@@ -16,12 +16,12 @@ typedef enum ls_key_kind {
     LS_KIND_AXIS,  /* An integer that names an axis. */
     LS_KIND_INDEX, /* An integer that counts cells along an axis. */
     LS_KIND_FLAG,
-    LS_KIND_SHAPE,  /* A list of extents. */
-    LS_KIND_AXES,   /* A list of axes. */
-    LS_KIND_TYPE,   /* An integer that is an ls_type. */
-    LS_KIND_LENGTH, /* A number of cells, from 1 up. */
+    LS_KIND_SHAPE,   /* A list of extents. */
+    LS_KIND_AXES,    /* A list of axes. */
+    LS_KIND_TYPE,    /* An integer that is an ls_type. */
+    LS_KIND_LENGTH,  /* A number of cells, from 1 up. */
     LS_KIND_LENGTHS, /* A list of numbers of cells, with one or two for each of some axes. */
-    LS_KIND_CHOICE, /* An integer that picks one of the key's `choices`. */
+    LS_KIND_CHOICE,  /* An integer that picks one of the key's `choices`. */
 } ls_key_kind;
 
 typedef struct ls_key_info {
@@ -34,7 +34,8 @@ typedef struct ls_key_info {
 extern const ls_key_info ls_keys[LS_KEY_TOTAL];
 
 static inline bool ls_key_is_list(ls_key key) {
-    return ls_keys[key].kind == LS_KIND_SHAPE || ls_keys[key].kind == LS_KIND_AXES || ls_keys[key].kind == LS_KIND_LENGTHS;
+    return ls_keys[key].kind == LS_KIND_SHAPE || ls_keys[key].kind == LS_KIND_AXES ||
+           ls_keys[key].kind == LS_KIND_LENGTHS;
 }
 
 /* The key's kind says which member holds the value. A list is borrowed. */

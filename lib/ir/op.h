@@ -16,7 +16,8 @@
 
 #define LS_EACH_OP(ROW)                                                                            \
     LS_EACH_SOURCE(ROW)                                                                            \
-    LS_EACH_ELEMENTWISE(ROW) LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
+    LS_EACH_ELEMENTWISE(ROW)                                                                       \
+    LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
 
 #define LS_NUMBER_ROW(ID, ...) LS_ROW_OF_##ID,
 
@@ -46,7 +47,7 @@ typedef enum ls_rule {
     LS_RULE_GATHER,
     LS_RULE_SCATTER,
     LS_RULE_LOCATE, /* A reduction along one axis, which must have cells. */
-    LS_RULE_SCAN, /* The result has the parent's shape, and each cell folds the terms up to it. */
+    LS_RULE_SCAN,   /* The result has the parent's shape, and each cell folds the terms up to it. */
     LS_RULE_COMPOSITE, /* The expansion decides. */
 } ls_rule;
 
@@ -64,7 +65,7 @@ typedef enum ls_typing {
     LS_TYPING_SELECTED, /* The first parent is bool, and the others have the result's type. */
     LS_TYPING_GIVEN,    /* The attribute `type` is the result's. */
     LS_TYPING_WIDENED,  /* As LS_TYPING_KEPT, but any pair of 8-bit integers gives i32. */
-    LS_TYPING_LOCATED, /* The result is i64. */
+    LS_TYPING_LOCATED,  /* The result is i64. */
     LS_TYPING_EXPANDED, /* The expansion checks the parents after the first, and decides. */
 } ls_typing;
 
@@ -76,8 +77,8 @@ typedef struct ls_op_info {
     ls_nans nans;
     ls_type_set types; /* Those that its parents may have, besides F32. */
     ls_typing typing;
-    size_t index_parent; /* The parent that holds indices, which are i32 or i64; or 0 for none. */
-    size_t mask_parent; /* A parent that may be bool, whatever the others are; or 0 for none. */
+    size_t index_parent;  /* The parent that holds indices, which are i32 or i64; or 0 for none. */
+    size_t mask_parent;   /* A parent that may be bool, whatever the others are; or 0 for none. */
     ls_key_set keys;      /* The attributes that the op needs. */
     ls_key_set optional;  /* The attributes that it takes, but can do without. */
     const char *onnx;     /* The one ONNX op that means the same, or NULL. */

@@ -16,8 +16,8 @@ static ls_status check_one_type(const ls_application *application, size_t first,
         ls_type other = type_of_parent(application, i);
         if (ls_op_has_indices_in(application->op, i)) {
             if (!ls_types_have(LS_INDEX_TYPES, other))
-                return ls_fail(error, LS_TYPE_MISMATCH, "the indices are %s, but must be i32 or i64",
-                               ls_types[other].name);
+                return ls_fail(error, LS_TYPE_MISMATCH,
+                               "the indices are %s, but must be i32 or i64", ls_types[other].name);
         } else if (other != type && !(ls_op_has_mask_in(application->op, i) && other == LS_BOOL)) {
             return ls_fail(error, LS_TYPE_MISMATCH,
                            "the parents are %s and %s, but must have one type; cast one of them",
@@ -38,7 +38,8 @@ ls_status ls_infer_type(const ls_application *application, ls_shape *result, ls_
     if (!ls_op_takes_type(op, type))
         return ls_fail(error, LS_TYPE_MISMATCH, "%s takes no %s", ls_ops[op].name,
                        ls_types[type].name);
-    if (type == LS_BOOL && ls_op_takes(op, LS_KEY_ADD) && application->attrs->of[LS_KEY_ADD].integer)
+    if (type == LS_BOOL && ls_op_takes(op, LS_KEY_ADD) &&
+        application->attrs->of[LS_KEY_ADD].integer)
         return ls_fail(error, LS_TYPE_MISMATCH, "%s cannot add bools", ls_ops[op].name);
     switch (ls_ops[op].typing) {
     case LS_TYPING_EXPANDED:

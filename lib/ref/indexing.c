@@ -101,7 +101,8 @@ static int64_t cell_of_x(indexing *n, const ls_tensor *moved, int64_t cell) {
 static void pad_cells(indexing *n) {
     float value = n->parent_count > 1 ? get(n, n->parents[1], 0) : 0;
     for (int64_t cell = 0; cell < n->output->count; cell++) {
-        int64_t source = ls_ref_pad_source(n->attrs, &n->parents[0]->shape, &n->output->shape, cell);
+        int64_t source =
+            ls_ref_pad_source(n->attrs, &n->parents[0]->shape, &n->output->shape, cell);
         put(n, cell, source < 0 ? value : get(n, n->parents[0], source));
     }
 }

@@ -7,9 +7,10 @@ enum {
     LS_STATUS_TOTAL = LS_BAD_INDEX + 1,
 };
 
-/* Whether `status` says that a graph is ill-formed, as opposed to a misuse or a lack of memory. */
+/* Whether `status` says that a graph or its data is at fault, and not a call or the memory. */
 static inline bool ls_is_refusal(ls_status status) {
-    return (status >= LS_RANK_EXCEEDED && status <= LS_BAD_AXIS) || status == LS_TYPE_MISMATCH;
+    return (status >= LS_RANK_EXCEEDED && status <= LS_BAD_AXIS) || status == LS_TYPE_MISMATCH ||
+           status == LS_BAD_INDEX;
 }
 
 void ls_error_set(ls_error *error, ls_status kind, const char *format, ...)

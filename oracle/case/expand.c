@@ -38,7 +38,8 @@ static ls_list renumbered(expander *x, ls_list ids) {
     return (ls_list){ids.length, items};
 }
 
-static case_node node_of_step(expander *x, const ls_expansion *e, const ls_expanded_step *step, const int64_t *id_of) {
+static case_node node_of_step(expander *x, const ls_expansion *e, const ls_expanded_step *step,
+                              const int64_t *id_of) {
     case_node node = {.op = step->op, .attrs = step->attrs};
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_op_takes(node.op, key) && ls_key_is_list(key))

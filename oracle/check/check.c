@@ -31,7 +31,8 @@ static bool admit(trial *t, const test_case *c, const check_options *options, ve
         needed = fmin(needed, memory_for_a_walk(&t->built, WINDOW_NODES));
     if (options->progress)
         options->progress->extra_seconds = extra_seconds_for(&t->built);
-    return expects_no_refusal(c, false, v) && fits_in_memory(&t->built, needed, options->max_memory, v);
+    return expects_no_refusal(c, false, v) &&
+           fits_in_memory(&t->built, needed, options->max_memory, v);
 }
 
 static void compare_runs(trial *t, const check_options *options, verdict *v) {

@@ -12,7 +12,8 @@ bool expects_no_refusal(const test_case *c, bool has_run, verdict *v) {
         if (expect->kind != EXPECT_REFUSAL || (expect->refusal == LS_BAD_INDEX) != has_run)
             continue;
         verdict_set(v, OUTCOME_FAILED_EXPECT, "expected %s, but %s",
-                    ls_status_name(expect->refusal), has_run ? "every index is in range" : "the graph is well-formed");
+                    ls_status_name(expect->refusal),
+                    has_run ? "every index is in range" : "the graph is well-formed");
         v->at = expect->at;
         return false;
     }

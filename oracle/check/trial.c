@@ -167,7 +167,8 @@ bool fail_as_sampled(const ls_error *error, verdict *v) {
         return verdict_out_of_memory(v);
     if (error->kind == LS_PAST_32_BITS)
         return verdict_leave_out(v, "%s", error->message);
-    return verdict_fail(v, error->kind == LS_BAD_INDEX ? OUTCOME_REFUSED : OUTCOME_UNSUPPORTED, "%s", error->message);
+    return verdict_fail(v, error->kind == LS_BAD_INDEX ? OUTCOME_REFUSED : OUTCOME_UNSUPPORTED,
+                        "%s", error->message);
 }
 
 /* The fast runtime never judges itself, nor the backends that are built on it. */
@@ -192,7 +193,8 @@ bool trial_evaluate(trial *t, int64_t run, verdict *v) {
     if (is_sampled(t)) {
         t->values = sampled_denote(t->built.graph, t->built.inputs, &error);
         if (!t->values)
-            return error.kind == LS_BAD_INDEX ? refuse_index(t, &error, v) : fail_as_sampled(&error, v);
+            return error.kind == LS_BAD_INDEX ? refuse_index(t, &error, v)
+                                              : fail_as_sampled(&error, v);
         return avoids_exclusions(t, v);
     }
     fpmode_scope scope = fpmode_enter((fpmode)c->settings[SETTING_FPMODE], 1);

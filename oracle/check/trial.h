@@ -41,7 +41,7 @@ struct trial {
     void *program;
     int64_t run;
     ls_tensor **values;      /* The reference's values in `run`. */
-    ls_error refusal; /* Why there are none, if an index is out of range in `run`. */
+    ls_error refusal;        /* Why there are none, if an index is out of range in `run`. */
     derivation allowed;      /* The allowed words in `run`, under a contract. */
     bool is_part;            /* The case was cut from another. */
     bool is_estimated;       /* The spread has narrowed the outputs' allowed words. */

@@ -339,7 +339,8 @@ static bool loosen_operands(const deriver *d, task *t) { // NOLINT(misc-no-recur
 /* A fold of integers whose operands are beyond doubt is the reference's. This spares a large matmul
  * a step for each product. */
 static bool is_exact_integer_fold(const task *t) {
-    if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.operand_type) || may(&t->rules, LIBERTY_SATURATE))
+    if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.operand_type) ||
+        may(&t->rules, LIBERTY_SATURATE))
         return false;
     for (size_t i = 0; i < t->node->parents.length; i++) {
         operand from = operand_of(t, i);

@@ -36,9 +36,9 @@ static allowed gathered(const node_contract *rules, const allowed *x, ls_ref_loo
     if (!can_be_listed(lookup, index))
         return anything(rules->type);
     allowed set = x[ls_ref_looked_up(lookup, (int64_t)index.low)];
-    for (int64_t position = (int64_t)index.low + 1; position <= (int64_t)index.high; position++)
-        if (has_number(index, (double)position))
-            set = either(set, x[ls_ref_looked_up(lookup, position)]);
+    for (int64_t place = (int64_t)index.low + 1; place <= (int64_t)index.high; place++)
+        if (has_number(index, (double)place))
+            set = either(set, x[ls_ref_looked_up(lookup, place)]);
     return loosened(rules, set);
 }
 
@@ -53,7 +53,7 @@ static void allow_gather(const node_contract *rules, const ls_node *node, const 
 
 /* The updates of one cell of a scatter, as a list in the order of the updates. */
 typedef struct writes {
-    int64_t first; /* The number of the first update plus one, or 0 for none. */
+    int64_t first;    /* The number of the first update plus one, or 0 for none. */
     bool is_in_doubt; /* An index that is in doubt may name the cell. */
 } writes;
 
@@ -71,13 +71,14 @@ static void link_writes(const ls_node *node, const operand *parents, writes *cel
             continue;
         }
         int64_t last = is_listed ? (int64_t)index.high : lookup.extent - 1;
-        for (int64_t position = is_listed ? (int64_t)index.low : 0; position <= last; position++)
-            cells[ls_ref_looked_up(lookup, position)].is_in_doubt = true;
+        for (int64_t place = is_listed ? (int64_t)index.low : 0; place <= last; place++)
+            cells[ls_ref_looked_up(lookup, place)].is_in_doubt = true;
     }
 }
 
 /* `terms` is the cell of x and then its updates. */
-static allowed scattered(const node_contract *rules, bool adds, const allowed *terms, int64_t count) {
+static allowed scattered(const node_contract *rules, bool adds, const allowed *terms,
+                         int64_t count) {
     if (!adds) {
         allowed set = terms[count - 1];
         for (int64_t i = 1; may(rules, LIBERTY_ANY_ORDER) && i < count - 1; i++)
@@ -86,7 +87,8 @@ static allowed scattered(const node_contract *rules, bool adds, const allowed *t
     }
     if (!ls_is_float(rules->type))
         return allowed_integer_sum(rules, terms, count);
-    allowed sum = count > 1 ? allowed_sum_from_first(rules, terms, count) : loosened(rules, terms[0]);
+    allowed sum =
+        count > 1 ? allowed_sum_from_first(rules, terms, count) : loosened(rules, terms[0]);
     if (!ls_is_narrow_float(rules->type))
         return sum;
     include_nan(&sum, sum.nan != NO_NAN ? LS_WORD_NAN : NO_NAN);

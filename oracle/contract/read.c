@@ -119,7 +119,8 @@ static bool set_bounds(parser *p, position at, error_bound *bounds, op_set ops, 
         if (ls_op_is_source(op) || ls_op_moves(op) || ls_op_indexes(op) || op == LS_OP_WHERE)
             return parser_fail(p, at, "%s computes nothing, so it has no error to bound",
                                ls_ops[op].name);
-        if (ls_ops[op].typing == LS_TYPING_COMPARED || ls_ops[op].typing == LS_TYPING_LOCATED || op == LS_OP_QUANTIZE)
+        if (ls_ops[op].typing == LS_TYPING_COMPARED || ls_ops[op].typing == LS_TYPING_LOCATED ||
+            op == LS_OP_QUANTIZE)
             return parser_fail(p, at, "%s takes no bound; bound the arithmetic that it rests on",
                                ls_ops[op].name);
         if (is_bounded(bounds[op]))

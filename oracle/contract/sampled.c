@@ -88,7 +88,8 @@ static bool scatter_cell(const application *a, int64_t index, float *cell, ls_er
             lines[i]->cells[at.at[along]] = cell_at(whole, ls_ref_index_of(&whole->shape, &at));
     }
     ls_attrs attrs = {.of[LS_KEY_ADD] = a->attrs->of[LS_KEY_ADD]};
-    is_done = is_done && ls_ref_index(a->op, &attrs, (const ls_tensor *const *)lines, 3, lines[3], error) == LS_OK;
+    is_done = is_done && ls_ref_index(a->op, &attrs, (const ls_tensor *const *)lines, 3, lines[3],
+                                      error) == LS_OK;
     if (is_done)
         *cell = lines[3]->cells[place];
     for (int i = 0; i < 4; i++)
@@ -129,7 +130,8 @@ static int64_t copy_terms(const application *a, int64_t index, ls_tensor *const 
 }
 
 static bool fold_cell(const application *a, int64_t index, float *cell, ls_error *error) {
-    ls_shape line = {1, {ls_ref_term_count(a->op, a->attrs, &a->parents[0]->shape)}, a->parents[0]->shape.type};
+    ls_shape line = {
+        1, {ls_ref_term_count(a->op, a->attrs, &a->parents[0]->shape)}, a->parents[0]->shape.type};
     ls_node node = {a->op, .parents = {a->parent_count, (int64_t[]){0, 1}},
                     .attrs.omitted = LS_KEY(AXES) | LS_KEY(KEEP)};
     if (keeps_its_shape(a->op))

@@ -153,22 +153,22 @@ typedef enum ls_op {
     LS_OP_SIN,
     LS_OP_COS,
     LS_OP_POW,
-    LS_OP_GATHER, /* axis, (elements) */
-    LS_OP_SCATTER, /* axis, (add) */
-    LS_OP_PAD, /* pads, (mode) */
-    LS_OP_WINDOWS, /* window, (stride), (dilation) */
-    LS_OP_ARGMAX, /* axis, (keep) */
-    LS_OP_ARGMIN, /* axis, (keep) */
-    LS_OP_CUMSUM, /* axis */
-    LS_OP_CONV, /* (stride), (dilation), (pads), (groups), (transposed), (output_pads) */
-    LS_OP_MAX_POOL, /* window, (stride), (dilation), (pads), (ceil) */
-    LS_OP_AVG_POOL, /* window, (stride), (dilation), (pads), (ceil), (count_pads) */
-    LS_OP_RESIZE, /* sizes, (linear), (coordinates) */
+    LS_OP_GATHER,     /* axis, (elements) */
+    LS_OP_SCATTER,    /* axis, (add) */
+    LS_OP_PAD,        /* pads, (mode) */
+    LS_OP_WINDOWS,    /* window, (stride), (dilation) */
+    LS_OP_ARGMAX,     /* axis, (keep) */
+    LS_OP_ARGMIN,     /* axis, (keep) */
+    LS_OP_CUMSUM,     /* axis */
+    LS_OP_CONV,       /* (stride), (dilation), (pads), (groups), (transposed), (output_pads) */
+    LS_OP_MAX_POOL,   /* window, (stride), (dilation), (pads), (ceil) */
+    LS_OP_AVG_POOL,   /* window, (stride), (dilation), (pads), (ceil), (count_pads) */
+    LS_OP_RESIZE,     /* sizes, (linear), (coordinates) */
     LS_OP_LAYER_NORM, /* (axis), (eps) */
-    LS_OP_RMS_NORM, /* (axis), (eps) */
+    LS_OP_RMS_NORM,   /* (axis), (eps) */
     LS_OP_BATCH_NORM, /* (eps) */
     LS_OP_GROUP_NORM, /* groups, (eps) */
-    LS_OP_GELU, /* (approximate) */
+    LS_OP_GELU,       /* (approximate) */
     LS_OP_CLIP,
     LS_OP_PRELU,
     LS_OP_ELU, /* (alpha) */
@@ -176,52 +176,52 @@ typedef enum ls_op {
     LS_OP_HARD_SIGMOID, /* (alpha), (beta) */
     LS_OP_HARD_SWISH,
     LS_OP_RSQRT,
-    LS_OP_ATTENTION, /* (scale), (causal), (safe) */
-    LS_OP_ROPE, /* (interleaved) */
+    LS_OP_ATTENTION,     /* (scale), (causal), (safe) */
+    LS_OP_ROPE,          /* (interleaved) */
     LS_OP_CROSS_ENTROPY, /* (ignore) */
-    LS_OP_UPDATE, /* axis, (start), (stop), (step) */
+    LS_OP_UPDATE,        /* axis, (start), (stop), (step) */
 } ls_op;
 
 typedef enum ls_key {
-    LS_KEY_SHAPE,   /* list */
-    LS_KEY_AXES,    /* list */
-    LS_KEY_AXIS,    /* integer */
-    LS_KEY_DEPTH,   /* integer */
-    LS_KEY_SCALE,   /* word */
-    LS_KEY_COUNT,   /* word */
-    LS_KEY_LR,      /* word */
-    LS_KEY_SINGLE,  /* integer, 0 or 1 */
-    LS_KEY_KEEP,    /* integer, 0 or 1 */
-    LS_KEY_START,   /* integer */
-    LS_KEY_STOP,    /* integer */
-    LS_KEY_STEP,    /* integer */
-    LS_KEY_ALPHA,   /* word */
-    LS_KEY_BETA,    /* word */
-    LS_KEY_TRANS_X, /* integer, 0 or 1 */
-    LS_KEY_TRANS_W, /* integer, 0 or 1 */
-    LS_KEY_TYPE,    /* integer, an ls_type */
-    LS_KEY_BLOCK,   /* integer */
-    LS_KEY_WINDOW, /* list */
-    LS_KEY_STRIDE, /* list */
-    LS_KEY_DILATION, /* list */
-    LS_KEY_PADS, /* list */
+    LS_KEY_SHAPE,       /* list */
+    LS_KEY_AXES,        /* list */
+    LS_KEY_AXIS,        /* integer */
+    LS_KEY_DEPTH,       /* integer */
+    LS_KEY_SCALE,       /* word */
+    LS_KEY_COUNT,       /* word */
+    LS_KEY_LR,          /* word */
+    LS_KEY_SINGLE,      /* integer, 0 or 1 */
+    LS_KEY_KEEP,        /* integer, 0 or 1 */
+    LS_KEY_START,       /* integer */
+    LS_KEY_STOP,        /* integer */
+    LS_KEY_STEP,        /* integer */
+    LS_KEY_ALPHA,       /* word */
+    LS_KEY_BETA,        /* word */
+    LS_KEY_TRANS_X,     /* integer, 0 or 1 */
+    LS_KEY_TRANS_W,     /* integer, 0 or 1 */
+    LS_KEY_TYPE,        /* integer, an ls_type */
+    LS_KEY_BLOCK,       /* integer */
+    LS_KEY_WINDOW,      /* list */
+    LS_KEY_STRIDE,      /* list */
+    LS_KEY_DILATION,    /* list */
+    LS_KEY_PADS,        /* list */
     LS_KEY_OUTPUT_PADS, /* list */
-    LS_KEY_SIZES, /* list */
-    LS_KEY_GROUPS, /* integer */
-    LS_KEY_TRANSPOSED, /* integer, 0 or 1 */
-    LS_KEY_CEIL, /* integer, 0 or 1 */
-    LS_KEY_COUNT_PADS, /* integer, 0 or 1 */
-    LS_KEY_MODE, /* integer, an ls_pad_mode */
-    LS_KEY_LINEAR, /* integer, 0 or 1 */
+    LS_KEY_SIZES,       /* list */
+    LS_KEY_GROUPS,      /* integer */
+    LS_KEY_TRANSPOSED,  /* integer, 0 or 1 */
+    LS_KEY_CEIL,        /* integer, 0 or 1 */
+    LS_KEY_COUNT_PADS,  /* integer, 0 or 1 */
+    LS_KEY_MODE,        /* integer, an ls_pad_mode */
+    LS_KEY_LINEAR,      /* integer, 0 or 1 */
     LS_KEY_COORDINATES, /* integer, an ls_coordinates */
-    LS_KEY_EPS, /* word */
+    LS_KEY_EPS,         /* word */
     LS_KEY_APPROXIMATE, /* integer, 0 or 1 */
-    LS_KEY_CAUSAL, /* integer, 0 or 1 */
-    LS_KEY_SAFE, /* integer, 0 or 1 */
+    LS_KEY_CAUSAL,      /* integer, 0 or 1 */
+    LS_KEY_SAFE,        /* integer, 0 or 1 */
     LS_KEY_INTERLEAVED, /* integer, 0 or 1 */
-    LS_KEY_IGNORE, /* integer */
-    LS_KEY_ELEMENTS, /* integer, 0 or 1 */
-    LS_KEY_ADD, /* integer, 0 or 1 */
+    LS_KEY_IGNORE,      /* integer */
+    LS_KEY_ELEMENTS,    /* integer, 0 or 1 */
+    LS_KEY_ADD,         /* integer, 0 or 1 */
 } ls_key;
 
 typedef enum ls_pad_mode {

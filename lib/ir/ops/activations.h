@@ -61,7 +61,8 @@ static inline ls_name expand_softplus(ls_expansion *e) {
     ls_name tail =
         ls_emit_unary(e, LS_OP_EXP, ls_emit_unary(e, LS_OP_NEG, ls_emit_unary(e, LS_OP_ABS, x)));
     ls_name excess = ls_emit_unary(e, LS_OP_LOG, with_const(e, LS_OP_ADD, tail, 1));
-    return ls_emit_narrowed(e, ls_emit_binary(e, LS_OP_ADD, with_const(e, LS_OP_MAX, x, 0), excess));
+    return ls_emit_narrowed(e,
+                            ls_emit_binary(e, LS_OP_ADD, with_const(e, LS_OP_MAX, x, 0), excess));
 }
 
 static inline ls_name unit_ramp(ls_expansion *e, ls_name x, ls_name slope, ls_name at_zero) {

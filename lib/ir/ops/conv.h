@@ -22,11 +22,12 @@ static inline int64_t check_conv_channels(ls_expansion *e, bool is_transposed) {
     bool fits = w->rank == x->rank && w->extents[0] % groups == 0 && ls_count_from(w, 2) > 0 &&
                 x->extents[1] == (is_transposed ? w->extents[0] : w->extents[1] * groups);
     if (!fits)
-        return ls_refuse(
-            e, LS_SHAPE_MISMATCH, "x %s in %lld group%s does not fit the weight %s, which is %s",
-            ls_shape_format(x).text, (long long)groups, groups == 1 ? "" : "s", ls_shape_format(w).text,
-            is_transposed ? "[inputs,outputs/groups,window...] under transposed=1"
-                          : "[outputs,inputs/groups,window...]");
+        return ls_refuse(e, LS_SHAPE_MISMATCH,
+                         "x %s in %lld group%s does not fit the weight %s, which is %s",
+                         ls_shape_format(x).text, (long long)groups, groups == 1 ? "" : "s",
+                         ls_shape_format(w).text,
+                         is_transposed ? "[inputs,outputs/groups,window...] under transposed=1"
+                                       : "[outputs,inputs/groups,window...]");
     ls_shape bias = {1, {is_transposed ? w->extents[1] * groups : w->extents[0]}};
     if (e->parent_count > 2 && !ls_shape_equal(e->parent_shapes[2], &bias))
         ls_refuse(e, LS_SHAPE_MISMATCH, "the bias is %s, but must be %s",
@@ -43,8 +44,12 @@ static inline ls_slide untransposed(ls_expansion *e, ls_slide slide, int axis) {
     if (slide.extent == 0 ||
         (slide.extent - 1) * slide.stride + overlap + extra < slide.before + slide.after)
         ls_refuse(e, LS_SHAPE_MISMATCH, "axis %d of the result would have no cells", 2 + axis);
-    return (ls_slide){slide.extent * slide.stride, slide.window, 1, slide.dilation,
-                      overlap - slide.before, overlap - slide.after + extra - (slide.stride - 1)};
+    return (ls_slide){slide.extent * slide.stride,
+                      slide.window,
+                      1,
+                      slide.dilation,
+                      overlap - slide.before,
+                      overlap - slide.after + extra - (slide.stride - 1)};
 }
 
 static inline ls_name with_zeros_between(ls_expansion *e, ls_name x, int axes) {
@@ -129,15 +134,17 @@ static inline ls_name expand_conv(ls_expansion *e) {
         weight = reversed_weight(e, weight);
         input = with_zeros_between(e, input, axes);
     }
-    weight = ls_emit_shaped(e, LS_OP_RESHAPE, weight,
-                            &(ls_shape){3, {groups, result.extents[1] / groups, ls_shape_count(&terms)}});
+    weight = ls_emit_shaped(
+        e, LS_OP_RESHAPE, weight,
+        &(ls_shape){3, {groups, result.extents[1] / groups, ls_shape_count(&terms)}});
     input = window_matrix(
         e, ls_emit_windows(e, input, NULL, slides, axes), axes,
         &(ls_shape){4, {x->extents[0], groups, ls_shape_count(&terms), ls_count_from(&result, 2)}});
     ls_name sum =
         ls_emit_shaped(e, LS_OP_RESHAPE, ls_emit_binary(e, LS_OP_MATMUL, weight, input), &result);
     if (e->parent_count > 2)
-        sum = ls_emit_binary(e, LS_OP_ADD, sum, ls_emit_per_channel(e, conv_operand(e, 2), x->rank));
+        sum =
+            ls_emit_binary(e, LS_OP_ADD, sum, ls_emit_per_channel(e, conv_operand(e, 2), x->rank));
     return ls_is_float(x->type) ? ls_emit_narrowed(e, sum) : sum;
 }
 

@@ -4,7 +4,9 @@
 #define LS_REDUCTION .rule = LS_RULE_REDUCE, .optional = LS_KEY(AXES) | LS_KEY(KEEP)
 #define LS_NORMALISATION                                                                           \
     .rule = LS_RULE_NORMALISE, .keys = LS_KEY(AXIS), .types = LS_FLOATS, .is_approximated = true
-#define LS_LOCATION .rule = LS_RULE_LOCATE, .keys = LS_KEY(AXIS), .optional = LS_KEY(KEEP), .types = LS_NUMBERS, .typing = LS_TYPING_LOCATED
+#define LS_LOCATION                                                                                \
+    .rule = LS_RULE_LOCATE, .keys = LS_KEY(AXIS), .optional = LS_KEY(KEEP), .types = LS_NUMBERS,   \
+    .typing = LS_TYPING_LOCATED
 
 // clang-format off
 #define LS_EACH_REDUCTION(ROW)                                                                     \

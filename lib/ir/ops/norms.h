@@ -25,13 +25,16 @@ static inline ls_name standardised(ls_expansion *e, ls_name x, int axes) {
 static inline ls_name channel_parent(ls_expansion *e, int parent) {
     const ls_shape *x = e->parent_shapes[0];
     if (!ls_shape_equal(e->parent_shapes[parent], &(ls_shape){1, {x->extents[1]}}))
-        ls_refuse(e, LS_SHAPE_MISMATCH, "parent %d is %s, but must have a cell for each of the %lld channels",
-                  parent + 1, ls_shape_format(e->parent_shapes[parent]).text, (long long)x->extents[1]);
-    return ls_has_refused(e) ? ls_parent(0) : ls_emit_per_channel(e, ls_emit_widened(e, parent), x->rank);
+        ls_refuse(e, LS_SHAPE_MISMATCH,
+                  "parent %d is %s, but must have a cell for each of the %lld channels", parent + 1,
+                  ls_shape_format(e->parent_shapes[parent]).text, (long long)x->extents[1]);
+    return ls_has_refused(e) ? ls_parent(0)
+                             : ls_emit_per_channel(e, ls_emit_widened(e, parent), x->rank);
 }
 
 static inline ls_name broadcast_parent(ls_expansion *e, int parent) {
-    ls_check_stretches(e, parent == 1 ? "weight" : "bias", e->parent_shapes[parent], e->parent_shapes[0]);
+    ls_check_stretches(e, parent == 1 ? "weight" : "bias", e->parent_shapes[parent],
+                       e->parent_shapes[0]);
     return ls_emit_widened(e, parent);
 }
 

@@ -66,7 +66,9 @@ static inline ls_name expand_max_pool(ls_expansion *e) {
     ls_type type = e->parent_shapes[0]->type;
     ls_name lowest = 0;
     if (has_padding(slides, axes))
-        lowest = ls_emit_typed_const(e, type, ls_is_float(type) ? -ls_top_of(type) : ls_integer_cell((int64_t)ls_types[type].least));
+        lowest = ls_emit_typed_const(
+            e, type,
+            ls_is_float(type) ? -ls_top_of(type) : ls_integer_cell((int64_t)ls_types[type].least));
     ls_name windows = ls_emit_windows(e, ls_parent(0), &lowest, slides, axes);
     return ls_emit_reduction(e, LS_OP_REDUCE_MAX, windows, axes, false);
 }
@@ -89,7 +91,8 @@ static inline ls_name expand_avg_pool(ls_expansion *e) {
     ls_slide slides[LS_MOST_SPATIAL_AXES];
     int axes = plan_pool(e, slides);
     ls_name windows = ls_emit_windows(e, ls_emit_widened(e, 0), NULL, slides, axes);
-    if (!has_padding(slides, axes) || ls_has_refused(e) || ls_shape_count(ls_shape_of(e, windows)) == 0)
+    if (!has_padding(slides, axes) || ls_has_refused(e) ||
+        ls_shape_count(ls_shape_of(e, windows)) == 0)
         return ls_emit_narrowed(e, ls_emit_reduction(e, LS_OP_REDUCE_MEAN, windows, axes, false));
     ls_shape places = {axes};
     for (int axis = 0; axis < axes; axis++)

@@ -54,7 +54,8 @@ static inline float cell_nearest(const ls_expansion *e, int axis, int64_t cell) 
  * shares of a cell add up to 1. */
 static inline float share_above(const ls_expansion *e, int axis, int64_t cell) {
     ls_fraction place = place_in_x(e, axis, cell);
-    int64_t units = ((place.numerator % place.denominator << 24) + place.denominator / 2) / place.denominator;
+    int64_t units =
+        ((place.numerator % place.denominator << 24) + place.denominator / 2) / place.denominator;
     return (float)units * 0x1p-24F;
 }
 

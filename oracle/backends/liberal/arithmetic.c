@@ -155,6 +155,20 @@ float liberal_reduce(liberal_choices *w, ls_op op, term *terms, int64_t count) {
     return liberal_result(w, total.word);
 }
 
+/* Each sum takes the terms of its own block in a random order, with the total of those before. */
+void liberal_scan(liberal_choices *w, term *line, int64_t count) {
+    enum {
+        BLOCK = 8
+    };
+    for (int64_t first = 0; first < count; first += BLOCK) {
+        for (int64_t length = count - first < BLOCK ? count - first : BLOCK; length > 0; length--) {
+            term terms[BLOCK + 1] = {first > 0 ? line[first - 1] : (term){0}};
+            memcpy(terms + 1, line + first, (size_t)length * sizeof *line);
+            line[first + length - 1] = (term){liberal_reduce(w, LS_OP_CUMSUM, terms, length + 1)};
+        }
+    }
+}
+
 static float rough_exp(liberal_choices *w, float x) {
     float exact = plain(LS_OP_EXP, x, 0);
     return x == 0 || isinf(x) ? exact : maybe_flushed(w, nudged(w, exact, ULP));

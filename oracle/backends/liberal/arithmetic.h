@@ -49,3 +49,6 @@ term liberal_elementwise(liberal_choices *w, ls_op op, const ls_attrs *attrs, te
 /* These two functions overwrite their terms. */
 float liberal_reduce(liberal_choices *w, ls_op op, term *terms, int64_t count);
 void liberal_softmax(liberal_choices *w, ls_op op, term *line, int64_t count);
+
+/* Replaces each term by the sum up to it. */
+void liberal_scan(liberal_choices *w, term *line, int64_t count);

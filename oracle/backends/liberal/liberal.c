@@ -71,19 +71,14 @@ static void redo_lines(liberal_run *o, const ls_node *node, size_t parent, term 
     for (int64_t cell = 0, lines = ls_shape_count(&split.kept); cell < lines; cell++) {
         for (int64_t i = 0; i < count; i++)
             line[i] = o->terms[parent][ls_ref_term_index(&split, cell, i)];
-        if (node->op == LS_OP_CUMSUM) {
-            term *prefix = new_terms(o, count);
-            for (int64_t i = 0; i < count; i++) {
-                memcpy(prefix, line, (size_t)(i + 1) * sizeof *line);
-                out[ls_ref_term_index(&split, cell, i)] = (term){liberal_reduce(&o->w, node->op, prefix, i + 1)};
-            }
-            continue;
-        }
-        if (ls_ops[node->op].rule != LS_RULE_NORMALISE) {
+        if (ls_ops[node->op].rule != LS_RULE_NORMALISE && node->op != LS_OP_CUMSUM) {
             out[cell] = (term){liberal_reduce(&o->w, node->op, line, count)};
             continue;
         }
-        liberal_softmax(&o->w, node->op, line, count);
+        if (node->op == LS_OP_CUMSUM)
+            liberal_scan(&o->w, line, count);
+        else
+            liberal_softmax(&o->w, node->op, line, count);
         for (int64_t i = 0; i < count; i++)
             out[ls_ref_term_index(&split, cell, i)] = line[i];
     }
