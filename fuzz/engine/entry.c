@@ -110,6 +110,9 @@ static void observe(const trial *t) {
 static bool is_bug(const verdict *v, const test_case *c) {
     if (v->outcome == OUTCOME_REFUSED && this_target->format != FORMAT_CASE)
         return true;
+    // The generator cannot keep in range the indices that a template computes.
+    if (v->outcome == OUTCOME_REFUSED && has_template(&shared->terms))
+        return is_structured && v->refusal != LS_BAD_INDEX && states_its_intent(c);
     if (v->outcome == OUTCOME_FAILED_EXPECT || v->outcome == OUTCOME_REFUSED)
         return is_structured && states_its_intent(c);
     return verdict_status(v) == STATUS_FINDING;

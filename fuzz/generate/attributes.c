@@ -82,10 +82,11 @@ static ls_value random_value(draft *d, ls_op op, ls_key key, const ls_shape *fro
         return (ls_value){.integer = random_given_type(d, op, from->type)};
     case LS_KIND_LENGTH:
         return (ls_value){.integer = random_block(d->dice)};
-    case LS_KIND_LENGTHS:
     case LS_KIND_CHOICE:
-    case LS_KIND_INDEX:
-        return (ls_value){{0}}; // An index is drawn later, once the axis is known.
+        return (ls_value){.integer = random_between(d->dice, 0, ls_keys[key].choice_count - 1)};
+    case LS_KIND_LENGTHS: // Only a layer's family can tell how long the list is.
+    case LS_KIND_INDEX:   // An index is drawn later, once the axis is known.
+        return (ls_value){{0}};
     case LS_KIND_AXIS:
         break;
     }

@@ -13,20 +13,6 @@ enum {
 /* Cycles of these lengths visit every vector lane, and give neighbouring blocks other scales. */
 static const size_t primes[] = {3, 7, 11, 13, 17};
 
-/* The source whose cells a node holds, perhaps in other places, if its data may be redrawn. */
-static case_node *source_behind(draft *d, int64_t id) {
-    case_node *node = &d->c->nodes[id];
-    while (ls_op_moves(node->op))
-        node = &d->c->nodes[node->parents.items[0]];
-    return has_free_data(d, node) ? node : NULL;
-}
-
-static float *start_cycle(draft *d, case_node *source, size_t length) {
-    float *words = draft_new(d, length, sizeof *words);
-    source->data = (case_data){DATA_CYCLE, .words = {length, words}};
-    return words;
-}
-
 static void aim_at_type(draft *d, case_node *source, ls_type to, double scale) {
     size_t length = RANDOM_ITEM(d->dice, primes);
     float *words = start_cycle(d, source, length);
@@ -123,7 +109,10 @@ static bool can_overflow(const draft *d, size_t id) {
         return false;
     if (node->op == LS_OP_CAST)
         return ls_is_float(d->shapes[node->parents.items[0]].type);
-    return ls_op_rounds(node->op) || ls_op_folds(node->op);
+    if (ls_op_takes(node->op, LS_KEY_ADD))
+        return node->attrs.of[LS_KEY_ADD].integer;
+    return ls_op_rounds(node->op) ||
+           (ls_op_folds(node->op) && ls_ops[node->op].typing != LS_TYPING_LOCATED);
 }
 
 void avoid_i64_overflow(draft *d) {

@@ -1,13 +1,21 @@
 #include "fuzz/generate/draft.h"
 
+#include "fuzz/generate/indices.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/layers.h"
 #include "oracle/check/cost.h"
 #include "oracle/support/status.h"
 
 enum {
     TENSORS_OF_FULL_SIZE = 12,
     MOST_TERMS_FOR_A_CELL = 24, /* A matmul may have this many terms for each cell of the budget. */
+    MOST_STEP_CELLS_FOR_A_CELL = 36, /* Likewise for the steps of all its layers together. */
 };
+
+/* What an op costs besides the cells of its result. */
+typedef struct inner_work {
+    double terms, step_cells;
+} inner_work;
 
 /*
  * A case's cost grows with its cells, so these odds give each budget a similar share of a
@@ -31,6 +39,7 @@ draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells) {
                    wanted,
                    c,
                    .tensor_cells = tensor_cells,
+                   .has_layers = chance(d, wanted->layer_percent),
                    .is_exact = chance(d, wanted->exact_percent),
                    .recent = {0, 1, -1, 2}};
 }
@@ -50,18 +59,34 @@ int64_t draft_cells(const draft *d) {
 }
 
 double draft_work(const draft *d) {
-    return (double)draft_cells(d) + d->matmul_terms / TERMS_FOR_A_CELL;
+    return (double)draft_cells(d) + d->step_cells + d->matmul_terms / TERMS_FOR_A_CELL;
+}
+
+bool draft_has_room_for(const draft *d, ls_op op) {
+    return d->c->node_count < DRAFT_MOST_NODES && profile_allows(d->profile, op) &&
+           draft_op_count(d) < d->profile->most_ops;
+}
+
+int64_t draft_spare_terms(const draft *d) {
+    if (!is_large(d))
+        return d->tensor_cells * MOST_TERMS_FOR_A_CELL;
+    return (int64_t)((d->profile->large_work - draft_work(d)) * TERMS_FOR_A_CELL / 2);
 }
 
 /* Whether there is room for one more node. */
-static bool is_within_budget(const draft *d, int64_t cells, double terms) {
+static bool is_within_budget(const draft *d, int64_t cells, inner_work inner) {
     if (cells > d->tensor_cells)
         return false;
-    if (d->profile->large_work > 0)
-        return draft_work(d) + (double)cells + terms / TERMS_FOR_A_CELL <= d->profile->large_work;
+    if (is_large(d))
+        return draft_work(d) + (double)cells + inner.step_cells + inner.terms / TERMS_FOR_A_CELL <=
+               d->profile->large_work;
     int64_t total = draft_cells(d) + cells;
-    return (total <= d->tensor_cells * TENSORS_OF_FULL_SIZE || is_for_slow_backend(d->profile)) &&
-           total <= DRAFT_MOST_CELLS && terms <= (double)d->tensor_cells * MOST_TERMS_FOR_A_CELL;
+    double step_cells = d->step_cells + inner.step_cells;
+    bool is_modest = total <= d->tensor_cells * TENSORS_OF_FULL_SIZE &&
+                     step_cells <= (double)d->tensor_cells * MOST_STEP_CELLS_FOR_A_CELL;
+    return (is_modest || is_for_slow_backend(d->profile)) &&
+           (double)total + step_cells <= DRAFT_MOST_CELLS &&
+           inner.terms <= (double)draft_spare_terms(d);
 }
 
 typedef struct family {
@@ -96,27 +121,38 @@ static double terms_of(ls_op op, const ls_shape *left, const ls_shape *result) {
     return is_product ? (double)cells_in(result) * (double)left->extents[left->rank - 1] : 0;
 }
 
-/* The terms of a well-formed node's matrix products. */
-static double product_terms(const draft *d, const case_node *node, const ls_shape *result) {
+/* A layer's steps can be far larger than its parents and its result, as the windows of a
+ * convolution and the scores of an attention are. */
+static inner_work inner_work_of(const draft *d, const case_node *node, const ls_shape *result) {
+    inner_work inner = {0};
     if (ls_op_is_source(node->op))
-        return 0;
+        return inner;
     if (!ls_op_is_composite(node->op))
-        return terms_of(node->op, &d->shapes[node->parents.items[0]], result);
+        return (inner_work){terms_of(node->op, &d->shapes[node->parents.items[0]], result)};
     ls_expansion e;
     expand_node(node, d->shapes, &e);
-    double terms = 0;
-    for (const ls_expanded_step *step = e.steps; step < e.steps + e.step_count; step++)
-        terms += terms_of(step->op, ls_shape_of(&e, step->parents[0]), &step->shape);
-    return terms;
+    for (const ls_expanded_step *step = e.steps; step < e.steps + e.step_count; step++) {
+        inner.terms += terms_of(step->op, ls_shape_of(&e, step->parents[0]), &step->shape);
+        inner.step_cells += is_layer(node->op) ? (double)cells_in(&step->shape) : 0;
+    }
+    return inner;
+}
+
+/* A source of a type that the user excludes is there only as a condition, a mask or indices. */
+static bool computes_in_excluded_type(const draft *d, const case_node *node) {
+    if (ls_op_is_source(node->op))
+        return false;
+    const case_node *lead = &d->c->nodes[node->parents.items[ls_op_typed_parent(node->op)]];
+    return !d->profile->template_text && ls_op_is_source(lead->op) &&
+           ls_types_have(d->profile->excluded_types, lead->values.type);
 }
 
 int64_t draft_add(draft *d, const case_node *node) {
     size_t id = d->c->node_count;
     bool is_op = !ls_op_is_source(node->op);
-    if (id == DRAFT_MOST_NODES ||
-        (is_op &&
-         (!profile_allows(d->profile, node->op) || draft_op_count(d) == d->profile->most_ops)) ||
-        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK)
+    if (id == DRAFT_MOST_NODES || (is_op && !draft_has_room_for(d, node->op)) ||
+        intend(node, id, d->shapes, &d->shapes[id]) != LS_OK || !can_fit_indices(d, node) ||
+        computes_in_excluded_type(d, node))
         return -1;
     if (ls_op_takes(node->op, LS_KEY_TYPE) &&
         ls_types_have(d->profile->excluded_types, ls_attrs_type(&node->attrs)))
@@ -126,10 +162,11 @@ int64_t draft_add(draft *d, const case_node *node) {
     if (!is_taken && !(d->profile->template_text && d->profile->supports->has_kernels))
         return -1;
     int64_t cells = cells_in(&d->shapes[id]);
-    double terms = product_terms(d, node, &d->shapes[id]);
-    if (!is_within_budget(d, cells, terms))
+    inner_work inner = inner_work_of(d, node, &d->shapes[id]);
+    if (!is_within_budget(d, cells, inner))
         return -1;
-    d->matmul_terms += terms;
+    d->matmul_terms += inner.terms;
+    d->step_cells += inner.step_cells;
     d->has_backend_op |= is_op && is_taken;
     require(case_add_node(d->c, node));
     return (int64_t)id;

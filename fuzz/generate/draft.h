@@ -21,9 +21,11 @@ typedef struct draft draft;
 /* What a fuzz target wants of its cases. */
 typedef struct profile {
     bool (*allows)(ls_op op);   /* Whether an op may be used. It is not asked about sources. */
+    bool (*is_about)(ls_op op); /* Unless this is NULL, the other ops only come with these. */
     op_set excluded;            /* The ops that the user does not want. */
-    ls_type_set excluded_types; /* Nor these types, but as the condition of a `where`. */
+    ls_type_set excluded_types; /* Nor these types, but as a condition, a mask or indices. */
     int most_ops;
+    int layer_percent;       /* The share of the cases that may have layers (see layer.h). */
     int special_percent;     /* The share of the drawn words that are special. */
     int cancelling_percent;  /* The share of the sources that are hard to sum. */
     int exact_percent;       /* The share of the cases whose sums are exact in any order. */
@@ -57,11 +59,35 @@ struct draft {
     ls_type type;         /* The main type: that of a new source which no op has a say in. */
     int64_t tensor_cells; /* The most cells that one node may have. */
     double matmul_terms;  /* The terms of all its matmuls together. */
+    double step_cells;    /* The cells of the steps that its layers expand to. */
+    bool has_layers;      /* Without this, a layer is rarely drawn. */
     bool has_backend_op;  /* Some op is one that the backend runs itself. */
     bool is_exact;        /* its data is such that sums are exact in any order */
     float recent[4];      /* words drawn lately */
     ls_type recent_types[4];
 };
+
+static inline bool is_large(const draft *d) {
+    return d->profile->large_work > 0;
+}
+
+/* A draft's state, to go back to if the nodes that are added next lead nowhere. */
+typedef struct draft_mark {
+    size_t node_count;
+    double matmul_terms, step_cells;
+    bool has_backend_op;
+} draft_mark;
+
+static inline draft_mark draft_mark_of(const draft *d) {
+    return (draft_mark){d->c->node_count, d->matmul_terms, d->step_cells, d->has_backend_op};
+}
+
+static inline void draft_go_back(draft *d, draft_mark mark) {
+    d->c->node_count = mark.node_count;
+    d->matmul_terms = mark.matmul_terms;
+    d->step_cells = mark.step_cells;
+    d->has_backend_op = mark.has_backend_op;
+}
 
 /* Whether a node is a source whose data the generator draws. A template's consts are its own. */
 static inline bool has_free_data(const draft *d, const case_node *node) {
@@ -76,6 +102,12 @@ draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells);
 
 /* Returns the new node's id, or -1. The node's lists must outlive the draft. */
 int64_t draft_add(draft *d, const case_node *node);
+
+/* Whether the profile allows the op, and the draft can have one more. */
+bool draft_has_room_for(const draft *d, ls_op op);
+
+/* About how many terms the matmuls of one more node may have. */
+int64_t draft_spare_terms(const draft *d);
 
 int draft_op_count(const draft *d);
 int64_t draft_cells(const draft *d);

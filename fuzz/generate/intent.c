@@ -1,5 +1,7 @@
 #include "fuzz/generate/intent.h"
 
+#include "fuzz/generate/intent_indexing.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -165,6 +167,28 @@ static ls_status sliced(const ls_shape *from, const ls_attrs *attrs, ls_shape *r
     return LS_OK;
 }
 
+static ls_status located(const ls_shape *from, const ls_attrs *attrs, ls_shape *result) {
+    int along = axis_of(attrs->of[LS_KEY_AXIS].integer, from->rank);
+    if (along < 0)
+        return LS_BAD_AXIS;
+    for (int axis = 0; axis < from->rank; axis++)
+        if (axis != along || attrs->of[LS_KEY_KEEP].integer)
+            result->extents[result->rank++] = axis == along ? 1 : from->extents[axis];
+    return from->extents[along] > 0 ? LS_OK : LS_SHAPE_MISMATCH;
+}
+
+static ls_status looked_up(const case_node *node, const ls_shape *shapes, ls_shape *result) {
+    const int64_t *parents = node->parents.items;
+    const ls_shape *x = &shapes[parents[0]];
+    int axis = axis_of(node->attrs.of[LS_KEY_AXIS].integer, x->rank);
+    if (axis < 0)
+        return LS_BAD_AXIS;
+    if (ls_ops[node->op].rule == LS_RULE_SCATTER)
+        return intend_scatter(x, &shapes[parents[1]], &shapes[parents[2]], axis, result);
+    return intend_gather(x, &shapes[parents[1]], axis, node->attrs.of[LS_KEY_ELEMENTS].integer,
+                         result);
+}
+
 static ls_status broadcast_together(const case_node *node, const ls_shape *shapes,
                                     ls_shape *result) {
     ls_status status = LS_OK;
@@ -210,6 +234,7 @@ static ls_status expanded(const case_node *node, const ls_shape *shapes, ls_shap
         case_node made = {.op = step->op,
                           .parents = {step->parent_count, parents},
                           .attrs = step->attrs,
+                          .values.type = ls_attrs_type(&step->attrs),
                           .data.kind = DATA_IOTA};
         ls_status status = intend(&made, name, by_name, &by_name[name]);
         if (status != LS_OK)
@@ -246,17 +271,22 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
         return reduced(first, &node->attrs, result);
     case LS_RULE_MATMUL:
         return multiplied(*first, shapes[node->parents.items[1]], result);
+    case LS_RULE_SCAN:
     case LS_RULE_NORMALISE:
         *result = *first;
         return axis_of(node->attrs.of[LS_KEY_AXIS].integer, first->rank) < 0 ? LS_BAD_AXIS : LS_OK;
     case LS_RULE_SLICE:
         return sliced(first, &node->attrs, result);
     case LS_RULE_WINDOWS:
+        return intend_windows(first, &node->attrs, result);
     case LS_RULE_PAD:
+        return intend_pad(first, node->parents.length > 1 ? &shapes[node->parents.items[1]] : NULL,
+                          &node->attrs, result);
     case LS_RULE_GATHER:
     case LS_RULE_SCATTER:
+        return looked_up(node, shapes, result);
     case LS_RULE_LOCATE:
-    case LS_RULE_SCAN:
+        return located(first, &node->attrs, result);
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
         break;
@@ -276,20 +306,32 @@ static ls_status follow_typing(const case_node *node, const ls_shape *shapes, ls
     }
     ls_typing typing = ls_ops[node->op].typing;
     ls_type_set seen = 0;
-    for (size_t i = typing == LS_TYPING_SELECTED; i < node->parents.length; i++)
-        seen |= LS_ONLY(shapes[node->parents.items[i]].type);
+    ls_type_set indices = 0;
+    for (size_t i = typing == LS_TYPING_SELECTED; i < node->parents.length; i++) {
+        ls_type type = shapes[node->parents.items[i]].type;
+        if (ls_op_has_indices_in(node->op, i))
+            indices |= LS_ONLY(type);
+        else if (type != LS_BOOL || !ls_op_has_mask_in(node->op, i))
+            seen |= LS_ONLY(type);
+    }
     ls_type first = shapes[node->parents.items[0]].type;
-    ls_type last = shapes[node->parents.items[node->parents.length - 1]].type;
+    ls_type lead = shapes[node->parents.items[typing == LS_TYPING_SELECTED]].type;
     if (typing == LS_TYPING_EXPANDED)
         return ls_op_takes_type(node->op, first) ? LS_OK : LS_TYPE_MISMATCH;
-    if (typing == LS_TYPING_WIDENED && is_byte(first) && is_byte(last)) {
+    if (typing == LS_TYPING_WIDENED && is_byte(first) &&
+        is_byte(shapes[node->parents.items[1]].type)) {
         result->type = LS_I32;
         return LS_OK;
     }
-    result->type = typing == LS_TYPING_COMPARED ? LS_BOOL : last;
+    result->type = typing == LS_TYPING_COMPARED ? LS_BOOL : lead;
+    if (typing == LS_TYPING_LOCATED)
+        result->type = LS_I64;
     if (typing == LS_TYPING_GIVEN)
         result->type = ls_attrs_type(&node->attrs);
-    bool fits = seen == LS_ONLY(last) && ls_op_takes_type(node->op, last) &&
+    bool adds_bools =
+        lead == LS_BOOL && ls_op_takes(node->op, LS_KEY_ADD) && node->attrs.of[LS_KEY_ADD].integer;
+    bool fits = seen == LS_ONLY(lead) && ls_op_takes_type(node->op, lead) && !adds_bools &&
+                !(indices & ~(LS_ONLY(LS_I32) | LS_ONLY(LS_I64))) &&
                 (typing != LS_TYPING_SELECTED || first == LS_BOOL);
     return fits ? LS_OK : LS_TYPE_MISMATCH;
 }
@@ -346,6 +388,7 @@ bool states_its_intent(const test_case *c) {
     free(shapes);
     bool states = intended == LS_OK || c->expectation_count > 0;
     for (size_t i = 0; i < c->expectation_count; i++)
-        states &= c->expectations[i].refusal == intended;
+        states &= c->expectations[i].refusal == intended ||
+                  (c->expectations[i].refusal == LS_BAD_INDEX && intended == LS_OK);
     return states;
 }

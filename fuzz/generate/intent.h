@@ -22,7 +22,8 @@ ls_status intended_shape(ls_list extents, ls_shape *shape);
  * its shape and type. */
 ls_status intend(const case_node *node, size_t id, const ls_shape *shapes, ls_shape *result);
 
-/* Whether the case expects just the refusal that these rules give it, or none if they give none. */
+/* Whether the case expects just the refusal that these rules give it, or none if they give none.
+ * They say nothing of `bad-index`, which depends on the data. */
 bool states_its_intent(const test_case *c);
 
 /* The expansion of a composite whose parents are among `shapes`. */

@@ -1,5 +1,6 @@
 #include "fuzz/generate/large.h"
 
+#include "fuzz/generate/layers.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/types.h"
@@ -77,7 +78,7 @@ static ls_shape model_shape(dice *d, double cells) {
     return shape;
 }
 
-static ls_shape large_shape(dice *d, double cells) {
+ls_shape large_shape(dice *d, double cells) {
     static const int ranks[] = {1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8};
     if (chance(d, 20))
         return model_shape(d, cells);
@@ -117,17 +118,22 @@ static bool start_matmul(draft *d) {
 }
 
 /*
- * Matmul is favoured, since it has the most ways to be blocked. The draft stays empty if what is
- * drawn does not fit.
+ * The ops that multiply matrices are favoured, since they have the most ways to be blocked. The
+ * draft stays empty if what is drawn does not fit.
  */
 static void start(draft *d) {
-    bool is_matmul = profile_allows(d->profile, LS_OP_MATMUL) && chance(d->dice, 30);
-    ls_op op = is_matmul ? LS_OP_MATMUL : random_op(d);
+    static const ls_op products[] = {LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL,
+                                     LS_OP_MATMUL, LS_OP_CONV,   LS_OP_CONV,   LS_OP_ATTENTION};
+    ls_op op = RANDOM_ITEM(d->dice, products);
+    if (!profile_allows(d->profile, op) || !chance(d->dice, 45))
+        op = random_op(d);
+    double cells = fmin(d->profile->large_work / 4, LARGE_MOST_CELLS);
     bool has_op = false;
     if (op == LS_OP_MATMUL) {
         has_op = start_matmul(d);
+    } else if (is_layer(op)) {
+        has_op = add_fresh_layer(d, op, (int64_t)cells / 2) >= 0;
     } else {
-        double cells = fmin(d->profile->large_work / 4, LARGE_MOST_CELLS);
         ls_shape shape = large_shape(d->dice, chance(d->dice, 60) ? cells : cells / 2);
         has_op = add_typed_source(d, &shape, random_lead(d, op)) == 0 && add_op(d, op, 0) >= 0;
     }
@@ -165,6 +171,7 @@ static bool allows(ls_op op) {
 const profile large_cases = {
     .allows = allows,
     .most_ops = 6,
+    .layer_percent = 50,
     .special_percent = 4,
     .exact_percent = 30,
     .setup_percent = 20,

@@ -14,6 +14,9 @@ int64_t large_budget(double work);
  * width. */
 void large_extents(dice *d, double product, int64_t *extents, size_t count);
 
+/* Draws a shape that has an axis, and about this many cells. */
+ls_shape large_shape(dice *d, double cells);
+
 /* Gives ordinary data to each source that repeats extreme words, and keeps its patches. In a large
  * matmul such words reach every result, which hides a wrong block and is slow to judge. */
 void moderate_data(draft *d);

@@ -1,10 +1,13 @@
 #include "fuzz/generate/mutate.h"
 
 #include "fuzz/generate/conversions.h"
+#include "fuzz/generate/indices.h"
 #include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/large.h"
+#include "fuzz/generate/layers.h"
 #include "fuzz/generate/layouts.h"
+#include "fuzz/generate/operands.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/range.h"
 #include "fuzz/generate/replay.h"
@@ -106,6 +109,8 @@ static int64_t add_stretched_source(draft *d, const ls_shape *shape, ls_type typ
  */
 static int64_t start_chain(draft *d, const ls_shape *shape) {
     ls_op op = random_op(d);
+    if (is_layer(op))
+        return add_fresh_layer(d, op, d->tensor_cells);
     if (!ls_op_is_elementwise(op) || !profile_allows(d->profile, LS_OP_BROADCAST_TO) ||
         chance(d->dice, 60))
         return add_random_source(d, shape);
@@ -134,8 +139,8 @@ static void start_many(draft *d) {
 static void start_case(draft *d) {
     if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
         start_many(d);
-    else if (d->tensor_cells > CHEAP_CELLS || !chance(d->dice, FOLDABLE_PERCENT) ||
-             !start_foldable(d))
+    else if (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
+             !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d))
         d->profile->start(d);
     for (size_t id = 0; id < d->c->node_count; id++)
         d->is_output[id] = chance(d->dice, 5);
@@ -169,8 +174,11 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
             start_case(d);
         draft_seal(d);
     }
-    aim_at_conversions(d, old && !outgrows ? 15 : 85);
+    int fresh_percent = old && !outgrows ? 15 : 85;
+    aim_at_operands(d, fresh_percent);
+    aim_at_conversions(d, fresh_percent);
     avoid_i64_overflow(d);
+    fit_indices(d, fresh_percent);
     if (!d->profile->template_text && !d->profile->supports && d->c->node_count > 0 &&
         chance(d->dice, d->profile->spoiled_percent))
         spoil(d);

@@ -3,6 +3,7 @@
 #include "fuzz/generate/attributes.h"
 #include "fuzz/generate/composites.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/layers.h"
 #include "fuzz/generate/quantised.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
@@ -11,6 +12,7 @@
 enum {
     MOST_PARTS = 6, /* The most parents of a concat. */
     TRIES = 4,
+    CHEAP_CELLS = 300,
 };
 
 ls_op random_op(draft *d) {
@@ -19,6 +21,9 @@ ls_op random_op(draft *d) {
         if (ops_any(d->profile->favoured) && !ops_have(d->profile->favoured, op) &&
             chance(d->dice, 85))
             continue;
+        if (is_layer(op) && !d->has_layers && !ops_have(d->profile->favoured, op) &&
+            chance(d->dice, 97))
+            continue;
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
@@ -26,6 +31,13 @@ ls_op random_op(draft *d) {
             (!ops_have(d->profile->shunned, op) || chance(d->dice, 10)))
             return op;
     }
+}
+
+ls_op random_op_among(draft *d, bool (*is_wanted)(ls_op op)) {
+    ls_op op = random_op(d);
+    for (int try = 0; try < LS_OP_TOTAL && !is_wanted(op); try++)
+        op = random_op(d);
+    return op;
 }
 
 int64_t random_parent(draft *d) {
@@ -195,20 +207,37 @@ static int64_t suitable_parent(draft *d, ls_op op, int64_t parent) {
 int64_t add_op(draft *d, ls_op op, int64_t parent) {
     if (!takes_lead(d->profile, op, d->shapes[parent].type) && !lead_types(d->profile, op))
         return -1;
-    size_t node_count = d->c->node_count;
-    bool had_backend_op = d->has_backend_op;
+    draft_mark mark = draft_mark_of(d);
     int64_t id = suitable_parent(d, op, parent);
     if (id >= 0 && ls_ops[op].typing == LS_TYPING_EXPANDED)
         id = add_quantisation(d, op, id);
     else if (id >= 0 && ls_ops[op].typing == LS_TYPING_SELECTED)
         id = add_selection(d, op, id);
+    else if (id >= 0 && is_layer(op))
+        id = add_layer(d, op, id);
     else if (id >= 0)
         id = ls_op_is_composite(op) ? add_composite(d, op, id) : add_primitive(d, op, id);
-    if (id < 0) {
-        d->c->node_count = node_count;
-        d->has_backend_op = had_backend_op;
-    }
+    if (id < 0)
+        draft_go_back(d, mark);
     return id;
+}
+
+/* Channels and tiles take more cells than a row does. Beside a call to another process, those cost
+ * little. */
+int64_t start_with_layer(draft *d, ls_op op) {
+    bool is_remote = d->profile->supports && d->profile->supports->is_remote;
+    if (d->tensor_cells <= CHEAP_CELLS && chance(d->dice, is_remote ? 60 : 20))
+        d->tensor_cells *= 4;
+    return is_layer(op) ? add_fresh_layer(d, op, d->tensor_cells) : -1;
+}
+
+bool start_if_layer(draft *d) {
+    ls_op op = random_op(d);
+    if (!is_layer(op) || start_with_layer(d, op) < 0)
+        return false;
+    if (chance(d->dice, 40))
+        add_random_ops(d, (int)random_between(d->dice, 1, 3));
+    return true;
 }
 
 void add_random_ops(draft *d, int count) {

@@ -6,6 +6,9 @@
 /* Draws an op that the profile allows, and mostly one that takes the draft's main type. */
 ls_op random_op(draft *d);
 
+/* The same, but one of the wanted ops, if the profile has any. */
+ls_op random_op_among(draft *d, bool (*is_wanted)(ls_op op));
+
 /* Draws a node of the draft, which must have one. It is mostly the last, so that chains form. */
 int64_t random_parent(draft *d);
 
@@ -23,6 +26,13 @@ int64_t add_op_on(draft *d, ls_op op, const int64_t *parents, size_t count);
 /* Adds the op on `parent`, and finds or adds the other parents that it needs. If the op does not
  * take the parent's type, it gets a cast of the parent, or another node. */
 int64_t add_op(draft *d, ls_op op, int64_t parent);
+
+/* Starts an empty draft with a layer, on an input that is drawn for it. */
+int64_t start_with_layer(draft *d, ls_op op);
+
+/* Draws an op. If it is a layer, starts an empty draft with it and perhaps a few ops after it, and
+ * returns true. */
+bool start_if_layer(draft *d);
 
 /* Adds up to `count` random ops. */
 void add_random_ops(draft *d, int count);

@@ -1,6 +1,7 @@
 #include "fuzz/generate/replay.h"
 
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/layers.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
@@ -10,6 +11,7 @@
 
 enum {
     MOST_PARENTS = 8,
+    LAYER_TRIES = 2, /* for attributes that fit the old parents */
 };
 
 typedef struct replayer {
@@ -66,13 +68,15 @@ static void change_rank(dice *d, ls_shape *shape) {
     }
 }
 
-/* A seed may have a type that the profile does not. A bool may be the condition of a `where`. */
+/* A seed may have a type that the profile does not. It may need one for a mask or indices. */
 static domain replay_domain(const replayer *r, domain old) {
     draft *d = r->d;
     if (old.type == r->old_type && old.type != r->new_type)
         return random_domain(d, r->new_type);
-    bool is_kept = old.type == d->type || profile_takes_type(d->profile, old.type) ||
-                   (old.type == LS_BOOL && profile_allows(d->profile, LS_OP_WHERE));
+    bool is_kept =
+        old.type == d->type || profile_takes_type(d->profile, old.type) ||
+        ls_types_have(auxiliary_types(ops_without(case_ops(r->old), d->profile->excluded)),
+                      old.type);
     return is_kept ? old : random_domain(d, d->type);
 }
 
@@ -131,7 +135,12 @@ static int64_t replay_op(replayer *r, size_t id, edit change) {
         added = draft_add(
             d,
             &(case_node){.op = op, .parents = draft_list(d, parents, count), .attrs = old->attrs});
-    if (added < 0)
+    for (int try = 0; added < 0 && is_layer(op) && op == old->op && try < LAYER_TRIES; try++) {
+        case_node node = {.op = op, .parents = draft_list(d, parents, count)};
+        node.attrs = redrawn_layer_attrs(d, op, &d->shapes[parents[0]], &old->attrs);
+        added = draft_add(d, &node);
+    }
+    if (added < 0 && !is_layer(op))
         added = add_op_on(d, op, parents, count);
     if (added < 0)
         added = add_op(

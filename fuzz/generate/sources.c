@@ -33,7 +33,7 @@ static word_list random_words(draft *d, domain values, size_t length) {
     return (word_list){length, words};
 }
 
-static int64_t random_cell(dice *d, int64_t cells) {
+int64_t random_cell(dice *d, int64_t cells) {
     int64_t near_end = random_between(d, 0, cells < 17 ? cells - 1 : 16);
     switch (random_index(d, 5)) {
     case 0:
@@ -187,6 +187,19 @@ case_data identity_data(draft *d, domain values) {
     float *word = draft_new(d, 1, sizeof *word);
     *word = fitted_cell(values, LS_F32, identity_word(d->dice));
     return (case_data){DATA_CYCLE, .words = {1, word}};
+}
+
+case_node *source_behind(draft *d, int64_t id) {
+    case_node *node = &d->c->nodes[id];
+    while (ls_op_moves(node->op))
+        node = &d->c->nodes[node->parents.items[0]];
+    return has_free_data(d, node) ? node : NULL;
+}
+
+float *start_cycle(draft *d, case_node *source, size_t length) {
+    float *words = draft_new(d, length, sizeof *words);
+    source->data = (case_data){DATA_CYCLE, .words = {length, words}};
+    return words;
 }
 
 void own_data(draft *d, case_data *data) {

@@ -19,6 +19,15 @@ case_data identity_data(draft *d, domain values);
 /* A cycle of one word of each class that the type has. */
 case_data class_data(draft *d, domain values);
 
+/* Draws one of some cells, often near an end. */
+int64_t random_cell(dice *d, int64_t cells);
+
+/* The source whose cells a node holds, perhaps in other places, if its data may be redrawn. */
+case_node *source_behind(draft *d, int64_t id);
+
+/* Gives the source a cycle of this length, and returns its words to be filled in. */
+float *start_cycle(draft *d, case_node *source, size_t length);
+
 /* Gives the data copies of its words and patches, which may then be changed. */
 void own_data(draft *d, case_data *data);
 

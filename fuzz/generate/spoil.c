@@ -1,6 +1,8 @@
 #include "fuzz/generate/spoil.h"
 
+#include "fuzz/generate/indices.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/layers.h"
 #include "fuzz/generate/types.h"
 
 #include <string.h>
@@ -12,7 +14,15 @@ enum {
 
 static int64_t odd_number(dice *d, int64_t old) {
     static const int64_t edges[] = {
-        0, 1, 8, INT64_C(1) << 20, INT64_C(1) << 32, LS_MAX_CELLS, LS_MAX_CELLS + 1, INT64_MAX,
+        0,
+        1,
+        8,
+        INT64_C(1) << 20,
+        (INT64_C(1) << 20) + 1,
+        INT64_C(1) << 32,
+        LS_MAX_CELLS,
+        LS_MAX_CELLS + 1,
+        INT64_MAX,
     };
     if (chance(d, 30))
         return RANDOM_ITEM(d, edges);
@@ -78,12 +88,26 @@ static ls_type other_type(draft *d) {
     return random_type(d->dice, ~d->profile->excluded_types);
 }
 
+/* Gives a node a list that it had left out, of any length. */
+static void add_list(draft *d, case_node *node, ls_key key) {
+    int64_t items[LS_MAX_RANK];
+    size_t length = random_index(d->dice, 5);
+    for (size_t i = 0; i < length; i++)
+        items[i] = odd_number(d->dice, 2);
+    node->attrs.of[key].list = draft_list(d, items, length);
+    node->attrs.omitted &= ~(UINT64_C(1) << key);
+}
+
 static void damage_attribute(draft *d, case_node *node) {
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
         ls_value *value = &node->attrs.of[key];
-        if (!ls_attrs_hold(&node->attrs, node->op, key))
+        // A layer has many keys, and damage to the first would hide the checks of the others.
+        if (!ls_op_takes(node->op, key) || (is_layer(node->op) && chance(d->dice, 60)))
             continue;
-        if (ls_key_is_list(key))
+        if (ls_attrs_omit(&node->attrs, key)) {
+            if (ls_keys[key].kind == LS_KIND_LENGTHS && chance(d->dice, 25))
+                add_list(d, node, key);
+        } else if (ls_key_is_list(key))
             damage_list(d, &value->list, ls_keys[key].kind == LS_KIND_SHAPE ? 0 : INT64_MIN);
         else if (ls_keys[key].kind == LS_KIND_AXIS || key == LS_KEY_STEP)
             value->integer = odd_number(d->dice, value->integer) * (chance(d->dice, 30) ? -1 : 1);
@@ -91,6 +115,12 @@ static void damage_attribute(draft *d, case_node *node) {
             value->integer = other_type(d);
         else if (ls_keys[key].kind == LS_KIND_LENGTH)
             value->integer = random_between(d->dice, 1, 2 * value->integer + 1);
+        else if (ls_keys[key].kind == LS_KIND_CHOICE)
+            value->integer = random_between(d->dice, 0, ls_keys[key].choice_count - 1);
+        else if (ls_keys[key].kind == LS_KIND_FLAG && is_layer(node->op))
+            value->integer ^= 1;
+        else if (key == LS_KEY_IGNORE)
+            value->integer = odd_number(d->dice, value->integer);
     }
 }
 
@@ -141,8 +171,18 @@ static ls_status first_refusal(draft *d) {
     return LS_OK;
 }
 
+static void expect_refusal(draft *d, ls_status refusal) {
+    d->c->expectations = draft_new(d, 1, sizeof *d->c->expectations);
+    d->c->expectations[d->c->expectation_count++] =
+        (expectation){.kind = EXPECT_REFUSAL, .refusal = refusal};
+}
+
 void spoil(draft *d) {
     test_case *c = d->c;
+    if (chance(d->dice, 30) && spoil_an_index(d)) {
+        expect_refusal(d, LS_BAD_INDEX);
+        return;
+    }
     case_node sound[DRAFT_MOST_NODES];
     memcpy(sound, c->nodes, c->node_count * sizeof *sound);
     for (int try = 0; try < TRIES; try++) {
@@ -154,9 +194,7 @@ void spoil(draft *d) {
 
         ls_status refusal = first_refusal(d);
         if (refusal != LS_OK) {
-            c->expectations = draft_new(d, 1, sizeof *c->expectations);
-            c->expectations[c->expectation_count++] =
-                (expectation){.kind = EXPECT_REFUSAL, .refusal = refusal};
+            expect_refusal(d, refusal);
             return;
         }
         memcpy(c->nodes, sound, c->node_count * sizeof *sound);

@@ -10,9 +10,19 @@ enum {
     TRIES = 4 * LS_OP_TOTAL,
 };
 
-static ls_type_set allowed_for_parent(const profile *wanted, ls_op op, size_t parent) {
+static ls_type_set declared_for_parent(const profile *wanted, ls_op op, size_t parent) {
     const support *s = wanted->supports;
-    return ~wanted->excluded_types & (s ? parent_types_of(&s->of[op], op, parent) : LS_ALL_TYPES);
+    return s ? parent_types_of(&s->of[op], op, parent) : LS_ALL_TYPES;
+}
+
+static ls_type_set allowed_for_parent(const profile *wanted, ls_op op, size_t parent) {
+    return ~wanted->excluded_types & declared_for_parent(wanted, op, parent);
+}
+
+/* A user who wants neither type of index gets both. */
+static ls_type_set index_types(const profile *wanted, ls_op op, size_t parent) {
+    ls_type_set types = LS_INDEX_TYPES & declared_for_parent(wanted, op, parent);
+    return types & ~wanted->excluded_types ? types & ~wanted->excluded_types : types;
 }
 
 static ls_type_set allowed_for_result(const profile *wanted, ls_op op) {
@@ -27,9 +37,13 @@ ls_type_set given_types(const profile *wanted, ls_op op) {
 ls_type_set partner_types(const profile *wanted, ls_op op, size_t parent, ls_type lead) {
     if (parent < ls_op_typed_parent(op))
         return LS_ONLY(LS_BOOL);
+    if (ls_op_has_indices_in(op, parent))
+        return index_types(wanted, op, parent);
     ls_type_set types = LS_ONLY(lead);
+    if (ls_op_has_mask_in(op, parent))
+        return (types | LS_ONLY(LS_BOOL)) & declared_for_parent(wanted, op, parent);
     if (parent > 0 && ls_ops[op].typing == LS_TYPING_WIDENED && types & BYTES)
-        types = BYTES;
+        types = parent == 1 ? BYTES : LS_ONLY(LS_I32);
     else if (parent == 1 && op == LS_OP_DEQUANTIZE)
         types = LS_UNQUANTISED & allowed_for_result(wanted, op);
     else if (parent > 0 && op == LS_OP_QUANTIZE)
@@ -42,6 +56,8 @@ static bool can_give_result(const profile *wanted, ls_op op, ls_type lead) {
         return given_types(wanted, op) != 0;
     if (ls_ops[op].typing == LS_TYPING_COMPARED)
         lead = LS_BOOL;
+    else if (ls_ops[op].typing == LS_TYPING_LOCATED)
+        lead = LS_I64;
     else if (ls_ops[op].typing == LS_TYPING_WIDENED && ls_types_have(BYTES, lead))
         lead = LS_I32;
     return op == LS_OP_DEQUANTIZE || ls_types_have(allowed_for_result(wanted, op), lead);
@@ -69,8 +85,17 @@ ls_type_set usable_types(const profile *wanted, ls_op op) {
     FOR_EACH_TYPE (type)
         for (size_t parent = ls_op_typed_parent(op);
              parent < (size_t)ls_ops[op].arity && takes_lead(wanted, op, type); parent++)
-            types |= partner_types(wanted, op, parent, type);
+            types |= ls_op_has_indices_in(op, parent) ? 0 : partner_types(wanted, op, parent, type);
     return types && ls_op_takes(op, LS_KEY_TYPE) ? types | given_types(wanted, op) : types;
+}
+
+ls_type_set auxiliary_types(op_set ops) {
+    ls_type_set types = 0;
+    FOR_OPS_IN (op, ops) {
+        types |= ls_op_typed_parent(op) > 0 || ls_ops[op].mask_parent > 0 ? LS_ONLY(LS_BOOL) : 0;
+        types |= ls_ops[op].index_parent > 0 ? LS_INDEX_TYPES : 0;
+    }
+    return types;
 }
 
 bool profile_takes_type(const profile *wanted, ls_type type) {

@@ -14,17 +14,18 @@ ls_type_set partner_types(const profile *wanted, ls_op op, size_t parent, ls_typ
 /* The types that a cast or a quantize may give. */
 ls_type_set given_types(const profile *wanted, ls_op op);
 
-/* The types that the op's parents and its `type` may have, but for the condition of a `where`. */
+/* The types that the op's parents and its `type` may have, but for conditions and indices. */
 ls_type_set usable_types(const profile *wanted, ls_op op);
 
 /* Whether the user wants the type, and a foreign backend has some op for it. */
 bool profile_takes_type(const profile *wanted, ls_type type);
 
-/* Whether the case names any of these types. The bool that a `where` needs does not count. */
+/* The types that these ops need for conditions, masks and indices, whatever they compute in. */
+ls_type_set auxiliary_types(op_set ops);
+
+/* Whether the case names any of these types. Its ops' auxiliary types do not count. */
 static inline bool has_types_of(const test_case *c, ls_type_set types) {
-    if (types && ops_have(case_ops(c), LS_OP_WHERE))
-        types &= ~LS_ONLY(LS_BOOL);
-    return types && case_types(c) & types;
+    return types && case_types(c) & types & ~auxiliary_types(case_ops(c));
 }
 
 /* Draws a member of a set, or F32 from an empty one. The types of real kernels come up most. */

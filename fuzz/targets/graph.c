@@ -16,6 +16,8 @@ static bool allows(ls_op op) {
 }
 
 static void start(draft *d) {
+    if (start_if_layer(d))
+        return;
     ls_shape shape = random_shape(d->dice, d->tensor_cells / random_between(d->dice, 1, 4));
     add_random_source(d, &shape);
     if (d->tensor_cells <= SMALL_BUDGET && chance(d->dice, 60)) {
@@ -32,6 +34,7 @@ static void start(draft *d) {
 static const profile cases = {
     .allows = allows,
     .most_ops = MOST_OPS,
+    .layer_percent = 35,
     .special_percent = 30,
     .cancelling_percent = 3,
     .exact_percent = 8,

@@ -1,5 +1,5 @@
-/* Checks the ops that rearrange cells, alone and in short chains, on empty and rank-0 tensors and
- * up to rank 8. */
+/* Checks the ops that rearrange, fetch or place cells, alone and in short chains, on empty and
+ * rank-0 tensors and up to rank 8. */
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/sources.h"
@@ -10,10 +10,13 @@ enum {
 };
 
 static bool allows(ls_op op) {
-    return ls_op_moves(op) || op == LS_OP_DETACH || op == LS_OP_SUM;
+    return ls_op_moves(op) || ls_op_indexes(op) || op == LS_OP_UPDATE || op == LS_OP_DETACH ||
+           op == LS_OP_SUM;
 }
 
 static void start(draft *d) {
+    if (start_if_layer(d))
+        return;
     // Leave room for a concat or a broadcast to grow into.
     ls_shape shape = random_shape(d->dice, d->tensor_cells / random_between(d->dice, 1, 4));
     add_random_source(d, &shape);
@@ -24,6 +27,7 @@ static void start(draft *d) {
 static const profile cases = {
     .allows = allows,
     .most_ops = MOST_OPS,
+    .layer_percent = 50,
     .special_percent = 20,
     .exact_percent = 8,
     .setup_percent = 30,
