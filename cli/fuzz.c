@@ -56,7 +56,8 @@ static const struct argp_option option_list[] = {
     {"engine", OPTION_ENGINE, "NAME", 0,
      "libfuzzer, afl or both (default: both, and libfuzzer for a Python adapter)", 0},
     {"target", OPTION_TARGET, "NAME,...", 0,
-     "Only these of: bits, broadcast, folds, graph, shapes; and for the parsers npy, onnx, reader",
+     "Only these of: bits, broadcast, folds, graph, shapes, windows; and for the parsers npy, "
+     "onnx, reader",
      0},
     {"ops", OPTION_OPS, "OP,...", 0, "Only cases made of these ops", 0},
     {"types", OPTION_TYPES, "TYPE,...", 0, "Only cases made of these element types", 0},
