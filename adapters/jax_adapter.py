@@ -9,8 +9,11 @@ import jax
 
 from lockstep import Array, Graph, Node, Options
 from lockstep.dtypes import FLOATS, INTEGERS
+from lockstep.indexing import element_index, indexing_spellers
+from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_function
 from lockstep.scope import load_source
-from lockstep.source import Writer, namesakes, numpy_forms, numpy_integer_forms
+from lockstep.sliding import Sliding
+from lockstep.source import Speller, Writer, namesakes, numpy_forms, numpy_integer_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "jax"
@@ -34,6 +37,25 @@ def run(*inputs):
 """
 
 
+def scatter(node: Node, x: str, indices: str, updates: str) -> str:
+    method = "add" if node.attrs.get("add") else "set"
+    index = element_index("jnp", node, indices)
+    return x if 0 in node.shape else f"{x}.at[{index}].{method}({updates})"
+
+
+def windows(node: Node, x: str) -> str:
+    """JAX has no views, so each axis is indexed by a table of its places and its window."""
+    s = Sliding.of(node)
+    axes = len(s.window)
+    places = node.shape[len(node.shape) - 2 * axes :]
+    index = "".join(
+        f", np.arange({places[i]})[:{', None' * (2 * axes - 1 - i)}] * {s.stride[i]}"
+        f" + np.arange({s.window[i]})[:{', None' * (axes - 1 - i)}] * {s.dilation[i]}"
+        for i in range(axes)
+    )
+    return f"{x}[...{index}]"
+
+
 class Jax(Writer):
     const_form = "jnp.asarray({})"
     number_types = (*FLOATS, *INTEGERS)
@@ -43,9 +65,17 @@ class Jax(Writer):
         "detach": "jax.lax.stop_gradient({0})",
         "relu": "jax.nn.relu({0})",
         "sigmoid": "jax.nn.sigmoid({0})",
-        "silu": "jax.nn.silu({0})",
+        "erf": "jax.lax.erf({0})",
         "softmax": "jax.nn.softmax({0}, axis={axis})",
         "log_softmax": "jax.nn.log_softmax({0}, axis={axis})",
+        "update": "{0}.at[{index}].set({1})",
+        **COMPOSITE_FORMS,
+    }
+    spellers: ClassVar[dict[str, Speller]] = {
+        **indexing_spellers("jnp"),
+        **COMPOSITE_SPELLERS,
+        "scatter": scatter,
+        "windows": windows,
     }
     integer_forms: ClassVar[dict[str, str]] = {
         **numpy_integer_forms("jnp"),
@@ -60,14 +90,18 @@ class Jax(Writer):
         return super().expression(node, operands)
 
 
-OPS = list(Jax.forms)
+OPS = [*Jax.forms, *Jax.spellers]
 TYPES = {
     "*": "all",
     # JAX would sum 8-bit floats in their own type.
     **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
+    # It rounds each running sum to the type.
+    "cumsum": ["f32", *INTEGERS],
     # These are no kernels but chains of ops, which in a narrow type lose most of its digits.
     **{op: ["f32"] for op in ("softmax", "log_softmax")},
 }
+
+_expands = has_no_function
 
 
 def start(options: Options) -> None:

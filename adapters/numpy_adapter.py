@@ -9,8 +9,10 @@ import numpy as np
 
 from lockstep import Array, Graph, Node, Options
 from lockstep.dtypes import INTEGERS
+from lockstep.indexing import element_index, indexing_spellers
 from lockstep.scope import load_source
-from lockstep.source import Writer, is_spare, namesakes, numpy_forms, numpy_integer_forms
+from lockstep.sliding import Sliding
+from lockstep.source import RESULT, Speller, Writer, is_spare, namesakes, numpy_forms, numpy_integer_forms
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "numpy"
@@ -32,14 +34,38 @@ _SHIFTED = "{0} - np.max({0}, axis={axis}, keepdims=True, initial=-np.inf)"
 _ALONG = "axis={axis}, keepdims=True"
 
 
+def scatter(node: Node, x: str, indices: str, updates: str) -> str:
+    index = element_index("np", node, indices)
+    if 0 in node.shape:
+        return x
+    if node.attrs.get("add"):
+        return f"{x}.copy()\nnp.add.at({RESULT}, ({index},), {updates})"
+    return f"{x}.copy()\n{RESULT}[{index}] = {updates}"
+
+
+def windows(node: Node, x: str) -> str:
+    s = Sliding.of(node)
+    axes = tuple(range(-len(s.window), 0))
+    steps = "".join(f", ::{step}" for step in (*s.stride, *s.dilation))
+    return f"np.lib.stride_tricks.sliding_window_view({x}, {s.spans}, {axes})[...{steps}]"
+
+
 class NumPy(Writer):
-    # NumPy has none of the last three, and the usual sigmoid in float32 overflows.
+    # NumPy has none of the last four, and the usual sigmoid in float32 overflows.
     forms: ClassVar[dict[str, str]] = {
         **namesakes(np, "np"),
         **numpy_forms("np"),
+        "clip": "np.clip({all})",
+        "update": f"{{0}}.copy()\n{RESULT}[{{index}}] = {{1}}",
+        "erf": "np.vectorize(math.erf, [np.float64])({0}).astype({dtype})",
         "sigmoid": "(1 / (1 + np.exp(-{0}.astype(np.float64)))).astype(np.float32)",
         "softmax": f"(e := np.exp({_SHIFTED})) / np.sum(e, {_ALONG})",
         "log_softmax": f"(s := {_SHIFTED}) - np.log(np.sum(np.exp(s), {_ALONG}))",
+    }
+    spellers: ClassVar[dict[str, Speller]] = {
+        **indexing_spellers("np"),
+        "scatter": scatter,
+        "windows": windows,
     }
     integer_forms: ClassVar[dict[str, str]] = {
         **numpy_integer_forms("np"),
@@ -59,13 +85,19 @@ class NumPy(Writer):
             return f"np.{_UFUNCS[node.op]}({', '.join(operands)}, out={operands[0]})"
         return super().expression(node, operands)
 
+    def write(self, preallocates: bool = False) -> str:
+        needs_math = any(node.op == "erf" for node in self.graph.nodes)
+        return "import math\n\n" * needs_math + super().write(preallocates)
 
-OPS = list(NumPy.forms)
+
+OPS = [*NumPy.forms, *NumPy.spellers]
 TYPES = {
     "*": "all",
     # ml_dtypes has no product of matrices, and would sum 8-bit floats in their own type.
     "matmul": ["f32", "f16", *INTEGERS],
     **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
+    # It rounds each running sum to the type.
+    "cumsum": ["f32", *INTEGERS],
     **{op: ["f32"] for op in ("sigmoid", "softmax", "log_softmax")},
 }
 

@@ -7,6 +7,7 @@ import torch
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
+from lockstep.torch_composites import has_no_kernel
 from lockstep.torch_quantised import QUANTISATION_TYPES
 from lockstep.torch_source import (
     TORCH_OPS,
@@ -25,6 +26,7 @@ TYPES = {**TORCH_TYPES, **QUANTISATION_TYPES}
 TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options
+_expands = has_no_kernel
 
 
 def source(graph: Graph, options: Options) -> str:

@@ -11,6 +11,7 @@ import torch._dynamo
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
 from lockstep.timing import Timed
+from lockstep.torch_composites import has_no_kernel
 from lockstep.torch_source import (
     TORCH_OPS,
     TORCH_TYPES,
@@ -27,6 +28,8 @@ OPS = TORCH_OPS
 TYPES = TORCH_TYPES
 TAKES = ("broadcast", "empty", "in_place")
 SLOW = True
+
+_expands = has_no_kernel
 
 
 def start(options: Options) -> None:

@@ -125,6 +125,7 @@ class Host:
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
             "external": declared.get("ONNX") == "external",
+            "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
         }
         return json.dumps(description).encode()
@@ -188,7 +189,8 @@ class Host:
             if "graph" in request:
                 self.runner = self.timed = None
                 unload_source()
-                self.graph = read_graph(request["graph"], payload)
+                expands = getattr(self.adapter, "_expands", None)
+                self.graph = read_graph(request["graph"], payload, expands)
             if "time_us" in request:
                 return Status.DONE, self.time(request, payload)
             work = self.reproduce if "folder" in request else self.run

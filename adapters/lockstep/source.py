@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -13,7 +14,14 @@ from lockstep.dtypes import DTYPE_SOURCES, FLOATS, ML_TYPES, bits_of, dtype_of, 
 _MOST_SPELLED_OUT = 1024
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
 _FRESH = _SCALAR_TAKERS | {"neg", "abs", "exp", "log", "sqrt", "tanh", "max", "min", "matmul"}
-_VIEWS = {"detach", "keep_left", "reshape", "flatten", "broadcast_to", "swap", "permute", "slice"}
+_VIEWS = {"detach", "keep_left", "reshape", "flatten", "broadcast_to", "swap", "permute"}
+_VIEWS |= {"slice", "windows"}
+
+Speller = Callable[..., str]
+"""Takes a node and the names of its operands, and returns an expression for its result."""
+
+RESULT = "RESULT"
+"""An expression may go on with lines that change its value in place, and call it by this name."""
 
 ELEMENTWISE_OPS: list[str] = []
 """The host fills this in from the op table, before it loads an adapter."""
@@ -70,7 +78,7 @@ def large_consts(graph: Graph) -> dict[str, Array]:
     }
 
 
-def _extremes(name: str) -> tuple[object, object]:
+def extremes(name: str) -> tuple[object, object]:
     """What a maximum and a minimum of no cells give."""
     if name == "f8e4m3":
         return -448, 448
@@ -97,13 +105,14 @@ def is_spare(graph: Graph, node: Node) -> bool:
 
 
 class Writer:
-    """Writes `def graph(...)`. A subclass gives the forms, and a method for an op that needs one.
+    """Writes `def graph(...)`. A subclass gives each op a form, or else a speller.
 
     In a form, {0} and {1} are the parents, {all} is all of them, {shape} and {dtype} are the
     result's, and any attribute stands by its name.
     """
 
     forms: ClassVar[dict[str, str]] = {}
+    spellers: ClassVar[dict[str, Speller]] = {}
     integer_forms: ClassVar[dict[str, str]] = {}
     """These go before `forms` for a result that is an integer."""
     dtypes: ClassVar[dict[str, str]] = DTYPE_SOURCES
@@ -137,10 +146,10 @@ class Writer:
         fields["keep"] = bool(node.attrs.get("keep"))
         fields["dtype"] = self.dtypes[node.type]
         if node.op in ("reduce_max", "reduce_min"):
-            fields["least"], fields["most"] = _extremes(node.type)
+            fields["least"], fields["most"] = extremes(node.type)
         if node.op == "swap":
             fields["next"] = node.attrs["depth"] + 1
-        if node.op == "slice":
+        if node.op in ("slice", "update"):
             bounds = (node.attrs.get(key) for key in ("start", "stop", "step"))
             fields["index"] = slice_text(node, *bounds)
         if node.op == "softmax_grad":
@@ -148,6 +157,8 @@ class Writer:
         return fields
 
     def expression(self, node: Node, operands: list[str]) -> str:
+        if node.op in self.spellers:
+            return self.spellers[node.op](node, *operands)
         is_integer = node.type not in FLOATS and node.op in self.integer_forms
         form = (self.integer_forms if is_integer else self.forms)[node.op]
         return form.format(*operands, all=", ".join(operands), **self.fields(node))
@@ -178,7 +189,8 @@ class Writer:
                 consts.append(f"o{name} = {empty}")
                 steps.append(f"    {name} = {step}")
             elif node.parents:
-                steps.append(f"    {name} = {self.expression(node, self.operands(node))}")
+                lines = f"{name} = {self.expression(node, self.operands(node))}".split("\n")
+                steps += [f"    {line.replace(RESULT, name)}" for line in lines]
         inputs = ", ".join(self.names[node.name] for node in self.graph.inputs)
         outputs = ", ".join(self.names[node.name] for node in self.graph.outputs)
         return "\n".join(
@@ -220,6 +232,10 @@ def numpy_forms(np_name: str) -> dict[str, str]:
         "reduce_min": "NP.min({0}, axis={axes}, keepdims={keep}, initial={most})",
         "matmul": "{0} @ {1}",
         "slice": "{0}[{index}]",
+        "pow": "NP.power({0}, {1})",
+        "argmax": "NP.argmax({0}, axis={axis}, keepdims={keep})",
+        "argmin": "NP.argmin({0}, axis={axis}, keepdims={keep})",
+        "cumsum": "NP.cumsum({0}, axis={axis}, dtype={dtype})",
     }
     return {op: form.replace("NP", np_name) for op, form in forms.items()}
 

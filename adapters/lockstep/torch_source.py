@@ -12,8 +12,10 @@ import torch
 from lockstep import Array, Declined, Graph, Node, Options, Runner
 from lockstep.dtypes import DTYPE_SOURCES, INTEGERS
 from lockstep.scope import SEAM
-from lockstep.source import Writer, is_spare, namesakes, needs_ml_dtypes, number, slice_text
+from lockstep.source import Speller, Writer, is_spare, namesakes, needs_ml_dtypes, number, slice_text
 from lockstep.timing import Timed
+from lockstep.torch_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS
+from lockstep.torch_indexing import INDEXING_SPELLERS
 from lockstep.torch_quantised import QUANTISATION_TYPES, quantisation
 
 _IN_PLACE = frozenset(
@@ -79,8 +81,12 @@ class Torch(Writer):
         "matmul": "{0} @ {1}",
         "softmax": "torch.softmax({0}, {axis})",
         "log_softmax": "torch.log_softmax({0}, {axis})",
-        "silu": "torch.nn.functional.silu({0})",
+        "argmax": "torch.argmax({0}, {axis}, keepdim={keep})",
+        "argmin": "torch.argmin({0}, {axis}, keepdim={keep})",
+        "cumsum": "torch.cumsum({0}, {axis}, dtype={dtype})",
+        **COMPOSITE_FORMS,
     }
+    spellers: ClassVar[dict[str, Speller]] = {**INDEXING_SPELLERS, **COMPOSITE_SPELLERS}
     integer_forms: ClassVar[dict[str, str]] = {
         "sum": "{0}.sum(dtype={dtype})",
         "matmul": "{0} @ {1}",
@@ -102,7 +108,7 @@ class Torch(Writer):
         super().__init__(graph)
         self.device = options["device"]
         self.to = "" if self.device == "cpu" else f".to({self.device!r})"
-        self.head = "import torch\n"
+        self.head = "import torch\nimport torch.nn.functional as F\n"
         self.const_form = "torch.from_numpy({})" + self.to
         self.array_form = "{}.cpu().numpy()" if self.to else "{}.numpy()"
         if needs_ml_dtypes(graph):
@@ -170,9 +176,9 @@ class Torch(Writer):
         weight += ".T" if node.attrs.get("trans_w") else ""
         scales = {key: number(node.attrs[key]) for key in ("alpha", "beta") if key in node.attrs}
         if not scales and all(len(parent.shape) == 1 for parent in node.parents[2:]):
-            return f"torch.nn.functional.linear({', '.join([x, weight, *bias])})"
+            return f"F.linear({', '.join([x, weight, *bias])})"
         if not bias:
-            return f"{scales.get('alpha', 1.0)} * torch.nn.functional.linear({x}, {weight})"
+            return f"{scales.get('alpha', 1.0)} * F.linear({x}, {weight})"
         if len(node.shape) != 2:
             x = f"{x}.reshape({math.prod(node.shape[:-1])}, {node.parents[0].shape[-1]})"
             flat = (math.prod(node.shape[:-1]), node.shape[-1])
@@ -197,7 +203,7 @@ class Torch(Writer):
         return super().expression(node, operands)
 
 
-TORCH_OPS = [*Torch.forms, *_REDUCERS, "slice", "linear"]
+TORCH_OPS = [*Torch.forms, *Torch.spellers, *_REDUCERS, "slice", "linear"]
 # The 8-bit floats have few kernels.
 _ANY_TYPE_OPS = (
     *("detach", "cast", "abs", "equal", "where", "keep_left"),
@@ -207,6 +213,11 @@ TORCH_TYPES = {
     "*": ["f32", "f16", "bf16", *INTEGERS],
     **dict.fromkeys(_ANY_TYPE_OPS, "all"),
     "matmul": ["f32", "f16", "bf16", "i8", "i32", "i64"],
+    "conv": ["f32", "f16", "bf16", "i8", "i32"],
+    "attention": ["f32", "f16", "bf16", "bool"],
+    **dict.fromkeys(
+        ("resize", *INDEXING_SPELLERS), ("f32", "f16", "bf16", *INTEGERS, "bool")
+    ),
 }
 
 

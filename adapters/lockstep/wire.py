@@ -7,6 +7,7 @@ import math
 import mmap
 import os
 import struct
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -92,20 +93,43 @@ def _mapped(path: str, offset: int, node: Node, may_be_unread: bool) -> Array:
     return np.fromfile(path, np.uint8, size, offset=offset).view(node.dtype).reshape(node.shape)
 
 
-def read_graph(sent: dict[str, Any], payload: Payload) -> Graph:
+def _read_node(sent: list[Any], earlier: list[Node], payload: Payload, has_model: bool) -> Node:
+    name, op, type_name, shape, parents, attrs, *in_file = sent
+    attrs = {key: _attribute(value) for key, value in attrs.items()}
+    node = Node(name, op, tuple(shape), [earlier[i] for i in parents], attrs, type=type_name)
+    if in_file:
+        path = os.fsdecode(payload.take(in_file[0]))
+        node.value = _mapped(path, in_file[1], node, may_be_unread=has_model)
+    elif op == "const":
+        node.value = payload.array(node.shape, node.dtype).copy()
+    return node
+
+
+def read_graph(
+    sent: dict[str, Any], payload: Payload, expands: Callable[[Node], bool] | None = None
+) -> Graph:
+    """A built-in adapter's `_expands` picks the composites that it gets as their steps.
+
+    For such an adapter each composite is followed by a list of its steps, whose parents count
+    through the composite's parents and then through the steps.
+    """
     _mapping.cache_clear()  # A file may have changed since the last graph.
     nodes: list[Node] = []
-    for name, op, type_name, shape, parents, attrs, *in_file in sent["nodes"]:
-        attrs = {key: _attribute(value) for key, value in attrs.items()}
-        parents = [nodes[parent] for parent in parents]
-        node = Node(name, op, tuple(shape), parents, attrs, type=type_name)
-        if in_file:
-            path = os.fsdecode(payload.take(in_file[0]))
-            node.value = _mapped(path, in_file[1], node, may_be_unread=sent["onnx"] > 0)
-        elif op == "const":
-            node.value = payload.array(node.shape, node.dtype).copy()
-        nodes.append(node)
+    by_id: list[Node] = []
+    for item in sent["nodes"]:
+        if isinstance(item[0], str):
+            by_id.append(_read_node(item, by_id, payload, has_model=sent["onnx"] > 0))
+            nodes.append(by_id[-1])
+            continue
+        composite = by_id[-1]
+        values = list(composite.parents)
+        for step in item:
+            values.append(_read_node(step, values, payload, has_model=False))
+        if expands and expands(composite):
+            nodes[-1:] = values[len(composite.parents) :]
+            by_id[-1] = values[-1]
+            by_id[-1].name = composite.name
     inputs = [node for node in nodes if node.op in ("input", "param")]
-    outputs = [nodes[output] for output in sent["outputs"]]
+    outputs = [by_id[output] for output in sent["outputs"]]
     model = payload.take(sent["onnx"])
     return Graph(nodes, inputs, outputs, sent["threads"], bool(sent["inplace"]), model)
