@@ -12,7 +12,15 @@ from lockstep.dtypes import INTEGERS
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.scope import load_source
 from lockstep.sliding import Sliding
-from lockstep.source import RESULT, Speller, Writer, is_spare, namesakes, numpy_forms, numpy_integer_forms
+from lockstep.source import (
+    RESULT,
+    Speller,
+    Writer,
+    is_spare,
+    namesakes,
+    numpy_forms,
+    numpy_integer_forms,
+)
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "numpy"

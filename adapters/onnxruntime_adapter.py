@@ -27,11 +27,15 @@ TYPES = {
     "neg": [*_WIDE, "i8"],
     "relu": ["f32", "f16", "i8", "i32"],
     "reduce_sum": _WIDE,
+    "cumsum": _WIDE,
+    "conv": ["f32", "f16", "i8", "u8", "i32"],
+    "resize": ["f32", "f16", "i8", "u8", "i32"],
     "where": [*_WIDE, "u8"],
     "quantize": _SCALED,
     "dequantize": [*_SCALED, "i32"],
-    **{op: [*_NUMBERS, "bool"] for op in ("equal", "broadcast_to", "keep_left")},
-    **{op: [*_NUMBERS, "bool", "bf16"] for op in ("slice", "concat")},
+    **{op: [*_NUMBERS, "bool"] for op in ("equal", "broadcast_to", "keep_left", "pad")},
+    **{op: [*_NUMBERS, "bool", "bf16"] for op in ("slice", "concat", "windows")},
+    **{op: [*_NUMBERS, "bool"] for op in ("gather", "scatter", "update")},
     **dict.fromkeys(("cast", "detach", "reshape", "flatten", "swap", "permute"), "all"),
 }
 

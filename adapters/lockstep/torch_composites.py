@@ -175,7 +175,9 @@ def _has_one_affine(node: Node) -> bool:
 def _has_plain_mean(node: Node) -> bool:
     s = Sliding.of(node)
     # In three dimensions PyTorch has no 16-bit kernel, and wants x as large as the window.
-    fits = len(s.window) < 3 or (node.type == "f32" and s.window == tuple(map(min, s.window, s.extents)))
+    fits = len(s.window) < 3 or (
+        node.type == "f32" and s.window == tuple(map(min, s.window, s.extents))
+    )
     return fits and _pads_itself(s) and s.spans == s.window
 
 

@@ -12,7 +12,15 @@ import torch
 from lockstep import Array, Declined, Graph, Node, Options, Runner
 from lockstep.dtypes import DTYPE_SOURCES, INTEGERS
 from lockstep.scope import SEAM
-from lockstep.source import Speller, Writer, is_spare, namesakes, needs_ml_dtypes, number, slice_text
+from lockstep.source import (
+    Speller,
+    Writer,
+    is_spare,
+    namesakes,
+    needs_ml_dtypes,
+    number,
+    slice_text,
+)
 from lockstep.timing import Timed
 from lockstep.torch_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS
 from lockstep.torch_indexing import INDEXING_SPELLERS
@@ -214,10 +222,7 @@ TORCH_TYPES = {
     **dict.fromkeys(_ANY_TYPE_OPS, "all"),
     "matmul": ["f32", "f16", "bf16", "i8", "i32", "i64"],
     "conv": ["f32", "f16", "bf16", "i8", "i32"],
-    "attention": ["f32", "f16", "bf16", "bool"],
-    **dict.fromkeys(
-        ("resize", *INDEXING_SPELLERS), ("f32", "f16", "bf16", *INTEGERS, "bool")
-    ),
+    **dict.fromkeys(("resize", *INDEXING_SPELLERS), ("f32", "f16", "bf16", *INTEGERS, "bool")),
 }
 
 

@@ -5,6 +5,7 @@
 #include "oracle/support/status.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct expander {
@@ -78,7 +79,7 @@ static void keep_node(expander *x, size_t id) {
     required(case_add_node(x->made, &node));
 }
 
-test_case *case_expand(const instance *built, op_set ops, size_t first, size_t end) {
+test_case *case_expand_nodes(const instance *built, const bool *is_expanded) {
     const test_case *c = built->c;
     expander x = {built, case_copy(c)};
     x.new_id = required(ls_arena_new(&x.made->arena, c->node_count, sizeof *x.new_id));
@@ -87,7 +88,7 @@ test_case *case_expand(const instance *built, op_set ops, size_t first, size_t e
     for (size_t id = 0; id < c->node_count; id++)
         reserve_name(&x, c->nodes[id].name);
     for (size_t id = 0; id < c->node_count; id++) {
-        if (id >= first && id < end && ops_have(ops, c->nodes[id].op))
+        if (is_expanded[id])
             add_steps(&x, id);
         else
             keep_node(&x, id);
@@ -99,4 +100,13 @@ test_case *case_expand(const instance *built, op_set ops, size_t first, size_t e
             x.made->expectations[i].node = x.new_id[c->expectations[i].node];
     names_free(&x.names);
     return x.made;
+}
+
+test_case *case_expand(const instance *built, op_set ops, size_t first, size_t end) {
+    bool *is_expanded = required(calloc(built->c->node_count, sizeof *is_expanded));
+    for (size_t id = first; id < end; id++)
+        is_expanded[id] = ops_have(ops, built->c->nodes[id].op);
+    test_case *made = case_expand_nodes(built, is_expanded);
+    free(is_expanded);
+    return made;
 }

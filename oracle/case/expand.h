@@ -7,3 +7,6 @@
  * spelled as its steps. Every op in `ops` must have an expansion. The step that gives a node's
  * result keeps its name, and all keep its position. The copy borrows from the case. */
 test_case *case_expand(const instance *built, op_set ops, size_t first, size_t end);
+
+/* The same for the nodes that are marked, by their id. */
+test_case *case_expand_nodes(const instance *built, const bool *is_expanded);

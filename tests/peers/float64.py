@@ -1,7 +1,7 @@
 """Usage: float64.py ORACLE COUNT
 
-PyTorch in float64 is outside truth for the composites' expansions and the indexing ops. This compares
-it with the reference's own results, so neither a contract nor an adapter takes part.
+PyTorch in float64 is outside truth for the composites' expansions and the indexing ops. It is
+compared with the reference's own results, so neither a contract nor an adapter takes part.
 
 The comparison must be able to fail: for each attribute of each op, PyTorch must give something else
 on some call if it is not told that attribute.

@@ -21,7 +21,7 @@ typedef struct adapter {
     support declared;
     python_host *host;
     json_t *info; /* The adapter's description of itself. */
-    bool wants_onnx, takes_external_data;
+    bool wants_steps, wants_onnx, takes_external_data;
     char name[BACKEND_NAME_BYTES];
 } adapter;
 
@@ -93,7 +93,7 @@ static backend_status ask(const adapter_program *program, const backend_request 
     message text;
     message payload;
     write_request(&(python_request){program->c, host->program == program ? NULL : program->graph,
-                                    program->model, call, folder},
+                                    program->model, call, folder, program->owner->wants_steps},
                   &text, &payload);
     host->program = program;
     backend_status status = host_ask(host, text, payload, call->patience, reply, error);
@@ -162,6 +162,7 @@ static backend_status write_reproducer(const void *program, const backend_reques
 static bool declare(adapter *made, const json_t *info, case_error *error) {
     const char *options = made->host->options.text;
     made->wants_onnx = json_is_true(json_object_get(info, "onnx"));
+    made->wants_steps = json_is_true(json_object_get(info, "steps"));
     made->takes_external_data = json_is_true(json_object_get(info, "external"));
     made->declared.is_remote = true;
     made->declared.is_slow = json_is_true(json_object_get(info, "slow"));

@@ -85,9 +85,13 @@ static const char *missing_type(ls_op op, ls_type_set own, ls_type_set known) {
         return "a type to quantise to";
     if (op == LS_OP_DEQUANTIZE && !(own & LS_UNQUANTISED))
         return "a type for its scale";
-    if ((typing == LS_TYPING_COMPARED || typing == LS_TYPING_SELECTED) &&
+    if ((typing == LS_TYPING_COMPARED || typing == LS_TYPING_SELECTED || ls_ops[op].mask_parent) &&
         !ls_types_have(known, LS_BOOL))
         return "bool";
+    if (typing == LS_TYPING_LOCATED && !ls_types_have(known, LS_I64))
+        return "i64";
+    if (ls_ops[op].index_parent && !(known & LS_INDEX_TYPES))
+        return "i32 or i64";
     if (typing == LS_TYPING_WIDENED && !ls_types_have(known, LS_I32))
         own &= ~(LS_ONLY(LS_I8) | LS_ONLY(LS_U8));
     FOR_EACH_TYPE (type)
@@ -132,6 +136,8 @@ static bool read_ops(const json_t *list, bool wants_onnx, support *declared, cas
         of->types &= ~absent;
         if (ls_ops[op].typing == LS_TYPING_WIDENED)
             of->result_types = known & ~absent;
+        if (ls_ops[op].index_parent)
+            of->parent_types[ls_ops[op].index_parent] = known & LS_INDEX_TYPES;
         if (!missing_type(op, of->types, known))
             ops_add(&declared->ops, op);
     }

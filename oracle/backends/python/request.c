@@ -6,6 +6,7 @@
 #include "oracle/support/text_buffer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
     CELLS_PACKED_AT_ONCE = 4096,
@@ -65,6 +66,38 @@ static void write_cells(FILE *out, ls_type type, const float *cells, int64_t cou
     }
 }
 
+/* The steps' parents count through the composite's own, and then through the steps. */
+static void write_steps(FILE *text, FILE *payload, const python_request *asked, size_t id) {
+    ls_expansion e;
+    ls_node_expand(asked->graph, ls_graph_node(asked->graph, (int64_t)id), &e);
+    for (int i = 0; LS_FIRST_STEP + i <= e.result; i++) {
+        const ls_expanded_step *step = &e.steps[i];
+        int64_t parents[LS_MOST_EXPANDED_PARENTS];
+        for (size_t each = 0; each < step->parent_count; each++) {
+            ls_name parent = step->parents[each];
+            parents[each] =
+                parent < LS_FIRST_STEP ? parent : parent - LS_FIRST_STEP + (int)e.parent_count;
+        }
+        char name[48];
+        snprintf(name, sizeof name, "%zu.%d", id, i); // No name in a case has a dot.
+        fputs(i > 0 ? "," : ",[", text);
+        write_node(text,
+                   &(case_node){.name = name,
+                                .op = step->op,
+                                .attrs = step->attrs,
+                                .parents = {step->parent_count, parents}},
+                   &step->shape);
+        if (step->op != LS_OP_CONST)
+            continue;
+        int64_t count = ls_shape_count(&step->shape);
+        float *cells = required(calloc((size_t)count + 1, sizeof *cells));
+        ls_fill_const(&e, step, cells);
+        write_cells(payload, step->shape.type, cells, count);
+        free(cells);
+    }
+    fputc(']', text);
+}
+
 static void write_graph(FILE *text, FILE *payload, const python_request *asked) {
     const test_case *c = asked->c;
     fputs("\"graph\":{\"nodes\":[", text);
@@ -76,6 +109,8 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
             fputs(c->nodes[id].data.file->path, payload);
         else if (node->op == LS_OP_CONST)
             write_cells(payload, node->shape.type, node->cells, ls_shape_count(&node->shape));
+        else if (asked->lists_steps && ls_op_is_composite(node->op))
+            write_steps(text, payload, asked, id);
     }
     fputs("],\"outputs\":", text);
     write_list(text, c->outputs);

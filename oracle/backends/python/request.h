@@ -9,6 +9,7 @@ typedef struct python_request {
     message model;         /* to go with the graph, if the adapter wants ONNX */
     const backend_request *call;
     const char *folder; /* for a reproducer, whose tensors are the call's outputs; otherwise NULL */
+    bool lists_steps;   /* Each composite is followed by its expansion, for the host to choose. */
 } python_request;
 
 /* Serialises a request. The caller frees the bytes of `text` and `payload`. */

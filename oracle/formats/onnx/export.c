@@ -146,7 +146,11 @@ static char *pack_model(const instance *built, bool *needed, export_style style,
 
 static char *export_expanded(const instance *written, export_style style, size_t *length,
                              case_error *error) {
-    test_case *c = case_expand(written, ops_to_expand(written), 0, written->c->node_count);
+    bool *is_expanded = required(calloc(written->c->node_count, sizeof *is_expanded));
+    for (size_t id = 0; id < written->c->node_count; id++)
+        is_expanded[id] = is_exported_as_steps(written, id);
+    test_case *c = case_expand_nodes(written, is_expanded);
+    free(is_expanded);
     instance built;
     require(instance_open(&built, c));
     bool *needed = case_needed_nodes(c, false);

@@ -1,5 +1,7 @@
 /* Each of our ops in terms of ONNX's. */
 #include "oracle/formats/onnx/export.h"
+#include "oracle/formats/onnx/export_fused.h"
+#include "oracle/formats/onnx/export_indexing.h"
 #include "oracle/formats/onnx/exporter.h"
 #include "oracle/formats/onnx/opsets.h"
 
@@ -11,8 +13,7 @@
 /* ONNX can neither compare bits nor fix an order of additions, so `matches` and `sum` have no form.
  */
 bool onnx_can_export(ls_op op) {
-    return ls_ops[op].onnx || ls_ops[op].expand || ls_op_is_source(op) || ls_op_moves(op) ||
-           op == LS_OP_CAST || op == LS_OP_RELU_BACKWARD || op == LS_OP_PICK_NEGATED;
+    return op != LS_OP_MATCHES && op != LS_OP_SUM;
 }
 
 /* ONNX saturates on the way to an 8-bit float, unless it is told not to. */
@@ -159,9 +160,7 @@ static void export_primitive(exporter *ex, const ls_node *node, const ls_shape *
         break;
     case LS_RULE_RESHAPE:
     case LS_RULE_FLATTEN:
-        EXPORT(ex, "Reshape", parents[0], export_integers(ex, extents));
-        if (ls_shape_count(&node->shape) == 0)
-            export_integer_attribute(ex, "allowzero", 1);
+        export_reshape(ex, parents[0], &node->shape);
         break;
     case LS_RULE_SWAP:
     case LS_RULE_PERMUTE:
@@ -171,11 +170,25 @@ static void export_primitive(exporter *ex, const ls_node *node, const ls_shape *
         export_slice(ex, node, first, parents[0]);
         break;
     case LS_RULE_WINDOWS:
+        export_windows(ex, node, first, parents[0]);
+        break;
     case LS_RULE_PAD:
+        export_pad(ex, node, first, parents);
+        break;
     case LS_RULE_GATHER:
+        export_gather(ex, node, first, parents);
+        break;
     case LS_RULE_SCATTER:
+        export_scatter(ex, node, parents);
+        break;
     case LS_RULE_LOCATE:
+        EXPORT(ex, node->op == LS_OP_ARGMAX ? "ArgMax" : "ArgMin", parents[0]);
+        export_integer_attribute(ex, "axis", node->attrs.of[LS_KEY_AXIS].integer);
+        export_integer_attribute(ex, "keepdims", node->attrs.of[LS_KEY_KEEP].integer);
+        break;
     case LS_RULE_SCAN:
+        EXPORT(ex, "CumSum", parents[0], export_integer(ex, node->attrs.of[LS_KEY_AXIS].integer));
+        break;
     case LS_RULE_SOURCE:
     case LS_RULE_SCALAR:
     case LS_RULE_COMPOSITE:
@@ -186,6 +199,10 @@ static void export_primitive(exporter *ex, const ls_node *node, const ls_shape *
 void export_op(exporter *ex, const ls_graph *graph, const ls_node *node, const char **parents) {
     size_t typed = ls_op_typed_parent(node->op);
     ls_shape first = graph->nodes[ls_graph_operand(graph, node, typed)].shape;
+    if (fused_opset(graph, node) > 0) {
+        export_fused(ex, graph, node, parents);
+        return;
+    }
     if (ls_op_is_composite(node->op)) {
         export_scaled(ex, node, &first, &graph->nodes[ls_graph_operand(graph, node, 1)].shape,
                       parents);
@@ -194,7 +211,8 @@ void export_op(exporter *ex, const ls_graph *graph, const ls_node *node, const c
     ls_type written = first.type;
     first.type = exported_type(node->op, written);
     for (size_t i = typed; first.type != written && i < node->parents.length; i++)
-        parents[i] = export_cast(ex, parents[i], first.type);
+        if (!ls_op_has_indices_in(node->op, i))
+            parents[i] = export_cast(ex, parents[i], first.type);
     export_primitive(ex, node, &first, parents);
     if (first.type != written && node->shape.type == written)
         export_cast(ex, export_last_name(ex), written);

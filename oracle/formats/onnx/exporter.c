@@ -69,6 +69,20 @@ void export_list_attribute(exporter *ex, const char *name, ls_list values) {
     attribute->ints = keep(ex, values.items, values.length, sizeof *values.items);
 }
 
+void export_word_attribute(exporter *ex, const char *name, float value) {
+    Onnx__AttributeProto *attribute =
+        add_attribute(ex, name, ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__FLOAT);
+    attribute->has_f = true;
+    attribute->f = value;
+}
+
+void export_text_attribute(exporter *ex, const char *name, const char *text) {
+    Onnx__AttributeProto *attribute =
+        add_attribute(ex, name, ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__STRING);
+    attribute->has_s = true;
+    attribute->s = (ProtobufCBinaryData){strlen(text), (uint8_t *)text};
+}
+
 void export_rename(exporter *ex, const char *name) {
     last_node(ex)->name = last_node(ex)->output[0] = (char *)name;
 }
@@ -100,8 +114,17 @@ void export_link(exporter *ex, const char *name, const ls_shape *shape, const da
     add_initializer(ex, tensor);
 }
 
+const char *export_cell(exporter *ex, ls_type type, float cell) {
+    return export_words(ex, export_fresh_name(ex), &(ls_shape){.type = type}, KEEP(ex, cell));
+}
+
 const char *export_word(exporter *ex, float word) {
-    return export_words(ex, export_fresh_name(ex), &(ls_shape){0}, KEEP(ex, word));
+    return export_cell(ex, LS_F32, word);
+}
+
+const char *export_integer(exporter *ex, int64_t value) {
+    return add_initializer(ex, onnx_tensor_message(export_fresh_name(ex), LS_I64, (ls_list){0},
+                                                   KEEP(ex, value), sizeof value));
 }
 
 const char *export_zeros(exporter *ex, const ls_shape *shape) {
@@ -115,6 +138,13 @@ const char *export_integers(exporter *ex, ls_list values) {
     return add_initializer(ex, onnx_tensor_message(export_fresh_name(ex), LS_I64,
                                                    (ls_list){1, &(int64_t){(int64_t)values.length}},
                                                    keep(ex, values.items, bytes, 1), bytes));
+}
+
+const char *export_reshape(exporter *ex, const char *x, const ls_shape *shape) {
+    const char *result = EXPORT(ex, "Reshape", x, export_integers(ex, ls_shape_as_list(shape)));
+    if (ls_shape_count(shape) == 0)
+        export_integer_attribute(ex, "allowzero", 1);
+    return result;
 }
 
 void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape) {

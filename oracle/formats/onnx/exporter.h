@@ -26,9 +26,11 @@ const char *export_node(exporter *ex, const char *type, const char *const *input
 /* The output of the node that was added last. */
 const char *export_last_name(const exporter *ex);
 
-/* These three change the node that was added last. */
+/* These change the node that was added last. */
 void export_integer_attribute(exporter *ex, const char *name, int64_t value);
 void export_list_attribute(exporter *ex, const char *name, ls_list values);
+void export_word_attribute(exporter *ex, const char *name, float value);
+void export_text_attribute(exporter *ex, const char *name, const char *text); /* It is borrowed. */
 void export_rename(exporter *ex, const char *name);
 
 /* Adds an initializer whose data is external. */
@@ -37,8 +39,13 @@ void export_link(exporter *ex, const char *name, const ls_shape *shape, const da
 /* These add an initializer and return its name. export_words may borrow the cells. */
 const char *export_words(exporter *ex, const char *name, const ls_shape *shape, const float *cells);
 const char *export_word(exporter *ex, float word);
+const char *export_cell(exporter *ex, ls_type type, float cell);
+const char *export_integer(exporter *ex, int64_t value);
 const char *export_zeros(exporter *ex, const ls_shape *shape);
 const char *export_integers(exporter *ex, ls_list values);
+
+/* Adds a Reshape, and returns its name. */
+const char *export_reshape(exporter *ex, const char *x, const ls_shape *shape);
 
 void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape);
 

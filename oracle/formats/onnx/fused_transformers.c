@@ -34,7 +34,8 @@ static const char *stretched(exporter *ex, const char *x, const ls_shape *from, 
 /* ONNX has nothing like `safe`, and multiplies q and k each by the root of the scale. */
 static int attention_opset(const fused_node *n) {
     float scale = fused_word(n, LS_KEY_SCALE, 1);
-    if (n->shape->rank > HEADED_RANK || fused_flag(n, LS_KEY_SAFE) || !isfinite(scale) || scale <= 0)
+    if (n->shape->rank > HEADED_RANK || fused_flag(n, LS_KEY_SAFE) || !isfinite(scale) ||
+        scale <= 0)
         return 0;
     return n->parent_count > 3 && fused_flag(n, LS_KEY_CAUSAL) ? OPSET_CAUSAL_MASK
                                                                : OPSET_TRANSFORMERS;
@@ -111,7 +112,8 @@ static const char *classes_from_the_front(exporter *ex, const fused_node *n) {
     const char *classes = EXPORT(ex, "Where", is_from_end, raised, target);
     if (ls_attrs_omit(n->attrs, LS_KEY_IGNORE))
         return classes;
-    const char *ignored = export_cell(ex, type, ls_integer_cell(n->attrs->of[LS_KEY_IGNORE].integer));
+    const char *ignored =
+        export_cell(ex, type, ls_integer_cell(n->attrs->of[LS_KEY_IGNORE].integer));
     const char *is_ignored = EXPORT(ex, "Equal", target, ignored);
     return EXPORT(ex, "Where", is_ignored, export_cell(ex, type, ls_integer_cell(IGNORED_CLASS)),
                   classes);
@@ -119,7 +121,8 @@ static const char *classes_from_the_front(exporter *ex, const fused_node *n) {
 
 static void write_cross_entropy(exporter *ex, const fused_node *n) {
     ls_shape losses = at_rank(n->shape, 1);
-    const char *x = reshaped(ex, n->parents[0], n->parent_shapes[0], at_rank(n->parent_shapes[0], 2));
+    const char *x =
+        reshaped(ex, n->parents[0], n->parent_shapes[0], at_rank(n->parent_shapes[0], 2));
     const char *classes = reshaped(ex, classes_from_the_front(ex, n), n->shape, losses);
     const char *loss = EXPORT(ex, "SoftmaxCrossEntropyLoss", x, classes);
     export_text_attribute(ex, "reduction", "none");

@@ -1,5 +1,6 @@
 #include "oracle/formats/onnx/opsets.h"
 
+#include "oracle/formats/onnx/export_fused.h"
 #include "oracle/formats/onnx/types.h"
 #include "oracle/support/status.h"
 
@@ -25,8 +26,13 @@ static const ls_node *parent_of(const ls_graph *graph, const ls_node *node, size
 int opset_for_node(const ls_graph *graph, const ls_node *node) {
     ls_op op = node->op;
     ls_type type = node->shape.type;
-    if (op == LS_OP_ROUND && type == LS_BF16)
-        return OPSET_BF16_ROUND;
+    int fused = fused_opset(graph, node);
+    if (fused > 0)
+        return fused;
+    if ((op == LS_OP_ROUND || op == LS_OP_SIN || op == LS_OP_COS) && type == LS_BF16)
+        return OPSET_BF16;
+    if (op == LS_OP_PAD && node->attrs.of[LS_KEY_MODE].integer == LS_PAD_WRAP)
+        return OPSET_WRAP;
     if (has_scales(op) && !ls_attrs_omit(&node->attrs, LS_KEY_BLOCK))
         return OPSET_BLOCKS;
     if (is_float8(type) &&
@@ -41,6 +47,8 @@ int opset_for_node(const ls_graph *graph, const ls_node *node) {
 }
 
 int ir_version_for_opset(int opset) {
+    if (opset >= OPSET_TRANSFORMERS)
+        return opset >= OPSET_CAUSAL_MASK ? 12 : 11;
     return opset >= OPSET_BLOCKS ? 10 : opset >= OPSET_FLOAT8 ? 9 : 8;
 }
 
@@ -50,7 +58,7 @@ ls_type exported_type(ls_op op, ls_type type) {
     if (is_float8(type) && !takes_float8)
         return LS_F32;
     if ((type == LS_U8 && (op == LS_OP_NEG || op == LS_OP_RELU)) ||
-        ((type == LS_U8 || type == LS_I8) && op == LS_OP_REDUCE_SUM))
+        ((type == LS_U8 || type == LS_I8) && (op == LS_OP_REDUCE_SUM || op == LS_OP_CUMSUM)))
         return LS_I32;
     return type;
 }
@@ -80,14 +88,10 @@ static bool has_unusual_zero_point(const case_node *node, const instance *built)
     return type != LS_I8 && type != LS_U8 && !is_const_of_zeros(&built->c->nodes[zero]);
 }
 
-static bool is_always_expanded(ls_op op) {
-    return ls_ops[op].expand && !has_scales(op);
-}
-
-op_set ops_to_expand(const instance *built) {
-    op_set ops = ops_where(is_always_expanded);
-    for (size_t id = 0; id < built->c->node_count; id++)
-        if (has_unusual_zero_point(&built->c->nodes[id], built))
-            ops_add(&ops, built->c->nodes[id].op);
-    return ops;
+bool is_exported_as_steps(const instance *built, size_t id) {
+    const case_node *node = &built->c->nodes[id];
+    if (has_scales(node->op))
+        return has_unusual_zero_point(node, built);
+    return ls_ops[node->op].expand &&
+           fused_opset(built->graph, ls_graph_node(built->graph, (int64_t)id)) == 0;
 }

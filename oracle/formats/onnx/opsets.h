@@ -7,8 +7,15 @@ enum {
     OPSET_BASE = 17,
     OPSET_AXES_AS_INPUTS = 18, /* For every reduction, and not just ReduceSum. */
     OPSET_FLOAT8 = 19,         /* It also has scales that are narrow floats. */
-    OPSET_BLOCKS = 21,         /* It also has `output_dtype`, and Transpose on 8-bit floats. */
-    OPSET_BF16_ROUND = 22,
+    OPSET_WRAP = 19,
+    OPSET_DILATED_MEAN = 19,
+    OPSET_GELU = 20,
+    OPSET_BLOCKS = 21,     /* It also has `output_dtype`, and Transpose on 8-bit floats. */
+    OPSET_GROUP_NORM = 21, /* With a weight for each channel. */
+    OPSET_BF16 = 22,       /* The ops that had no bf16 so far take it. */
+    OPSET_CEIL = 22,       /* A pool's last window must start before the end of x. */
+    OPSET_TRANSFORMERS = 23,
+    OPSET_CAUSAL_MASK = 24, /* An Attention may have both. */
 };
 
 /* The lowest opset, from OPSET_BASE up, that has the node's form. */
@@ -19,5 +26,5 @@ int ir_version_for_opset(int opset);
 /* The type that an op is exported in: `type`, or a wider one if no opset has the op for it. */
 ls_type exported_type(ls_op op, ls_type type);
 
-/* The ops that must be spelled as their expansions in this case. */
-op_set ops_to_expand(const instance *built);
+/* Whether a node of the case must be spelled as its expansion. */
+bool is_exported_as_steps(const instance *built, size_t id);
