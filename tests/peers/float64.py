@@ -16,6 +16,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from attribute_cases import OPS, calls_of, case_text
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 TOLERANCE = 2e-6  # of the result's largest cell, or of 1
 
@@ -143,6 +144,8 @@ def layer_norm(x, w=1, b=0, axis=-1, eps=1e-5):
     return F.layer_norm(x, x.shape[axis:], eps=eps) * w + b
 
 
+# PyTorch's flash kernel gives NaN for a causal mask with a scale below zero.
+@sdpa_kernel(SDPBackend.MATH)
 def attention(q, k, v, mask=None, scale=None, causal=0, safe=0):
     how = {"scale": scale, "enable_gqa": q.ndim > 2}
     if mask is None:
