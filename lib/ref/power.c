@@ -19,7 +19,7 @@ extern quadruple quadruple_pow(quadruple, quadruple) __asm__("powf128");
  * quadruple then says on which side of that midpoint the power is. It is good to an ulp or two of
  * 2^-112, so a power that comes within 2^-104 is taken to be the midpoint itself. */
 float ls_ref_power(ls_type type, float base, float exponent) {
-    double quick = pow(base, exponent);
+    double quick = pow((double)base, exponent);
     float inner = ls_ref_round(type, quick * (1 - 0x1p-48));
     float outer = ls_ref_round(type, quick * (1 + 0x1p-48));
     if (ls_word_of(inner) == ls_word_of(outer))

@@ -27,8 +27,8 @@ enum {
 
 #define DOUBT 0x1p-48
 #define SATURATED                                                                                  \
-    128 /* from here on exp, tanh and sigmoid stay at a limit, and below it |d| < 2^-6 */
-#define ERF_SATURATED 4
+    128.0F /* from here on exp, tanh and sigmoid stay at a limit, and below it |d| < 2^-6 */
+#define ERF_SATURATED 4.0F
 
 /* The sine and the cosine of each |d|, by a block's exponent and a word's place in the block. */
 static double step_sines[EXPONENTS][BLOCK], step_cosines[EXPONENTS][BLOCK];

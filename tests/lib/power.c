@@ -132,7 +132,7 @@ static int64_t assert_family(family *draw, ls_type type, double nearness) {
             operands in = draw(&d, type);
             bases[i] = exact_rounding(type, in.base);
             exponents[i] = exact_rounding(type, in.exponent);
-            near += distance_from_tie(type, pow(bases[i], exponents[i])) <= nearness;
+            near += distance_from_tie(type, pow((double)bases[i], exponents[i])) <= nearness;
         }
         assert_batch(type, bases, exponents);
     }

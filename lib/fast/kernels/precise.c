@@ -64,7 +64,7 @@ float ls_precise_erf(float x, double estimate) {
  * nears 1, where a large exponent would magnify an absolute one. */
 static pair logarithm(float x) {
     int k;
-    double m = frexp(x, &k);
+    double m = frexpf(x, &k);
     if (m * m < 0.5) {
         m *= 2;
         k--;
