@@ -34,7 +34,8 @@ static void mark_steps(const contract *terms, const ls_graph *graph, chain_place
         const ls_node *node = &graph->nodes[index];
         if (!ls_op_is_composite(node->op))
             continue;
-        bool has_sum = false;
+        // Kernels make one product and one sum of a batch_norm.
+        bool has_sum = node->op == LS_OP_BATCH_NORM;
         size_t first = index;
         for (; ls_node_is_step(&graph->nodes[first - 1]); first--)
             has_sum |=
@@ -47,9 +48,9 @@ static void mark_steps(const contract *terms, const ls_graph *graph, chain_place
     }
 }
 
-/* The node that a parent's cells come from, through any moves. */
-static const ls_node *origin_of(const ls_graph *graph, const ls_node *node, size_t parent) {
-    node = &graph->nodes[node->parents.items[parent]];
+/* The node that the cells of a node's read number `read` come from, through any moves. */
+static const ls_node *origin_of(const ls_graph *graph, ls_list reads, size_t read) {
+    const ls_node *node = &graph->nodes[reads.items[read]];
     while (ls_op_moves(node->op) && node->parents.length == 1)
         node = &graph->nodes[node->parents.items[0]];
     return node;
@@ -61,7 +62,7 @@ static bool has_movable_scale(const contract *terms, const ls_graph *graph, cons
     if (node->op != LS_OP_DEQUANTIZE || node->shape.type != LS_F32 ||
         !node_may(terms, graph, node, LIBERTY_ANY_ORDER))
         return false;
-    const ls_node *scale = origin_of(graph, node, 1);
+    const ls_node *scale = origin_of(graph, node->parents, 1);
     return scale->op != LS_OP_CAST || !ls_is_narrow_float(ls_operand_type(graph, scale));
 }
 
@@ -69,7 +70,7 @@ static bool has_movable_scale(const contract *terms, const ls_graph *graph, cons
 static void mark_movable_scales(const contract *terms, const ls_graph *graph, chain_place *places) {
     for (size_t index = 0; index < graph->node_count; index++) {
         for (size_t i = 0; graph->nodes[index].op == LS_OP_MATMUL && i < 2; i++) {
-            const ls_node *factor = origin_of(graph, &graph->nodes[index], i);
+            const ls_node *factor = origin_of(graph, graph->nodes[index].parents, i);
             if (has_movable_scale(terms, graph, factor))
                 places[index].is_in_fused_sum = places[factor->result].is_in_fused_sum =
                     places[factor - graph->nodes].is_in_fused_sum = true;
@@ -123,8 +124,9 @@ static void link_node(const contract *terms, const ls_graph *graph, chain_link *
     bool passes_on = !op_computes(node->op) || node->op == LS_OP_NEG;
     // What is regrouped only as a fused sum stays inside its composite.
     if (ls_op_is_composite(node->op))
-        passes_on = places[index].is_in_fused_sum ||
-                    node_may(terms, graph, &graph->nodes[node->result], LIBERTY_ALGEBRA);
+        passes_on =
+            places[index].is_in_fused_sum ||
+            node_may(terms, graph, origin_of(graph, ls_node_reads(node), 0), LIBERTY_ALGEBRA);
     own->is_linked = regroups;
     ls_list reads = ls_node_reads(node);
     for (size_t i = 0; (regroups || passes_on) && !divides && i < reads.length; i++) {

@@ -3,6 +3,8 @@
 #include "lib/ir/expansion.h"
 #include "lib/tensor/tensor.h"
 #include "oracle/contract/allowed.h"
+#include "oracle/contract/noise.h"
+#include "oracle/contract/resize.h"
 #include "oracle/contract/rules.h"
 #include "oracle/contract/spread.h"
 
@@ -185,9 +187,27 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
                 cliffs, error);
 }
 
+/* A scatter whose writes cannot be counted is taken to have a repeated index. */
+static bool repeats_an_index(const cliff_search *s) {
+    ls_tensor *counts = count_writes(s->node, s->values, NULL);
+    bool repeats = !counts || !is_all_tame((tame_range){0, 1}, counts);
+    ls_tensor_free(counts);
+    return repeats;
+}
+
 bool is_beyond_noise(const cliff_search *s) {
     node_contract rules = node_contract_of(s->terms, s->graph, s->node);
-    bool gives_integers = !ls_is_float(rules.type) && op_computes(rules.op);
+    if (rules.op == LS_OP_SCATTER && !s->node->attrs.of[LS_KEY_ADD].integer)
+        return may(&rules, LIBERTY_ANY_ORDER) && repeats_an_index(s);
+    if (rules.op == LS_OP_RESIZE)
+        return is_bounded(s->terms->bounds[rules.op]) &&
+               has_doubtful_nearest(s->terms, s->node,
+                                    &s->graph->nodes[s->node->parents.items[0]].shape);
+    // No composite jumps where one of its comparisons turns.
+    if (ls_node_is_step(s->node) && error_rule_of(rules.op)->step == STEP_COMPARISON)
+        return false;
+    bool gives_integers =
+        !ls_is_float(rules.type) && (op_computes(rules.op) || rules.op == LS_OP_SCATTER);
     if (gives_integers && may(&rules, LIBERTY_SATURATE))
         return true;
     if (!(gives_integers && ls_is_float(rules.operand_type)) && !error_rule_of(rules.op)->has_steps)

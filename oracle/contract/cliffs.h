@@ -23,6 +23,6 @@ bool find_cliffs(const cliff_search *search, ls_tensor **cliffs, ls_error *error
  * compute x twice and in two ways, or read it once with extra precision. */
 bool may_cancel_twins(const contract *terms, const ls_graph *graph, const ls_node *node);
 
-/* Whether the node may jump by whole integers, which a few noisy runs need not show. The spread
- * then says nothing about any of its cells. */
+/* Whether the node may jump by whole integers or to another cell, which a few noisy runs need not
+ * show. The spread then says nothing about any of its cells. */
 bool is_beyond_noise(const cliff_search *search);

@@ -3,6 +3,7 @@
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
+#include "oracle/contract/conv.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
 #include "oracle/contract/indexing.h"
@@ -13,6 +14,7 @@
 #include "oracle/contract/softmax.h"
 #include "oracle/contract/sums.h"
 #include "oracle/contract/typed.h"
+#include "oracle/contract/whole.h"
 
 #include <stdlib.h>
 
@@ -241,19 +243,21 @@ static void derive_composite(const task *t) {
     for (int64_t cell = 0; cell < t->count; cell++) {
         allowed set = t->sets[t->node->result][cell];
         if (!rounds) {
-            t->out[cell] = with_own_bound(t, set);
+            t->out[cell] = within_range(&t->rules, t->node->op, with_own_bound(t, set));
             continue;
         }
         allowed wide = rounded(t->sets[last->parents.items[0]][cell]);
-        t->out[cell] = either(set, as_result(&t->rules, with_own_bound(t, wide)));
+        t->out[cell] = either(set, as_result(&t->rules, within_range(&t->rules, t->node->op,
+                                                                     with_own_bound(t, wide))));
     }
 }
 
-static bool derive_indexing(const task *t) {
+static bool derive_from_parents(const task *t, bool (*allow)(const node_contract *, const ls_node *,
+                                                             const operand *, allowed *)) {
     operand parents[LS_MOST_EXPANDED_PARENTS];
     for (size_t i = 0; i < t->node->parents.length; i++)
         parents[i] = operand_of(t, i);
-    return allow_indexing(&t->rules, t->node, parents, t->out);
+    return allow(&t->rules, t->node, parents, t->out);
 }
 
 static bool derive_node(const task *t, const ls_tensor *value) {
@@ -276,7 +280,7 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     case LS_RULE_PAD:
     case LS_RULE_GATHER:
     case LS_RULE_SCATTER:
-        return derive_indexing(t);
+        return derive_from_parents(t, allow_indexing);
     case LS_RULE_CONCAT:
         derive_concat(t);
         break;
@@ -290,6 +294,8 @@ static bool derive_node(const task *t, const ls_tensor *value) {
         derive_move(t);
         break;
     case LS_RULE_COMPOSITE:
+        if (is_judged_whole(t->rules.terms, t->node->op))
+            return derive_from_parents(t, allow_whole);
         derive_composite(t);
         break;
     }
@@ -310,6 +316,8 @@ static bool derive_at(const deriver *d, size_t index);
 
 /* Derives the operands that were put off. The recursion is as deep as a weight is moved. */
 static bool catch_up(const deriver *d, const ls_node *node) { // NOLINT(misc-no-recursion)
+    if (ls_op_is_composite(node->op) && !is_judged_whole(d->terms, node->op))
+        return true;
     for (size_t i = 0; d->is_put_off && i < node->parents.length; i++) {
         size_t parent = ls_graph_operand(d->graph, node, i);
         if (d->is_put_off[parent] && !d->made->sets[parent] && !derive_at(d, parent))
@@ -336,29 +344,52 @@ static bool loosen_operands(const deriver *d, task *t) { // NOLINT(misc-no-recur
     return true;
 }
 
+static bool is_beyond_doubt(operand integers) {
+    for (int64_t cell = integers.sets ? ls_shape_count(integers.shape) : 0; cell-- > 0;)
+        if (integers.sets[cell].low != integers.sets[cell].high)
+            return false;
+    return true;
+}
+
 /* A fold of integers whose operands are beyond doubt is the reference's. This spares a large matmul
  * a step for each product. */
 static bool is_exact_integer_fold(const task *t) {
     if (!ls_op_folds(t->node->op) || ls_is_float(t->rules.operand_type) ||
         may(&t->rules, LIBERTY_SATURATE))
         return false;
-    for (size_t i = 0; i < t->node->parents.length; i++) {
-        operand from = operand_of(t, i);
-        for (int64_t cell = from.sets ? ls_shape_count(from.shape) : 0; cell-- > 0;)
-            if (from.sets[cell].low != from.sets[cell].high)
-                return false;
-    }
+    for (size_t i = 0; i < t->node->parents.length; i++)
+        if (!is_beyond_doubt(operand_of(t, i)))
+            return false;
     return true;
+}
+
+/* A gather from a source, by indices that are beyond doubt, needs no sets for the cells that it
+ * leaves, which are most of an embedding. */
+static bool try_embedding(const deriver *d, const task *t, const ls_tensor *value) {
+    if (t->node->op != LS_OP_GATHER)
+        return false;
+    const ls_node *table = &t->graph->nodes[t->node->parents.items[0]];
+    if (!ls_op_is_source(table->op) || !is_beyond_doubt(operand_of(t, 1)))
+        return false;
+    node_contract of_table = node_contract_of(d->terms, t->graph, table);
+    for (int64_t cell = 0; cell < t->count; cell++)
+        t->out[cell] =
+            loosened(&t->rules, loosened(&of_table, only_cell(t->rules.type, value->cells[cell])));
+    return true;
+}
+
+static operand operand_with_words(const deriver *d, const task *t, size_t parent) {
+    operand made = operand_of(t, parent);
+    made.words = d->values[ls_graph_operand(t->graph, t->node, parent)]->cells;
+    return made;
 }
 
 static radius_result try_radius(const deriver *d, const task *t) {
     if (!d->is_put_off || t->node->op != LS_OP_MATMUL || !ls_is_float(t->rules.type))
         return RADIUS_UNFIT;
-    operand factors[] = {operand_of(t, 0), operand_of(t, 1)};
-    for (size_t i = 0; i < 2; i++)
-        factors[i].words = d->values[ls_graph_operand(t->graph, t->node, i)]->cells;
-    radius_result result = allow_matmul_by_radius(&t->rules, factors[0], factors[1],
-                                                  &t->node->shape, t->out, d->error);
+    radius_result result =
+        allow_matmul_by_radius(&t->rules, operand_with_words(d, t, 0), operand_with_words(d, t, 1),
+                               &t->node->shape, t->out, d->error);
     if (result == RADIUS_DONE)
         add_own_bound(t);
     return result;
@@ -368,7 +399,7 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
     const ls_node *node = &d->graph->nodes[index];
     allowed **sets = d->made->sets;
     int64_t count = ls_shape_count(&node->shape);
-    if (node->implicit || count == 0)
+    if (node->implicit || count == 0 || is_judged_whole(d->terms, node->within))
         return true;
     sets[index] = ls_arena_new(&d->made->arena, (size_t)count, sizeof(allowed));
     task t = {node_contract_of(d->terms, d->graph, node), d->graph, node, sets, sets[index], count};
@@ -380,6 +411,8 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
             t.out[cell] = only_cell(t.rules.type, d->values[index]->cells[cell]);
         return true;
     }
+    if (d->is_put_off && try_embedding(d, &t, d->values[index]))
+        return true;
     radius_result by_radius = try_radius(d, &t);
     if (by_radius == RADIUS_FAILED ||
         (by_radius == RADIUS_UNFIT && !(catch_up(d, node) && derive_node(&t, d->values[index]))))
@@ -387,6 +420,8 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
     if (ls_op_folds(node->op) && ls_is_narrow_float(t.rules.type))
         for (int64_t cell = 0; cell < count; cell++)
             t.out[cell] = as_result(&t.rules, t.out[cell]);
+    if (node->op == LS_OP_CONV && ls_is_float(t.rules.type) && may(&t.rules, LIBERTY_ANY_ORDER))
+        allow_skipped_padding(node, operand_of(&t, 0).shape, operand_with_words(d, &t, 1), t.out);
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
     return true;
@@ -407,10 +442,11 @@ bool derive(derivation *made, const contract *terms, const ls_graph *graph,
     return derive_all(&(deriver){made, terms, graph, values});
 }
 
-/* Whether the node is a source, or a source that was moved a few times. */
+/* Whether the node is a source, or a source that was moved or padded a few times. */
 static bool is_weight(const ls_graph *graph, const ls_node *node) {
     for (int moves = 0;
-         moves < MOST_MOVES_OF_A_WEIGHT && ls_op_moves(node->op) && node->parents.length == 1;
+         moves < MOST_MOVES_OF_A_WEIGHT && (ls_op_moves(node->op) || node->op == LS_OP_PAD) &&
+         node->parents.length == 1;
          moves++)
         node = &graph->nodes[node->parents.items[0]];
     return ls_op_is_source(node->op);

@@ -12,9 +12,9 @@ typedef struct derivation {
     allowed **sets; /* The allowed words of each cell, by node index. */
 } derivation;
 
-/* For a well-formed graph; `values` are the reference's, of which only sources and integers are
- * read. The floating-point environment must be the default one. Fails when out of memory; free it
- * either way.
+/* For a well-formed graph; `values` are the reference's, of which only sources, integers and a
+ * convolution's weights are read. The floating-point environment must be the default one. Fails
+ * when out of memory; free it either way.
  */
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,
             ls_tensor *const *values);

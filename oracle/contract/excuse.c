@@ -156,7 +156,8 @@ static bool holds_with_algebra(excuse_search *p, const suspects *all) {
 /* A graph that has no narrow float has no reason for a narrow accumulator. */
 static bool holds_with_less_precision(excuse_search *p, const suspects *all) {
     contract more = p->extra;
-    op_set products = ops_union(only_op(LS_OP_MATMUL), only_op(LS_OP_LINEAR));
+    op_set products = ops_union(ops_union(only_op(LS_OP_MATMUL), only_op(LS_OP_LINEAR)),
+                                ops_union(only_op(LS_OP_CONV), only_op(LS_OP_ATTENTION)));
     more.ops[LIBERTY_TF32_OPERANDS] = more.ops[LIBERTY_BF16_OPERANDS] =
         ops_in_both(all->of_type[LS_F32], products);
     FOR_EACH_TYPE (type) {

@@ -1,6 +1,7 @@
 #include "oracle/contract/noise.h"
 
 #include "lib/ref/terms.h"
+#include "oracle/contract/resize.h"
 #include "oracle/contract/sampled.h"
 
 enum {
@@ -15,10 +16,29 @@ bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
     if (!ls_is_float(node->shape.type))
         return false;
+    if (node->op == LS_OP_SCATTER || node->op == LS_OP_RESIZE)
+        return node->attrs.of[node->op == LS_OP_SCATTER ? LS_KEY_ADD : LS_KEY_LINEAR].integer;
     if (node->shape.type != LS_F32 && (ls_op_is_composite(node->op) || node->op == LS_OP_CAST))
         return true;
     return is_bounded(terms->bounds[node->op]) || rule->adds || rule->rewrite != REWRITE_NONE ||
            rule->step == STEP_FORMULA || ls_ops[node->op].rule == LS_RULE_NORMALISE;
+}
+
+ls_tensor *count_writes(const ls_node *scatter, ls_tensor *const *values, ls_error *error) {
+    const ls_tensor *indices = values[scatter->parents.items[1]];
+    float one = 1;
+    ls_tensor ones = {
+        .shape = indices->shape, .count = indices->count, .cells = &one, .strided = true};
+    ones.shape.type = LS_F32;
+    ls_attr attrs[] = {{LS_KEY_AXIS, .integer = scatter->attrs.of[LS_KEY_AXIS].integer},
+                       {LS_KEY_ADD, .integer = 1}};
+    ls_tensor *zeros = ls_tensor_new((size_t)scatter->shape.rank, scatter->shape.extents, error);
+    ls_tensor *counts = zeros
+                            ? ls_apply(LS_OP_SCATTER, (const ls_tensor *[]){zeros, indices, &ones},
+                                       3, attrs, 2, NULL, NULL, error)
+                            : NULL;
+    ls_tensor_free(zeros);
+    return counts;
 }
 
 static ls_tensor *magnitudes_of(const ls_tensor *tensor, ls_error *error) {
@@ -55,7 +75,15 @@ static double noise_of_range(const node_contract *rules, double size, int64_t te
 }
 
 /* Roundings that are independent grow with the root of their number. Where the terms have one
- * sign, they may all err the same way. `noise` starts as zeros. */
+ * sign, they may all err the same way. `size` is the sum of their magnitudes, and `reach` how large
+ * the partial sums get. */
+static double noise_of_sum(const node_contract *rules, int64_t terms, double size, double reach) {
+    double alignment = size > 0 ? reach / size : 0;
+    double roundings = reach * (sqrt((double)terms) / 4 + (double)terms / 16 * alignment);
+    return ROUNDOFF * (roundings + noise_of_range(rules, size, terms));
+}
+
+/* `noise` starts as zeros. */
 static bool noise_of_products(ls_tensor *noise, const node_contract *rules, const ls_tensor *left,
                               const ls_tensor *right, float scale, ls_error *error) {
     int64_t terms = left->shape.extents[left->shape.rank - 1];
@@ -71,10 +99,7 @@ static bool noise_of_products(ls_tensor *noise, const node_contract *rules, cons
     for (int64_t i = 0; is_done && i < noise->count; i++) {
         double size = sizes->cells[i];
         double reach = terms <= FEW_TERMS ? size : greater(noise->cells[i], size / root);
-        double alignment = size > 0 ? reach / size : 0;
-        double roundings = reach * (root / 4 + (double)terms / 16 * alignment);
-        noise->cells[i] =
-            (float)(scale * ROUNDOFF * (roundings + noise_of_range(rules, size, terms)));
+        noise->cells[i] = (float)(scale * noise_of_sum(rules, terms, size, reach));
     }
     ls_tensor_free(sizes);
     return is_done;
@@ -105,6 +130,55 @@ static bool noise_of_lines(ls_tensor *noise, const node_contract *rules, const l
     ls_tensor_free(sorted);
     ls_tensor_free(ones);
     return is_done;
+}
+
+/* Each cell of a cumsum is a sum of its own, whose partial sums are differences of earlier cells.
+ */
+static void noise_of_scan(ls_tensor *noise, const node_contract *rules, const ls_node *node,
+                          const ls_tensor *terms, const ls_tensor *sums) {
+    int axis = ls_ref_axis(node->attrs.of[LS_KEY_AXIS].integer, node->shape.rank);
+    int64_t length = node->shape.extents[axis];
+    int64_t step = ls_count_from(&node->shape, axis + 1);
+    for (int64_t line = 0; line < noise->count / length; line++) {
+        double size = 0;
+        double reach = 0;
+        for (int64_t k = 0, cell = line / step * step * length + line % step; k < length;
+             k++, cell += step) {
+            size += fabsf(terms->cells[cell]);
+            reach = greater(reach, lesser(2 * fabs((double)sums->cells[cell]), size));
+            noise->cells[cell] = (float)noise_of_sum(rules, k + 1, size, reach);
+        }
+    }
+}
+
+static bool noise_of_scatter(ls_tensor *noise, const node_contract *rules, const ls_node *node,
+                             ls_tensor *const *values, ls_error *error) {
+    const int64_t *parents = node->parents.items;
+    ls_tensor *x = magnitudes_of(values[parents[0]], error);
+    ls_tensor *updates = magnitudes_of(values[parents[2]], error);
+    ls_tensor *counts = count_writes(node, values, error);
+    ls_attr attrs[] = {{LS_KEY_AXIS, .integer = node->attrs.of[LS_KEY_AXIS].integer},
+                       {LS_KEY_ADD, .integer = 1}};
+    bool is_done = x && updates && counts &&
+                   ls_apply(LS_OP_SCATTER, (const ls_tensor *[]){x, values[parents[1]], updates}, 3,
+                            attrs, 2, x, NULL, error);
+    for (int64_t i = 0; is_done && i < noise->count; i++)
+        noise->cells[i] =
+            (float)noise_of_sum(rules, (int64_t)counts->cells[i] + 1, x->cells[i], x->cells[i]);
+    ls_tensor_free(x);
+    ls_tensor_free(updates);
+    ls_tensor_free(counts);
+    return is_done;
+}
+
+/* A place that is off moves a cell by a share of the step to its neighbour, which is taken to be as
+ * large as the cells are. */
+static void noise_of_places(ls_tensor *noise, double doubt, const ls_tensor *value) {
+    double squares = 0;
+    for (int64_t i = 0; i < value->count; i++)
+        squares += isfinite(value->cells[i]) ? (double)value->cells[i] * value->cells[i] : 0;
+    for (int64_t i = 0; i < value->count; i++)
+        noise->cells[i] = (float)(doubt / 8 * sqrt(squares / (double)value->count));
 }
 
 /* The exponent is rounded before it is raised, and the denominator is a sum of one sign. */
@@ -138,7 +212,15 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
     const ls_tensor *first = values[ls_graph_operand(graph, node, 0)];
     if (ls_ops[node->op].rule == LS_RULE_NORMALISE)
         noise_of_softmax(noise, node, values[node - graph->nodes], rules->terms->bounds[node->op]);
-    if (!op_adds(node->op))
+    if (node->op == LS_OP_RESIZE)
+        noise_of_places(
+            noise, doubt_of_resize(rules->terms, node, &graph->nodes[node->parents.items[0]].shape),
+            values[node - graph->nodes]);
+    if (node->op == LS_OP_SCATTER)
+        return noise_of_scatter(noise, rules, node, values, error);
+    if (node->op == LS_OP_CUMSUM)
+        noise_of_scan(noise, rules, node, first, values[node - graph->nodes]);
+    if (!op_adds(node->op) || node->op == LS_OP_CUMSUM)
         return true;
     if (node->op == LS_OP_MATMUL)
         return noise_of_products(noise, rules, first, values[ls_graph_operand(graph, node, 1)], 1,

@@ -12,3 +12,6 @@ bool has_noise(const contract *terms, const ls_node *node);
  * node and its operands. Fails as sampled_value does. */
 ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
                     ls_tensor *const *values, ls_error *error);
+
+/* Returns how many updates go to each cell of a scatter, in F32. Fails in the same way. */
+ls_tensor *count_writes(const ls_node *scatter, ls_tensor *const *values, ls_error *error);

@@ -102,11 +102,15 @@ static const error_rule reduce_min_rule = {.range = RANGE_ALL};
 static const error_rule softmax_rule = {.range = RANGE_UNIT};
 static const error_rule log_softmax_rule = {.range = RANGE_NOT_POSITIVE};
 
+/* ---- A composite needs a rule only if it has a range that a bound could take it out of ---- */
+
+static const error_rule hard_sigmoid_rule = {.range = RANGE_UNIT};
+
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = &name##_rule,
 
 const error_rule *error_rule_of(ls_op op) {
-    static const error_rule *const rules[LS_OP_TOTAL] = {LS_EACH_ELEMENTWISE(ENTRY)
-                                                             LS_EACH_FOLD(ENTRY)};
+    static const error_rule *const rules[LS_OP_TOTAL] = {
+        [LS_OP_HARD_SIGMOID] = &hard_sigmoid_rule, LS_EACH_ELEMENTWISE(ENTRY) LS_EACH_FOLD(ENTRY)};
     static const error_rule none;
     return rules[op] ? rules[op] : &none;
 }

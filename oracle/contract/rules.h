@@ -55,7 +55,7 @@ typedef struct error_rule {
     double (*slope)(double); /* The derivative of a periodic op. */
 } error_rule;
 
-/* The rule of a source, a move or a composite is all zeros. */
+/* The rule of a source, a move and most composites is all zeros. */
 const error_rule *error_rule_of(ls_op op);
 
 static inline bool op_adds(ls_op op) {

@@ -94,7 +94,10 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
     float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
     // An absolute error may take a small result to zero, and from a zero to either side.
     ls_op op = r->graph->nodes[index].op;
-    uint32_t kept_bits = op_adds(op) || r->job->terms->bounds[op].absolute > 0 ? 0 : LS_WORD_SIGN;
+    uint32_t kept_bits = op_adds(op) || op == LS_OP_SCATTER || op == LS_OP_RESIZE ||
+                                 r->job->terms->bounds[op].absolute > 0
+                             ? 0
+                             : LS_WORD_SIGN;
     for (int64_t first = 0; first < noise->count; first += SHARES) {
         const float *shares = r->shares + splitmix64(seed, (uint64_t)first) % SHARES;
         const float *clean = r->clean[index]->cells + first;
