@@ -22,6 +22,14 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     return rules;
 }
 
+node_contract with_liberties_of(node_contract rules, ls_op op) {
+    rules.within = op;
+    for (liberty which = 0; which < LIBERTY_TOTAL; which++)
+        rules.typed_liberties |= (unsigned)ops_have(rules.terms->typed_ops[rules.type][which], op)
+                                 << which;
+    return rules;
+}
+
 allowed narrowed(ls_type type, allowed set) {
     const ls_type_info *info = &ls_types[type];
     if (!has_numbers(set))

@@ -134,13 +134,18 @@ typedef struct node_contract {
     const contract *terms;
     ls_op op;
     chain_place chain;
-    ls_op within; /* The composite that the node is a step of, or LS_OP_INPUT for none. */
+    /* Another op whose liberties the node has, such as the composite that it is a step of; or
+     * LS_OP_INPUT for none. */
+    ls_op within;
     ls_type operand_type, type;
     unsigned typed_liberties; /* A bit for each liberty that the node has by a `for` line. */
 } node_contract;
 
 /* The contract for a node of a well-formed graph, as if it stood in no chain. */
 node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node);
+
+/* The contract for a node that does the work of `op`, and so has its liberties too. */
+node_contract with_liberties_of(node_contract rules, ls_op op);
 
 /* The most relative error of one rounding to a float type. */
 static inline double roundoff_of(ls_type type) {

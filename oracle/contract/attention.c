@@ -124,7 +124,9 @@ static double weigh_row(attender *a) {
     double counted = 0;
     for (int64_t key = 0; key < a->keys; key++)
         counted += a->row[key].centre + a->row[key].radius - least_peak > log(NEGLIGIBLE);
-    double each = (2 * (double)a->rules->terms->bounds[a->rules->op].ulp + 1) * ROUNDOFF;
+    const error_bound *bounds = a->rules->terms->bounds;
+    double ulp = greater((double)bounds[LS_OP_ATTENTION].ulp, (double)bounds[LS_OP_SOFTMAX].ulp);
+    double each = (2 * ulp + 1) * ROUNDOFF;
     for (int64_t key = 0; key < a->keys; key++) {
         double exponent = a->row[key].centre - peak;
         double doubt =
@@ -170,7 +172,8 @@ static allowed mixed(const attender *a, int64_t column, double counted) {
     bool has_f16_weights = a->rules->type == LS_F16 && a->factor_roundoff > 0;
     double lost = has_f16_weights ? ls_least_subnormal(LS_F16) : NEGLIGIBLE * (double)a->keys;
     double rounding = relative * (is_weighed ? lesser(size / least_total, largest) : largest) +
-                      lost * (double)a->keys * largest + LEAST_WEIGHT * sizes +
+                      lost * (double)a->keys * largest +
+                      (LEAST_WEIGHT + a->rules->terms->bounds[LS_OP_SOFTMAX].absolute) * sizes +
                       2 * (double)a->keys * underflow_of(a->rules) +
                       a->rules->terms->bounds[a->rules->op].absolute;
     return relative < 1 ? set_of_ball((ball){low / 2 + high / 2, fabs(high - low) / 2 + rounding})

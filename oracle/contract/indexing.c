@@ -87,12 +87,13 @@ static allowed scattered(const node_contract *rules, bool adds, const allowed *t
     }
     if (!ls_is_float(rules->type))
         return allowed_integer_sum(rules, terms, count);
+    node_contract adding = with_liberties_of(*rules, LS_OP_ADD);
     allowed sum =
-        count > 1 ? allowed_sum_from_first(rules, terms, count) : loosened(rules, terms[0]);
+        count > 1 ? allowed_sum_from_first(&adding, terms, count) : loosened(rules, terms[0]);
     if (!ls_is_narrow_float(rules->type))
         return sum;
     include_nan(&sum, sum.nan != NO_NAN ? LS_WORD_NAN : NO_NAN);
-    return as_result(rules, sum);
+    return as_result(count > 1 ? &adding : rules, sum);
 }
 
 static bool allow_scatter(const node_contract *rules, const ls_node *node, const operand *parents,

@@ -68,6 +68,7 @@ static allowed normalised(const node_contract *rules, const statistics *line, ba
     if (line->is_nan)
         return ONLY_NAN;
     error_bound bound = rules->terms->bounds[rules->op];
+    bound.ulp += rules->terms->bounds[LS_OP_SQRT].ulp + rules->terms->bounds[LS_OP_DIV].ulp;
     double reach = size_of_ball(x) + size_of_ball(line->mean);
     double scale = size_of_ball(line->scale);
     double gain = greater(scale, 1) * greater(size_of_ball(weight), 1);

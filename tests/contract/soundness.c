@@ -8,6 +8,7 @@
 #include "oracle/backends/liberal/liberal.h"
 #include "oracle/case/file.h"
 #include "oracle/contract/spread.h"
+#include "oracle/contract/whole.h"
 #include "oracle/support/files.h"
 
 #include <stdlib.h>
@@ -33,9 +34,10 @@ static int read_loose(void **state) {
 static uint64_t first_alarm(const backend *b, const check_terms *terms, op_set ops,
                             uint64_t count) {
     enum {
-        TARGETS = 3
+        TARGETS = 4
     };
-    const fuzz_target *const targets[TARGETS] = {&bits_target, &folds_target, &graph_target};
+    const fuzz_target *const targets[TARGETS] = {&bits_target, &folds_target, &graph_target,
+                                                 &windows_target};
     for (uint64_t seed = 0; seed < count; seed++) {
         char text[ROOM + 1];
         profile wanted = *targets[seed % TARGETS]->cases;
@@ -194,7 +196,8 @@ static void the_reference_is_always_allowed(void **state) {
         if (chance(&d, 50))
             memset(terms.bounds, 0, sizeof terms.bounds);
         char text[ROOM + 1];
-        profile wanted = *(d.seed % 2 ? &graph_target : &folds_target)->cases;
+        const fuzz_target *const targets[] = {&graph_target, &folds_target, &windows_target};
+        profile wanted = *targets[d.seed % COUNT_OF(targets)]->cases;
         wanted.spoiled_percent = 0;
         text[mutate(&wanted, d.seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
         test_case *c = parse(text);
@@ -207,7 +210,10 @@ static void the_reference_is_always_allowed(void **state) {
         assert_true(has_values ? derive(&made, &terms, t.built.graph, t.values)
                                : v.outcome == OUTCOME_DECLINED);
         for (size_t index = 0; has_values && index < t.built.graph->node_count; index++)
-            for (int64_t i = 0; t.values[index] && i < t.values[index]->count; i++)
+            for (int64_t i = 0;
+                 t.values[index] && !is_judged_whole(&terms, t.built.graph->nodes[index].within) &&
+                 i < t.values[index]->count;
+                 i++)
                 if (!allows(t.values[index]->shape.type, made.sets[index][i],
                             t.values[index]->cells[i]) ||
                     isunordered(made.sets[index][i].low, made.sets[index][i].high))

@@ -169,7 +169,7 @@ void liberal_scan(liberal_choices *w, term *line, int64_t count) {
     }
 }
 
-static float rough_exp(liberal_choices *w, float x) {
+float liberal_exp(liberal_choices *w, float x) {
     float exact = plain(LS_OP_EXP, x, 0);
     return x == 0 || isinf(x) ? exact : maybe_flushed(w, nudged(w, exact, ULP));
 }
@@ -182,17 +182,17 @@ void liberal_softmax(liberal_choices *w, ls_op op, term *line, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         float x = line[(start + i) % count].word;
         if (x > peak) {
-            total *= rough_exp(w, peak - x);
+            total *= liberal_exp(w, peak - x);
             peak = x;
         }
-        total += x == -INFINITY ? 0 : rough_exp(w, x - peak);
+        total += x == -INFINITY ? 0 : liberal_exp(w, x - peak);
     }
     if (w->beyond == EXCESS_SOFTMAX)
         total *= 1 + 0x1p-18F;
     float logarithm = nudged(w, plain(LS_OP_LOG, total, 0), ULP);
     for (int64_t i = 0; i < count; i++) {
         float shifted = line[i].word - peak;
-        float power = rough_exp(w, shifted);
+        float power = liberal_exp(w, shifted);
         float result = liberal_roll(w, 2) ? power / total : power * (1 / total);
         line[i] = (term){liberal_result(w, op == LS_OP_SOFTMAX ? result : shifted - logarithm)};
     }

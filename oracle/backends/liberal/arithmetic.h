@@ -19,6 +19,9 @@ typedef enum excess {
     EXCESS_TRUNCATION,
     EXCESS_NARROW_FLUSH,
     EXCESS_UNDEFINED_CAST,
+    EXCESS_VARIANCE,
+    EXCESS_ATTENTION,
+    EXCESS_PLACE,
     EXCESS_NONE,
 } excess;
 
@@ -45,6 +48,9 @@ float liberal_move(liberal_choices *w, float word);
 
 term liberal_elementwise(liberal_choices *w, ls_op op, const ls_attrs *attrs, term left,
                          term right);
+
+/* An exp as far off as `loose` lets that of a softmax be. */
+float liberal_exp(liberal_choices *w, float x);
 
 /* These two functions overwrite their terms. */
 float liberal_reduce(liberal_choices *w, ls_op op, term *terms, int64_t count);

@@ -5,6 +5,7 @@
 #include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
 #include "oracle/backends/liberal/arithmetic.h"
+#include "oracle/backends/liberal/fused.h"
 #include "oracle/backends/liberal/types.h"
 #include "oracle/case/expect.h"
 #include "oracle/support/status.h"
@@ -29,6 +30,9 @@ const excess_info excesses[] = {
     [EXCESS_TRUNCATION] = {"truncation", "truncates to a narrow float"},
     [EXCESS_NARROW_FLUSH] = {"narrow-flush", "also flushes the subnormals of a narrow float"},
     [EXCESS_UNDEFINED_CAST] = {"undefined-cast", "also spoils a cast to the largest integer"},
+    [EXCESS_VARIANCE] = {"variance", "takes a norm's variance as E[x^2] - E[x]^2"},
+    [EXCESS_ATTENTION] = {"attention", "keeps 14 bits of the factor that rescales an attention"},
+    [EXCESS_PLACE] = {"place", "keeps 18 bits of the scale of a resize"},
     [EXCESS_NONE] = {0},
 };
 
@@ -121,6 +125,18 @@ static void store(liberal_run *o, ls_tensor *value, term *out) {
     }
 }
 
+static bool try_fused(liberal_run *o, const ls_node *node, term *out) {
+    if (!has_fused_kernel(node) || liberal_roll(&o->w, 4) == 0)
+        return false;
+    fused_operand parents[LS_MOST_EXPANDED_PARENTS] = {0};
+    for (size_t i = 0; i < node->parents.length; i++) {
+        size_t parent = ls_graph_operand(o->graph, node, i);
+        parents[i] = (fused_operand){&o->values[parent]->shape, o->terms[parent]};
+    }
+    run_fused_kernel(&o->w, node, parents, out);
+    return true;
+}
+
 /* Recomputes a node with liberties. It already has the reference's value, which is right for the
  * ops that only move cells and for those on integers. */
 static void redo_node(liberal_run *o, size_t index) {
@@ -129,6 +145,10 @@ static void redo_node(liberal_run *o, size_t index) {
     term *out = o->terms[index] = new_terms(o, value->count);
     if (value->count == 0)
         return;
+    if (try_fused(o, node, out)) {
+        store(o, value, out);
+        return;
+    }
     if (node->op == LS_OP_CAST)
         redo_cast(o, o->values[ls_graph_operand(o->graph, node, 0)], value);
     bool keeps_words =
@@ -136,7 +156,8 @@ static void redo_node(liberal_run *o, size_t index) {
         !(ls_is_float(node->shape.type) && (ls_op_rounds(node->op) || ls_op_folds(node->op)));
     keeps_words |= (node->op == LS_OP_REDUCE_MAX || node->op == LS_OP_REDUCE_MIN) &&
                    o->values[ls_graph_operand(o->graph, node, 0)]->count == 0;
-    if (keeps_words || node->op == LS_OP_CAST || node->op == LS_OP_WHERE) {
+    if (keeps_words || node->op == LS_OP_CAST || node->op == LS_OP_WHERE ||
+        ls_op_is_composite(node->op)) {
         for (int64_t i = 0; i < value->count; i++)
             out[i].word = value->cells[i];
         return;

@@ -128,7 +128,8 @@ static void redo_lines(pass *p, const ls_node *node, value *out) {
 static bool is_rewritten(const pass *p, const ls_node *node) {
     if (node->implicit || ls_op_is_source(node->op) || node->op == LS_OP_CONCAT ||
         node->op == LS_OP_REDUCE_MAX || node->op == LS_OP_REDUCE_MIN ||
-        node->op == LS_OP_LOG_SOFTMAX || (ls_op_is_elementwise(node->op) && ls_ops[node->op].keys))
+        node->op == LS_OP_LOG_SOFTMAX || node->op == LS_OP_CUMSUM || ls_op_indexes(node->op) ||
+        (ls_op_is_elementwise(node->op) && ls_ops[node->op].keys))
         return false;
     const ls_tensor *first = p->tensors[ls_graph_operand(p->graph, node, 0)];
     double cells = (double)ls_shape_count(&node->shape);
