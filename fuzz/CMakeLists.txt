@@ -29,7 +29,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS shared/*.c)
 add_library(fuzz_shared STATIC ${sources})
-target_link_libraries(fuzz_shared PRIVATE triage)
+target_link_libraries(fuzz_shared PRIVATE fuzz_generate triage)
 
 add_library(fuzz_harness STATIC harness/harness.c)
 target_link_libraries(fuzz_harness PUBLIC fuzz_targets triage oracle_check)

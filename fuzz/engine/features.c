@@ -1,6 +1,7 @@
 #include "fuzz/engine/features.h"
 
 #include "fuzz/engine/engine.h"
+#include "fuzz/generate/layers.h"
 #include "lib/fast/slots.h"
 #include "lib/ir/schedule.h"
 #include "lib/ref/terms.h"
@@ -30,6 +31,8 @@ typedef enum family {
     FAMILY_TYPES,
     FAMILY_TYPED_SIZE,
     FAMILY_TYPED_CLASS,
+    FAMILY_ATTRIBUTES,
+    FAMILY_LAYER_EXTENT,
 } family;
 
 /*
@@ -196,6 +199,51 @@ static bool note_types(shared_state *shared, const trial *t, const ls_node *node
     return true;
 }
 
+/* The class of a list: 1 if it has no number above 1, 2 if its halves are alike, and otherwise 3.
+ * The halves of `pads` are the two sides. */
+static uint64_t class_of_lengths(ls_list list) {
+    bool is_small = true;
+    bool is_even = true;
+    for (size_t i = 0; i < list.length; i++) {
+        is_small &= list.items[i] == 0 || list.items[i] == 1;
+        is_even &= list.items[i] == list.items[(i + list.length / 2) % list.length];
+    }
+    return is_small && is_even ? 1 : 3 - (uint64_t)is_even;
+}
+
+/* The class of an attribute's value, from 0 to 3. */
+static uint64_t class_of_attribute(const ls_node *node, ls_key key) {
+    const ls_value *value = &node->attrs.of[key];
+    if (ls_attrs_omit(&node->attrs, key))
+        return 0;
+    if (ls_key_is_list(key))
+        return class_of_lengths(value->list);
+    if (ls_keys[key].kind == LS_KIND_FLAG || ls_keys[key].kind == LS_KIND_CHOICE)
+        return (uint64_t)value->integer % 4;
+    return ls_keys[key].kind == LS_KIND_LENGTH ? value->integer > 1 : 1;
+}
+
+/* Notes each pair of a layer's attributes, and the channels of an image and of its weight. */
+static void note_layer(shared_state *shared, const ls_graph *graph, const ls_node *node) {
+    ls_key_set all = ls_ops[node->op].keys | ls_ops[node->op].optional;
+    for (ls_key_set keys = all; keys; keys &= keys - 1) {
+        ls_key key = (ls_key)__builtin_ctzll(keys);
+        uint64_t own = 4 * (uint64_t)key + class_of_attribute(node, key);
+        note(shared, FAMILY_ATTRIBUTES, node->op, own, node->parents.length);
+        for (ls_key_set others = keys & (keys - 1); others; others &= others - 1) {
+            ls_key other = (ls_key)__builtin_ctzll(others);
+            note(shared, FAMILY_ATTRIBUTES, node->op, own,
+                 4 * (uint64_t)other + class_of_attribute(node, other));
+        }
+    }
+    for (size_t i = 0; reads_images(node->op) && i < node->parents.length && i < 2; i++) {
+        const ls_shape *shape = &graph->nodes[ls_graph_operand(graph, node, i)].shape;
+        int64_t channels = shape->rank > 1 ? shape->extents[1 - i] : 0;
+        note(shared, FAMILY_LAYER_EXTENT, node->op, 2 * bit_length(channels) + (channels % 4 == 0),
+             i);
+    }
+}
+
 void note_features(shared_state *shared, const trial *t) {
     const test_case *c = t->built.c;
     const ls_graph *graph = t->built.graph;
@@ -210,6 +258,8 @@ void note_features(shared_state *shared, const trial *t) {
             note(shared, FAMILY_PRODUCER, node->op,
                  graph->nodes[ls_graph_operand(graph, node, i)].op, 0);
         bool is_typed = note_types(shared, t, node);
+        if (is_layer(node->op) && t->only_op >= 0)
+            note_layer(shared, graph, node);
         if (ls_op_folds(node->op) && !is_typed)
             note_fold(shared, t, node);
         if (!ls_op_is_elementwise(node->op))

@@ -101,9 +101,12 @@ static bool is_within(const index_limits *limits, float cell) {
            (limits->has_ignored && index == limits->ignored);
 }
 
-static bool holds_only_indices(const case_node *source, const index_limits *limits) {
+static bool holds_only_indices(const draft *d, const case_node *source,
+                               const index_limits *limits) {
     const case_data *data = &source->data;
-    bool holds = data->kind == DATA_LISTED || data->kind == DATA_CYCLE ||
+    bool counts_within = data->kind == DATA_IOTA && !source->values.has_range &&
+                         cells_in(&d->shapes[source - d->c->nodes]) <= limits->most + 1;
+    bool holds = data->kind == DATA_LISTED || data->kind == DATA_CYCLE || counts_within ||
                  (least_in(source->values) >= (double)limits->least &&
                   most_in(source->values) <= (double)limits->most);
     for (size_t i = 0; i < data->words.length; i++)
@@ -135,7 +138,7 @@ static void draw_indices(draft *d, case_node *source, const index_limits *limits
     source->data = (case_data){chance(d->dice, 30) ? DATA_IOTA : DATA_UNIFORM};
     if (source->data.kind == DATA_UNIFORM)
         source->data.seed = random_bits(d->dice) >> 40;
-    if (!has_ignored && holds_only_indices(source, limits) && chance(d->dice, 60))
+    if (!has_ignored && holds_only_indices(d, source, limits) && chance(d->dice, 60))
         return;
 
     size_t length = RANDOM_ITEM(d->dice, lengths);
@@ -150,7 +153,7 @@ static void draw_indices(draft *d, case_node *source, const index_limits *limits
     source->data = (case_data){DATA_CYCLE, .words = {length, words}};
 }
 
-void fit_indices(draft *d, int percent) {
+bool fit_indices(draft *d, int percent) {
     index_limits limits[DRAFT_MOST_NODES] = {{false}};
     for (size_t id = d->c->node_count; id-- > 0;) {
         case_node *node = &d->c->nodes[id];
@@ -162,9 +165,12 @@ void fit_indices(draft *d, int percent) {
         for (size_t i = 0; passes_indices(d, node) && i < node->parents.length; i++)
             tighten(&limits[node->parents.items[i]], limits[id]);
         if (has_free_data(d, node) &&
-            (!holds_only_indices(node, &limits[id]) || chance(d->dice, percent)))
+            (!holds_only_indices(d, node, &limits[id]) || chance(d->dice, percent)))
             draw_indices(d, node, &limits[id]);
+        if (ls_op_is_source(node->op) && !holds_only_indices(d, node, &limits[id]))
+            return false;
     }
+    return true;
 }
 
 /* The source keeps its other indices, which are then words of a wider range or of a cycle. */

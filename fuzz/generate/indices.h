@@ -14,8 +14,9 @@ bool can_fit_indices(const draft *d, const case_node *node);
  * and leaves the draft as it was. */
 int64_t add_located_indices(draft *d, const ls_shape *shape, int64_t extent);
 
-/* Brings every source of indices into range, and draws new data for it with this chance. */
-void fit_indices(draft *d, int percent);
+/* Brings every source of indices into range, and draws new data for it with this chance. Returns
+ * false if a template has one that cannot be, at these extents. */
+bool fit_indices(draft *d, int percent);
 
 /* Puts one index of a sealed draft just outside its axis, or far outside. Returns false, and
  * changes nothing, if the draft has no index that is sure to be read. */

@@ -19,6 +19,7 @@ typedef struct layer_family {
     /* Draws the attributes, and the other parents' extents. Returns false if the first parent does
      * not suit the op. */
     bool (*draw)(draft *d, layer *l);
+    bool reads_images;
 } layer_family;
 
 extern const layer_family conv_layers, pool_layers, windows_layers, pad_layers, resize_layers,

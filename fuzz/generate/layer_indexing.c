@@ -43,6 +43,8 @@ static bool draw_lookup(draft *d, layer *l) {
     if (x->rank == 0)
         return false;
     int along = (int)random_between(d->dice, 0, x->rank - 1);
+    if (x->extents[along] == 1)
+        along = (int)random_between(d->dice, 0, x->rank - 1);
     layer_set_integer(d, l, LS_KEY_AXIS, chance(d->dice, 25) ? along - x->rank : along, 0);
     layer_draw_flag(d, l, LS_KEY_ADD, x->type == LS_BOOL ? 0 : 50);
     bool by_element = l->op == LS_OP_SCATTER || layer_draw_flag(d, l, LS_KEY_ELEMENTS, 45);

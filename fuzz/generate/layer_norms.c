@@ -96,5 +96,6 @@ static bool draw_activation(draft *d, layer *l) {
 }
 
 const layer_family row_norm_layers = {row_norm_input, draw_row_norm};
-const layer_family channel_norm_layers = {channel_norm_input, draw_channel_norm};
+const layer_family channel_norm_layers = {channel_norm_input, draw_channel_norm,
+                                          .reads_images = true};
 const layer_family activation_layers = {any_rows_shape, draw_activation};

@@ -94,5 +94,5 @@ static bool draw_resize(draft *d, layer *l) {
     return true;
 }
 
-const layer_family pad_layers = {growing_input, draw_pad};
-const layer_family resize_layers = {growing_input, draw_resize};
+const layer_family pad_layers = {growing_input, draw_pad, .reads_images = true};
+const layer_family resize_layers = {growing_input, draw_resize, .reads_images = true};

@@ -209,11 +209,17 @@ static bool draw_windows(draft *d, layer *l) {
     return true;
 }
 
+/* A large input would leave room for nothing but small windows and long strides. */
+static ls_shape conv_input(draft *d, ls_op op, int64_t cells) {
+    int64_t share = is_large(d) ? INT64_C(1) << random_between(d->dice, 1, 4) : 1;
+    return any_image_shape(d, op, room_for(cells, share));
+}
+
 /* The result is several times as large. */
 static ls_shape windows_input(draft *d, ls_op op, int64_t cells) {
     return (chance(d->dice, 40) ? any_image_shape : any_rows_shape)(d, op, room_for(cells, 3));
 }
 
-const layer_family conv_layers = {any_image_shape, draw_conv};
-const layer_family pool_layers = {any_image_shape, draw_pool};
+const layer_family conv_layers = {conv_input, draw_conv, .reads_images = true};
+const layer_family pool_layers = {any_image_shape, draw_pool, .reads_images = true};
 const layer_family windows_layers = {windows_input, draw_windows};

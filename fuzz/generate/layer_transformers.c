@@ -3,6 +3,8 @@
 #include "fuzz/generate/layer.h"
 #include "fuzz/generate/shapes.h"
 
+#include <math.h>
+
 enum {
     TERMS_FOR_A_SCORE = 12, /* Masking and softmax cost about as much as this many terms. */
 };
@@ -40,6 +42,10 @@ static ls_shape heads_input(draft *d, ls_op op, int64_t cells) {
         int64_t extent = back == 3 ? RANDOM_ITEM(d->dice, heads) : 1 + chance(d->dice, 35);
         room /= *from_last(&x, back) = from_one_to(room / (is_large(d) ? 16 : 2), extent);
     }
+    // Most large cases leave room for as many keys as queries.
+    double square = sqrt((double)room * 16 * (double)width / (double)(width + 24));
+    if (is_large(d) && op == LS_OP_ATTENTION && chance(d->dice, 85))
+        room = from_one_to(room, (int64_t)square);
     *from_last(&x, 2) = chance(d->dice, 12) ? 1 : random_length(d, room);
     if (!is_large(d) && chance(d->dice, 1))
         x.extents[random_index(d->dice, (size_t)x.rank)] = 0;

@@ -35,6 +35,10 @@ bool is_layer(ls_op op) {
     return families[op];
 }
 
+bool reads_images(ls_op op) {
+    return families[op] && families[op]->reads_images;
+}
+
 static bool draw_layer(draft *d, ls_op op, const ls_shape *x, layer *l) {
     *l = (layer){op, .attrs.omitted = ls_ops[op].optional, .parent_count = 1, .shapes = {*x}};
     for (int axis = 0; axis < x->rank; axis++)
@@ -55,7 +59,8 @@ static int64_t earlier_match(draft *d, const ls_shape *shape, ls_type_set types)
     return -1;
 }
 
-/* A parent is now and then an earlier node, as in self-attention or a computed mask. */
+/* A parent is now and then an earlier node, as in self-attention or a computed mask. Indices and
+ * masks are also often broadcast, which gives them strides of 0. */
 static int64_t add_part(draft *d, const layer *l, size_t part) {
     const ls_shape *shape = &l->shapes[part];
     ls_type_set types = partner_types(d->profile, l->op, part, l->shapes[0].type);
@@ -72,7 +77,11 @@ static int64_t add_part(draft *d, const layer *l, size_t part) {
     ls_type usual = ls_op_has_mask_in(l->op, part) ? LS_BOOL : LS_I64;
     if (ls_types_have(types, usual) && chance(d->dice, 45))
         types = LS_ONLY(usual);
-    return id >= 0 ? id : add_typed_source(d, shape, random_type(d->dice, types));
+    ls_type type = random_type(d->dice, types);
+    if (id < 0 && (ls_op_has_indices_in(l->op, part) || ls_op_has_mask_in(l->op, part)) &&
+        draft_op_count(d) + 2 <= d->profile->most_ops && chance(d->dice, 12))
+        id = add_stretched_source(d, shape, type);
+    return id >= 0 ? id : add_typed_source(d, shape, type);
 }
 
 static int64_t add_drawn_layer(draft *d, const layer *l, int64_t parent) {
@@ -102,7 +111,7 @@ static bool takes_rank(const draft *d, ls_op op, int rank) {
     return !ranks || ranks >> rank & 1;
 }
 
-int64_t add_layer_input(draft *d, ls_op op, int64_t cells) {
+static int64_t add_layer_input(draft *d, ls_op op, int64_t cells) {
     ls_shape x = families[op]->draw_input(d, op, cells);
     for (int try = 0; try < 4 * TRIES && !takes_rank(d, op, x.rank); try++)
         x = families[op]->draw_input(d, op, cells);

@@ -6,6 +6,9 @@
 /* An op that is no layer is drawn from its row alone. */
 bool is_layer(ls_op op);
 
+/* Whether the op's first parent is often [batch,channels,...]. */
+bool reads_images(ls_op op);
+
 /* Both return the new node's id, or -1 and leave the draft as it was. */
 
 /* Adds the op on `parent` or, if that does not suit it, on a new source. */
@@ -13,9 +16,6 @@ int64_t add_layer(draft *d, ls_op op, int64_t parent);
 
 /* Adds the op on a new source, which has at most about `cells` cells. */
 int64_t add_fresh_layer(draft *d, ls_op op, int64_t cells);
-
-/* Adds a source that suits the op as its first parent. Returns its id or -1. */
-int64_t add_layer_input(draft *d, ls_op op, int64_t cells);
 
 /* Attributes for a layer that keeps its parents: some of `old`, and the others as they would be
  * drawn for this first parent. They may not fit the other parents. */

@@ -94,15 +94,6 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
-static int64_t add_stretched_source(draft *d, const ls_shape *shape, ls_type type) {
-    ls_shape own =
-        chance(d->dice, 50) ? (ls_shape){0} : narrowed_shape(d->dice, shape, d->tensor_cells);
-    int64_t source = add_typed_source(d, &own, type);
-    case_node node = {.op = LS_OP_BROADCAST_TO, .parents = draft_list(d, &source, 1)};
-    node.attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape);
-    return source < 0 ? -1 : draft_add(d, &node);
-}
-
 /*
  * Often starts with an op whose operands are all broadcast, since few cases would otherwise have
  * one.
@@ -178,7 +169,8 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
     aim_at_operands(d, fresh_percent);
     aim_at_conversions(d, fresh_percent);
     avoid_i64_overflow(d);
-    fit_indices(d, fresh_percent);
+    if (!fit_indices(d, fresh_percent))
+        return false;
     if (!d->profile->template_text && !d->profile->supports && d->c->node_count > 0 &&
         chance(d->dice, d->profile->spoiled_percent))
         spoil(d);

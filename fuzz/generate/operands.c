@@ -67,11 +67,27 @@ static void fill_but_for(const operand *o, double usual, double rare, size_t cou
     o->source->data.patch_count = count;
 }
 
+/* One word in every cell would hide which cell is read, and raw bits overflow nearly any sum. */
+static void aim_at_terms(const operand *o) {
+    case_data *data = &o->source->data;
+    bool is_flat = data->kind == DATA_CYCLE && data->words.length == 1 && data->patch_count == 0;
+    if ((is_flat || data->kind == DATA_BITS) && chance(o->d->dice, 85))
+        *data = random_data(o->d, o->source->values, o->cells);
+}
+
+/* Where all cells are below zero, padding that takes part wins. */
+static void aim_at_maximum(const operand *o) {
+    if (least_in(o->source->values) < 0 && chance(o->d->dice, 20))
+        fill_between(o, -9, -1);
+}
+
 /* Data of unit scale, whose result is not all saturated or NaN. Its patches mostly go. */
 static void aim_at_unit_scale(const operand *o) {
     case_data *data = &o->source->data;
-    if (!ls_is_float(o->source->values.type) || o->d->is_exact)
+    if (o->d->is_exact) {
+        aim_at_terms(o);
         return;
+    }
     size_t kept = chance(o->d->dice, 25) ? data->patch_count : 0;
     *data = (case_data){DATA_UNIFORM, .seed = random_bits(o->d->dice) >> 40, kept, data->patches};
 }
@@ -202,6 +218,10 @@ static aim *const aims[LS_OP_TOTAL][LS_MOST_EXPANDED_PARENTS] = {
     [LS_OP_POW] = {aim_at_positive, aim_at_exponents},
     [LS_OP_ARGMAX] = {aim_at_ties},
     [LS_OP_ARGMIN] = {aim_at_ties},
+    [LS_OP_CONV] = {aim_at_terms, aim_at_terms, aim_at_terms},
+    [LS_OP_MAX_POOL] = {aim_at_maximum},
+    [LS_OP_AVG_POOL] = {aim_at_terms},
+    [LS_OP_RESIZE] = {aim_at_terms},
     [LS_OP_GELU] = {aim_at_curve},
     [LS_OP_CLIP] = {aim_at_curve, aim_at_low_limit, aim_at_high_limit},
     [LS_OP_ELU] = {aim_at_curve},
@@ -212,10 +232,10 @@ static aim *const aims[LS_OP_TOTAL][LS_MOST_EXPANDED_PARENTS] = {
     [LS_OP_LAYER_NORM] = {aim_at_rows, aim_at_unit_scale, aim_at_unit_scale},
     [LS_OP_RMS_NORM] = {aim_at_rows, aim_at_unit_scale},
     [LS_OP_GROUP_NORM] = {aim_at_rows, aim_at_unit_scale, aim_at_unit_scale},
-    [LS_OP_BATCH_NORM] = {NULL, aim_at_unit_scale, aim_at_variances, aim_at_unit_scale,
+    [LS_OP_BATCH_NORM] = {aim_at_terms, aim_at_unit_scale, aim_at_variances, aim_at_unit_scale,
                           aim_at_unit_scale},
     [LS_OP_ATTENTION] = {aim_at_scores, aim_at_unit_scale, aim_at_unit_scale, aim_at_mask},
-    [LS_OP_ROPE] = {NULL, aim_at_unit_scale, aim_at_unit_scale},
+    [LS_OP_ROPE] = {aim_at_terms, aim_at_unit_scale, aim_at_unit_scale},
     [LS_OP_CROSS_ENTROPY] = {aim_at_scores},
 };
 

@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/edges.h"
 #include "fuzz/generate/intent.h"
+#include "fuzz/generate/shapes.h"
 #include "fuzz/generate/words.h"
 #include "oracle/case/edit.h"
 
@@ -267,4 +268,17 @@ int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type) {
     return add_source(d, shape, values, is_const,
                       chance(d->dice, is_const ? 40 : 4) ? identity_data(d, values)
                                                          : random_data(d, values, cells_in(shape)));
+}
+
+int64_t add_stretched_source(draft *d, const ls_shape *shape, ls_type type) {
+    draft_mark mark = draft_mark_of(d);
+    ls_shape own =
+        chance(d->dice, 50) ? (ls_shape){0} : narrowed_shape(d->dice, shape, d->tensor_cells);
+    int64_t source = add_typed_source(d, &own, type);
+    case_node node = {.op = LS_OP_BROADCAST_TO, .parents = draft_list(d, &source, 1)};
+    node.attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape);
+    int64_t id = source < 0 ? -1 : draft_add(d, &node);
+    if (id < 0)
+        draft_go_back(d, mark);
+    return id;
 }

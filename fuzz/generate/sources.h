@@ -46,3 +46,7 @@ int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type);
 
 /* The same, with the draft's main type. */
 int64_t add_random_source(draft *d, const ls_shape *shape);
+
+/* Adds a smaller source, and a broadcast of it to this shape. Returns the id of that, or -1 and
+ * leaves the draft as it was. */
+int64_t add_stretched_source(draft *d, const ls_shape *shape, ls_type type);

@@ -179,7 +179,7 @@ static void expect_refusal(draft *d, ls_status refusal) {
 
 void spoil(draft *d) {
     test_case *c = d->c;
-    if (chance(d->dice, 30) && spoil_an_index(d)) {
+    if (chance(d->dice, 40) && spoil_an_index(d)) {
         expect_refusal(d, LS_BAD_INDEX);
         return;
     }

@@ -1,5 +1,6 @@
 #include "fuzz/shared/tally.h"
 
+#include "fuzz/generate/types.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/instance.h"
 #include "oracle/check/record.h"
@@ -107,10 +108,12 @@ static bool was_judged(const test_case *c, const verdict *v, size_t id) {
     return v->unjudged_cells == 0 && !ops_have(v->declined_ops, node->op);
 }
 
+/* A condition, a mask and indices say nothing of the types that an op computes in. */
 static ls_type_set types_of_node(const ls_graph *graph, const ls_node *node) {
     ls_type_set types = ls_op_takes(node->op, LS_KEY_TYPE) ? LS_ONLY(node->shape.type) : 0;
     for (size_t i = ls_op_typed_parent(node->op); i < node->parents.length; i++)
-        types |= LS_ONLY(graph->nodes[ls_graph_operand(graph, node, i)].shape.type);
+        if (!ls_op_has_indices_in(node->op, i) && !ls_op_has_mask_in(node->op, i))
+            types |= LS_ONLY(graph->nodes[ls_graph_operand(graph, node, i)].shape.type);
     return types;
 }
 
@@ -148,7 +151,9 @@ void tally_case(campaign_tally *tally, const backend_info *info, const test_case
         if (ops_have(v->judged_ops, op))
             count(&tally->ops[op].judged);
     }
-    for (ls_type_set types = case_types(c); types; types &= types - 1)
+    ls_type_set tried = case_types(c) & ~auxiliary_types(ops);
+    tried |= c->node_count > 0 ? LS_ONLY(c->nodes[0].values.type) : 0;
+    for (ls_type_set types = tried; types; types &= types - 1)
         count(&tally->tried_types[__builtin_ctz(types)]);
     instance built = {0};
     bool is_open = (v->judged_cells > 0 || (ops_any(v->judged_ops) && v->refusal == LS_OK)) &&
