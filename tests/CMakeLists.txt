@@ -83,7 +83,9 @@ foreach(target IN LISTS LOCKSTEP_STRUCTURED_TARGETS)
   lockstep_choose_target(mutator.${target} ${target})
 endforeach()
 
-add_c_test(mutator.types fuzz/types.c)
+add_c_test(mutator.types fuzz/types.c fuzz/mutants.c)
+add_c_test(mutator.layers fuzz/layers.c fuzz/mutants.c)
+add_c_test(mutator.hazards fuzz/reach.c fuzz/hazards.c fuzz/mutants.c)
 
 if(NOT LOCKSTEP_SANITIZED_BUILDS)
   return()

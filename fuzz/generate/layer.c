@@ -7,6 +7,7 @@
 
 enum {
     SPELLED_PERCENT = 15, /* The share of the usual values that are written all the same. */
+    DIVISOR_TRIES = 2,
 };
 
 static bool may_leave_out(draft *d, const layer *l, ls_key key) {
@@ -35,11 +36,18 @@ bool layer_draw_flag(draft *d, layer *l, ls_key key, int percent) {
     return is_set;
 }
 
-int64_t random_divisor(dice *d, int64_t number) {
+static int64_t any_divisor(dice *d, int64_t number) {
     int64_t divisor = 1;
     for (int64_t factor = 2; number > 1; factor = factor * factor > number ? number : factor + 1)
         for (; number % factor == 0; number /= factor)
             divisor *= chance(d, 50) ? factor : 1;
+    return divisor;
+}
+
+int64_t random_divisor(dice *d, int64_t number) {
+    int64_t divisor = any_divisor(d, number);
+    for (int try = 0; try < DIVISOR_TRIES && (divisor == 1 || divisor == number); try++)
+        divisor = any_divisor(d, number);
     return divisor;
 }
 

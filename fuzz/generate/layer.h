@@ -42,7 +42,7 @@ void layer_set_list(draft *d, layer *l, ls_key key, const int64_t *items, int co
 /* Sets the flag with this chance, if the op takes it. Returns whether it is set. */
 bool layer_draw_flag(draft *d, layer *l, ls_key key, int percent);
 
-/* Draws a divisor of a positive number. */
+/* Draws a divisor of a positive number: mostly neither 1 nor the number, where there is one. */
 int64_t random_divisor(dice *d, int64_t number);
 
 /* Draws a number of channels from 1 to `most`: a few, or around the width of a vector or a block.

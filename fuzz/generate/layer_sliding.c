@@ -134,9 +134,9 @@ static void draw_slides(draft *d, layer *l, int axes, ls_slide *slides) {
 
 static int64_t random_groups(dice *d, int64_t channels) {
     int64_t roll = random_between(d, 0, 99);
-    if (channels == 0 || roll < 50)
+    if (channels == 0 || roll < 45)
         return 1;
-    return roll < 72 ? channels : random_divisor(d, channels);
+    return roll < 62 ? channels : random_divisor(d, channels);
 }
 
 static void draw_output_pads(draft *d, layer *l, int axes, const ls_slide *slides) {
@@ -156,7 +156,7 @@ static bool draw_conv(draft *d, layer *l) {
     if (!is_image(x))
         return false;
     int axes = x->rank - 2;
-    bool is_transposed = layer_draw_flag(d, l, LS_KEY_TRANSPOSED, 22);
+    bool is_transposed = layer_draw_flag(d, l, LS_KEY_TRANSPOSED, 32);
     ls_slide slides[MOST_AXES];
     draw_slides(d, l, axes, slides);
     if (is_transposed)

@@ -90,7 +90,7 @@ static bool draw_attention(draft *d, layer *l) {
         *from_last(&v, 1) = random_channels(d, from_one_to(2 * width, 2 * width));
     layer_add_parent(l, k);
     layer_add_parent(l, v);
-    if (chance(d->dice, 50)) {
+    if (chance(d->dice, 60)) {
         *from_last(&q, 1) = *from_last(&k, 2);
         layer_add_parent(l, mask_shape(d, &q));
     }

@@ -9,7 +9,8 @@
 #define QUARTER_TURN 1.5707963267948966
 
 enum {
-    LONG_CYCLE = 23, /* a prime, so that a cycle of this length visits every vector lane */
+    LONG_CYCLE = 23,    /* a prime, so that a cycle of this length visits every vector lane */
+    F32_MEAN_BITS = 13, /* Beside the square of this power of two, F32 loses a variance of 1. */
 };
 
 /* A source, as one parent of a node. */
@@ -138,19 +139,22 @@ static void aim_at_exponents(const operand *o) {
         fill_from(o, exponents, COUNT_OF(exponents));
 }
 
-/* Where the mean is large, a variance that is taken in one pass cancels. Where all is small or
+/* Where the mean is large, a variance that is taken in one pass cancels. A narrow float is mostly
+ * summed in F32, so its mean must often be as large as still leaves a spread. Where all is small or
  * constant, eps decides. */
 static void aim_at_rows(const operand *o) {
     dice *d = o->d->dice;
     int precision = ls_types[o->source->values.type].precision;
     int64_t roll = random_between(d, 0, 99);
-    double mean = ldexp(chance(d, 70) ? 1 : -1, (int)random_between(d, 2, precision / 2 + 1));
+    int64_t most = precision > F32_MEAN_BITS ? F32_MEAN_BITS : precision - 1;
+    int64_t least = chance(d, 50) && most > 4 ? most - 2 : 2;
+    double mean = ldexp(chance(d, 70) ? 1 : -1, (int)random_between(d, least, most));
     double small = ldexp(1, (int)random_between(d, -12, -5));
-    if (roll < 20)
+    if (roll < 25)
         fill_between(o, mean - 1, mean + 1);
-    else if (roll < 30)
+    else if (roll < 34)
         fill_between(o, -small, small);
-    else if (roll < 38)
+    else if (roll < 42)
         fill_but_for(o, (double)random_between(d, -3, 7) / 3, 4, random_index(d, 3));
     else if (roll < 80)
         aim_at_unit_scale(o);
@@ -162,6 +166,14 @@ static void aim_at_variances(const operand *o) {
         fill_from(o, variances, COUNT_OF(variances));
     else
         fill_between(o, 0.125, 4);
+}
+
+/* Every second row is shut, and the others are mostly open. */
+static void shut_every_other_row(const operand *o, double open, double shut) {
+    float *words = start_words(o, 2 * (size_t)o->row);
+    int64_t shut_row = chance(o->d->dice, 50);
+    for (int64_t i = 0; i < 2 * o->row; i++)
+        words[i] = nearest(o, i / o->row == shut_row || chance(o->d->dice, 15) ? shut : open);
 }
 
 /* A mask that is shut nearly everywhere has rows that see nothing, and rows whose first tiles are
@@ -181,7 +193,9 @@ static void aim_at_mask(const operand *o) {
         bool opens_first = chance(d, 60);
         for (int64_t key = 0; key < o->row; key++)
             words[key] = nearest(o, (key < edge) == opens_first ? open : shut);
-    } else if (roll < 60) {
+    } else if (roll < 60 && o->row > 0 && 2 * o->row <= LONG_CYCLE) {
+        shut_every_other_row(o, open, shut);
+    } else if (roll < 75) {
         fill_between(o, type == LS_BOOL ? 0 : -2, type == LS_BOOL ? 1 : 2);
     } else {
         fill_from(o, (const double[]){open, open, shut}, 3);

@@ -1,35 +1,15 @@
 /* The generator's typed cases: what they reach, and that they keep to what was asked for. */
-#include "tests/support/support.h"
+#include "tests/fuzz/mutants.h"
 
 #include "fuzz/generate/large.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/generate/types.h"
 #include "fuzz/targets/target.h"
 #include "lib/ref/convert.h"
-#include "oracle/case/instance.h"
 #include "oracle/case/template.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Shows `look` a chain of mutants, each loaded unless it is meant to be refused. */
-static void each_mutant(const profile *wanted, uint64_t count,
-                        void (*look)(const instance *built, void *context), void *context) {
-    char text[MOST_INPUT_BYTES + 1] = "";
-    for (uint64_t seed = 0; seed < count; seed++) {
-        size_t length = mutate(wanted, seed, (bytes){text, seed % 3 ? strlen(text) : 0}, (bytes){0},
-                               text, MOST_INPUT_BYTES);
-        assert_true(length > 0);
-        text[length] = '\0';
-        test_case *c = parse(text);
-        instance built;
-        assert_true(instance_open(&built, c));
-        assert_true(c->expectation_count > 0 || instance_load(&built, 0));
-        look(&built, context);
-        instance_close(&built);
-        case_free(c);
-    }
-}
 
 static const ls_node *node_at(const instance *built, int64_t id) {
     return ls_graph_node(built->graph, id);
@@ -65,7 +45,7 @@ static void note_reach(const instance *built, void *context) {
 
 static void every_op_meets_every_type_that_it_takes(void **state) {
     reached seen = {0};
-    each_mutant(graph_target.cases, 6000, note_reach, &seen);
+    each_mutant(graph_target.cases, 25000, note_reach, &seen);
     FOR_EACH_OP (op) {
         ls_type_set taken = ls_ops[op].types | (op == LS_OP_DEQUANTIZE ? 0 : LS_ONLY(LS_F32));
         if (!ls_op_is_source(op) && seen.leads[op] != taken)
@@ -82,8 +62,15 @@ static void only_the_chosen_types_are_made(void **state) {
     const ls_type_set halves = LS_ONLY(LS_F16) | LS_ONLY(LS_BF16);
     profile wanted = *graph_target.cases;
     wanted.excluded_types = LS_ALL_TYPES & ~halves;
-    wanted.excluded = only_op(LS_OP_WHERE);
     ls_type_set seen = 0;
+    each_mutant(&wanted, 1000, note_types, &seen);
+    assert_int_equal(seen, halves | LS_ONLY(LS_BOOL) | LS_INDEX_TYPES);
+
+    // Those three come only as conditions, masks and indices.
+    FOR_EACH_OP (op)
+        if (auxiliary_types(only_op(op)))
+            ops_add(&wanted.excluded, op);
+    seen = 0;
     each_mutant(&wanted, 500, note_types, &seen);
     assert_int_equal(seen, halves);
 }
@@ -156,8 +143,8 @@ static void a_cast_gets_the_edges_of_its_target(void **state) {
     profile wanted = *graph_target.cases;
     wanted.template_text = "lockstep 4\nx = input [20] iota\ny = cast x type=f8e5m2";
     edges seen = {0};
-    each_mutant(&wanted, 300, note_edges, &seen);
-    assert_true(seen.ties > 100 && seen.double_roundings > 50 && seen.subnormals > 50);
+    each_mutant(&wanted, 1000, note_edges, &seen);
+    assert_true(seen.ties > 300 && seen.double_roundings > 150 && seen.subnormals > 150);
     assert_true(seen.largest > 5 && seen.just_too_large > 5);
 }
 

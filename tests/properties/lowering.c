@@ -1,6 +1,7 @@
 /* The properties of the IR, of lowering and of the shape ops. */
 #include "tests/support/support.h"
 
+#include "fuzz/generate/indices.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
@@ -13,10 +14,12 @@ static bool any_op(ls_op op) {
     return true;
 }
 
-static const profile everything = {.allows = any_op, .most_ops = 12, .special_percent = 30};
+static const profile everything = {
+    .allows = any_op, .most_ops = 12, .layer_percent = 50, .special_percent = 30};
 
 static void lowering_preserves_meaning(void **state) {
     bool seen[LS_OP_TOTAL] = {false};
+    int judged = 0;
     FOR_SEEDS(d, 600) {
         draft made = draft_start(&d, &everything, 120);
         ls_shape shape = random_shape(&d, 40);
@@ -25,13 +28,18 @@ static void lowering_preserves_meaning(void **state) {
         for (size_t id = 0; id < made.c->node_count; id++)
             seen[made.c->nodes[id].op] = made.is_output[id] = true;
         draft_seal(&made);
+        assert_true(fit_indices(&made, 0));
         verdict v;
         check_case(made.c, &(check_options){.backend = &fast_backend, .max_memory = 0x1p30}, &v);
-        if (v.outcome != OUTCOME_OK)
+        bool overflows = v.outcome == OUTCOME_DECLINED && strstr(v.message, "more than 32 bits");
+        if (v.outcome != OUTCOME_OK && !overflows) {
             report_verdict(stderr, "generated", &v);
-        assert_int_equal(v.outcome, OUTCOME_OK);
+            fail();
+        }
+        judged += !overflows;
         case_free(made.c);
     }
+    assert_in_range(judged, 570, 600);
     for (int op = 0; op < LS_OP_TOTAL; op++)
         assert_true(seen[op]);
 }
