@@ -54,9 +54,34 @@ static void a_long_chain_needs_few_tensors_and_only_once(void **state) {
     ls_graph_free(graph);
 }
 
+/* The matrix of these windows would hold each cell of x 49 times. */
+static void a_convolution_builds_no_matrix_of_its_windows(void **state) {
+    for (int64_t is_transposed = 0; is_transposed <= 1; is_transposed++) {
+        ls_tensor *x = present(ls_tensor_new(EXTENTS(2, 4, 48, 48), NULL));
+        ls_tensor *w = present(ls_tensor_new(EXTENTS(4, 2, 7, 7), NULL));
+        ls_tensor *y = present(ls_tensor_new(EXTENTS(2, 4, 48, 48), NULL));
+        x->cells[x->count - 1] = 3;
+        w->cells[w->count - 1 - 49 / 2] = 5; // the middle of the last window
+        const ls_tensor *parents[] = {x, w};
+        ls_attr attrs[] = {{LS_KEY_PADS, .list = (int64_t[]){3, 3, 3, 3}, .length = 4},
+                           {LS_KEY_GROUPS, .integer = 2},
+                           {LS_KEY_TRANSPOSED, .integer = is_transposed}};
+        bytes = 0;
+        assert_non_null(ls_apply(LS_OP_CONV, parents, 2, attrs, COUNT_OF(attrs), y,
+                                 &(ls_schedule){.threads = 1}, NULL));
+        assert_true(y->cells[y->count - 1] == 15);
+        size_t image = sizeof(float) * (size_t)x->count;
+        assert_in_range(bytes, image, 4 * image);
+        ls_tensor_free(y);
+        ls_tensor_free(w);
+        ls_tensor_free(x);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_chain_needs_few_tensors_and_only_once),
+        cmocka_unit_test(a_convolution_builds_no_matrix_of_its_windows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,58 @@
+/* `fast` reads a convolution's windows as it multiplies, and the reference builds their matrix.
+ * They must give the same bits on each instruction set, at sizes that take several threads and
+ * blocks. A block has 192 rows, 128 terms and at most 64 columns. */
+#include "tests/support/support.h"
+
+static void assert_same_bits(const char *graph) {
+    char text[512];
+    snprintf(text, sizeof text, "lockstep 5\nschedule threads=3 grain=512\n%s", graph);
+    verdict v = verdict_of(text, &fast_backend);
+    if (v.outcome != OUTCOME_OK)
+        fail_msg("%s\n%s", text, v.message);
+    assert_true(v.judged_cells > 0 && v.unjudged_cells == 0);
+}
+
+static void past_a_block_of_rows_terms_and_columns(void **state) {
+    assert_same_bits("x = input [1,15,6,11] uniform 1\n"
+                     "w = param [199,15,3,3] uniform 2\n"
+                     "b = param [199] uniform 3\n"
+                     "y = conv x w b pads=[1,1,1,1]");
+}
+
+static void in_groups_with_strides_dilation_and_uneven_padding(void **state) {
+    assert_same_bits("x = input [2,18,17,23] uniform 1 order=[0,2,3,1]\n"
+                     "w = param [14,9,3,5] uniform 2\n"
+                     "y = conv x w groups=2 stride=[2,3] dilation=[2,1] pads=[3,0,1,4]");
+}
+
+static void depthwise_on_rows_longer_than_a_panel(void **state) {
+    assert_same_bits("x = input [2,5,331] uniform 1\n"
+                     "w = param [10,1,131] uniform 2\n"
+                     "y = conv x w groups=5");
+}
+
+static void transposed_on_three_axes(void **state) {
+    assert_same_bits("x = input [1,16,2,3,4] uniform 1\n"
+                     "w = param [16,7,2,3,3] uniform 2\n"
+                     "y = conv x w transposed=1 groups=2 stride=[1,2,3] pads=[0,1,0,1,0,2] "
+                     "output_pads=[0,1,2]");
+}
+
+/* Padding is a term like any other, so an infinite weight makes a NaN of it. */
+static void of_a_narrow_float_on_a_reversed_view(void **state) {
+    assert_same_bits("x = input bf16[1,15,9,9] uniform 1\n"
+                     "w = param bf16[7,15,3,3] uniform 2 at {0: inf}\n"
+                     "r = slice x axis=3 step=-1\n"
+                     "y = conv r w pads=[1,1,1,1]");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(past_a_block_of_rows_terms_and_columns),
+        cmocka_unit_test(in_groups_with_strides_dilation_and_uneven_padding),
+        cmocka_unit_test(depthwise_on_rows_longer_than_a_panel),
+        cmocka_unit_test(transposed_on_three_axes),
+        cmocka_unit_test(of_a_narrow_float_on_a_reversed_view),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
