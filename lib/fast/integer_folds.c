@@ -57,19 +57,52 @@ typedef struct multiplication {
     const float *left, *right;
 } multiplication;
 
-static void multiply_block(const multiplication *m, float *out, int64_t left, int64_t right,
-                           int64_t columns) {
-    const ls_product *p = m->product;
+/* Some neighbouring cells in one row of the result. */
+typedef struct block {
+    const float *left, *right; /* The starts of that row, and of the right side's matrix. */
+    int64_t first_column, columns;
     uint64_t totals[BLOCK_COLUMNS];
-    memset(totals, 0, (size_t)columns * sizeof *totals);
+} block;
+
+static void add_rows(const ls_product *p, block *b) {
     for (int64_t term = 0; term < p->terms; term++) {
-        int64_t factor = ls_integer_of(m->left[left + term * p->left_term_stride]);
-        const float *row = m->right + right + term * p->right_term_stride;
-        for (int64_t i = 0; i < columns; i++)
-            totals[i] += (uint64_t)(factor * ls_integer_of(row[i * p->right_column_stride]));
+        int64_t factor = ls_integer_of(b->left[term * p->left_term_stride]);
+        const float *row =
+            b->right + term * p->right_term_stride + b->first_column * p->right_column_stride;
+        for (int64_t i = 0; i < b->columns; i++)
+            b->totals[i] += (uint64_t)(factor * ls_integer_of(row[i * p->right_column_stride]));
     }
-    for (int64_t i = 0; i < columns; i++)
-        out[i] = ls_wrapped(m->type, totals[i]);
+}
+
+static void add_windows(const ls_product *p, block *b) {
+    int64_t places[BLOCK_COLUMNS];
+    ls_walk walk = ls_walk_from(&p->unfolding->columns, b->first_column);
+    for (int64_t i = 0; i < b->columns; i++, ls_walk_advance(&walk, 1))
+        places[i] = walk.offsets[LS_LEFT];
+    walk = ls_walk_from(&p->unfolding->terms, 0);
+    for (int64_t term = 0; term < p->terms; term++, ls_walk_advance(&walk, 1)) {
+        int64_t factor = ls_integer_of(b->left[term * p->left_term_stride]);
+        const float *row = b->right + walk.offsets[LS_LEFT];
+        for (int64_t i = 0; i < b->columns; i++)
+            b->totals[i] += (uint64_t)(factor * ls_integer_of(row[places[i]]));
+    }
+}
+
+static void multiply_block(const multiplication *m, const int64_t *offsets, int64_t row,
+                           int64_t column) {
+    const ls_product *p = m->product;
+    float *out = m->out + offsets[LS_OUT] + row * p->columns + column;
+    block b;
+    b.columns = ls_at_most(p->columns - column, BLOCK_COLUMNS);
+    memset(b.totals, 0, (size_t)b.columns * sizeof *b.totals);
+    if (p->terms > 0) { // Otherwise neither side has any cells to point at.
+        b.left = m->left + offsets[LS_LEFT] + row * p->left_row_stride;
+        b.right = m->right + offsets[LS_RIGHT];
+        b.first_column = column;
+        (p->unfolding ? add_windows : add_rows)(p, &b);
+    }
+    for (int64_t i = 0; i < b.columns; i++)
+        out[i] = ls_wrapped(m->type, b.totals[i]);
 }
 
 static void multiply_rows(const void *context, int64_t first, int64_t length) {
@@ -77,12 +110,8 @@ static void multiply_rows(const void *context, int64_t first, int64_t length) {
     const ls_product *p = m->product;
     for (int64_t index = first; index < first + length; index++) {
         ls_walk matrix = ls_walk_from(&p->matrices, index / p->rows);
-        int64_t row = index % p->rows;
         for (int64_t column = 0; column < p->columns; column += BLOCK_COLUMNS)
-            multiply_block(m, m->out + matrix.offsets[LS_OUT] + row * p->columns + column,
-                           matrix.offsets[LS_LEFT] + row * p->left_row_stride,
-                           matrix.offsets[LS_RIGHT] + column * p->right_column_stride,
-                           ls_at_most(p->columns - column, BLOCK_COLUMNS));
+            multiply_block(m, matrix.offsets, index % p->rows, column);
     }
 }
 

@@ -151,11 +151,11 @@ static bool lower_scatter(lowering *state, const ls_node *node, value *result) {
            round_fold(program, &node->shape, result);
 }
 
-/* Whether the node is the step of a float convolution that makes a matrix of its windows. That step
- * is left out: its value stays the view of the windows, which the matmul reads as it goes. */
+/* Whether the node is the step of a convolution that makes a matrix of its windows. That step is
+ * left out: its value stays the view of the windows, which the matmul reads as it goes. */
 static bool is_window_matrix(const ls_graph *graph, const ls_node *node) {
     return node->within == LS_OP_CONV && node->op == LS_OP_RESHAPE &&
-           ls_is_float(node->shape.type) && ls_shape_count(&node->shape) > 0 &&
+           ls_shape_count(&node->shape) > 0 &&
            graph->nodes[node->parents.items[0]].op == LS_OP_PERMUTE &&
            graph->nodes[node->parents.items[0]].id == node->id;
 }
@@ -168,7 +168,11 @@ static bool lower_convolution(lowering *state, const ls_node *node, value *resul
     if (!unfolding || !add_buffer(program, LS_ROLE_SCRATCH, &node->shape, result))
         return false;
     ls_pass pass = {
-        LS_PASS_MATMUL, LS_OP_MATMUL, .offsets = {0, weights->view.offset, windows->view.offset},
+        LS_PASS_MATMUL,
+        LS_OP_MATMUL,
+        ls_operand_type(state->graph, node),
+        node->shape.type,
+        .offsets = {0, weights->view.offset, windows->view.offset},
         .product = ls_product_of_windows(&weights->view, &windows->view, &node->shape, unfolding)};
     return emit(program, pass, result, weights, windows);
 }

@@ -54,27 +54,36 @@ static void a_long_chain_needs_few_tensors_and_only_once(void **state) {
     ls_graph_free(graph);
 }
 
+static float cell_in(ls_type type, int number) {
+    return ls_is_float(type) ? (float)number : ls_integer_cell(number);
+}
+
 /* The matrix of these windows would hold each cell of x 49 times. */
+static void assert_convolves_in_little_memory(ls_type type, bool is_transposed) {
+    ls_tensor *x = present(ls_tensor_new(EXTENTS(2, 4, 48, 48), NULL));
+    ls_tensor *w = present(ls_tensor_new(EXTENTS(4, 2, 7, 7), NULL));
+    x->shape.type = w->shape.type = type;
+    x->cells[x->count - 1] = cell_in(type, 3);
+    w->cells[w->count - 1 - 49 / 2] = cell_in(type, 5); // the middle of the last window
+    ls_attr attrs[] = {{LS_KEY_PADS, .list = (int64_t[]){3, 3, 3, 3}, .length = 4},
+                       {LS_KEY_GROUPS, .integer = 2},
+                       {LS_KEY_TRANSPOSED, .integer = is_transposed}};
+    bytes = 0;
+    ls_tensor *y = present(ls_apply(LS_OP_CONV, (const ls_tensor *[]){x, w}, 2, attrs,
+                                    COUNT_OF(attrs), NULL, &(ls_schedule){.threads = 1}, NULL));
+    size_t image = sizeof(float) * (size_t)x->count;
+    assert_in_range(bytes, image, 7 * image);
+    assert_true(ls_number_of(y->shape.type, y->cells[y->count - 1]) == 15);
+    ls_tensor_free(y);
+    ls_tensor_free(w);
+    ls_tensor_free(x);
+}
+
 static void a_convolution_builds_no_matrix_of_its_windows(void **state) {
-    for (int64_t is_transposed = 0; is_transposed <= 1; is_transposed++) {
-        ls_tensor *x = present(ls_tensor_new(EXTENTS(2, 4, 48, 48), NULL));
-        ls_tensor *w = present(ls_tensor_new(EXTENTS(4, 2, 7, 7), NULL));
-        ls_tensor *y = present(ls_tensor_new(EXTENTS(2, 4, 48, 48), NULL));
-        x->cells[x->count - 1] = 3;
-        w->cells[w->count - 1 - 49 / 2] = 5; // the middle of the last window
-        const ls_tensor *parents[] = {x, w};
-        ls_attr attrs[] = {{LS_KEY_PADS, .list = (int64_t[]){3, 3, 3, 3}, .length = 4},
-                           {LS_KEY_GROUPS, .integer = 2},
-                           {LS_KEY_TRANSPOSED, .integer = is_transposed}};
-        bytes = 0;
-        assert_non_null(ls_apply(LS_OP_CONV, parents, 2, attrs, COUNT_OF(attrs), y,
-                                 &(ls_schedule){.threads = 1}, NULL));
-        assert_true(y->cells[y->count - 1] == 15);
-        size_t image = sizeof(float) * (size_t)x->count;
-        assert_in_range(bytes, image, 4 * image);
-        ls_tensor_free(y);
-        ls_tensor_free(w);
-        ls_tensor_free(x);
+    static const ls_type types[] = {LS_F32, LS_BF16, LS_I8};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        assert_convolves_in_little_memory(types[i], false);
+        assert_convolves_in_little_memory(types[i], true);
     }
 }
 

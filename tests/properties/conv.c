@@ -46,6 +46,14 @@ static void of_a_narrow_float_on_a_reversed_view(void **state) {
                      "y = conv r w pads=[1,1,1,1]");
 }
 
+/* A block of integers has 256 columns. */
+static void of_bytes_past_a_block_of_columns(void **state) {
+    assert_same_bits("x = input u8[2,6,19,37] uniform 1\n"
+                     "w = param i8[4,3,2,3] uniform 2\n"
+                     "b = param i32[4] uniform 3\n"
+                     "y = conv x w b groups=2 stride=[1,2] dilation=[2,1] pads=[1,0,2,1]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(past_a_block_of_rows_terms_and_columns),
@@ -53,6 +61,7 @@ int main(void) {
         cmocka_unit_test(depthwise_on_rows_longer_than_a_panel),
         cmocka_unit_test(transposed_on_three_axes),
         cmocka_unit_test(of_a_narrow_float_on_a_reversed_view),
+        cmocka_unit_test(of_bytes_past_a_block_of_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
