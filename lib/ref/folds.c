@@ -128,10 +128,10 @@ static void locate(fold *f, double sign) {
     for (int64_t line = 0; line < f->output->count; line++) {
         int64_t place = 0;
         double best = 0;
-        for (int64_t term = 0; term < f->terms && !isnan(best); term++) {
+        for (int64_t term = 0; term < f->terms; term++) {
             float cell = get(f, f->parent, ls_ref_term_index(&f->split, line, term));
             double number = sign * ls_number_of(f->parent->shape.type, cell);
-            if (term == 0 || number > best || isnan(number)) {
+            if (term == 0 || number > best || (isnan(number) && !isnan(best))) {
                 best = number;
                 place = term;
             }
