@@ -131,7 +131,9 @@ static double weigh_row(attender *a) {
         double exponent = a->row[key].centre - peak;
         double doubt =
             a->row[key].radius + each * (counted + 1) + 3 * ROUNDOFF * lesser(-exponent, 128);
-        a->weights[key] = (weight){exp(exponent - doubt), exp(exponent), exp(exponent + doubt)};
+        // A key that is far below the peak still counts if the peak itself is in doubt.
+        double most = exponent > -INFINITY ? greater(exp(exponent + doubt), DBL_MIN) : 0;
+        a->weights[key] = (weight){exp(exponent - doubt), exp(exponent), most};
     }
     return counted;
 }

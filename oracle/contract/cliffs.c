@@ -17,6 +17,11 @@
 /* An angle that noise moves further may come round to where it was, and so hide the noise. */
 #define LARGEST_TAME_SWING 1.0F
 
+/* An exponential whose operand noise moves further is too lopsided for a few runs to sample, unless
+ * it has underflowed. */
+#define LARGEST_TAME_RISE 8.0F
+#define LEAST_EXPONENT (-104.0F)
+
 /* The magnitudes of an operand or a result that make no cliff. A NaN always does. */
 typedef struct tame_range {
     float least, most;
@@ -128,10 +133,14 @@ static bool mark(const cliff_search *s, const ls_tensor *from, tame_range range,
     return is_marked;
 }
 
-/* Marks the cells whose operand some noisy run moves by more than `absolute`, plus `relative` of
- * its own size. */
-static bool mark_swings(const cliff_search *s, size_t parent, float absolute, float relative,
-                        ls_tensor **cliffs, ls_error *error) {
+/* An operand may move by `absolute`, plus `relative` of its own size; below `least`, freely. */
+typedef struct tame_swing {
+    float absolute, relative, least;
+} tame_swing;
+
+/* Marks the cells whose operand some noisy run moves further. */
+static bool mark_swings(const cliff_search *s, size_t parent, tame_swing tame, ls_tensor **cliffs,
+                        ls_error *error) {
     const ls_tensor *clean = operand_value(s, parent);
     if (noisy_operand(s, parent, 0) == clean)
         return true;
@@ -139,7 +148,9 @@ static bool mark_swings(const cliff_search *s, size_t parent, float absolute, fl
     for (int run = 0; swings && run < NOISY_RUNS; run++) {
         const float *moved = noisy_operand(s, parent, run)->cells;
         for (int64_t i = 0; i < swings->count; i++)
-            if (fabsf(moved[i] - clean->cells[i]) > absolute + relative * fabsf(clean->cells[i]))
+            if (clean->cells[i] >= tame.least &&
+                fabsf(moved[i] - clean->cells[i]) >
+                    tame.absolute + tame.relative * fabsf(clean->cells[i]))
                 swings->cells[i] = NAN;
     }
     bool is_marked = swings && mark(s, swings, any_number, cliffs, error);
@@ -152,10 +163,13 @@ static bool mark_swings(const cliff_search *s, size_t parent, float absolute, fl
 static bool mark_what_noise_skips(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     const error_rule *rule = error_rule_of(s->node->op);
     if (rule->step == STEP_PERIODIC)
-        return mark_swings(s, 0, LARGEST_TAME_SWING, 0, cliffs, error);
+        return mark_swings(s, 0, (tame_swing){LARGEST_TAME_SWING, 0, -INFINITY}, cliffs, error);
+    if (s->node->op == LS_OP_EXP)
+        return mark_swings(s, 0, (tame_swing){LARGEST_TAME_RISE, 0, LEAST_EXPONENT}, cliffs, error);
+    tame_swing own_size = {0, 1, -INFINITY};
     if (rule->step == STEP_POWER && !is_smooth_power(s))
-        return mark_swings(s, 0, 0, 1, cliffs, error);
-    return !rule->has_pole || mark_swings(s, s->node->parents.length - 1, 0, 1, cliffs, error);
+        return mark_swings(s, 0, own_size, cliffs, error);
+    return !rule->has_pole || mark_swings(s, s->node->parents.length - 1, own_size, cliffs, error);
 }
 
 bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
@@ -195,6 +209,14 @@ static bool repeats_an_index(const cliff_search *s) {
     return repeats;
 }
 
+/* A kernel may give a neighbour a weight of 0, where the steps do not read it. */
+static bool mixes_in_a_cliff(const cliff_search *s) {
+    tame_range range = {0, FLT_MAX / 4, true};
+    return s->node->within == LS_OP_RESIZE && is_bounded(s->terms->bounds[LS_OP_RESIZE]) &&
+           ls_graph_node(s->graph, s->node->id)->attrs.of[LS_KEY_LINEAR].integer &&
+           !(is_all_tame(range, operand_value(s, 0)) && is_all_tame(range, noisy_operand(s, 0, 0)));
+}
+
 bool is_beyond_noise(const cliff_search *s) {
     node_contract rules = node_contract_of(s->terms, s->graph, s->node);
     if (rules.op == LS_OP_SCATTER && !s->node->attrs.of[LS_KEY_ADD].integer)
@@ -203,6 +225,8 @@ bool is_beyond_noise(const cliff_search *s) {
         return is_bounded(s->terms->bounds[rules.op]) &&
                has_doubtful_nearest(s->terms, s->node,
                                     &s->graph->nodes[s->node->parents.items[0]].shape);
+    if (mixes_in_a_cliff(s))
+        return true;
     // No composite jumps where one of its comparisons turns.
     if (ls_node_is_step(s->node) && error_rule_of(rules.op)->step == STEP_COMPARISON)
         return false;

@@ -243,7 +243,8 @@ static void derive_composite(const task *t) {
     for (int64_t cell = 0; cell < t->count; cell++) {
         allowed set = t->sets[t->node->result][cell];
         if (!rounds) {
-            t->out[cell] = within_range(&t->rules, t->node->op, with_own_bound(t, set));
+            t->out[cell] =
+                either(set, within_range(&t->rules, t->node->op, with_own_bound(t, set)));
             continue;
         }
         allowed wide = rounded(t->sets[last->parents.items[0]][cell]);

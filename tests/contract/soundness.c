@@ -30,6 +30,13 @@ static int read_loose(void **state) {
     return 0;
 }
 
+static bool raises_alarm(const char *text, const backend *b, const check_terms *terms) {
+    verdict v = verdict_escalated(text, b, terms, ESCALATE_AS_NEEDED);
+    return verdict_status(&v) == STATUS_FINDING;
+}
+
+static char last_case[ROOM + 1];
+
 /* The seed of the first generated case that fails, or `count`. */
 static uint64_t first_alarm(const backend *b, const check_terms *terms, op_set ops,
                             uint64_t count) {
@@ -39,14 +46,12 @@ static uint64_t first_alarm(const backend *b, const check_terms *terms, op_set o
     const fuzz_target *const targets[TARGETS] = {&bits_target, &folds_target, &graph_target,
                                                  &windows_target};
     for (uint64_t seed = 0; seed < count; seed++) {
-        char text[ROOM + 1];
         profile wanted = *targets[seed % TARGETS]->cases;
         wanted.excluded = ops_other_than(ops);
         if (!target_suits(targets[seed % TARGETS], wanted.excluded))
             continue;
-        text[mutate(&wanted, seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';
-        verdict v = verdict_escalated(text, b, terms, ESCALATE_AS_NEEDED);
-        if (verdict_status(&v) == STATUS_FINDING)
+        last_case[mutate(&wanted, seed, (bytes){0}, (bytes){0}, last_case, ROOM)] = '\0';
+        if (raises_alarm(last_case, b, terms))
             return seed;
     }
     return count;
@@ -70,6 +75,8 @@ static void the_spread_allows_for_jumps(void **state) {
         "x = input [16] cycle {6e-8}\nt = erf x\nk = const [] {-1}\ny = pow t k",
         "x = input [16] cycle {6e-8}\nt = tanh x\na = abs t\ny = log a",
         "x = input [16] cycle {1e-40}\nk = const [] {0.01}\ny = pow x k",
+        "x = input f8e5m2[4096] uniform 1\na = exp x\nb = exp a\nc = exp b\nd = mul c c\n"
+        "e = mul x d\nf = cast e type=f32\ny = exp f",
     };
     for (size_t i = 0; i < COUNT_OF(graphs); i++) {
         verdict v = verdict_escalated(path_of("lockstep 4\n%s", graphs[i]).text,
@@ -181,6 +188,8 @@ static void just_beyond_each_liberty_is_caught(void **state) {
         op_set ops = strcmp(each->name, "any-order") == 0 ? only_op(LS_OP_SUM) : every_op();
         if (first_alarm(liberal_backend(each->name), &loose, ops, PATIENCE) == PATIENCE)
             fail_msg("liberal:%s is not caught", each->name);
+        if (raises_alarm(last_case, liberal_backend(""), &loose))
+            fail_msg("what caught liberal:%s is a false alarm:\n%s", each->name, last_case);
     }
 }
 

@@ -28,6 +28,7 @@ typedef enum excess {
 typedef struct liberal_choices {
     uint64_t seed, drawn;
     excess beyond;
+    bool has_cast_freely; /* Some cast was undefined. */
 } liberal_choices;
 
 /* A word, and the product that it was rounded from, if any. */

@@ -200,6 +200,9 @@ static backend_status run(const void *lowered, const backend_request *request, l
                    (size_t)request->outputs[i]->count * sizeof(float));
     ls_ref_values_free(graph, o.values);
     ls_arena_free(&o.arena);
+    // The integer that an undefined cast gives may overflow later, or be no index.
+    if (o.w.has_cast_freely && (status == LS_PAST_32_BITS || status == LS_BAD_INDEX))
+        return BACKEND_DECLINED;
     return backend_status_of(status);
 }
 
@@ -208,6 +211,7 @@ const backend *liberal_backend(const char *name) {
     static const backend liberal = {
         .name = full_name,
         .contract_name = "loose",
+        .takes_composites = true,
         .variant_name = sole_variant,
         .lower = lower,
         .run = run,

@@ -31,5 +31,6 @@ float liberal_cast(liberal_choices *w, ls_type from_type, float from, ls_type to
     double margin = w->beyond == EXCESS_UNDEFINED_CAST;
     bool is_defined = trunc(number) >= ls_types[to_type].least + margin &&
                       trunc(number) <= ls_types[to_type].most - margin;
+    w->has_cast_freely |= !is_defined;
     return is_defined ? exact : domain_uniform((domain){to_type}, liberal_roll(w, UINT64_MAX));
 }
