@@ -7,7 +7,7 @@ set_target_properties(worker PROPERTIES ENABLE_EXPORTS ON OUTPUT_NAME worker-${L
 
 # The command runs no backend itself, so it has no sanitized builds.
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB sources CONFIGURE_DEPENDS *.c model/*.c)
   add_executable(oracle ${sources})
   target_link_libraries(oracle PRIVATE fuzz_campaign oracle_commands triage oracle_all)
   add_dependencies(oracle worker)

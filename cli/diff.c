@@ -3,6 +3,9 @@
 #include "cli/html.h"
 #include "cli/json.h"
 #include "cli/junit.h"
+#include "cli/model/judge.h"
+#include "cli/model/names.h"
+#include "cli/model/recorded.h"
 #include "cli/options.h"
 #include "cli/source.h"
 #include "oracle/check/canary.h"
@@ -114,6 +117,10 @@ static bool start_workers(diff_state *diff) {
     return true;
 }
 
+static worker *first_worker(diff_state *diff) {
+    return &diff->judges.workers[__builtin_ctz(diff->judges.members)];
+}
+
 /* Reports a failure or trouble that a known failure had hidden, at its place in the case as
  * written. */
 static void judge_rest(diff_state *diff, work_order order, const char *rest, case_result *result) {
@@ -133,13 +140,29 @@ static void judge_rest(diff_state *diff, work_order order, const char *rest, cas
     case_free(c);
 }
 
+/* A known finding is a case, and so cannot excuse a fault that only the model's own nodes show. */
+static bool export_has_each_fault(panel *judges, const source *s, work_order order,
+                                  const case_result *result) {
+    order.origin = (encoded_origin){0};
+    order.lists_nodes = true;
+    case_result exported = {0};
+    panel_judge(judges, PANEL_ALL, &order, &exported.ruling);
+    result_take_nodes(&exported);
+    bool has_each =
+        result_status(&exported) == STATUS_FINDING && has_each_faulty_node(s, &exported, result);
+    result_free(&exported);
+    return has_each;
+}
+
 /* Reducing has workers of its own, so that the log of the case as written is kept. */
-static void excuse_if_known(diff_state *diff, const work_order *order, case_result *result) {
+static void excuse_if_known(diff_state *diff, const source *s, const work_order *order,
+                            case_result *result) {
     static panel reducers;
     panel_open(&reducers, diff->judges.members);
-    char *rest;
-    result->known_as = recognise(&(triager){.judges = &reducers, .order = *order}, diff->known,
-                                 order->text, order->text_length, &rest);
+    char *rest = NULL;
+    if (!sends_original(order) || export_has_each_fault(&reducers, s, *order, result))
+        result->known_as = recognise(&(triager){.judges = &reducers, .order = *order}, diff->known,
+                                     order->text, order->text_length, &rest);
     panel_close(&reducers);
     if (rest)
         judge_rest(diff, *order, rest, result);
@@ -155,7 +178,7 @@ static void watch_for_silence(diff_state *diff, work_order order, const verdict 
         return;
     order.text_length = strlen(order.text);
     verdict again;
-    worker_run(&diff->judges.workers[__builtin_ctz(diff->judges.members)], &order, NULL, &again);
+    worker_run(first_worker(diff), &order, NULL, &again);
     if (canary_has_died(&again))
         snprintf(diff->counts.gap, sizeof diff->counts.gap,
                  "the backend stopped answering, and declines a case that it took before: %s",
@@ -165,7 +188,7 @@ static void watch_for_silence(diff_state *diff, work_order order, const verdict 
 /* A case that the contract cannot judge is still judged by its recorded outputs. */
 static void compare_with_record(diff_state *diff, const source *s, const work_order *order,
                                 ruling *result) {
-    worker *first = &diff->judges.workers[__builtin_ctz(diff->judges.members)];
+    worker *first = first_worker(diff);
     verdict recorded;
     judge_recorded_outputs(s, first, *order, &recorded);
     if (recorded.outcome != OUTCOME_OK) {
@@ -177,24 +200,33 @@ static void compare_with_record(diff_state *diff, const source *s, const work_or
     result->verdict.least_error = fmin(result->verdict.least_error, RECORDED_TOLERANCE);
 }
 
+static void judge_source(void *context, const source *s, case_result *result) {
+    diff_state *diff = context;
+    const verdict *v = &result->ruling.verdict;
+    work_order order = source_order(s, &diff->options, COMMAND_CHECK);
+    work_order first = order;
+    first.lists_nodes = true;
+    first.escalates = diff->html_path ? ESCALATE_ALWAYS : order.escalates;
+    panel_judge(&diff->judges, PANEL_ALL, &first, &result->ruling);
+    result_take_nodes(result);
+    if (order.info->is_foreign && !order.has_files && !sends_original(&order))
+        watch_for_silence(diff, order, v);
+    if (diff->known && result_status(result) == STATUS_FINDING)
+        excuse_if_known(diff, s, &order, result);
+    else if ((v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED) && is_data_set(s->path) &&
+             !binds_any_input(&diff->given))
+        compare_with_record(diff, s, &order, &result->ruling);
+}
+
 static void run_file(diff_state *diff, case_result *result) {
+    if (names_a_model(result->path)) {
+        judge_model(&diff->given, first_worker(diff), &diff->options, judge_source, diff, result);
+        return;
+    }
     source s;
-    verdict *v = &result->ruling.verdict;
-    if (source_open(&s, result->path, &diff->given, v)) {
-        work_order order = source_order(&s, &diff->options, COMMAND_CHECK);
-        work_order first = order;
-        first.lists_nodes = true;
-        first.escalates = diff->html_path ? ESCALATE_ALWAYS : order.escalates;
-        panel_judge(&diff->judges, PANEL_ALL, &first, &result->ruling);
-        result_take_nodes(result);
-        if (order.info->is_foreign && !order.has_files)
-            watch_for_silence(diff, order, v);
-        if (diff->known && result_status(result) == STATUS_FINDING)
-            excuse_if_known(diff, &order, result);
-        else if ((v->outcome == OUTCOME_OK || v->outcome == OUTCOME_UNJUDGED) &&
-                 is_data_set(s.path) && !binds_any_input(&diff->given))
-            compare_with_record(diff, &s, &order, &result->ruling);
-        source_relocate(&s, v);
+    if (source_open(&s, result->path, &diff->given, &result->ruling.verdict)) {
+        judge_source(diff, &s, result);
+        source_relocate(&s, &result->ruling.verdict);
     }
     source_close(&s);
 }
@@ -203,8 +235,12 @@ static void print_result(const case_result *result) {
     int status = result_status(result);
     if (result->known_as) {
         print_line("%s: known finding %s", result->path, result->known_as);
+        write_trusted_nodes(stdout, &result->notes);
     } else if (status != STATUS_CLEAN) {
         result_print(result, status == STATUS_FINDING ? stdout : stderr);
+    } else if (result->ruling.verdict.outcome == OUTCOME_OK && has_trusted_nodes(&result->notes)) {
+        print_line("%s: agrees, apart from the nodes that Lockstep cannot judge", result->path);
+        write_trusted_nodes(stdout, &result->notes);
     }
     if (status == STATUS_FINDING)
         putchar('\n');
@@ -232,10 +268,10 @@ static void visit(void *context, const char *where, const char *trouble) {
     tally_add(&diff->counts, &result);
     free(diff->last_account);
     diff->last_account =
-        result.ruling.verdict.outcome == OUTCOME_OK ? result_account(&result) : NULL;
-    free(result.nodes);
+        result.ruling.verdict.outcome == OUTCOME_OK ? result_method(&result) : NULL;
     if (result_status(&result) > diff->status)
         diff->status = result_status(&result);
+    result_free(&result);
 }
 
 static void print_resolution(const tally *counts, const char *contract_name) {
@@ -256,8 +292,10 @@ static void print_summary(const diff_state *diff) {
     work_order order = order_for(&diff->options, COMMAND_CHECK, NULL, 0);
     const tally *counts = &diff->counts;
     size_t total = tally_cases(counts);
-    printf("%zu case%s: %zu agree, %zu failed, %zu in trouble", total, total == 1 ? "" : "s",
-           counts->by_status[STATUS_CLEAN], counts->by_status[STATUS_FINDING],
+    printf("%zu case%s: %zu agree", total, total == 1 ? "" : "s", counts->by_status[STATUS_CLEAN]);
+    if (counts->trusting > 0)
+        printf(" (%zu only in part, with trusted nodes)", counts->trusting);
+    printf(", %zu failed, %zu in trouble", counts->by_status[STATUS_FINDING],
            counts->by_status[STATUS_TROUBLE]);
     if (counts->unjudged > 0)
         printf(" (%zu not judged)", counts->unjudged);

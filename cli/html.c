@@ -51,7 +51,8 @@ void html_add(html *page, const case_result *result) {
     const verdict *v = &result->ruling.verdict;
     put(out, "<article><h2>", printable(result->path), "</h2>\n");
     if (v->outcome == OUTCOME_OK)
-        fprintf(out, "<p class=good><b>It agrees.</b> The check would notice %s.</p>\n",
+        fprintf(out, "<p class=good><b>It agrees%s.</b> The check would notice %s.</p>\n",
+                has_trusted_nodes(&result->notes) ? ", apart from the nodes that were trusted" : "",
                 format_least_error(v->least_error).text);
     else
         put(out, "<p class=bad><b>", ruling_headline(&result->ruling), "</b></p>\n");

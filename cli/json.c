@@ -82,7 +82,7 @@ static void add_details(json_t *object, const case_result *result) {
         set_integer(object, "line", v->at.line);
         set_integer(object, "column", v->at.column);
     }
-    set_text(object, "node", v->node);
+    set_text(object, "node", v->model_node[0] ? v->model_node : v->node);
     set_text(object, "fault", mismatch_table[v->mismatch].name);
     set_text(object, "backend", v->by.backend);
     set_text(object, "variant", v->by.variant);
@@ -103,6 +103,14 @@ static void add_details(json_t *object, const case_result *result) {
     set_owned(object, "log", ruling_log(&result->ruling));
 }
 
+static json_t *fault_to_json(const node_row *row) {
+    json_t *fault = json_pack("{ss ss ss sb}", "node", row->name, "op", ls_ops[row->op].name,
+                              "basis", row->is_estimated ? "estimated" : "proved", "fused",
+                              row->state == NODE_FAULTY_TOGETHER);
+    set_text(fault, "onnx_op", row->onnx_op);
+    return fault;
+}
+
 static void add_nodes(json_t *object, const case_result *result) {
     json_t *faulty = json_array();
     json_t *passing_on = json_array();
@@ -110,10 +118,7 @@ static void add_nodes(json_t *object, const case_result *result) {
         if (row->state == NODE_PASSES_ON)
             json_array_append_new(passing_on, json_string(row->name));
         if (node_is_faulty(row))
-            json_array_append_new(faulty, json_pack("{ss ss ss sb}", "node", row->name, "op",
-                                                    ls_ops[row->op].name, "basis",
-                                                    row->is_estimated ? "estimated" : "proved",
-                                                    "fused", row->state == NODE_FAULTY_TOGETHER));
+            json_array_append_new(faulty, fault_to_json(row));
     }
     set_integer(object, "nodes_judged", (int64_t)result->node_count);
     json_object_set_new(object, "faulty", faulty);
@@ -155,12 +160,15 @@ void json_add(const case_result *result, bool first) {
         set_text(object, "refusal", ls_status_name(v->refusal));
     if (v->unjudged_cells > 0)
         set_integer(object, "unjudged_cells", v->unjudged_cells);
-    if (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_DIVERGENCE)
+    if (v->outcome == OUTCOME_OK && has_trusted_nodes(&result->notes))
+        set_text(object, "basis", "partial");
+    else if (v->outcome == OUTCOME_OK || v->outcome == OUTCOME_DIVERGENCE)
         set_text(object, "basis", v->is_estimated ? "estimated" : "proved");
     if (v->model.has_spread && isfinite(v->model.share))
         json_object_set_new(object, "share_of_spread", json_real(v->model.share));
     if (v->model.refused_pieces > 0)
         set_integer(object, "refused_pieces", v->model.refused_pieces);
+    add_notes_to_json(object, &result->notes);
     if (result->nodes)
         add_nodes(object, result);
     if (v->judged_cells + v->unjudged_cells > 0 || v->least_error > 0)
@@ -178,6 +186,7 @@ void json_end(const tally *counts, int status) {
     fputs("\n], ", stdout);
     json_t *notes = json_pack("{sI sf}", "unjudged", (json_int_t)counts->unjudged, "resolution",
                               fmin(counts->least_error, FLT_MAX));
+    set_integer(notes, "partial", (int64_t)counts->trusting);
     set_declines(notes, "declines", &counts->declines);
     set_text(notes, "gap", counts->gap);
     print(notes, JSON_EMBED);

@@ -33,6 +33,12 @@ void junit_add(junit *report, const case_result *result) {
     fputs("    <testcase classname=\"oracle.diff\" name=\"", out);
     write_markup_text(out, result->path);
     fprintf(out, "\" time=\"%.3f\"", result->seconds);
+    if (v->outcome == OUTCOME_OK && has_trusted_nodes(&result->notes)) {
+        fputs(">\n      <system-out>", out);
+        write_and_free(out, result_account(result));
+        fputs("</system-out>\n    </testcase>\n", out);
+        return;
+    }
     if (v->outcome == OUTCOME_OK && v->least_error > 0) {
         fprintf(out, ">\n      <system-out>would notice %s%s</system-out>\n    </testcase>\n",
                 format_least_error(v->least_error).text, v->is_estimated ? " (estimated)" : "");

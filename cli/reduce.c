@@ -1,6 +1,8 @@
 /* oracle reduce */
 #include "triage/reduce/reduce.h"
 #include "cli/commands.h"
+#include "cli/model/names.h"
+#include "cli/model/runs.h"
 #include "cli/options.h"
 #include "cli/result.h"
 #include "cli/source.h"
@@ -23,10 +25,15 @@ enum {
     DEFAULT_SECONDS = 600,
 };
 
+/* Where the script for the reduced case goes, if the reproducer has a model's own nodes. */
+#define REDUCED_FOLDER "reduced"
+
 typedef struct reduce_state {
     run_options options;
     const char *path, *out, *check, *reproducer;
     bool lacks_reproducer;
+    bool has_own_reproducer; /* That of a model's own nodes is written. */
+    panel judges;
     double seconds;
     bindings given;
 } reduce_state;
@@ -83,7 +90,7 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 static bool outputs_are_free(const reduce_state *reduction, const source *s) {
-    static const char *const names[] = {"repro.py", "model.onnx", "data.npz"};
+    static const char *const names[] = {"repro.py", "model.onnx", "data.npz", REDUCED_FOLDER};
     for (size_t i = 0; reduction->reproducer && i < sizeof names / sizeof *names; i++) {
         path file = path_of("%s/%s", reduction->reproducer, names[i]);
         if (access(file.text, F_OK) == 0)
@@ -103,39 +110,59 @@ static bool write_script(const witness *w, const char *reduced, const char *fold
             complain_false(0, "the adapter has no source(), so there is no repro.py"));
 }
 
-static char *reduce_on_backend(reduce_state *reduction, const source *s) {
-    const char *text = s->text;
-    size_t length = s->length;
-    static panel judges;
-    panel_open(&judges, workers_for(&reduction->options, PANEL_ALL));
-    witness w = {&judges, source_order(s, &reduction->options, COMMAND_CHECK)};
-    char *reduced = NULL;
-    double deadline = seconds_now() + reduction->seconds;
-    w.is_hurried = true;
-    if (witness_find(&w, text, length, FIND_ROUNDS)) {
-        reduce_until_interrupted();
-        reduced = witness_reduce(&w, text, length, deadline - seconds_now());
-        if (w.seen.verdict.outcome == OUTCOME_HANG && !witness_confirm(&w, reduced)) {
-            complain(0, "what was left is only slow, so the case stays as it is");
-            free(reduced);
-            reduced = required(strdup(text));
-        } else if (w.is_unfinished) {
-            complain(0, "stopped early; this is the smallest case so far");
-        } else {
-            fprintf(stderr, "%s\n", signature_of(&w, reduced).title);
-        }
-        if (w.seen.verdict.is_estimated && !w.is_unfinished)
-            fputs("the failure is still estimated, and not proved\n", stderr);
-        reduction->lacks_reproducer =
-            reduction->reproducer && !write_script(&w, reduced, reduction->reproducer);
-    } else if (w.seen.verdict.outcome == OUTCOME_OK) {
-        complain(0, "%s does not fail on %s, so there is nothing to reduce", reduction->path,
-                 w.order.backend);
+static char *shrink(reduce_state *reduction, witness *w, const source *s, double deadline) {
+    reduce_until_interrupted();
+    char *reduced = witness_reduce(w, s->text, s->length, deadline - seconds_now());
+    if (w->seen.verdict.outcome == OUTCOME_HANG && !witness_confirm(w, reduced)) {
+        complain(0, "what was left is only slow, so the case stays as it is");
+        free(reduced);
+        reduced = required(strdup(s->text));
+    } else if (w->is_unfinished) {
+        complain(0, "stopped early; this is the smallest case so far");
     } else {
-        result_print(&(case_result){reduction->path, w.seen}, stderr);
+        fprintf(stderr, "%s\n", signature_of(w, reduced).title);
     }
-    panel_close(&judges);
+    if (w->seen.verdict.is_estimated && !w->is_unfinished)
+        fputs("the failure is still estimated, and not proved\n", stderr);
+    if (reduction->reproducer) {
+        path folder = path_of(reduction->has_own_reproducer ? "%s/" REDUCED_FOLDER : "%s",
+                              reduction->reproducer);
+        reduction->lacks_reproducer = !write_script(w, reduced, folder.text);
+    }
     return reduced;
+}
+
+/* Writes the model's own nodes that fail, and then seeks the failure in Lockstep's export, since
+ * only that can shrink. */
+static bool fails_as_exported(reduce_state *reduction, witness *w, const source *s) {
+    case_result found = {reduction->path, w->seen};
+    use_model_names(s, true, &found);
+    char *headline = ruling_headline(&found.ruling);
+    fprintf(stderr, "%s\n", headline);
+    free(headline);
+    reduction->has_own_reproducer =
+        reduction->reproducer && write_script(w, s->text, reduction->reproducer);
+    w->order.origin = (encoded_origin){0};
+    if (witness_find(w, s->text, s->length, FIND_ROUNDS))
+        return true;
+    complain(0, "only the model's own nodes fail, so no case can show it; %s",
+             reduction->has_own_reproducer ? "the reproducer has those nodes"
+                                           : "--reproducer DIR writes those nodes");
+    return false;
+}
+
+/* Returns NULL, and says nothing, if the source `agrees`. */
+static char *reduce_on_backend(reduce_state *reduction, const source *s, bool *agrees) {
+    witness w = {&reduction->judges, source_order(s, &reduction->options, COMMAND_CHECK),
+                 .is_hurried = true};
+    double deadline = seconds_now() + reduction->seconds;
+    bool fails = witness_find(&w, s->text, s->length, FIND_ROUNDS);
+    *agrees = w.seen.verdict.outcome == OUTCOME_OK;
+    if (!fails && !*agrees)
+        result_print(&(case_result){reduction->path, w.seen}, stderr);
+    if (!fails || (sends_original(&w.order) && !fails_as_exported(reduction, &w, s)))
+        return NULL;
+    return shrink(reduction, &w, s, deadline);
 }
 
 /* Replaces the text by one that names no file outside the folder that it will be in. */
@@ -172,29 +199,76 @@ static int deliver(const reduce_state *reduction, const test_case *old, char **t
     return out ? STATUS_TROUBLE : STATUS_CLEAN;
 }
 
+static int reduce_source(reduce_state *reduction, const source *s, bool *agrees) {
+    *agrees = false;
+    if (!outputs_are_free(reduction, s))
+        return STATUS_TROUBLE;
+    char *reduced = NULL;
+    case_error error;
+    if (!reduction->check)
+        reduced = reduce_on_backend(reduction, s, agrees);
+    else if (files_detach(s->c, NULL, &error))
+        reduced = reduce_by_command(s->c, reduction->check, reduction->options.timeout,
+                                    reduction->options.max_memory, reduction->seconds);
+    else
+        complain(0, "--check takes no case with over %d cells in files", CASE_MAX_LISTED);
+    if (!reduced)
+        return reduction->has_own_reproducer && !reduction->out ? STATUS_CLEAN : STATUS_TROUBLE;
+    int status = deliver(reduction, s->c, &reduced);
+    free(reduced);
+    return reduction->lacks_reproducer ? STATUS_TROUBLE : status;
+}
+
+static int reduce_case(reduce_state *reduction, bool *agrees) {
+    source s;
+    int status = source_open_case(&s, reduction->path, &reduction->given)
+                     ? reduce_source(reduction, &s, agrees)
+                     : STATUS_TROUBLE;
+    source_close(&s);
+    return status;
+}
+
+/* Takes the first size that fails. */
+static int reduce_model(reduce_state *reduction, const char *where, bool *agrees) {
+    case_result refused = {reduction->path};
+    verdict *v = &refused.ruling.verdict;
+    model_runs runs;
+    source s;
+    int status = STATUS_TROUBLE;
+    bool goes_on =
+        model_runs_open(&runs, where, &reduction->given, &reduction->judges.workers[SANITIZER_NONE],
+                        &reduction->options, v);
+    while (goes_on && model_runs_next(&runs, &s, v)) {
+        if (dims_were_used(&reduction->given))
+            status = reduce_source(reduction, &s, agrees);
+        goes_on = *agrees;
+        source_close(&s);
+    }
+    if (v->outcome != OUTCOME_OK)
+        result_print(&refused, stderr);
+    else if (!*agrees)
+        write_failing_size(stderr, &runs.notes);
+    model_runs_close(&runs);
+    return status;
+}
+
 int reduce_main(int argc, char **argv) {
     static const struct argp parser = {option_list, parse, "CASE", help,
                                        .children = source_option_children};
-    reduce_state reduction = {.options = default_run_options("fast"), .seconds = DEFAULT_SECONDS};
+    static reduce_state reduction = {.seconds = DEFAULT_SECONDS};
+    reduction.options = default_run_options("fast");
     argp_parse(&parser, argc, argv, 0, NULL, &reduction);
-    source s;
-    const test_case *c =
-        source_open_case(&s, reduction.path, &reduction.given) && outputs_are_free(&reduction, &s)
-            ? s.c
-            : NULL;
-    char *reduced = NULL;
-    case_error error;
-    if (c && reduction.check && !files_detach(s.c, NULL, &error))
-        complain(0, "--check takes no case with over %d cells in files", CASE_MAX_LISTED);
-    else if (c && reduction.check)
-        reduced = reduce_by_command(c, reduction.check, reduction.options.timeout,
-                                    reduction.options.max_memory, reduction.seconds);
-    else if (c)
-        reduced = reduce_on_backend(&reduction, &s);
-    int status = reduced ? deliver(&reduction, c, &reduced) : STATUS_TROUBLE;
-    status = reduction.lacks_reproducer ? STATUS_TROUBLE : status;
-    free(reduced);
-    source_close(&s);
+    panel_open(&reduction.judges, workers_for(&reduction.options, PANEL_ALL));
+    path chosen;
+    bool is_model = !reduction.check && choose_data_set(reduction.path, &chosen, &(verdict){0}) &&
+                    names_a_model(chosen.text);
+    bool agrees = false;
+    int status = is_model ? reduce_model(&reduction, chosen.text, &agrees)
+                          : reduce_case(&reduction, &agrees);
+    if (agrees)
+        complain(0, "%s does not fail on %s, so there is nothing to reduce", reduction.path,
+                 reduction.options.chosen.full_name.text);
+    panel_close(&reduction.judges);
     bindings_free(&reduction.given);
     return status;
 }

@@ -18,6 +18,7 @@ void tally_add(tally *counts, const case_result *result) {
     if (v->outcome == OUTCOME_OK)
         counts->least_error = fmax(counts->least_error, v->least_error);
     counts->estimated += v->outcome == OUTCOME_OK && v->is_estimated;
+    counts->trusting += v->outcome == OUTCOME_OK && has_trusted_nodes(&result->notes);
     counts->unjudged += v->outcome == OUTCOME_UNJUDGED;
     counts->judged_cells += v->judged_cells;
     counts->unjudged_cells += v->unjudged_cells;
@@ -29,6 +30,11 @@ size_t tally_cases(const tally *counts) {
     const size_t *each = counts->by_status;
     return each[STATUS_CLEAN] + each[STATUS_FINDING] + each[STATUS_TROUBLE] + counts->known +
            counts->declined;
+}
+
+void result_free(case_result *result) {
+    free(result->nodes);
+    notes_free(&result->notes);
 }
 
 int result_status(const case_result *result) {
@@ -60,7 +66,7 @@ static const char *plural(int64_t count) {
 }
 
 static void write_faulty_node(FILE *out, const node_row *row) {
-    fprintf(out, "  faulty: %s (%s)%s, %s", row->name, ls_ops[row->op].name,
+    fprintf(out, "  faulty: %s (%s)%s, %s", row->name, node_op_name(row),
             row->state == NODE_FAULTY_TOGETHER ? " when fused with the nodes before it" : "",
             row->is_estimated ? "estimated" : "proved");
     if (isfinite(row->share))
@@ -70,7 +76,7 @@ static void write_faulty_node(FILE *out, const node_row *row) {
 
 static void write_faults(FILE *out, const case_result *result) {
     const model_summary *model = &result->ruling.verdict.model;
-    char passing_on[80] = "";
+    char passing_on[160] = "";
     for (const node_row *row = result->nodes; row < result->nodes + result->node_count; row++) {
         if (node_is_faulty(row))
             write_faulty_node(out, row);
@@ -90,6 +96,10 @@ static void write_faults(FILE *out, const case_result *result) {
 static void write_account(FILE *out, const case_result *result) {
     const verdict *v = &result->ruling.verdict;
     bool is_finding = verdict_status(v) == STATUS_FINDING;
+    bool has_trusted = has_trusted_nodes(&result->notes);
+    const char *judged = has_trusted ? "the rest of the graph" : "the whole graph";
+    if (v->outcome == OUTCOME_OK)
+        write_how_it_ran(out, &result->notes);
     if (v->model.nodes > 0)
         fprintf(out, "%sjudged %" PRId64 " node%s one by one, and %" PRId64 " window%s\n",
                 is_finding ? "\n  " : "", v->model.nodes, plural(v->model.nodes), v->model.windows,
@@ -101,20 +111,30 @@ static void write_account(FILE *out, const case_result *result) {
                 why);
         free(why);
     }
+    if (v->outcome != OUTCOME_OK)
+        write_failing_size(out, &result->notes);
     if (is_finding && result->nodes)
         write_faults(out, result);
     else if (v->outcome == OUTCOME_OK && v->model.has_spread && v->is_estimated)
-        fprintf(out,
-                "estimated: the whole graph is within its spread, and uses %.*g%% of what that "
-                "allows\n",
-                v->model.share < 0.99 ? 2 : 3, 100 * v->model.share);
+        fprintf(out, "estimated: %s is within its spread, and uses %.*g%% of what that allows\n",
+                judged, v->model.share < 0.99 ? 2 : 3, 100 * v->model.share);
     else if (v->outcome == OUTCOME_OK && v->model.nodes > 0)
-        fputs("proved: the whole graph is within the contract\n", out);
+        fprintf(out, "proved: %s is within the contract\n", judged);
 }
 
-char *result_account(const case_result *result) {
+static char *account_of(const case_result *result, bool lists_trusted) {
     text_buffer lines;
     require(text_open(&lines));
     write_account(lines.out, result);
+    if (lists_trusted)
+        write_trusted_nodes(lines.out, &result->notes);
     return required(text_close(&lines, &(size_t){0}));
+}
+
+char *result_account(const case_result *result) {
+    return account_of(result, true);
+}
+
+char *result_method(const case_result *result) {
+    return account_of(result, false);
 }

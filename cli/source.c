@@ -5,11 +5,11 @@
 #include "oracle/case/parser.h"
 #include "oracle/case/read.h"
 #include "oracle/case/write.h"
-#include "oracle/check/cells.h"
 #include "oracle/formats/data_files.h"
 #include "oracle/formats/decode.h"
 #include "oracle/formats/onnx/data_set.h"
-#include "oracle/formats/onnx/import.h"
+#include "oracle/formats/onnx/origin/inputs.h"
+#include "oracle/formats/onnx/outline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +17,14 @@
 
 static bool is_model(const char *where) {
     return has_extension(where, ".onnx") && !is_folder(where);
+}
+
+path model_file_of(const char *where) {
+    return path_of(is_data_set(where) ? "%s/../model.onnx" : "%s", where);
+}
+
+bool names_a_model(const char *where) {
+    return is_model(model_file_of(where).text);
 }
 
 /* A case that names files starts with `lockstep 3`. Others are left to the worker, unread. */
@@ -41,25 +49,49 @@ static bool load_case(source *s, const bindings *given, case_error *error) {
            (!binds_any_input(given) || bind_inputs(s->c, given, error));
 }
 
+static void rewrite_text(source *s) {
+    s->is_rewritten = true;
+    s->has_files = case_names_files(s->c);
+    s->text = required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length));
+}
+
+void source_from_import(source *s, const char *where, traced_import *made,
+                        const onnx_surroundings *around) {
+    *s = (source){where, .c = made->c, .origin = made->origin};
+    made->c = NULL;
+    made->origin = NULL;
+    rewrite_text(s);
+    s->encoded.text = s->text;
+    if (settle_inputs(s->origin, around))
+        s->encoded.bytes = origin_encode(s->origin, &s->encoded.length);
+}
+
+static bool load_model(source *s, const bindings *given, case_error *error) {
+    path file = model_file_of(s->path);
+    onnx_surroundings around = {file.text, is_data_set(s->path) ? s->path : NULL, *given};
+    size_t length;
+    char *outline = onnx_load_outline(file.text, &length, error);
+    traced_import made = {0};
+    bool is_imported = outline && traced_import_run(&made, outline, length, &around, error);
+    if (is_imported) {
+        made.origin->is_file = true;
+        source_from_import(s, s->path, &made, &around);
+    }
+    traced_import_close(&made);
+    free(outline);
+    return is_imported;
+}
+
 static bool load(source *s, const bindings *given, case_error *error) {
-    bool has_data = is_data_set(s->path);
-    path file = path_of(has_data ? "%s/../model.onnx" : "%s", s->path);
-    if (has_extension(file.text, ".npy"))
+    if (has_extension(s->path, ".npy"))
         return case_fail(error, CASE_SYNTAX,
                          "an array is no case; give it to one with --input NAME=FILE");
-    if (is_model(file.text)) {
-        s->c = onnx_import_file(&(onnx_surroundings){file.text, has_data ? s->path : NULL, *given},
-                                error);
-        if (!s->c)
-            return false;
-    } else if (!load_case(s, given, error)) {
+    if (names_a_model(s->path))
+        return load_model(s, given, error);
+    if (!load_case(s, given, error))
         return false;
-    }
-    s->is_rewritten = s->c != NULL;
-    if (s->is_rewritten) {
-        s->has_files = case_names_files(s->c);
-        s->text = required(case_write(s->c, style_for(s->c, READABLE_WORDS), &s->length));
-    }
+    if (s->c)
+        rewrite_text(s);
     return true;
 }
 
@@ -72,16 +104,21 @@ bool source_open(source *s, const char *where, const bindings *given, verdict *v
     return false;
 }
 
+bool choose_data_set(const char *where, path *chosen, verdict *v) {
+    *chosen = path_of("%s", where);
+    size_t sets = count_data_sets(where, chosen);
+    return sets <= 1 ||
+           verdict_fail(v, OUTCOME_UNREADABLE, "it has %zu data sets; name one, such as %s", sets,
+                        chosen->text);
+}
+
 bool source_open_case(source *s, const char *where, const bindings *given) {
-    path chosen = path_of("%s", where);
-    size_t sets = count_data_sets(where, &chosen);
+    path chosen;
     *s = (source){where};
     case_result result = {.path = where};
     case_error error;
-    if (sets > 1) {
-        verdict_set(&result.ruling.verdict, OUTCOME_UNREADABLE,
-                    "it has %zu data sets; name one, such as %s", sets, chosen.text);
-    } else if (source_open(s, chosen.text, given, &result.ruling.verdict)) {
+    if (choose_data_set(where, &chosen, &result.ruling.verdict) &&
+        source_open(s, chosen.text, given, &result.ruling.verdict)) {
         s->path = where;
         if (s->c || (s->c = case_decode(s->text, s->length, &error)))
             return dims_were_used(given);
@@ -95,6 +132,8 @@ void source_close(source *s) {
     case_free(s->c);
     free(s->text);
     free(s->written);
+    origin_free(s->origin);
+    free(s->encoded.bytes);
 }
 
 static bool is_same_file(const char *first, const char *second) {
@@ -116,6 +155,7 @@ bool source_spares_data(const source *s, const char *output) {
 work_order source_order(const source *s, const run_options *options, command what) {
     work_order order = order_for(options, what, s->text, s->length);
     order.has_files = s->has_files;
+    order.origin = s->encoded;
     order.escalates = ESCALATE_AS_NEEDED;
     order.shows_progress = true;
     return order;
@@ -153,49 +193,4 @@ size_t find_sources(const char *where, case_visitor *visit, void *context) {
     else if (find_below(where, is_model, visit, context, &ignored[1]) == 0)
         visit(context, where, "no case found in this folder");
     return ignored[1];
-}
-
-static bool matches_record(const source *s, size_t index, const ls_tensor *got, verdict *v) {
-    case_error error;
-    ls_tensor *recorded = data_set_load_output(s->path, index, &error);
-    if (!recorded) {
-        verdict_from_case_error(v, &error);
-        return false;
-    }
-    if (!ls_shape_equal(&recorded->shape, &got->shape) || recorded->shape.type != got->shape.type) {
-        verdict_set(v, OUTCOME_FAILED_EXPECT, "the shape is %s, but output_%zu.pb has %s",
-                    ls_shape_format_typed(&got->shape).text, index,
-                    ls_shape_format_typed(&recorded->shape).text);
-        v->mismatch = MISMATCH_WRONG_SHAPE;
-    } else {
-        bool differs = false;
-        for (int64_t i = 0; i < got->count; i++) {
-            if (is_within_onnx_tolerance(got->shape.type, recorded->cells[i], got->cells[i]))
-                recorded->cells[i] = got->cells[i];
-            else
-                differs = true;
-        }
-        if (differs) {
-            verdict_set(v, OUTCOME_FAILED_EXPECT,
-                        "output_%zu.pb differs by more than ONNX's tolerance", index);
-            describe_difference(v, &got->shape, recorded->cells, got->cells);
-        }
-    }
-    ls_tensor_free(recorded);
-    if (v->outcome != OUTCOME_OK)
-        verdict_blame(v, s->c, s->c->outputs.items[index]);
-    return v->outcome == OUTCOME_OK;
-}
-
-void judge_recorded_outputs(const source *s, worker *runner, work_order order, verdict *v) {
-    output_list outputs = {0};
-    order.command = COMMAND_EVALUATE;
-    worker_run(runner, &order, &outputs, v);
-    for (size_t i = 0; v->outcome == OUTCOME_OK && i < outputs.count; i++)
-        if (!matches_record(s, i, outputs.items[i], v))
-            snprintf(v->by.backend, sizeof v->by.backend, "%.63s", order.info->name);
-    if (v->outcome == OUTCOME_OK && data_set_has_output(s->path, outputs.count))
-        verdict_set(v, OUTCOME_FAILED_EXPECT, "the model has no output for output_%zu.pb",
-                    outputs.count);
-    output_list_free(&outputs);
 }

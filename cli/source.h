@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "oracle/case/find.h"
-#include "oracle/formats/bindings.h"
+#include "oracle/formats/onnx/origin/traced_import.h"
 
 #include <argp.h>
 
@@ -25,7 +25,23 @@ typedef struct source {
     bool has_files;    /* `text` names files. */
     char *written;     /* The contents of a case file whose text was rewritten, or NULL. */
     size_t written_length;
+    onnx_origin *origin;      /* The model that `c` was imported from, or NULL. */
+    const onnx_origin *whole; /* Unless this is NULL, `origin` is it without its trusted nodes. */
+    encoded_origin encoded;   /* It has no bytes if a backend cannot be given that model. */
 } source;
+
+/* Whether the path is that of a model, or of a data set. */
+bool names_a_model(const char *where);
+
+/* For a data set, the model beside it; for anything else, the path itself. */
+path model_file_of(const char *where);
+
+/* Takes over the case and the origin of an import that succeeded. */
+void source_from_import(source *s, const char *where, traced_import *made,
+                        const onnx_surroundings *around);
+
+/* A test folder must have just one data set, which then stands for it. */
+bool choose_data_set(const char *where, path *chosen, verdict *v);
 
 /*
  * Loads the source, or returns false and sets the verdict. The caller closes the source either way.
@@ -52,6 +68,3 @@ void source_relocate(const source *s, verdict *v);
 /* As find_cases, and also visits each data set of a test folder. Lone models are visited in a
  * folder that has neither, since one beside cases is apt to be an export of them. */
 size_t find_sources(const char *where, case_visitor *visit, void *context);
-
-/* For a data set: evaluates the order, and compares the outputs with those that are recorded. */
-void judge_recorded_outputs(const source *s, worker *runner, work_order order, verdict *v);

@@ -30,7 +30,7 @@ lockstep_add_case_library(oracle_case)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.c contract/*.c check/*.c sweep/block/*.c worker/*.c)
 list(FILTER sources EXCLUDE REGEX "/(sanitizers|registry)\\.c$|/(faulty|liberal)/")
 add_library(oracle_check STATIC ${sources})
-target_link_libraries(oracle_check PUBLIC PkgConfig::JANSSON PRIVATE oracle_support OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+target_link_libraries(oracle_check PUBLIC PkgConfig::JANSSON onnx_messages PRIVATE oracle_support OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 target_sources(oracle_check INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/check/sanitizers.c)
 
 add_library(oracle_all INTERFACE)

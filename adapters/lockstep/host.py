@@ -26,6 +26,7 @@ import numpy as np
 from lockstep import Array, Declined, Graph, Options, Runner
 from lockstep.dtypes import ML_TYPES
 from lockstep.layout import placer, placing
+from lockstep.original import Session, read_original, save_results
 from lockstep.reproducer import write_reproducer
 from lockstep.scope import load_source, unload_source
 from lockstep.source import ELEMENTWISE_OPS
@@ -109,6 +110,8 @@ class Host:
         self.runner: Runner | None = None
         self.written: list[Array] = []
         self.timed: Timed | None = None
+        self.session = Session()
+        self.is_in_session = False
 
     def describe(self) -> bytes:
         declared = vars(self.adapter)
@@ -125,6 +128,8 @@ class Host:
             "takes": list(declared.get("TAKES", ["broadcast", "empty"])),
             "onnx": bool(declared.get("ONNX", False)),
             "external": declared.get("ONNX") == "external",
+            # A list of ops says how much of Lockstep's own export the runtime takes.
+            "original": bool(declared.get("ONNX")) and (ops is None or isinstance(ops, str)),
             "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
         }
@@ -149,6 +154,9 @@ class Host:
     def call(self, placings: list[str], fresh_byte: int) -> list[Array]:
         inputs = [placer(how)(x) for how, x in zip(placings, self.written)]
         self.runner = self.runner or self.prepare()
+        if self.is_in_session:
+            self.session.runner = self.runner
+            self.session.note_call(self.written)
         sizes = {math.prod(node.shape) * node.dtype.itemsize for node in self.graph.outputs}
         fill_cached_blocks(sizes, fresh_byte)
         returned = self.runner(*inputs)
@@ -181,16 +189,36 @@ class Host:
         if hasattr(self.adapter, "source"):
             source = self.adapter.source(self.graph, self.options)
             placings = [placing(*how) for how in request["placings"]]
-            write_reproducer(folder, self.graph, source, placings, payload)
+            earlier = self.session.calls_before(self.graph) if self.is_in_session else []
+            write_reproducer(folder, self.graph, source, placings, payload, earlier)
         return b""
+
+    def save(self, request: dict[str, Any], payload: Payload) -> bytes:
+        file = Path(os.fsdecode(payload.take(request["results_file"])))
+        inputs = [payload.array(node.shape, node.dtype).copy() for node in self.graph.inputs]
+        save_results(self.prepare()(*inputs), file)
+        return b""
+
+    def take_graph(self, request: dict[str, Any], payload: Payload) -> None:
+        self.runner = self.timed = None
+        self.is_in_session = False
+        unload_source()
+        expands = getattr(self.adapter, "_expands", None)
+        self.graph = read_graph(request["graph"], payload, expands)
+        is_whole = "original" in request and read_original(request["original"], payload, self.graph)
+        if not is_whole or "results_file" in request:
+            return
+        # A reproducer's model has its weights inside, and so other bytes.
+        if self.session.model != self.graph.onnx and "folder" not in request:
+            self.session = Session(self.graph.onnx)
+        self.runner, self.is_in_session = self.session.runner, True
 
     def answer(self, request: dict[str, Any], payload: Payload) -> tuple[Status, bytes]:
         try:
             if "graph" in request:
-                self.runner = self.timed = None
-                unload_source()
-                expands = getattr(self.adapter, "_expands", None)
-                self.graph = read_graph(request["graph"], payload, expands)
+                self.take_graph(request, payload)
+            if "results_file" in request:
+                return Status.DONE, self.save(request, payload)
             if "time_us" in request:
                 return Status.DONE, self.time(request, payload)
             work = self.reproduce if "folder" in request else self.run

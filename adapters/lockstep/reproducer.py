@@ -60,17 +60,24 @@ class Literals:
 
 
 def write_reproducer(
-    folder: Path, graph: Graph, source: str, placings: list[str], payload: Payload
+    folder: Path,
+    graph: Graph,
+    source: str,
+    placings: list[str],
+    payload: Payload,
+    earlier_calls: list[list[Array]],
 ) -> None:
     """The payload has the inputs, then each output's value, bounds and where a NaN will do."""
     literals = Literals()
-    body = ["inputs = []"]
+    body = ["# The same session ran other sizes first."] if earlier_calls else []
+    body += [f"run({', '.join(map(literals.of, inputs))})" for inputs in earlier_calls]
+    body.append("inputs = []")
     for node, placing in zip(graph.inputs, placings):
         cells = literals.of(payload.array(node.shape, node.dtype))
         body += [f"x = {cells}", f"inputs.append({placing})"]
     body += ["results = run(*inputs)", "wrong = False"]
     for number, node in enumerate(graph.outputs):
-        body += ["wrong |= is_wrong(", f'    "{node.name}",', f"    results[{number}],"]
+        body += ["wrong |= is_wrong(", f"    {node.name!r},", f"    results[{number}],"]
         for key in ("expected", "low", "high", "may_be_nan"):
             dtype = np.dtype(np.int32) if key == "may_be_nan" else node.dtype
             body.append(f"    {key}={literals.of(payload.array(node.shape, dtype))},")

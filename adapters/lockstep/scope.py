@@ -33,8 +33,11 @@ def unload_source() -> None:
 
 
 def load_source(source: str, graph: Graph) -> dict[str, Any]:
-    """The names that it defines, which replace those of the last source."""
-    scope = vars(_MODULE)
+    """The names that it defines, which replace those of the last source.
+
+    A model's runner may have to outlive later graphs, so its names are its own.
+    """
+    scope: dict[str, Any] = {"__name__": _NAME} if graph.onnx else vars(_MODULE)
     unload_source()
     scope.update(np=np, MODEL=graph.onnx, CONSTS=large_consts(graph))
     if needs_ml_dtypes(graph):

@@ -4,6 +4,7 @@
 #include "oracle/check/reproducer.h"
 #include "oracle/check/timing.h"
 #include "oracle/formats/data_files.h"
+#include "oracle/formats/onnx/origin/origin.h"
 #include "oracle/support/process.h"
 #include "oracle/sweep/block/check.h"
 #include "oracle/worker/protocol.h"
@@ -50,6 +51,7 @@ static void send_output(const ls_tensor *output) {
         fwrite(output->cells, sizeof(float), (size_t)output->count, replies);
 }
 
+/* Any origin follows the NUL that ends the text. */
 static void run_case(const request *asked, const check_options *options, const char *text,
                      worker_memory *shared) {
     verdict *v = &shared->verdict;
@@ -59,25 +61,36 @@ static void run_case(const request *asked, const check_options *options, const c
     }
     case_error error;
     test_case *c = case_decode_mapped(text, asked->text_length, asked->has_files, &error);
-    if (!c)
+    onnx_origin *origin = NULL;
+    if (c && asked->origin_length > 0) {
+        c->origin = origin =
+            origin_decode(text + asked->text_length + 1, asked->origin_length, &error);
+        c->is_whole_origin = true;
+    }
+    if (!c || (asked->origin_length > 0 && !origin))
         verdict_from_case_error(v, &error);
     else if (asked->command == COMMAND_CHECK)
         check_case(c, options, v);
     else if (asked->command == COMMAND_REPRODUCE)
         write_reproducer(c, options, &shared->failure, shared->folder.text, v);
+    else if (asked->command == COMMAND_SAVE_RESULTS)
+        save_results(c, options, shared->folder.text, v);
     else if (asked->command == COMMAND_SWEEP)
         sweep_case(c, options, &asked->sweep, &shared->tally, v);
     else
         evaluate_case(c, options, send_output, v);
     case_free(c);
+    origin_free(origin);
 }
 
 static bool serve(FILE *requests, worker_memory *shared) {
     request asked;
     if (fread(&asked, sizeof asked, 1, requests) != 1)
         return false;
-    char *text = malloc(asked.text_length + 1);
-    if (!text || fread(text, 1, asked.text_length, requests) != asked.text_length) {
+    char *text = malloc(asked.text_length + 1 + asked.origin_length);
+    if (!text || fread(text, 1, asked.text_length, requests) != asked.text_length ||
+        fread(text + asked.text_length + 1, 1, asked.origin_length, requests) !=
+            asked.origin_length) {
         fputs("out of memory for the case's text\n", stderr);
         free(text);
         return false;

@@ -120,7 +120,17 @@ typedef struct backend {
      * greatest allowed, and an i32 with 1 where any NaN is, or the bits of the one NaN that is. */
     backend_status (*write_reproducer)(const void *program, const backend_request *request,
                                        const char *folder, ls_error *error);
+
+    /* Only with `takes_original`: runs the whole origin, and writes its outputs to a .safetensors
+     * file as 0, 1 and so on. One that no case could hold is left out. */
+    backend_status (*save_results)(const void *program, const backend_request *request,
+                                   const char *file, ls_error *error);
 } backend;
+
+/* Whether the backend runs the nodes of the model that the case comes from. */
+static inline bool gets_original(const backend *b, const test_case *c) {
+    return c->origin && b->supports && b->supports->takes_original;
+}
 
 /* The case's value for a setting, or the default if the backend does not take that setting. */
 static inline int64_t backend_setting(const backend *b, const test_case *c, setting key) {

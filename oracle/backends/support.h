@@ -49,8 +49,9 @@ typedef struct support {
     ls_type_set uninstalled_types; /* An adapter would take these if its Python had ml_dtypes. */
     /* The backend has its own process, which is slow to start and gives no coverage. */
     bool is_remote;
-    bool is_slow;     /* The backend is slow to lower a graph. */
-    bool has_kernels; /* The backend has single kernels, and Lockstep runs the other nodes. */
+    bool is_slow;        /* The backend is slow to lower a graph. */
+    bool takes_original; /* Of an imported model, the backend runs the model's own nodes. */
+    bool has_kernels;    /* The backend has single kernels, and Lockstep runs the other nodes. */
     char template_text[TEMPLATE_BYTES]; /* The only graph that the backend runs, or empty. */
 } support;
 

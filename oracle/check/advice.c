@@ -57,7 +57,7 @@ static test_case *with_inputs_within(const trial *t, float limit) {
 void advise_range(const trial *t, call_mode how, verdict *v) {
     static const float limits[] = {1e9F, 1e4F};
     if (!t->options->seeks_excuses || !t->backend->supports || v->table.differing == 0 ||
-        !can_afford_advice(t))
+        gets_original(t->backend, t->built.c) || !can_afford_advice(t))
         return;
     check_options plain = *t->options;
     plain.seeks_excuses = false;

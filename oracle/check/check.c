@@ -195,3 +195,18 @@ void evaluate_case(const test_case *c, const check_options *options,
     }
     trial_close(&t);
 }
+
+void save_results(const test_case *c, const check_options *options, const char *file, verdict *v) {
+    *v = (verdict){.outcome = OUTCOME_OK};
+    const backend *b = options->backend;
+    trial t;
+    if (admit(&t, c, options, v) && trial_load(&t, 0, v)) {
+        backend_request request = {c, 0, t.built.inputs, t.built.input_count,
+                                   .patience = options->terms->patience};
+        ls_error error;
+        if (b->lower(b, c, t.built.graph, &t.program, &error) != BACKEND_DONE ||
+            b->save_results(t.program, &request, file, &error) != BACKEND_DONE)
+            verdict_set(v, OUTCOME_UNSUPPORTED, "%s", error.message);
+    }
+    trial_close(&t);
+}

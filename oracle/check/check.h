@@ -14,3 +14,7 @@ void check_case(const test_case *c, const check_options *options, verdict *v);
  * verdict of a graph that is refused as expected is OK, with its `refusal`. */
 void evaluate_case(const test_case *c, const check_options *options,
                    void (*receive)(const ls_tensor *output), verdict *v);
+
+/* Runs a model's own nodes on the inputs of a case that has no others, and has the backend write
+ * the results, whose shapes are not known, to a .safetensors file. */
+void save_results(const test_case *c, const check_options *options, const char *file, verdict *v);

@@ -99,7 +99,7 @@ void locate(const trial *t, call_mode how, verdict *v) {
     const test_case *c = t->built.c;
     // No part of a template's graph can be run alone.
     if (t->only_op >= 0 || t->options->skips_locating || has_template(t->options->terms) ||
-        t->is_estimated || t->holds_only_outputs)
+        t->is_estimated || t->holds_only_outputs || gets_original(t->backend, c))
         return;
     search s = {t, how, .group = calloc(c->node_count, sizeof(int64_t)),
                 .candidate = calloc(c->node_count, sizeof(int64_t))};

@@ -15,8 +15,10 @@ typedef enum node_state {
 } node_state;
 
 typedef struct node_row {
-    char name[NAME_BYTES];
+    char name[MODEL_NAME_BYTES];
     ls_op op;
+    char onnx_op[32]; /* The type of the model's own node, if that is what the backend ran. */
+    int line;         /* Of the node in the case. */
     node_state state;
     bool is_estimated; /* For a faulty node, the verdict; for any other, what is allowed. */
     float share;       /* The error of the worst cell, as a share of what is allowed. */
@@ -33,6 +35,10 @@ enum {
 typedef struct node_table {
     node_row rows[MOST_NODE_ROWS];
 } node_table;
+
+static inline const char *node_op_name(const node_row *row) {
+    return row->onnx_op[0] ? row->onnx_op : ls_ops[row->op].name;
+}
 
 static inline bool node_is_faulty(const node_row *row) {
     return row->state == NODE_FAULTY || row->state == NODE_FAULTY_TOGETHER;

@@ -23,7 +23,8 @@ void report_headline(FILE *out, const verdict *v) {
     switch (v->outcome) {
     case OUTCOME_DIVERGENCE:
         print_actor(out, &v->by);
-        fprintf(out, " differs from ref at  %s", v->statement);
+        fprintf(out, " differs from ref at  %s%s%s", v->model_node, v->model_node[0] ? ":  " : "",
+                v->statement);
         break;
     case OUTCOME_FAILED_EXPECT:
         fprintf(out, "`expect` fails%s%s", v->statement[0] ? " at  " : "", v->statement);

@@ -1,9 +1,12 @@
 #include "oracle/check/reproducer.h"
 
 #include "lib/ir/verify.h"
+#include "lib/ref/denote.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/packed.h"
 #include "oracle/check/model/estimate.h"
+#include "oracle/check/model/model.h"
+#include "oracle/check/model/walk.h"
 #include "oracle/formats/data_files.h"
 
 #include <stdlib.h>
@@ -87,6 +90,31 @@ static bool holds_the_verdict(trial *t, const verdict *failure, verdict *v) {
                 "the failure shows only in a part of the case, which must be reduced further"));
 }
 
+void write_reproducer_of_trial(trial *t, const verdict *failure, const reproducer_job *job) {
+    verdict *v = job->result;
+    // A large model has no intervals, which would be of no use if it had.
+    bool needs_intervals = !failure->is_estimated || t->is_part || !is_better_without_intervals(t);
+    if ((!needs_intervals || trial_denote(t, failure->run, v)) &&
+        (!failure->is_estimated || trial_estimate(t, failure->run, v)))
+        write_files(t, failure, job->folder, v);
+}
+
+/* A part of a model runs on the backend's own earlier results, so the walk to it is made again. */
+static void write_for_original(const test_case *c, check_options *options, const verdict *failure,
+                               reproducer_job *job) {
+    trial t;
+    bool is_open = trial_open(&t, c, options, job->result);
+    if (is_open && failure->by.is_on_piece) {
+        verdict seen = {.outcome = OUTCOME_OK};
+        verdict_set(job->result, OUTCOME_UNSUPPORTED, "the failure did not happen again");
+        options->reproducer = job;
+        ls_ref_values_free(t.built.graph, walk_model(&t, &seen).values);
+    } else if (is_open) {
+        write_reproducer_of_trial(&t, failure, job);
+    }
+    trial_close(&t);
+}
+
 void write_reproducer(const test_case *c, const check_options *options, const verdict *failure,
                       const char *folder, verdict *v) {
     *v = (verdict){.outcome = OUTCOME_OK};
@@ -99,6 +127,10 @@ void write_reproducer(const test_case *c, const check_options *options, const ve
     }
     if (!own.backend->write_reproducer)
         return;
+    if (gets_original(own.backend, c)) {
+        write_for_original(c, &own, failure, &(reproducer_job){folder, v});
+        return;
+    }
     test_case *whole = case_copy(c);
     files_inline(whole);
     trial t;

@@ -7,3 +7,11 @@
  * seen. */
 void write_reproducer(const test_case *c, const check_options *options, const verdict *failure,
                       const char *folder, verdict *v);
+
+struct reproducer_job {
+    const char *folder;
+    verdict *result; /* OUTCOME_OK once the files are written. */
+};
+
+/* The same for an open trial, which is the very graph that failed. */
+void write_reproducer_of_trial(trial *t, const verdict *failure, const reproducer_job *job);

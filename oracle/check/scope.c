@@ -40,6 +40,12 @@ bool is_in_scope(const trial *t, verdict *v) {
         if (s && ls_types_have(s->uninstalled_types, type) && ls_types_have(case_types(c), type))
             return verdict_leave_out(v, "%s needs the Python package ml_dtypes, which is missing",
                                      ls_types[type].name);
+    return gets_original(t->backend, c) || is_declared(t, v);
+}
+
+bool is_declared(const trial *t, verdict *v) {
+    const test_case *c = t->built.c;
+    const support *s = t->backend->supports;
     for (size_t id = 0; s && !s->has_kernels && id < c->node_count; id++) {
         const char *lack = lack_for(s, &t->built, (int64_t)id);
         if (lack)

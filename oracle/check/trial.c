@@ -10,6 +10,7 @@
 #include "oracle/check/judge.h"
 #include "oracle/check/scope.h"
 #include "oracle/contract/sampled.h"
+#include "oracle/support/files.h"
 
 #include <omp.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static int64_t find_only_op(const test_case *c) {
 /* The case's composites that the backend is not to be handed whole. */
 static op_set composites_to_expand(const backend *b, const test_case *c) {
     op_set ops = NO_OPS;
-    for (size_t id = 0; !b->takes_composites && id < c->node_count; id++)
+    for (size_t id = 0; !b->takes_composites && !gets_original(b, c) && id < c->node_count; id++)
         if (ls_op_is_composite(c->nodes[id].op))
             ops_add(&ops, c->nodes[id].op);
     return b->supports ? ops_without(ops, b->supports->ops) : ops;
@@ -116,6 +117,8 @@ static bool accuse_of_error(trial *t, const actor *by, backend_status status, co
         return note_decline(t, error->message, v);
     if (status == BACKEND_LEFT_OUT)
         return verdict_leave_out(v, "%s", error->message);
+    if (status == BACKEND_FAILED && gets_original(t->backend, t->built.c) && !is_declared(t, v))
+        return verdict_leave_out(v, "%s; %s", path_of("%s", v->message).text, error->message);
     if (status == BACKEND_UNUSABLE)
         return verdict_fail(v, OUTCOME_NO_WORKER, "%s", error->message);
     if (status == BACKEND_CRASHED || status == BACKEND_HUNG) {

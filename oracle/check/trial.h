@@ -9,6 +9,7 @@
 #include "oracle/contract/derive.h"
 
 typedef struct trial trial;
+typedef struct reproducer_job reproducer_job;
 
 typedef struct check_options {
     const backend *backend;
@@ -27,6 +28,8 @@ typedef struct check_options {
     escalation escalates;
     /* Unless this is NULL, every faulty node is sought and not only the first. */
     node_table *nodes;
+    /* Unless this is NULL, the first part of a model that fails is written as a reproducer. */
+    reproducer_job *reproducer;
 } check_options;
 
 struct trial {

@@ -37,7 +37,8 @@ extern const outcome_info outcome_table[OUTCOME_TOTAL];
 enum {
     SHOWN_CELLS = 8,
     MAP_SPOTS = 1024,
-    NAME_BYTES = 64, /* longer names, like all text here, are cut short */
+    NAME_BYTES = 64,        /* longer names, like all text here, are cut short */
+    MODEL_NAME_BYTES = 160, /* An exporter names a node by its whole path among the modules. */
 };
 
 /* Whose code ran. */
@@ -104,6 +105,7 @@ typedef struct verdict {
     position at;
     int64_t node_id;
     char node[NAME_BYTES];
+    char model_node[MODEL_NAME_BYTES]; /* The node of an ONNX model that it is a step of. */
     char statement[160];
     char message[MESSAGE_BYTES];
     char together[160];                              /* The nodes that diverge only as a group. */

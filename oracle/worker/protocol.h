@@ -2,8 +2,8 @@
  *
  * A worker is started with two descriptors: a stream socket, and a file that both sides map as a
  * `worker_memory`. Once ready, the worker puts its compiler's name in the verdict's message and
- * sends REPLY_DONE. Then for each `request`, which the case's text follows, it sends any outputs,
- * leaves its verdict in the worker memory and sends REPLY_DONE. */
+ * sends REPLY_DONE. Then for each `request`, which the case's text and origin follow, it sends any
+ * outputs, leaves its verdict in the worker memory and sends REPLY_DONE. */
 #pragma once
 
 #include "oracle/backends/info.h"
@@ -20,15 +20,16 @@ typedef enum command {
     COMMAND_EVALUATE,
     COMMAND_SWEEP,
     COMMAND_TIME,
-    COMMAND_REPRODUCE, /* Reads the failure and the folder from the worker memory. */
-    COMMAND_DESCRIBE,  /* Takes no case, and leaves the backend info in the worker memory. */
+    COMMAND_REPRODUCE,    /* Reads the failure and the folder from the worker memory. */
+    COMMAND_SAVE_RESULTS, /* Reads the name of the file from the worker memory's `folder`. */
+    COMMAND_DESCRIBE,     /* Takes no case, and leaves the backend info in the worker memory. */
 } command;
 
 typedef struct request {
     command command;
     char backend[BACKEND_NAME_BYTES];
     double max_memory;
-    size_t text_length;
+    size_t text_length, origin_length;
     sweep_order sweep;
     timing_order timing;
     check_terms terms;

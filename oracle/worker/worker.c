@@ -179,10 +179,12 @@ static exchange converse(worker *w, const work_order *order, output_list *output
     asked.has_files = order->has_files;
     asked.max_memory = order->max_memory;
     asked.text_length = order->text_length;
+    asked.origin_length = order->origin.text == order->text ? order->origin.length : 0;
     snprintf(asked.backend, sizeof asked.backend, "%s", order->backend);
     process_allow(child, fmax(time_for_a_case(order), START_SECONDS));
     if (!process_send(child, &asked, sizeof asked) ||
-        !process_send(child, order->text, order->text_length))
+        !process_send(child, order->text, order->text_length) ||
+        !process_send(child, order->origin.bytes, asked.origin_length))
         return EXCHANGE_BROKEN;
 
     for (char reply; await_reply(w, order, &reply);) {
@@ -201,10 +203,10 @@ void worker_run(worker *w, const work_order *order, output_list *outputs, verdic
     process_clear_log(&w->child);
     w->shared->progress = (progress){STAGE_HOUSEKEEPING};
     w->shared->verdict = (verdict){OUTCOME_OK};
-    if (order->command == COMMAND_REPRODUCE) {
+    if (order->command == COMMAND_REPRODUCE)
         w->shared->failure = *order->failure;
+    if (order->folder)
         w->shared->folder = path_of("%s", order->folder);
-    }
     switch (converse(w, order, outputs)) {
     case EXCHANGE_DONE:
         *v = w->shared->verdict;

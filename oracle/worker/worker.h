@@ -23,6 +23,14 @@ typedef struct worker {
     char compiler[NAME_BYTES];
 } worker;
 
+/* What origin_encode made of the model that a case was imported from. It goes only with that very
+ * text, and so not with a reducer's candidates. */
+typedef struct encoded_origin {
+    const char *text;
+    char *bytes;
+    size_t length;
+} encoded_origin;
+
 typedef struct work_order {
     command command;
     const char *backend;
@@ -35,7 +43,8 @@ typedef struct work_order {
     sweep_order sweep;   /* The sweep's tally is left in the worker memory. */
     timing_order timing; /* The median time is left in the worker memory. */
     const verdict *failure; /* for COMMAND_REPRODUCE, with the folder to write in */
-    const char *folder;
+    const char *folder;     /* or, for COMMAND_SAVE_RESULTS, the file */
+    encoded_origin origin;
 
     const backend_info *info;
     const check_terms *terms;
@@ -48,6 +57,12 @@ typedef struct work_order {
     bool timeout_grows;  /* A large case gets more time than `timeout`. */
     bool shows_progress; /* A long check draws a bar, if stderr is a terminal. */
 } work_order;
+
+/* Whether the backend gets a model's own nodes for this order. */
+static inline bool sends_original(const work_order *order) {
+    return order->origin.bytes && order->origin.text == order->text &&
+           order->info->supports.takes_original;
+}
 
 typedef struct output_list {
     ls_tensor **items;

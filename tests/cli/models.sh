@@ -7,7 +7,9 @@ py() { /usr/bin/python3 "$root/tests/cli/models.py" "$@"; }
 
 test_a_model_with_its_own_data() {
   py network
-  exits 2 oracle diff net.onnx
+  exits 0 oracle diff net.onnx
+  says 'sizes: batch=3, then batch=1, then batch=4'
+  exits 2 oracle eval net.onnx
   says '--dim batch=N'
   exits 0 oracle diff net.onnx --dim batch=9
   exits 0 oracle eval net.onnx --input input.1=x.npy --save results

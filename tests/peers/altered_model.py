@@ -17,16 +17,16 @@ TYPES = sound.TYPES
 
 
 def narrow_products(model: onnx.ModelProto) -> None:
-    """Each product of matrices is rounded to bf16."""
+    """Each product of f16 matrices is rounded to bf16."""
     nodes = []
     for node in model.graph.node:
         nodes.append(node)
-        if node.op_type == "MatMul":
+        if node.op_type in ("MatMul", "Gemm"):
             name = node.output[0]
             node.output[0] = f"{name}/wide"
             nodes += [
                 helper.make_node("Cast", node.output, [f"{name}/bf16"], to=TensorProto.BFLOAT16),
-                helper.make_node("Cast", [f"{name}/bf16"], [name], to=TensorProto.FLOAT),
+                helper.make_node("Cast", [f"{name}/bf16"], [name], to=TensorProto.FLOAT16),
             ]
     del model.graph.node[:]
     model.graph.node.extend(nodes)

@@ -69,9 +69,9 @@ test_whole_models_sound_and_faulty() {
   exits 0 oracle diff --backend onnxruntime half.onnx qdq.onnx
   local altered=$root/tests/peers/altered_model.py
   exits 1 oracle diff --backend "$altered:fault=bf16" half.onnx
-  says 'faulty: h3 (linear)'
+  says 'faulty: h3 (Gemm)'
   exits 1 oracle diff --backend "$altered:fault=zero-point" qdq.onnx
-  says 'faulty: d3 (dequantize)'
+  says 'faulty: d3 (DequantizeLinear)'
 }
 
 test_arrays_of_ml_dtypes_go_there_and_back() {

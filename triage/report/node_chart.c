@@ -79,8 +79,9 @@ static void draw_rows(const chart *c, const node_row *rows, size_t count, bool i
         double value = is_carried ? rows[i].carried : rows[i].share;
         draw_bar(c, i, value, looks[node_is_faulty(&rows[i]) ? NODE_FAULTY : rows[i].state].style);
         write_markup_text(c->out, rows[i].name);
-        fprintf(c->out, " (%s): %.3g%%; %s</title></path>", ls_ops[rows[i].op].name, 100 * value,
-                looks[rows[i].state].phrase);
+        fputs(" (", c->out);
+        write_markup_text(c->out, node_op_name(&rows[i]));
+        fprintf(c->out, "): %.3g%%; %s</title></path>", 100 * value, looks[rows[i].state].phrase);
         if (!is_carried && node_is_faulty(&rows[i]) && labels++ < MOST_LABELS)
             draw_label(c, i, y_of(c, value) - 6, "bad", rows[i].name);
     }
@@ -161,7 +162,9 @@ void tabulate_nodes(FILE *out, const node_row *rows, size_t count) {
             continue;
         fprintf(out, "<tr%s><td>", node_is_faulty(row) ? " class=bad" : "");
         write_markup_text(out, row->name);
-        fprintf(out, "<td>%s<td>%s<td>", ls_ops[row->op].name, looks[row->state].phrase);
+        fputs("<td>", out);
+        write_markup_text(out, node_op_name(row));
+        fprintf(out, "<td>%s<td>", looks[row->state].phrase);
         fprintf(out, row->share > 1 ? "%.3g&times;" : "%.3g%%",
                 row->share > 1 ? row->share : 100 * row->share);
         fprintf(out, "<td>%s<td>%s\n", row->is_estimated ? "estimated" : "proved",

@@ -5,6 +5,7 @@
 #include "oracle/backends/python/request.h"
 #include "oracle/case/packed.h"
 #include "oracle/formats/onnx/export.h"
+#include "oracle/formats/onnx/origin/external.h"
 #include "oracle/support/status.h"
 
 #include <ctype.h>
@@ -30,6 +31,7 @@ typedef struct adapter_program {
     const test_case *c;
     const ls_graph *graph;
     message model;
+    origin_cut cut; /* If it has bytes, they are the model. */
 } adapter_program;
 
 path adapter_file(const char *name, const char **options) {
@@ -58,8 +60,25 @@ static bool has_enormous_extents(const ls_graph *graph) {
     return false;
 }
 
+static bool cut_model(adapter_program *program, case_error *why) {
+    origin_cut *cut = &program->cut;
+    if (!origin_cut_make(cut, program->c, program->graph))
+        return case_fail(why, CASE_UNSUPPORTED, "the model cannot be cut there");
+    if (!cut->file && !program->owner->takes_external_data) {
+        char *linked = cut->bytes;
+        cut->bytes = inline_external_data(linked, &cut->length, why);
+        free(linked);
+    }
+    if (!cut->bytes)
+        origin_cut_free(cut);
+    program->model = (message){cut->bytes, cut->length};
+    return cut->bytes != NULL;
+}
+
 static bool export_model(adapter_program *program, case_error *why) {
     message *model = &program->model;
+    if (gets_original(&program->owner->base, program->c))
+        return cut_model(program, why);
     model->bytes = program->owner->takes_external_data
                        ? onnx_export_linked(program->c, &model->length, why)
                        : onnx_export(program->c, false, &model->length, why);
@@ -83,18 +102,25 @@ static void release(void *lowered) {
     adapter_program *program = lowered;
     if (program->owner->host->program == program)
         program->owner->host->program = NULL;
-    free(program->model.bytes);
+    if (!program->cut.bytes)
+        free(program->model.bytes);
+    origin_cut_free(&program->cut);
     free(program);
 }
 
-static backend_status ask(const adapter_program *program, const backend_request *call,
-                          const char *folder, message *reply, ls_error *error) {
+/* `asked` needs its `call`, and any `folder`, `results_file` or other `model`. */
+static backend_status ask(const adapter_program *program, python_request asked, message *reply,
+                          ls_error *error) {
     python_host *host = program->owner->host;
+    const backend_request *call = asked.call;
+    asked.c = program->c;
+    asked.graph = host->program == program && !asked.model.bytes ? NULL : program->graph;
+    asked.model = asked.model.bytes ? asked.model : program->model;
+    asked.cut = program->cut.bytes ? &program->cut : NULL;
+    asked.lists_steps = program->owner->wants_steps && !asked.cut;
     message text;
     message payload;
-    write_request(&(python_request){program->c, host->program == program ? NULL : program->graph,
-                                    program->model, call, folder, program->owner->wants_steps},
-                  &text, &payload);
+    write_request(&asked, &text, &payload);
     host->program = program;
     backend_status status = host_ask(host, text, payload, call->patience, reply, error);
     if (call->log)
@@ -107,7 +133,7 @@ static backend_status ask(const adapter_program *program, const backend_request 
 static backend_status time_in_host(const adapter_program *program, const backend_request *request,
                                    ls_error *error) {
     message reply;
-    backend_status status = ask(program, request, NULL, &reply, error);
+    backend_status status = ask(program, (python_request){.call = request}, &reply, error);
     if (status == BACKEND_DONE) {
         memcpy(&request->watch->seconds, reply.bytes, sizeof request->watch->seconds);
         process_pause(&program->owner->host->child);
@@ -143,17 +169,36 @@ static backend_status run(const void *lowered, const backend_request *request, l
     if (request->watch)
         return time_in_host(program, request, error);
     message reply;
-    backend_status status = ask(program, request, NULL, &reply, error);
+    backend_status status = ask(program, (python_request){.call = request}, &reply, error);
     if (status == BACKEND_DONE)
         read_results(reply, request);
     free(reply.bytes);
     return status;
 }
 
-static backend_status write_reproducer(const void *program, const backend_request *request,
+/* A reproducer's model holds its own data. */
+static backend_status write_reproducer(const void *lowered, const backend_request *request,
                                        const char *folder, ls_error *error) {
+    const adapter_program *program = lowered;
+    message model = {NULL, program->cut.length};
+    case_error why;
+    if (program->cut.bytes && !program->cut.file &&
+        !(model.bytes = inline_external_data(program->cut.bytes, &model.length, &why)))
+        return backend_fail(error, BACKEND_LEFT_OUT, "%.250s", why.message);
     message reply;
-    backend_status status = ask(program, request, folder, &reply, error);
+    backend_status status =
+        ask(program, (python_request){.model = model, .call = request, .folder = folder}, &reply,
+            error);
+    free(reply.bytes);
+    free(model.bytes);
+    return status;
+}
+
+static backend_status save_results(const void *program, const backend_request *request,
+                                   const char *file, ls_error *error) {
+    message reply;
+    backend_status status =
+        ask(program, (python_request){.call = request, .results_file = file}, &reply, error);
     free(reply.bytes);
     return status;
 }
@@ -164,6 +209,7 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
     made->wants_onnx = json_is_true(json_object_get(info, "onnx"));
     made->wants_steps = json_is_true(json_object_get(info, "steps"));
     made->takes_external_data = json_is_true(json_object_get(info, "external"));
+    made->declared.takes_original = json_is_true(json_object_get(info, "original"));
     made->declared.is_remote = true;
     made->declared.is_slow = json_is_true(json_object_get(info, "slow"));
     snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(info, "name")),
@@ -182,6 +228,7 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
         .run = run,
         .release = release,
         .write_reproducer = write_reproducer,
+        .save_results = save_results,
     };
     return true;
 }

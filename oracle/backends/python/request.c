@@ -98,6 +98,33 @@ static void write_steps(FILE *text, FILE *payload, const python_request *asked, 
     fputc(']', text);
 }
 
+/* A model need not read every input of its case. */
+static bool is_sent(const python_request *asked, size_t id) {
+    return ls_op_is_bound(asked->c->nodes[id].op) && (!asked->cut || asked->cut->input_names[id]);
+}
+
+/* A model's names may hold anything, so they go in the payload. */
+static void write_original(FILE *text, FILE *payload, const python_request *asked) {
+    const char *comma = "";
+    fputs("\"original\":{\"inputs\":[", text);
+    for (size_t id = 0; id < asked->c->node_count; id++) {
+        if (!is_sent(asked, id))
+            continue;
+        fprintf(text, "%s[%zu,%zu]", comma, id, strlen(asked->cut->input_names[id]));
+        fputs(asked->cut->input_names[id], payload);
+        comma = ",";
+    }
+    fputs("],\"outputs\":[", text);
+    for (size_t i = 0; i < asked->c->outputs.length; i++) {
+        const char *name = onnx_text(asked->cut->output_names[i]);
+        fprintf(text, i > 0 ? ",%zu" : "%zu", strlen(name));
+        fputs(name, payload);
+    }
+    const char *file = asked->cut->file ? asked->cut->file : "";
+    fprintf(text, "],\"file\":%zu,\"whole\":%d},", strlen(file), asked->c->is_whole_origin);
+    fputs(file, payload);
+}
+
 static void write_graph(FILE *text, FILE *payload, const python_request *asked) {
     const test_case *c = asked->c;
     fputs("\"graph\":{\"nodes\":[", text);
@@ -119,6 +146,8 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
             threads > 0 ? threads : 1, c->settings[SETTING_INPLACE], asked->model.length);
     if (asked->model.length > 0)
         fwrite(asked->model.bytes, 1, asked->model.length, payload);
+    if (asked->cut)
+        write_original(text, payload, asked);
 }
 
 /* Writes the cells in row-major order. The host applies the layout itself. */
@@ -131,10 +160,12 @@ static void write_tensor(FILE *out, const ls_tensor *tensor) {
 }
 
 /* For each input: its arrangement, its offset, its order of axes and its padding. */
-static void write_placings(FILE *out, const backend_request *call) {
-    const char *before = "\"placings\":[";
+static void write_placings(FILE *out, const python_request *asked) {
+    const backend_request *call = asked->call;
+    const char *before = "";
+    fputs("\"placings\":[", out);
     for (size_t id = 0; id < call->c->node_count; id++) {
-        if (!ls_op_is_bound(call->c->nodes[id].op))
+        if (!is_sent(asked, id))
             continue;
         placing where = placing_of_source(call, (int64_t)id);
         fprintf(out, "%s[%d,%" PRId64 ",[", before, (int)where.arrangement, where.offset);
@@ -160,12 +191,19 @@ void write_request(const python_request *asked, message *text, message *payload)
         fprintf(json, "\"folder\":%zu,", strlen(asked->folder));
         fputs(asked->folder, cells);
     }
+    if (asked->results_file) {
+        fprintf(json, "\"results_file\":%zu,", strlen(asked->results_file));
+        fputs(asked->results_file, cells);
+    }
     if (call->watch)
         fprintf(json, "\"time_us\":%" PRId64 ",", (int64_t)(call->watch->budget * 1e6));
-    write_placings(json, call);
+    write_placings(json, asked);
     fputc('}', json);
-    for (size_t i = 0; !call->watch && i < call->input_count; i++)
-        write_tensor(cells, call->inputs[i]);
+    for (size_t id = 0, input = 0; !call->watch && input < call->input_count; id++) {
+        if (is_sent(asked, id))
+            write_tensor(cells, call->inputs[input]);
+        input += ls_op_is_bound(asked->c->nodes[id].op);
+    }
     for (size_t i = 0; asked->folder && i < call->output_count; i++)
         write_tensor(cells, call->outputs[i]);
     text->bytes = required(text_close(&buffers[0], &text->length));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/backends/python/host.h"
+#include "oracle/formats/onnx/origin/cut.h"
 
 typedef struct python_request {
     const test_case *c;
@@ -10,6 +11,8 @@ typedef struct python_request {
     const backend_request *call;
     const char *folder; /* for a reproducer, whose tensors are the call's outputs; otherwise NULL */
     bool lists_steps;   /* Each composite is followed by its expansion, for the host to choose. */
+    const char *results_file; /* for save_results; otherwise NULL */
+    const origin_cut *cut;    /* NULL unless `model` has an origin's own nodes */
 } python_request;
 
 /* Serialises a request. The caller frees the bytes of `text` and `payload`. */

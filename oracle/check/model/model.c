@@ -9,6 +9,7 @@
 #include "oracle/check/cost.h"
 #include "oracle/check/judge.h"
 #include "oracle/check/model/estimate.h"
+#include "oracle/check/model/exception.h"
 #include "oracle/check/model/walk.h"
 #include "oracle/check/scope.h"
 #include "oracle/contract/rules.h"
@@ -203,7 +204,21 @@ static void judge_whole(trial *t, walk_result *walked, verdict *v) {
     walked->summary.share = (float)t->share;
 }
 
-void escalate(trial *t, verdict *v) {
+/* `locate` cuts a case anywhere, and so cannot search among a model's own nodes. */
+static void locate_by_walk(trial *t, verdict *v) {
+    verdict located = {.outcome = OUTCOME_OK};
+    walk_result walked = walk_model(t, &located);
+    if (verdict_status(&located) == STATUS_FINDING) {
+        *v = located;
+        v->model.was_needed = false;
+    } else if (walked.summary.nodes > 1 && walked.has_seen_each_node) {
+        snprintf(v->together, sizeof v->together, "(the whole case)");
+    }
+    add_summary(v, walked.summary);
+    ls_ref_values_free(t->built.graph, walked.values);
+}
+
+static void go_beyond_intervals(trial *t, verdict *v) {
     const check_options *options = t->options;
     bool lists_faults = v->outcome == OUTCOME_DIVERGENCE && v->table.kinds && options->nodes &&
                         v->run == 0 && !v->by.direct;
@@ -219,4 +234,14 @@ void escalate(trial *t, verdict *v) {
         judge_whole(t, &walked, v);
     add_summary(v, walked.summary);
     ls_ref_values_free(t->built.graph, walked.values);
+}
+
+void escalate(trial *t, verdict *v) {
+    bool is_original = gets_original(t->backend, t->built.c) && has_usual_fpmode(t);
+    if (is_original && v->outcome == OUTCOME_DIVERGENCE && v->table.kinds)
+        locate_by_walk(t, v);
+    else
+        go_beyond_intervals(t, v);
+    if (is_original && v->outcome == OUTCOME_DIVERGENCE && !v->table.kinds && !v->by.is_on_piece)
+        locate_exception(t, v);
 }

@@ -7,28 +7,38 @@
 #include "oracle/check/model/estimate.h"
 #include "oracle/contract/rules.h"
 
-static bool list_outputs(part *p, ls_list nodes, bool exposes_all) {
+static bool list_outputs(part *p, ls_list nodes, ls_list results, bool exposes_all) {
     test_case *cut = p->cut;
     ls_list usual = cut->outputs;
     cut->outputs = (ls_list){0};
-    p->output_ids = ls_arena_new(&cut->arena, nodes.length, sizeof(int64_t));
-    for (size_t id = 0, kept = 0, next = 0; p->output_ids && id < cut->node_count; id++) {
+    p->output_ids = ls_arena_new(&p->arena, nodes.length, sizeof(int64_t));
+    size_t next_usual = 0;
+    size_t next_result = 0;
+    for (size_t id = 0, kept = 0; p->output_ids && id < cut->node_count; id++) {
         if (ls_op_is_source(cut->nodes[id].op))
             continue;
-        bool is_usual = next < usual.length && usual.items[next] == (int64_t)id;
-        next += is_usual;
-        p->output_ids[cut->outputs.length] = nodes.items[kept++];
-        if ((exposes_all || is_usual) && !case_list_append(cut, &cut->outputs, (int64_t)id))
+        int64_t old_id = nodes.items[kept++];
+        bool is_usual = next_usual < usual.length && usual.items[next_usual] == (int64_t)id;
+        bool is_result = next_result < results.length && results.items[next_result] == old_id;
+        next_usual += is_usual;
+        next_result += is_result;
+        p->output_ids[cut->outputs.length] = old_id;
+        if (is_result && (exposes_all || is_usual) &&
+            !case_list_append(cut, &cut->outputs, (int64_t)id))
             return false;
     }
     return p->output_ids != NULL;
 }
 
-bool part_open(part *p, const check_options *options, cutter *from, ls_list nodes, bool exposes_all,
-               verdict *v) {
-    *p = (part){case_cut(from, nodes)};
-    if (!p->cut || !list_outputs(p, nodes, exposes_all))
+bool part_open(part *p, const check_options *options, cutter *from, const unit *units, size_t count,
+               bool exposes_all, verdict *v) {
+    *p = (part){0};
+    ls_list nodes = ids_of_units(units, count, false, &p->arena);
+    p->cut = case_cut(from, nodes);
+    if (!p->cut ||
+        !list_outputs(p, nodes, ids_of_units(units, count, true, &p->arena), exposes_all))
         return verdict_out_of_memory(v);
+    p->cut->origin = from->c->origin;
     if (!trial_open(&p->t, p->cut, options, v))
         return false;
     p->t.is_part = true;
@@ -41,6 +51,7 @@ void part_close(part *p) {
         call_close(&p->made);
     trial_close(&p->t);
     case_free(p->cut);
+    ls_arena_free(&p->arena);
 }
 
 bool part_run(part *p, verdict *v) {
@@ -51,7 +62,14 @@ bool tensors_are_equal(const ls_tensor *a, const ls_tensor *b) {
     return a->count == 0 || memcmp(a->cells, b->cells, (size_t)a->count * sizeof(float)) == 0;
 }
 
-static const ls_tensor *value_of_output(const part *p, size_t output) {
+ls_tensor *tensor_copy(const ls_tensor *tensor) {
+    ls_tensor *copy = ls_tensor_allocate(&tensor->shape, NULL);
+    if (copy && copy->count > 0)
+        memcpy(copy->cells, tensor->cells, (size_t)copy->count * sizeof(float));
+    return copy;
+}
+
+const ls_tensor *part_value(const part *p, size_t output) {
     return p->t.values[p->t.built.graph->index_of[p->cut->outputs.items[output]]];
 }
 
@@ -63,7 +81,7 @@ static bool is_plainly_right(const part *p, const ls_tensor *result) {
     bool is_exact = !p->t.liberties || (!ls_op_folds(op) && !ls_ops[op].expand &&
                                         !is_bounded(p->t.liberties->bounds[op]) &&
                                         case_types(p->cut) == LS_ONLY(LS_F32));
-    return is_exact && tensors_are_equal(value_of_output(p, 0), result);
+    return is_exact && tensors_are_equal(part_value(p, 0), result);
 }
 
 static bool outputs_are_allowed(part *p, ls_tensor *const *results, measure *seen, verdict *v) {
@@ -73,11 +91,11 @@ static bool outputs_are_allowed(part *p, ls_tensor *const *results, measure *see
     for (size_t i = 0; i < p->cut->outputs.length; i++) {
         int64_t id = p->cut->outputs.items[i];
         const allowed *sets = t->liberties ? t->allowed.sets[t->built.graph->index_of[id]] : NULL;
-        resolution sharpness = resolution_of(value_of_output(p, i), sets);
+        resolution sharpness = resolution_of(part_value(p, i), sets);
         seen->least_error = fmax(seen->least_error, sharpness.least_error);
         seen->is_blind |= sharpness.blind != BLIND_NOT_AT_ALL;
         seen->share =
-            fmax(seen->share, share_of_allowed(value_of_output(p, i), sets, results[i]->cells));
+            fmax(seen->share, share_of_allowed(part_value(p, i), sets, results[i]->cells));
         agrees = agrees && trial_check_cells(t, first_call_mode(t, 0), id, results[i], v);
     }
     return agrees;

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "oracle/case/edit.h"
+#include "oracle/check/model/faults.h"
 #include "oracle/check/model/window.h"
+#include "oracle/check/reproducer.h"
 
 /* The nodes are exposed in stretches of about this size, with their operands. */
 enum {
@@ -14,62 +15,48 @@ enum {
     EXPOSED_NODES = 512,
 };
 
-/* A *place* is a position in `order`. */
+/* A *place* is a position in `units`. */
 typedef struct walk {
     const test_case *c;
     const ls_graph *graph;
     check_terms terms;
     check_options options;
     ls_arena arena;
-    int64_t *order; /* The ids of the op nodes that the outputs need. */
+    unit *units;
     size_t count;
     size_t *last_read; /* By id: the place of the last reader, or `count` for an output. */
     node_row *rows;    /* By place. */
-    /* By index: the backend's values, and what they would be without the faults found so far. Where
-     * no fault has reached, both hold the same tensor. */
-    ls_tensor **own, **mended;
-    cutter from_own, from_mended;
+    ls_tensor **own;   /* By index: the backend's values. */
+    cutter from_own;
+    fault_trail trail;
     walk_result result;
     verdict *v;
 } walk;
 
 static bool plan(walk *w) {
     const test_case *c = w->c;
-    w->order = ls_arena_new(&w->arena, c->node_count, sizeof *w->order);
+    w->units = find_units(c, gets_original(w->options.backend, c), &w->arena, &w->count);
     w->last_read = ls_arena_new(&w->arena, c->node_count, sizeof *w->last_read);
     w->rows = ls_arena_new(&w->arena, c->node_count, sizeof *w->rows);
-    w->mended = ls_arena_new(&w->arena, w->graph->node_count, sizeof(ls_tensor *));
     w->own = w->result.values = calloc(w->graph->node_count, sizeof(ls_tensor *));
-    if (!w->order || !w->last_read || !w->rows || !w->mended || !w->own)
+    if (!w->last_read || !w->rows || !w->own)
         return false;
-    bool *needed = case_needed_nodes(c, false);
-    for (size_t id = 0; id < c->node_count; id++) {
-        if (!needed[id] || ls_op_is_source(c->nodes[id].op))
-            continue;
-        for (size_t i = 0; i < c->nodes[id].parents.length; i++)
-            w->last_read[c->nodes[id].parents.items[i]] = w->count;
-        w->order[w->count++] = (int64_t)id;
-    }
-    free(needed);
+    for (size_t place = 0; place < w->count; place++)
+        for (size_t i = 0; i < w->units[place].operands.length; i++)
+            w->last_read[w->units[place].operands.items[i]] = place;
     for (size_t i = 0; i < c->outputs.length; i++)
         w->last_read[c->outputs.items[i]] = w->count;
     return cutter_open(&w->from_own, c, w->graph, w->own) &&
-           cutter_open(&w->from_mended, c, w->graph, w->mended);
-}
-
-static void drop_mended(walk *w, size_t index) {
-    if (w->mended[index] != w->own[index])
-        ls_tensor_free(w->mended[index]);
-    w->mended[index] = NULL;
+           trail_open(&w->trail, &w->options, &w->from_own);
 }
 
 static void release_operands(walk *w, size_t place) {
-    ls_list parents = w->c->nodes[w->order[place]].parents;
+    ls_list parents = w->units[place].operands;
     for (size_t i = 0; i < parents.length; i++) {
         size_t index = w->graph->index_of[parents.items[i]];
         if (w->last_read[parents.items[i]] != place)
             continue;
-        drop_mended(w, index);
+        trail_forget(&w->trail, index);
         ls_tensor_free(w->own[index]);
         w->own[index] = NULL;
     }
@@ -91,14 +78,27 @@ static void count_refusal(walk *w, const verdict *failure) {
             failure->message);
 }
 
+static void write_reproducer_of_part(walk *w, const verdict *failure, const unit *units,
+                                     size_t count, bool exposes_all) {
+    reproducer_job *job = w->options.reproducer;
+    part p;
+    *job->result = (verdict){.outcome = OUTCOME_OK};
+    if (part_open(&p, &w->options, &w->from_own, units, count, exposes_all, job->result))
+        write_reproducer_of_trial(&p.t, failure, job);
+    part_close(&p);
+}
+
 /* Takes note of what went wrong with a part, and returns whether the walk goes on. */
-static bool note(walk *w, const verdict *failure) {
+static bool note(walk *w, const verdict *failure, const unit *units, size_t count,
+                 bool exposes_all) {
     bool is_about_cells = failure->table.kinds != 0;
     bool counts = !is_refusal(failure);
     if (counts && verdict_is_harmless(w->v)) {
         *w->v = *failure;
         w->v->model.was_needed = true;
         w->options.seeks_excuses = false;
+        if (w->options.reproducer && verdict_status(failure) == STATUS_FINDING)
+            write_reproducer_of_part(w, failure, units, count, exposes_all);
     }
     if (!counts)
         count_refusal(w, failure);
@@ -106,22 +106,20 @@ static bool note(walk *w, const verdict *failure) {
     return is_about_cells && w->options.nodes;
 }
 
-static ls_tensor *copy_of(const ls_tensor *tensor) {
-    ls_tensor *copy = ls_tensor_allocate(&tensor->shape, NULL);
-    if (copy && copy->count > 0)
-        memcpy(copy->cells, tensor->cells, (size_t)copy->count * sizeof(float));
-    return copy;
+static int64_t cells_of(const walk *w, int64_t id) {
+    return ls_shape_count(&ls_graph_node(w->graph, id)->shape);
 }
 
 static size_t end_of_stretch(const walk *w, size_t first) {
     size_t end = first;
     for (int64_t cells = 0; end < w->count && end - first < EXPOSED_NODES && cells < EXPOSED_CELLS;
          end++) {
-        const case_node *node = &w->c->nodes[w->order[end]];
-        cells += ls_shape_count(&ls_graph_node(w->graph, w->order[end])->shape);
-        for (size_t i = 0; i < node->parents.length; i++)
-            if (ls_op_is_source(w->c->nodes[node->parents.items[i]].op))
-                cells += ls_shape_count(&ls_graph_node(w->graph, node->parents.items[i])->shape);
+        const unit *next = &w->units[end];
+        for (size_t i = 0; i < next->results.length; i++)
+            cells += cells_of(w, next->results.items[i]);
+        for (size_t i = 0; i < next->operands.length; i++)
+            if (ls_op_is_source(w->c->nodes[next->operands.items[i]].op))
+                cells += cells_of(w, next->operands.items[i]);
     }
     return end;
 }
@@ -130,64 +128,26 @@ static size_t end_of_stretch(const walk *w, size_t first) {
 static bool expose(walk *w, size_t first, size_t end) {
     part p;
     verdict failure = {.outcome = OUTCOME_OK};
-    bool has_run = part_open(&p, &w->options, &w->from_own,
-                             (ls_list){end - first, w->order + first}, true, &failure) &&
-                   part_run(&p, &failure);
-    for (size_t i = 0; has_run && i < end - first; i++) {
+    bool has_run =
+        part_open(&p, &w->options, &w->from_own, w->units + first, end - first, true, &failure) &&
+        part_run(&p, &failure);
+    for (size_t i = 0; has_run && i < p.cut->outputs.length; i++) {
         size_t index = w->graph->index_of[p.output_ids[i]];
-        w->own[index] = w->mended[index] = copy_of(p.made.request.outputs[i]);
+        w->own[index] = w->trail.mended[index] = tensor_copy(p.made.request.outputs[i]);
         has_run = w->own[index] || verdict_out_of_memory(&failure);
     }
     part_close(&p);
-    return has_run || note(w, &failure);
-}
-
-/* The root mean square of the difference, over that of `mended`. */
-static double distance(const ls_tensor *mended, const ls_tensor *faulty) {
-    double differences = 0;
-    double squares = 0;
-    for (int64_t i = 0; i < mended->count; i++) {
-        double cell = ls_number_of(mended->shape.type, mended->cells[i]);
-        double wrong = ls_number_of(mended->shape.type, faulty->cells[i]);
-        double difference = wrong - cell;
-        if (isfinite(cell) != isfinite(wrong))
-            return INFINITY;
-        differences += isfinite(cell) ? difference * difference : 0;
-        squares += isfinite(cell) ? cell * cell : 0;
-    }
-    return differences > 0 ? sqrt(differences / squares) : 0;
-}
-
-/* Follows the faults through a node. `right` is the reference's value on the backend's operands. */
-static void follow_faults(walk *w, size_t place, const ls_tensor *right) {
-    node_row *row = &w->rows[place];
-    ls_list parents = w->c->nodes[w->order[place]].parents;
-    bool is_reached = row->state == NODE_FAULTY;
-    for (size_t i = 0; i < parents.length; i++)
-        is_reached |= w->mended[w->graph->index_of[parents.items[i]]] !=
-                      w->own[w->graph->index_of[parents.items[i]]];
-    if (!is_reached)
-        return;
-    part p;
-    verdict ignored;
-    size_t index = w->graph->index_of[w->order[place]];
-    if (part_open(&p, &w->options, &w->from_mended, (ls_list){1, &w->order[place]}, true,
-                  &ignored) &&
-        trial_evaluate(&p.t, 0, &ignored)) {
-        const ls_tensor *value = p.t.values[p.t.built.graph->index_of[p.t.only_op]];
-        bool differs = row->state == NODE_FAULTY || !tensors_are_equal(value, right);
-        ls_tensor *kept = differs ? copy_of(value) : NULL;
-        w->mended[index] = kept ? kept : w->own[index];
-        row->carried = (float)distance(value, row->state == NODE_FAULTY ? w->own[index] : right);
-        row->state = differs && row->state == NODE_SOUND ? NODE_PASSES_ON : row->state;
-    }
-    part_close(&p);
+    return has_run || note(w, &failure, w->units + first, end - first, true);
 }
 
 /* A backend may fuse a node with others even while it gives their values, so a miss counts only if
  * the node is wrong alone too. */
 static node_state state_of(walk *w, part *p, int64_t id, measure *seen, verdict *failure) {
-    if (part_allows(p, &w->own[w->graph->index_of[id]], seen, failure))
+    ls_tensor **known =
+        required(ls_arena_new(&p->arena, p->cut->outputs.length, sizeof(ls_tensor *)));
+    for (size_t i = 0; i < p->cut->outputs.length; i++)
+        known[i] = w->own[w->graph->index_of[p->output_ids[i]]];
+    if (part_allows(p, known, seen, failure))
         return seen->is_blind ? NODE_UNJUDGED : NODE_SOUND;
     if (!failure->table.kinds)
         return NODE_UNJUDGED;
@@ -200,14 +160,16 @@ static node_state state_of(walk *w, part *p, int64_t id, measure *seen, verdict 
 }
 
 static bool judge_node(walk *w, size_t place) {
-    int64_t id = w->order[place];
+    const unit *judged = &w->units[place];
+    int64_t id = judged->results.items[0];
     const case_node *node = &w->c->nodes[id];
     part p;
     measure seen = {0};
     verdict failure = {.outcome = OUTCOME_OK};
-    bool is_open = part_open(&p, &w->options, &w->from_own, (ls_list){1, &id}, true, &failure);
+    bool is_open = part_open(&p, &w->options, &w->from_own, judged, 1, true, &failure);
     node_row *row = &w->rows[place];
     *row = (node_row){.op = node->op,
+                      .line = node->at.line,
                       .state = is_open ? state_of(w, &p, id, &seen, &failure) : NODE_UNJUDGED};
     snprintf(row->name, sizeof row->name, "%s", node->name);
     row->is_estimated = seen.is_estimated;
@@ -216,18 +178,30 @@ static bool judge_node(walk *w, size_t place) {
     w->result.summary.nodes++;
     w->result.is_sound &= row->state == NODE_SOUND;
     w->result.least_error = fmax(w->result.least_error, seen.least_error);
-    ops_add(&w->result.judged_ops, node->op);
+    for (size_t i = 0; i < judged->nodes.length; i++)
+        ops_add(&w->result.judged_ops, w->c->nodes[judged->nodes.items[i]].op);
     if (row->state == NODE_DOUBTFUL && !w->result.summary.suspect[0])
-        memcpy(w->result.summary.suspect, row->name, sizeof row->name);
+        snprintf(w->result.summary.suspect, NAME_BYTES, "%s", node->name);
     // The contract excludes these operands, and so the whole case.
     if (failure.outcome == OUTCOME_DECLINED && !p.made.built && verdict_is_harmless(w->v))
         *w->v = failure;
     failure.least_error = seen.least_error;
-    bool goes_on = failure.outcome == OUTCOME_OK || note(w, &failure);
+    bool goes_on = failure.outcome == OUTCOME_OK || note(w, &failure, judged, 1, true);
     if (goes_on)
-        follow_faults(w, place, p.t.values[p.t.built.graph->index_of[p.t.only_op]]);
+        follow_faults(&w->trail, judged, &p, row);
     part_close(&p);
     return goes_on;
+}
+
+static bool is_blamed(const walk *w, size_t place, const verdict *failure) {
+    ls_list results = w->units[place].results;
+    for (size_t i = 0; i < results.length; i++) {
+        const case_node *node = &w->c->nodes[results.items[i]];
+        if (node->at.line == failure->at.line &&
+            strncmp(node->name, failure->node, NAME_BYTES - 1) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* A window leaves out the nodes that are known to be faulty. */
@@ -237,7 +211,7 @@ static bool judge_window(walk *w, size_t first, size_t end) {
         node_state state = w->rows[place].state;
         stretch.is_known_sound &= state != NODE_DOUBTFUL && state != NODE_UNJUDGED;
         if (!node_is_faulty(&w->rows[place]))
-            stretch.nodes[stretch.count++] = w->order[place];
+            stretch.units[stretch.count++] = w->units[place];
     }
     if (stretch.count < 2 || w->options.escalates == ESCALATE_WHERE_IT_PAYS)
         return true;
@@ -251,14 +225,14 @@ static bool judge_window(walk *w, size_t first, size_t end) {
         return true;
     for (size_t place = first; failure.table.kinds && place < end; place++) {
         node_row *row = &w->rows[place];
-        if (strcmp(row->name, failure.node) != 0)
+        if (!is_blamed(w, place, &failure))
             continue;
         row->state = stretch.count > 1 ? NODE_FAULTY_TOGETHER : NODE_FAULTY;
         row->share = (float)stretch.seen.share;
         row->is_estimated = failure.is_estimated;
     }
     failure.least_error = stretch.seen.least_error;
-    return note(w, &failure);
+    return note(w, &failure, stretch.units, stretch.count, false);
 }
 
 static bool judge_all(walk *w) {
@@ -301,11 +275,9 @@ walk_result walk_model(const trial *whole, verdict *v) {
     bool is_finished = is_planned && judge_all(&w);
     w.result.is_sound &= is_finished;
     w.result.has_seen_each_node = is_finished;
-    for (size_t index = 0; is_planned && index < w.graph->node_count; index++)
-        drop_mended(&w, index);
+    trail_close(&w.trail);
     publish_rows(&w);
     cutter_close(&w.from_own);
-    cutter_close(&w.from_mended);
     ls_arena_free(&w.arena);
     return w.result;
 }

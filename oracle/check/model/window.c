@@ -45,7 +45,7 @@ static bool results_are_allowed(window *w, part *p, verdict *v) {
 
 static bool agrees_as_it_is(window *w, verdict *v) {
     part p;
-    bool agrees = part_open(&p, w->options, w->from, (ls_list){w->count, w->nodes}, false, v) &&
+    bool agrees = part_open(&p, w->options, w->from, w->units, w->count, false, v) &&
                   part_run(&p, v) && results_are_allowed(w, &p, v);
     part_close(&p);
     return agrees;
@@ -56,7 +56,7 @@ static bool agrees_as_it_is(window *w, verdict *v) {
 static void drop(window *w, size_t first, size_t count, verdict *v) {
     window fewer = *w;
     fewer.count -= count;
-    memmove(fewer.nodes + first, w->nodes + first + count, (fewer.count - first) * sizeof(int64_t));
+    memmove(fewer.units + first, w->units + first + count, (fewer.count - first) * sizeof(unit));
     verdict other = {.outcome = OUTCOME_OK};
     if (fewer.count == 0 || agrees_as_it_is(&fewer, &other) || !other.table.kinds ||
         (other.is_estimated && !v->is_estimated))
@@ -78,7 +78,8 @@ bool window_agrees(window *w, verdict *v) {
         drop(w, 0, 0, v); // This drops no node, and only judges the window again by intervals.
     const case_node *nodes = w->from->c->nodes;
     for (size_t i = 0; w->count > 1 && i < w->count; i++)
-        append_name(v->together, sizeof v->together, nodes[w->nodes[i]].name);
-    snprintf(v->model.suspect, sizeof v->model.suspect, "%s", nodes[w->nodes[0]].name);
+        append_name(v->together, sizeof v->together, nodes[w->units[i].results.items[0]].name);
+    snprintf(v->model.suspect, sizeof v->model.suspect, "%s",
+             nodes[w->units[0].results.items[0]].name);
     return false;
 }

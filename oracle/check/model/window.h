@@ -13,7 +13,7 @@ enum {
 typedef struct window {
     const check_options *options;
     cutter *from; /* It holds the backend's own value of each node and operand. */
-    int64_t nodes[WINDOW_NODES];
+    unit units[WINDOW_NODES];
     size_t count;
     bool is_known_sound; /* Each node's value was found right on its own operands. */
     bool seeks_proof;    /* Intervals come first, whatever they cost. */
