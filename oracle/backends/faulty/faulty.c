@@ -32,6 +32,7 @@ typedef struct run_state {
     scene *scenes;
     ls_tensor **values;
     const ls_tensor **given;
+    ls_error refusal; /* Of the last direct call. */
 } run_state;
 
 static void release(void *lowered) {
@@ -44,8 +45,11 @@ static void release(void *lowered) {
 
 static void count_readers(faulty_program *program) {
     const ls_graph *graph = program->graph;
-    for (size_t index = 0; index < graph->node_count; index++)
-        program->readers[index] = -1;
+    // A bad index is refused even if no output depends on it.
+    for (size_t index = 0; index < graph->node_count; index++) {
+        const ls_node *node = &graph->nodes[index];
+        program->readers[index] = ls_ops[node->op].index_parent && !ls_node_is_step(node) ? 0 : -1;
+    }
     for (size_t i = 0; i < program->outputs.length; i++)
         program->readers[graph->index_of[program->outputs.items[i]]] = 0;
     for (size_t index = graph->node_count; index-- > 0;) {
@@ -113,7 +117,7 @@ static ls_tensor *compute(run_state *p, const ls_node *node, size_t index) {
     ls_attr attrs[LS_KEY_TOTAL];
     size_t attr_count = ls_attrs_pack(&node->attrs, node->op, attrs);
     return ls_apply(node->op, parents, node->parents.length, attrs, attr_count, NULL, &p->schedule,
-                    NULL);
+                    &p->refusal);
 }
 
 static bool set_scene(run_state *p, size_t index) {
@@ -121,6 +125,7 @@ static bool set_scene(run_state *p, size_t index) {
     const ls_node *node = &graph->nodes[index];
     scene *s = &p->scenes[index];
     p->values[index] = compute(p, node, index);
+    p->refusal.node = node->id;
     s->parents = ls_arena_new(&p->arena, node->parents.length, sizeof(parent));
     if (!p->values[index] || !s->parents)
         return false;
@@ -145,9 +150,10 @@ static bool set_scene(run_state *p, size_t index) {
 }
 
 static bool is_all_f32(const scene *s) {
-    bool is_f32 = s->node->shape.type == LS_F32;
+    bool is_f32 = s->node->shape.type == LS_F32 || ls_ops[s->op].typing == LS_TYPING_LOCATED;
     for (size_t i = 0; i < s->parent_count; i++)
-        is_f32 &= s->parents[i].node->shape.type == LS_F32;
+        is_f32 &= s->parents[i].node->shape.type == LS_F32 || ls_op_has_indices_in(s->op, i) ||
+                  ls_op_has_mask_in(s->op, i);
     return is_f32;
 }
 
@@ -201,13 +207,18 @@ static backend_status run(const void *lowered, const backend_request *request, l
         p.program->earlier[index] = p.values[index];
     }
     ls_arena_free(&p.arena);
+    if (p.refusal.kind == LS_BAD_INDEX) {
+        *error = p.refusal;
+        return BACKEND_ERROR;
+    }
     return backend_status_of(done ? LS_OK : ls_out_of_memory(error));
 }
 
 const planted_fault *planted_fault_at(size_t index) {
     static const planted_fault *const lists[] = {
-        value_faults,   graph_faults,    layout_faults, fold_faults,
-        process_faults, held_out_faults, type_faults,   NULL};
+        value_faults,    graph_faults,       layout_faults, fold_faults,
+        process_faults,  held_out_faults,    type_faults,   window_faults,
+        indexing_faults, transformer_faults, NULL};
     for (const planted_fault *const *list = lists; *list; list++)
         for (const planted_fault *each = *list; each->name; each++)
             if (index-- == 0)
@@ -225,7 +236,7 @@ static const planted_fault *find_fault(const char *name, size_t length) {
 
 const backend *faulty_backend(const char *names) {
     static char full_name[BACKEND_NAME_BYTES];
-    static const backend faulty = {
+    static backend faulty = {
         .name = full_name,
         .settings = (1U << SETTING_TOTAL) - 1,
         .variant_name = sole_variant,
@@ -236,11 +247,13 @@ const backend *faulty_backend(const char *names) {
     };
     if (snprintf(full_name, sizeof full_name, "faulty:%s", names) >= (int)sizeof full_name)
         return NULL;
+    faulty.takes_composites = false;
     for (size_t count = 0; count < MOST_ACTIVE; names++) {
         size_t length = strcspn(names, "+,");
         active[count] = find_fault(names, length);
         if (!active[count])
             break;
+        faulty.takes_composites |= active[count]->is_fused;
         active[++count] = NULL;
         names += length;
         if (!*names)

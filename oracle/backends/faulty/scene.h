@@ -39,7 +39,9 @@ typedef struct planted_fault {
     void (*after_node)(scene *s);
     void (*on_output_shape)(const ls_node *node, const ls_shape *parent, ls_shape *shape);
     void (*on_refusal)(const ls_node *node, ls_error *error);
-    bool sees_any_type; /* Without this, `after_node` sees only nodes that are F32 throughout. */
+    /* Without this, `after_node` sees only nodes that are F32, but for indices and masks. */
+    bool sees_any_type;
+    bool is_fused; /* It lies in a composite, so the backend takes those whole. */
 } planted_fault;
 
 #define FAULT(title, text, hook)                                                                   \
@@ -48,9 +50,13 @@ typedef struct planted_fault {
 #define TYPED_FAULT(title, text, hook)                                                             \
     { .name = (title), .about = (text), .after_node = (hook), .sees_any_type = true }
 
+#define FUSED_FAULT(title, text, hook)                                                             \
+    { .name = (title), .about = (text), .after_node = (hook), .is_fused = true }
+
 /* Each list ends with a fault that has no name. */
 extern const planted_fault value_faults[], graph_faults[], layout_faults[], fold_faults[],
-    process_faults[], held_out_faults[], type_faults[];
+    process_faults[], held_out_faults[], type_faults[], window_faults[], indexing_faults[],
+    transformer_faults[];
 
 /* Computes cell `i` of an elementwise node again, from other operands. */
 static inline void redo(scene *s, int64_t i, float left, float right) {
