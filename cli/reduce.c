@@ -189,7 +189,7 @@ static int deliver(const reduce_state *reduction, const test_case *old, char **t
     const char *reduced = *text;
     fprintf(stderr,
             "op nodes: %zu -> %zu; cells in the largest tensor: %" PRId64 " -> %" PRId64 "\n",
-            before.op_nodes, after.op_nodes, before.cells, after.cells);
+            before.op_nodes, after.op_nodes, before.written_cells, after.written_cells);
     const char *out = reduction->out;
     if (out && file_deliver(out, reduced, strlen(reduced)))
         return STATUS_CLEAN;

@@ -102,7 +102,7 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
     if (c) {
         case_size size = size_of_case(c);
         json_object_set_new(record, "op_nodes", json_integer((json_int_t)size.op_nodes));
-        json_object_set_new(record, "cells", json_integer(size.cells));
+        json_object_set_new(record, "cells", json_integer(size.written_cells));
     }
     case_free(c);
     if (v->table.differing > 0)

@@ -3,6 +3,7 @@
 #include "oracle/case/read.h"
 #include "oracle/check/gist.h"
 #include "oracle/check/record.h"
+#include "triage/options.h"
 #include "triage/traits.h"
 
 #include <ctype.h>
@@ -85,6 +86,13 @@ static void describe_case(parts *p, const test_case *c, unsigned untelling) {
             add_need(p, trait_name(t), trait_phrase(t));
         else if (traits >> t & 1)
             append_name(p->needs, sizeof p->needs, trait_name(t));
+    }
+    op_options options = options_of(c);
+    for (const op_option *each = options.items; each < options.items + options.count; each++) {
+        if (untelling)
+            append_name(p->needs, sizeof p->needs, each->name);
+        else
+            add_need(p, each->name, each->phrase);
     }
 }
 

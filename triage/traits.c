@@ -42,7 +42,8 @@ static unsigned traits_of_node(const ls_node *node) {
 }
 
 /* The types that were chosen for what the ops read and give. That leaves out an input that nothing
- * reads, the bool of a condition or a comparison, and the i32 of an 8-bit matmul. */
+ * reads, the bool of a condition or a comparison, the i32 of an 8-bit matmul, and that of indices.
+ */
 static ls_type_set chosen_types(const test_case *c) {
     ls_type_set types = 0;
     for (size_t id = 0; id < c->node_count; id++) {
@@ -51,14 +52,21 @@ static ls_type_set chosen_types(const test_case *c) {
             types |= LS_ONLY(ls_attrs_type(&node->attrs));
         for (size_t i = ls_op_typed_parent(node->op); i < node->parents.length; i++) {
             uint64_t parent = (uint64_t)node->parents.items[i];
+            ls_type_set usual = ls_op_has_indices_in(node->op, i) ? LS_ONLY(LS_I32) : 0;
             if (parent < id && ls_op_is_source(c->nodes[parent].op))
-                types |= LS_ONLY(c->nodes[parent].values.type);
+                types |= LS_ONLY(c->nodes[parent].values.type) & ~usual;
         }
     }
     for (size_t i = 0; i < c->outputs.length; i++)
         if (ls_op_is_source(c->nodes[c->outputs.items[i]].op))
             types |= LS_ONLY(c->nodes[c->outputs.items[i]].values.type);
     return types;
+}
+
+/* Such an op has rank 3 at the least, so that says nothing about its bug. */
+static bool has_spatial_axes(ls_op op) {
+    return ls_op_is_composite(op) &&
+           (ls_op_takes(op, LS_KEY_STRIDE) || ls_op_takes(op, LS_KEY_SIZES));
 }
 
 unsigned traits_of(const test_case *c) {
@@ -71,7 +79,8 @@ unsigned traits_of(const test_case *c) {
     instance_close(&built);
     if (traits & 1U << TRAIT_LARGE)
         traits &= ~(1U << TRAIT_LONG);
-    if (traits & 1U << TRAIT_RANK_4)
+    if (traits & 1U << TRAIT_RANK_4 ||
+        ops_any(ops_in_both(case_ops(c), ops_where(has_spatial_axes))))
         traits &= ~(1U << TRAIT_RANK_3);
     if (traits & 1U << TRAIT_RANK_6)
         traits &= ~(1U << TRAIT_RANK_4);

@@ -1,6 +1,7 @@
 #include "fuzz/shared/sampler.h"
 
 #include "oracle/check/gist.h"
+#include "triage/options.h"
 #include "triage/reduce/reduce.h"
 #include "triage/traits.h"
 #include "triage/triage.h"
@@ -46,6 +47,11 @@ static void look(survey *s, novelty level, uint32_t *seen) {
 /* Where the node at fault is not known, any op of the case may be to blame. */
 static void look_at_ops(survey *s, const test_case *c, const verdict *v, uint64_t kind) {
     unsigned traits = traits_of(c);
+    op_options options = written_options(c);
+    uint64_t set_of_options = 0;
+    for (size_t i = 0; i < options.count; i++)
+        set_of_options = XXH3_64bits_withSeed(options.items[i].name, strlen(options.items[i].name),
+                                              set_of_options);
     for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
         if (v->node[0] && strcmp(node->name, v->node) != 0)
             continue;
@@ -54,6 +60,8 @@ static void look_at_ops(survey *s, const test_case *c, const verdict *v, uint64_
         for (uint64_t t = 0; t < TRAIT_TOTAL; t++)
             look(s, NEW_TRAIT,
                  counter(s, kind, v->node[0] ? node->op : NONE, 2 + 2 * t + (traits >> t & 1)));
+        if (options.count > 0)
+            look(s, NEW_TRAIT, counter(s, kind, node->op, set_of_options));
     }
 }
 

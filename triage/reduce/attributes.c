@@ -4,6 +4,7 @@
 #include "lib/ref/cell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool try_value(reducer *r, size_t id, ls_key key, ls_value value) {
     test_case *c = case_copy(r->best);
@@ -58,12 +59,40 @@ static bool simplify_index(reducer *r, size_t id, ls_key key) {
     return false;
 }
 
+static bool try_length(reducer *r, size_t id, ls_key key, size_t item, int64_t length) {
+    ls_list old = r->best->nodes[id].attrs.of[key].list;
+    int64_t items[2 * LS_MAX_RANK];
+    memcpy(items, old.items, old.length * sizeof *items);
+    items[item] = length;
+    return try_value(r, id, key, (ls_value){.list = {old.length, items}});
+}
+
+/* Tries each length nearer to zero. A number of cells that is too low is refused at no cost. */
+static bool simplify_lengths(reducer *r, size_t id, ls_key key) {
+    for (size_t item = 0; item < r->best->nodes[id].attrs.of[key].list.length; item++) {
+        int64_t old = r->best->nodes[id].attrs.of[key].list.items[item];
+        int64_t sign = old < 0 ? -1 : 1;
+        const int64_t plainer[] = {0, 1, sign, 2 * sign, 3 * sign, old / 2, old - sign};
+        for (size_t i = 0; i < sizeof plainer / sizeof *plainer; i++)
+            if ((llabs(plainer[i]) < llabs(old) || (old == -1 && plainer[i] == 1)) &&
+                try_length(r, id, key, item, plainer[i]))
+                return true;
+    }
+    return false;
+}
+
 static bool simplify(reducer *r, size_t id, ls_key key) {
     ls_op op = r->best->nodes[id].op;
     int64_t old = r->best->nodes[id].attrs.of[key].integer;
     int rank = best_shape(r, (size_t)r->best->nodes[id].parents.items[0])->rank;
-    if (ls_ops[op].optional >> key & 1 && try_without(r, id, key))
+    if (ls_ops[op].optional >> key & 1 &&
+        (try_without(r, id, key) || try_wider_without(r, id, key)))
         return true;
+    if (ls_keys[key].kind == LS_KIND_LENGTHS)
+        return simplify_lengths(r, id, key);
+    for (int64_t choice = 1; ls_keys[key].kind == LS_KIND_CHOICE && choice < old; choice++)
+        if (try_value(r, id, key, (ls_value){.integer = choice}))
+            return true;
     if (key == LS_KEY_AXIS)
         return old < 0 && try_value(r, id, key, (ls_value){.integer = old + rank});
     for (int64_t block = 1; key == LS_KEY_BLOCK && block < old; block *= 2)

@@ -1,22 +1,15 @@
-/* Axes that must change together, such as the rows of both operands of an add and of its result. */
+/* Changing the extent of a group of axes, in every node that has one of them. */
 #pragma once
 
-#include "triage/reduce/reducer.h"
-
-/* An axis of a node, as `id * LS_MAX_RANK + axis`. A group goes by the lowest of its axes. */
-typedef size_t axis_id;
-
-#define NO_AXIS SIZE_MAX
-
-/* The group of each axis of the best case's sound nodes, for the caller to free. */
-axis_id *group_axes(const reducer *r);
+#include "triage/reduce/ties.h"
 
 typedef struct resizing {
     axis_id group;
-    int64_t extent, offset; /* the window that is kept */
-    bool drops;             /* removes the axes, whose new extent is 1 */
-    axis_id absorber;       /* a group that is multiplied by the old extent, or NO_AXIS */
-    /* Keeps the window's exact cells, instead of generating fewer the same way. */
+    int64_t unit, extent; /* Each `unit` cells of an axis become `extent`. */
+    bool keeps_back;      /* The cells go from the front. */
+    bool drops;           /* removes the axes, whose new extent is 1 */
+    axis_id absorber;     /* a group that is multiplied by the old extent, or NO_AXIS */
+    /* Keeps the exact cells that stay, instead of generating fewer the same way. */
     bool lists_cells;
 } resizing;
 

@@ -4,8 +4,7 @@
 #include "lib/ref/cell.h"
 #include "oracle/support/status.h"
 
-/* Keeps a source's recipe, and those of its patches that still fit. */
-static void reshape_source(test_case *c, size_t id, ls_shape shape) {
+void reshape_source(test_case *c, size_t id, ls_shape shape) {
     case_data data = c->nodes[id].data;
     int64_t count = ls_shape_count(&shape);
     if (data.words.length > (size_t)count)

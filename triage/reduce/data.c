@@ -3,6 +3,7 @@
 
 #include "lib/tensor/word.h"
 #include "oracle/support/status.h"
+#include "triage/operands.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ enum {
 void make_generic(test_case *c, uint64_t variation) {
     for (size_t id = 0; id < c->node_count; id++) {
         case_node *node = &c->nodes[id];
-        if (ls_op_is_source(node->op))
+        if (ls_op_is_source(node->op) && (ls_is_float(node->values.type) || !holds_indices(c, id)))
             node->data = (case_data){DATA_UNIFORM, .seed = variation * c->node_count + id};
         for (ls_key key = 0; variation % 2 == 1 && (int)key < LS_KEY_TOTAL; key++)
             if (ls_keys[key].kind == LS_KIND_WORD)
@@ -53,9 +54,9 @@ static bool try_data(reducer *r, size_t id, case_data data, leeway allowed) {
     return propose(r, c, allowed);
 }
 
-/* The plainest cell of a source: 1, or the nearest to it in the source's range. */
+/* The plainest cell of a source: 1, or 0 for an index, or the nearest to that in its range. */
 static float one_of(const reducer *r, size_t id) {
-    return domain_nearest(r->best->nodes[id].values, 1);
+    return domain_nearest(r->best->nodes[id].values, !holds_indices(r->best, id));
 }
 
 static size_t count_others(float one, const float *cells, size_t count) {
@@ -147,7 +148,8 @@ static void simplify_cells(reducer *r, size_t id, float *cells, size_t count) {
     blank_cells(r, id, cells, count);
     bool few = count_others(one, cells, count) <= MOST_WORDS;
     for (size_t cell = 0; few && cell < count; cell++)
-        simplify_cell(r, id, cells, count, cell);
+        if (ls_word_of(cells[cell]) != ls_word_of(one))
+            simplify_cell(r, id, cells, count, cell);
 }
 
 /* Ones are plainest, then iota, then ones with a few other words. */

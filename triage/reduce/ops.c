@@ -109,7 +109,8 @@ static bool simplify_permutation(reducer *r, size_t id) {
 static bool try_plainer_fold(reducer *r, size_t id) {
     ls_op old = r->best->nodes[id].op;
     ls_rule rule = ls_ops[old].rule;
-    for (ls_op op = 0; (rule == LS_RULE_REDUCE || rule == LS_RULE_NORMALISE) && op < old; op++)
+    bool has_kin = rule == LS_RULE_REDUCE || rule == LS_RULE_NORMALISE || rule == LS_RULE_LOCATE;
+    for (ls_op op = 0; has_kin && op < old; op++)
         if (ls_ops[op].rule == rule && propose(r, with_op(r, id, op, 0), SAME_KIND))
             return true;
     return false;

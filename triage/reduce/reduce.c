@@ -18,7 +18,7 @@ static void exhaust(reducer *r, pass *const *passes) {
 
 static void shrink_structure(reducer *r) {
     exhaust(r, (pass *[]){reduce_outputs, reduce_graph, reduce_layouts, reduce_settings,
-                          reduce_shapes, reduce_blocks, NULL});
+                          reduce_groups, reduce_shapes, reduce_blocks, reduce_indices, NULL});
 }
 
 static void reduce_freely(reducer *r) {

@@ -35,7 +35,8 @@ ls_tensor **values_to_freeze(const instance *built, bool trusts_fast);
 
 typedef struct case_size {
     size_t op_nodes;
-    int64_t cells; /* The cells of the largest tensor. */
+    int64_t cells;         /* The cells of the largest tensor. */
+    int64_t written_cells; /* The same, without the steps of composites. */
 } case_size;
 
 case_size size_of_case(const test_case *c);

@@ -8,6 +8,7 @@
 #include "oracle/contract/sampled.h"
 #include "oracle/formats/data_files.h"
 #include "oracle/support/tree.h"
+#include "triage/operands.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -56,11 +57,31 @@ case_size size_of_case(const test_case *c) {
     case_size size = {0};
     for (size_t id = 0; id < c->node_count; id++)
         size.op_nodes += !ls_op_is_source(c->nodes[id].op);
-    for (size_t index = 0; index < built.graph->node_count; index++)
-        if (ls_shape_count(&built.graph->nodes[index].shape) > size.cells)
-            size.cells = ls_shape_count(&built.graph->nodes[index].shape);
+    for (size_t index = 0; index < built.graph->node_count; index++) {
+        const ls_node *node = &built.graph->nodes[index];
+        int64_t cells = ls_shape_count(&node->shape);
+        if (cells > size.cells)
+            size.cells = cells;
+        if (cells > size.written_cells && !ls_node_is_step(node))
+            size.written_cells = cells;
+    }
     instance_close(&built);
     return size;
+}
+
+/*
+ * A candidate has a bad index just if the best case has. It may gain none of the other flags, such
+ * as a tie, so that a reduced case has those only if its bug needs them.
+ */
+static bool prepare_operands(const reducer *r, test_case *c) {
+    unsigned flags = operand_flags(c);
+    if (r->best && flags & ~r->operands & HAS_BAD_INDEX) {
+        refit_indices(c);
+        flags = operand_flags(c);
+    }
+    if (flags & HAS_BAD_INDEX)
+        required(case_add_expectation(c, &(expectation){EXPECT_REFUSAL, .refusal = LS_BAD_INDEX}));
+    return !r->best || (!(flags & ~r->operands) && !(r->operands & ~flags & HAS_BAD_INDEX));
 }
 
 /*
@@ -80,11 +101,11 @@ static bool prepare(const reducer *r, test_case *c) {
     if (refusal.kind != LS_OK)
         required(case_add_expectation(c, &(expectation){EXPECT_REFUSAL, .refusal = refusal.kind}));
     if (!r->best)
-        return true;
+        return refusal.kind != LS_OK || prepare_operands(r, c);
     if (refusal.kind != LS_OK || r->sound < r->best->node_count)
         return refusal.kind != LS_OK && r->sound < r->best->node_count;
     // Filling an empty axis or spelling out a broadcast may grow a case, but not by much.
-    return size_of_case(c).cells <= 2 * r->cells + 64;
+    return size_of_case(c).cells <= 2 * r->cells + 64 && prepare_operands(r, c);
 }
 
 /*
@@ -151,6 +172,7 @@ bool propose(reducer *r, test_case *candidate, leeway allowed) {
     ls_error refusal;
     bool is_sound = ls_verify_graph(r->built.graph, &refusal) == LS_OK;
     r->sound = is_sound ? c->node_count : (size_t)refusal.node;
+    r->operands = is_sound && !r->job->keeps_expectations ? operand_flags(c) : 0;
     return true;
 }
 

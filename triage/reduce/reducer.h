@@ -6,6 +6,10 @@
 #include "oracle/case/instance.h"
 #include "triage/reduce/reduce.h"
 
+enum {
+    FEW_CELLS = 2048, /* Any candidate may list this many cells. */
+};
+
 /* One bug can show in many ways, depending on the data and the op. Moving to plainer ones is what
  * gives it one signature, so those edits may change how the case fails. */
 typedef enum leeway {
@@ -18,9 +22,10 @@ typedef struct reducer {
     const reduce_job *job;
     test_case *best;
     char *text;
-    int64_t cells; /* The cells of the best case's largest tensor. */
-    unsigned kind; /* the bit of the test's answer that must remain */
-    size_t sound;  /* how many nodes come before the first that is refused */
+    int64_t cells;     /* The cells of the best case's largest tensor. */
+    unsigned kind;     /* the bit of the test's answer that must remain */
+    size_t sound;      /* how many nodes come before the first that is refused */
+    unsigned operands; /* The best case's operand_flags. */
     instance built;
     ls_tensor **values; /* The reference's values by node index, computed on demand. */
     size_t accepted;
@@ -50,7 +55,8 @@ bool reducer_has_time(const reducer *r);
 const ls_shape *best_shape(const reducer *r, size_t id);
 const ls_tensor *best_value(reducer *r, size_t id);
 
-/* Gives every source distinct ordinary words, which show any bug that is not about the data. */
+/* Gives every source but the indices distinct ordinary words, which show any bug that is not
+ * about the data. */
 void make_generic(test_case *c, uint64_t variation);
 
 void isolate_suspect(reducer *r);
@@ -64,6 +70,17 @@ void reduce_attributes(reducer *r);
 void reduce_data(reducer *r);
 void reduce_types(reducer *r);
 void reduce_blocks(reducer *r);
+void reduce_groups(reducer *r);
+void reduce_indices(reducer *r);
+
+/* Keeps a source's recipe, and those of its patches that still fit. */
+void reshape_source(test_case *c, size_t id, ls_shape shape);
+
+/* Brings the sources that are indices inside their axes, in a well-formed case. */
+void refit_indices(test_case *c);
+
+/* Tries a conv or a pool without a key, and with x grown so that its window still fits. */
+bool try_wider_without(reducer *r, size_t id, ls_key key);
 
 /* Gives the sources that are scales or zero points the shape that their op now needs. */
 void refit_scales(test_case *c);

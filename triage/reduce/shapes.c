@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    FEW_CELLS = 2048,  /* Any candidate may list this many cells. */
     SMALL_EXTENT = 17, /* Every extent up to this one is tried. */
 };
 
@@ -86,8 +85,9 @@ static bool try_extent(reducer *r, const axis_id *groups, axis_id group, int64_t
                        int64_t extent) {
     bool may_list = extent == (old + 1) / 2 || r->cells <= FEW_CELLS;
     for (int form = 0; form < (may_list && extent < old ? 4 : 2); form++) {
-        int64_t offset = form % 2 == 1 && extent < old ? old - extent : 0;
-        if (try_resizing(r, groups, (resizing){group, extent, offset, false, NO_AXIS, form >= 2},
+        bool keeps_back = form % 2 == 1 && extent < old;
+        if (try_resizing(r, groups,
+                         (resizing){group, old, extent, keeps_back, false, NO_AXIS, form >= 2},
                          old))
             return true;
     }
@@ -129,18 +129,20 @@ static bool shrink_axis(reducer *r, size_t id, int axis, int64_t *step) {
     const ls_shape *shape = best_shape(r, id);
     if (axis >= shape->rank)
         return false;
-    axis_id *groups = group_axes(r);
-    axis_id here = id * LS_MAX_RANK + (size_t)axis;
-    int64_t old = shape->extents[axis];
-    resizing drop = {groups[here], 1, 0, true, NO_AXIS, false};
-    resizing merge = drop;
+    axis_id *groups = group_axes(r, TIE_EXTENTS);
+    axis_id *roles = group_axes(r, TIE_ROLES);
+    axis_id here = axis_of_node(id, axis);
+    int64_t old = unit_of_group(r, groups, groups[here]);
+    resizing drop = {here, old, 1, .drops = true, .absorber = NO_AXIS};
+    resizing merge = {groups[here], old, 1, .drops = true};
     bool is_written = ls_op_takes(r->best->nodes[id].op, LS_KEY_SHAPE);
     merge.absorber = is_written && axis + 1 < shape->rank ? groups[here + 1] : NO_AXIS;
     bool is_first = groups[here] == here;
-    bool shrunk = (is_first && try_resizing(r, groups, drop, old)) ||
+    bool shrunk = (roles[here] == here && try_resizing(r, roles, drop, old)) ||
                   (old > 1 && merge.absorber != NO_AXIS && try_resizing(r, groups, merge, 1)) ||
                   (is_first && shrink_extent(r, groups, here, old, step)) ||
                   (is_first && shrink_equals(r, groups, here, old));
+    free(roles);
     free(groups);
     return shrunk;
 }

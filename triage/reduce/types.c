@@ -2,10 +2,6 @@
  * if the bug needs it. */
 #include "triage/reduce/reducer.h"
 
-enum {
-    FEW_CELLS = 2048, /* The most cells of a source that are listed to keep their values. */
-};
-
 /* The plainest type comes first. */
 static const ls_type by_plainness[LS_TYPE_TOTAL] = {LS_F32, LS_F16, LS_BF16, LS_F8E4M3, LS_F8E5M2,
                                                     LS_I32, LS_I8,  LS_U8,   LS_I64,    LS_BOOL};
