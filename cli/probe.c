@@ -29,7 +29,9 @@ typedef struct probe_state {
 static char *generated_case(const work_order *order, uint64_t number) {
     bool is_templated = has_template(order->terms);
     op_set excluded = is_templated ? NO_OPS : ops_lacked_by(order->info);
-    const fuzz_target *target = number % 3 ? &bits_target : &folds_target;
+    static const fuzz_target *const singles[] = {&folds_target, &bits_target, &windows_target,
+                                                 &bits_target};
+    const fuzz_target *target = singles[number % (sizeof singles / sizeof *singles)];
     if (is_templated || number >= PROBE_CASES * 2 / 3 || !target_suits(target, excluded))
         target = &graph_target;
     profile wanted = profile_within(target->cases, order->info, order->terms, excluded);

@@ -18,15 +18,19 @@ typedef struct op_support {
     unsigned takes, ranks, axes; /* as in ls_plugin_op */
     ls_type_set types;           /* Those of its parents and its result. 0 stands for F32 alone. */
     /* Each of these, unless it is 0, stands in place of `types` for one tensor. */
-    ls_type_set parent_types[LS_MOST_ELEMENTWISE_PARENTS], result_types;
+    ls_type_set parent_types[LS_MOST_EXPANDED_PARENTS], result_types;
+    ls_key_set without; /* as in ls_plugin_op_v2 */
 } op_support;
 
 /* The types that the backend takes for one parent of an op. A `where` always takes its bool, and
- * an op its indices and its mask. */
+ * an op any indices and a bool mask, unless `parent_types` says otherwise. */
 ls_type_set parent_types_of(const op_support *of, ls_op op, size_t parent);
 
 /* The same for the result. The bool of a comparison and the i32 of a matmul go without saying. */
 ls_type_set result_types_of(const op_support *of, ls_op op);
+
+/* Whether the op takes all the axes from its `axis` on, as layer_norm does. */
+bool norms_last_axes(ls_op op);
 
 /* One of several declarations of an op, each for other types. */
 typedef struct overload {

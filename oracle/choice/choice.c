@@ -191,7 +191,7 @@ static void keep_common_types(support *both, const support *other) {
     FOR_OPS_IN (op, both->ops) {
         op_support *of = &both->of[op];
         bool has_types = true;
-        for (size_t i = 0; i < LS_MOST_ELEMENTWISE_PARENTS; i++) {
+        for (size_t i = 0; i < LS_MOST_EXPANDED_PARENTS; i++) {
             ls_type_set common =
                 parent_types_of(of, op, i) & parent_types_of(&other->of[op], op, i);
             has_types &= common || i >= (size_t)ls_ops[op].arity;

@@ -14,7 +14,8 @@ enum {
 
 bool has_accumulator(ls_op op, ls_type type) {
     return (type == LS_F16 || type == LS_BF16) &&
-           ((ls_op_folds(op) && op_adds(op)) || op == LS_OP_LINEAR);
+           ((ls_op_folds(op) && op_adds(op)) || op == LS_OP_LINEAR || op == LS_OP_CONV ||
+            op == LS_OP_AVG_POOL);
 }
 
 /* The three terms lie 2^j apart, as those of one lane of a vector do, or of neighbouring blocks. */
@@ -29,13 +30,20 @@ char *accumulator_case(ls_op op, ls_type type, int number) {
     int rows = op == LS_OP_SUM ? 1 : ROWS;
     text_buffer text;
     require(text_open(&text));
-    fprintf(text.out, "lockstep 4\nx = input %s[%d,%d] cycle {0} at {\n", name, rows, TERMS);
+    fprintf(text.out, "lockstep 5\nx = input %s[%d,%s%d%s] cycle {0} at {\n", name, rows,
+            op == LS_OP_AVG_POOL ? "1," : "", TERMS, op == LS_OP_CONV ? ",1" : "");
     for (int row = 0; row < rows; row++)
         write_row(text.out, row,
                   number < ACCUMULATOR_CASES / 2 ? TOO_LARGE_FOR_BF16 : TOO_LARGE_FOR_F16,
                   splitmix64((uint64_t)number % (ACCUMULATOR_CASES / 2), (uint64_t)row));
     fputs("}\n", text.out);
-    if (ls_ops[op].arity == 1)
+    if (op == LS_OP_CONV)
+        fprintf(text.out, "w = param %s[%d,%d,1] cycle {1}\ny = conv x w\n", name, COLUMNS, TERMS);
+    else if (op == LS_OP_AVG_POOL)
+        fprintf(text.out, "y = avg_pool x window=[%d]\n", TERMS);
+    else if (op == LS_OP_CUMSUM)
+        fputs("y = cumsum x axis=1\n", text.out);
+    else if (ls_ops[op].arity == 1)
         fprintf(text.out, "y = %s x%s\n", ls_ops[op].name, op == LS_OP_SUM ? "" : " axes=[1]");
     else if (op == LS_OP_MATMUL && number % 2 == 1) // A dot product is often a kernel of its own.
         fprintf(text.out, "w = param %s[%d] cycle {1}\ny = matmul x w\n", name, TERMS);

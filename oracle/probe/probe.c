@@ -58,18 +58,30 @@ static bool try_case(prober *p, const char *text) {
     return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);
 }
 
+static bool is_sampled(const prober *p, ls_op op) {
+    bool is_activation = false LS_EACH_ACTIVATION(LS_OR_IS_OP);
+    return ls_ops[op].is_approximated && (ls_op_is_elementwise(op) || is_activation) &&
+           !ops_have(ops_lacked_by(p->order.info), op);
+}
+
 /* Raw words reach every binade, and the scaled ones the stretch where a function does its work. */
+static bool try_long_row(prober *p, ls_op op, int number) {
+    const char *rest = ls_ops[op].arity > 1 ? " r" : "";
+    if (ls_op_takes(op, LS_KEY_APPROXIMATE) && number >= LONG_ROWS / 2)
+        rest = " approximate=1";
+    return try_case(p, path_of("lockstep 5\nx = input [32768] %s %d\n%sy = %s x%s\n",
+                               number % 4 ? "bits" : "uniform", number,
+                               ls_ops[op].arity > 1 ? "r = param [32768] uniform 99\n" : "",
+                               ls_ops[op].name, rest)
+                           .text);
+}
+
 static bool try_long_rows(prober *p) {
-    bool goes_on = true;
-    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
-        bool is_function =
-            ls_op_is_elementwise(op) && ls_ops[op].arity == 1 && ls_ops[op].is_approximated;
-        for (int i = 0; goes_on && is_function && i < LONG_ROWS; i++)
-            goes_on = try_case(p, path_of("lockstep 1\nx = input [32768] %s %d\ny = %s x\n",
-                                          i % 4 ? "bits" : "uniform", i, ls_ops[op].name)
-                                      .text);
-    }
-    return goes_on;
+    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
+        for (int number = 0; is_sampled(p, op) && number < LONG_ROWS; number++)
+            if (!try_long_row(p, op, number))
+                return false;
+    return true;
 }
 
 static bool try_accumulator(prober *p, ls_op op, ls_type type) {

@@ -201,7 +201,7 @@ is_refused_with() {
 
 test_shorter_and_longer_structures() {
   local header=$root/lib/include/lockstep/plugin.h
-  sed -e '/unsigned parent_types/d' -e '/size_t alignment; /,/only_graph;/d' "$header" >shorter.h
+  sed -e '/unsigned parent_types/,/uint64_t without/d' -e '/size_t alignment; /,/only_graph;/d' "$header" >shorter.h
   (($(wc -l <"$header") - $(wc -l <shorter.h) > 8)) || fail 'the header was not cut'
   build_against shorter.h
   all_agree neg.case abs.case
@@ -229,6 +229,9 @@ test_a_bad_declaration_is_named() {
 .types = 1 << 10||abs has a type
 .types = LS_TYPE(BOOL)||abs for bool, which that op does not take
 .parent_types[1] = LS_TYPE(I8)||abs has no use for parent_types[1]
+.without = LS_ATTR(AXIS)||abs is `without` axis, which is no optional attribute
+.without = UINT64_C(1) << 63||abs has a key in `without`
+.op = LS_OP_GATHER, .parent_types[1] = LS_TYPE(F32)||the indices of gather can only be i32 or i64
 .op = LS_OP_NEG||neg twice for the same types
 END
 }

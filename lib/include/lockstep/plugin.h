@@ -15,19 +15,20 @@ extern "C" {
 
 /* ---- What Lockstep passes ---- */
 
-/* An op and its attributes. Axes count from the front, and nothing is left out. */
+/* An op and its attributes. In the named fields, axes count from the front, and a default stands
+ * for what was left out. */
 typedef struct ls_plugin_node {
     ls_op op;
     DLTensor result;        /* its type, shape and row-major strides; only a const has data */
     const int64_t *parents; /* positions in the graph's nodes */
     size_t parent_count;
 
-    int axis; /* of concat, softmax, log_softmax and slice */
+    int axis; /* of any op that takes one; of a norm, the first that it takes */
     const int64_t
         *axes; /* of permute and swap, the new order; of a reduction, those it takes, rising */
     int axis_count;
     bool keep, single;
-    int64_t start, step; /* cell i of a slice is cell start + i * step of its parent */
+    int64_t start, step; /* cell i of a slice, or of an update, is cell start + i * step of x */
     float scale, count, lr;
 
     const ls_attr *attrs; /* Every attribute as it was written; ls_plugin_attr finds one. */
@@ -41,6 +42,20 @@ static inline const ls_attr *ls_plugin_attr(const ls_plugin_node *node, ls_key k
         if (node->attrs[i].key == key)
             return &node->attrs[i];
     return NULL;
+}
+
+/* An integer, a flag or a choice, or item `index` of a list. `usual` stands for one left out. */
+static inline int64_t ls_plugin_integer(const ls_plugin_node *node, ls_key key, size_t index,
+                                        int64_t usual) {
+    const ls_attr *attr = ls_plugin_attr(node, key);
+    if (!attr)
+        return usual;
+    return index < attr->length ? attr->list[index] : attr->integer;
+}
+
+static inline float ls_plugin_word(const ls_plugin_node *node, ls_key key, float usual) {
+    const ls_attr *attr = ls_plugin_attr(node, key);
+    return attr ? attr->word : usual;
 }
 
 typedef struct ls_plugin_graph {
@@ -110,18 +125,26 @@ enum {
 /* A set of types is written LS_TYPE(F16) | LS_TYPE(BF16). */
 #define LS_TYPE(name) (1U << LS_##name)
 
+/* A set of attributes is written LS_ATTR(DILATION) | LS_ATTR(GROUPS). */
+#define LS_ATTR(name) (UINT64_C(1) << LS_KEY_##name)
+
 /* An op may have several entries, for different types. */
 typedef struct ls_plugin_op_v2 {
     ls_op op;
     ls_plugin_function *kernel; /* NULL in a plugin that runs whole graphs */
     unsigned takes;
-    unsigned ranks; /* bit r: the parents may have rank r. 0 means any. */
+    unsigned ranks; /* bit r: x may have rank r; docs/plugins.md has the other parents. 0: any. */
     unsigned axes;  /* bit k: it may work on axis -1 - k, so 1 is the last. 0 means any. */
 
-    /* The types of the parents and the result; 0 means f32. The bool of a comparison or a `where`,
-     * and the i32 of an integer matmul, go without saying. */
+    /* The types of the parents and the result; 0 means f32. The bool of a comparison, a
+     * `where` or a mask, the i32 of an integer product, and indices of both types go without
+     * saying. */
     unsigned types;
     unsigned parent_types[5], result_types; /* each, unless it is 0, in place of `types` */
+
+    /* The optional attributes that the kernel lacks. It gets them only left out, or with a value
+     * that changes nothing, such as a stride of 1. */
+    uint64_t without;
 } ls_plugin_op_v2;
 
 enum {

@@ -17,6 +17,10 @@ enum {
     KNOWN_EXCLUDES = 2 * LS_NO_SUBNORMALS - 1,
 };
 
+_Static_assert(sizeof((ls_plugin_op_v2){0}.parent_types) / sizeof(unsigned) ==
+                   LS_MOST_EXPANDED_PARENTS,
+               "a plugin can give each parent of a composite its types");
+
 #define NEEDS_NEWER "which this Lockstep does not know; the plugin needs a newer one"
 
 static unsigned settings_for(unsigned takes) {
@@ -29,7 +33,7 @@ static unsigned settings_for(unsigned takes) {
 
 static bool have_types_in_common(const plugin_entry *a, const plugin_entry *b) {
     bool overlap = result_types_of(&a->of, a->op) & result_types_of(&b->of, b->op);
-    for (int i = 0; i == 0 || (i < ls_ops[a->op].arity && i < LS_MOST_ELEMENTWISE_PARENTS); i++)
+    for (int i = 0; i == 0 || i < ls_ops[a->op].arity; i++)
         overlap &= (parent_types_of(&a->of, a->op, (size_t)i) &
                     parent_types_of(&b->of, b->op, (size_t)i)) != 0;
     return overlap;
@@ -40,11 +44,12 @@ static op_support union_of(ls_op op, const op_support *a, const op_support *b) {
     op_support both = {a->takes | b->takes, a->ranks && b->ranks ? a->ranks | b->ranks : 0,
                        a->axes && b->axes ? a->axes | b->axes : 0,
                        parent_types_of(a, op, SIZE_MAX) | parent_types_of(b, op, SIZE_MAX)};
-    for (size_t i = 0; i < LS_MOST_ELEMENTWISE_PARENTS; i++)
+    for (size_t i = 0; i < LS_MOST_EXPANDED_PARENTS; i++)
         if (a->parent_types[i] || b->parent_types[i])
             both.parent_types[i] = parent_types_of(a, op, i) | parent_types_of(b, op, i);
     if (a->result_types || b->result_types)
         both.result_types = result_types_of(a, op) | result_types_of(b, op);
+    both.without = a->without & b->without;
     return both;
 }
 
@@ -56,6 +61,9 @@ static bool check_entry(const plugin_backend *made, const plugin_entry *entry, c
     if (!entry->kernel == !made->plugin.run)
         return case_fail(error, CASE_SYNTAX, "%s must have either a kernel or the plugin's `run`",
                          name);
+    size_t indices = ls_ops[entry->op].index_parent;
+    if (indices > 0 && entry->of.parent_types[indices] & ~LS_INDEX_TYPES)
+        return case_fail(error, CASE_SYNTAX, "the indices of %s can only be i32 or i64", name);
     ls_type_set types = parent_types_of(&entry->of, entry->op, ls_op_typed_parent(entry->op));
     FOR_EACH_TYPE (type)
         if (ls_types_have(types, type) && ls_op_takes_type(entry->op, type))
@@ -170,7 +178,10 @@ static bool read_entry_v1(plugin_entry *entry, const ls_plugin_op *given, size_t
         return false;
     *entry = (plugin_entry){given->op, given->kernel, {given->takes, given->ranks, given->axes}};
     ls_typing typing = ls_ops[given->op].typing;
+    if (ls_ops[given->op].mask_parent > 0)
+        entry->of.parent_types[ls_ops[given->op].mask_parent] = LS_ONLY(LS_F32);
     if (typing == LS_TYPING_COMPARED || typing == LS_TYPING_SELECTED ||
+        typing == LS_TYPING_LOCATED || ls_ops[given->op].index_parent > 0 ||
         ls_op_takes(given->op, LS_KEY_BLOCK))
         return case_fail(error, CASE_SYNTAX,
                          "%s has a tensor that is not f32, and so needs lockstep_plugin_v2",
@@ -228,13 +239,20 @@ static bool read_entry_v2(plugin_entry *entry, const ls_plugin_v2 *plugin, size_
         given.op,
         given.kernel,
         {given.takes, given.ranks, given.axes, given.types, .result_types = given.result_types}};
+    entry->of.without = given.without;
+    if (given.without >> LS_KEY_TOTAL)
+        return case_fail(error, CASE_SYNTAX, "%s has a key in `without`, " NEEDS_NEWER, name);
+    if (given.without & ~ls_ops[given.op].optional)
+        return case_fail(error, CASE_SYNTAX,
+                         "%s is `without` %s, which is no optional attribute of it", name,
+                         ls_keys[__builtin_ctzll(given.without & ~ls_ops[given.op].optional)].name);
     ls_type_set named = given.types | given.result_types;
     // An op with any number of parents gives them all one type.
     int optional = ls_ops[given.op].optional_parents;
     int parents = optional == LS_ANY_NUMBER ? 0 : ls_ops[given.op].arity + optional;
     for (int i = 0; i < (int)(sizeof given.parent_types / sizeof *given.parent_types); i++) {
         named |= given.parent_types[i];
-        if (i < parents && i < LS_MOST_ELEMENTWISE_PARENTS)
+        if (i < parents)
             entry->of.parent_types[i] = given.parent_types[i];
         else if (given.parent_types[i])
             return case_fail(error, CASE_SYNTAX, "%s has no use for parent_types[%d]", name, i);

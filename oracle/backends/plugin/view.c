@@ -7,6 +7,7 @@
 
 #include <assert.h>
 #include <limits.h>
+#include <math.h>
 #include <omp.h>
 
 static_assert(LS_TYPE_TOTAL == 10, "ls_plugin_dtype has an entry for each type");
@@ -41,6 +42,11 @@ const DLTensor *view_tensors(ls_arena *arena, const ls_tensor *const *tensors, s
     return views;
 }
 
+static const ls_shape *only_parent(const void *shape, size_t parent) {
+    (void)parent;
+    return shape;
+}
+
 static void resolve_attributes(ls_plugin_node *view, const ls_node *node, const ls_shape *first,
                                int64_t *axes) {
     const ls_attrs *attrs = &node->attrs;
@@ -52,8 +58,15 @@ static void resolve_attributes(ls_plugin_node *view, const ls_node *node, const 
     view->lr = attrs->of[LS_KEY_LR].word;
     if (ls_op_takes(node->op, LS_KEY_AXIS))
         view->axis = ls_ref_axis(attrs->of[LS_KEY_AXIS].integer, first->rank);
-    if (rule == LS_RULE_SLICE)
-        ls_ref_resolve_slice(attrs, first, &node->shape, &view->start, &view->step);
+    if (norms_last_axes(node->op) && ls_attrs_omit(attrs, LS_KEY_AXIS))
+        view->axis = first->rank - 1;
+    if (node->op == LS_OP_ATTENTION && ls_attrs_omit(attrs, LS_KEY_SCALE))
+        view->scale = 1 / sqrtf(fmaxf((float)first->extents[first->rank - 1], 1));
+    if (ls_op_takes(node->op, LS_KEY_STEP)) {
+        ls_shape part;
+        ls_infer(&(ls_application){LS_OP_SLICE, attrs, 1, only_parent, first}, &part, NULL);
+        ls_ref_resolve_slice(attrs, first, &part, &view->start, &view->step);
+    }
     if (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE) {
         ls_ref_resolve_order(node->op, attrs, first->rank, axes);
         view->axis_count = first->rank;
