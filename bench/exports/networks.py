@@ -176,7 +176,7 @@ class Logits(Module):  # type: ignore[misc]
         self.model = model
 
     def forward(self, ids: Any) -> Any:
-        return self.model(ids, use_cache=False).logits
+        return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
 
 
 def gpt2() -> Network:
