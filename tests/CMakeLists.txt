@@ -39,7 +39,7 @@ add_compile_definitions(LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(formats/release-1)
 
-add_library(test_support STATIC support/support.c support/exact.c support/fused.c)
+add_library(test_support STATIC support/support.c support/edges.c support/exact.c support/fused.c)
 target_link_libraries(test_support PUBLIC fuzz_harness fuzz_targets fuzz_generate oracle_backends triage oracle_all
                       PkgConfig::TESTING)
 

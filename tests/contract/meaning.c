@@ -1,23 +1,6 @@
 /* What each statement of a contract allows, and no more. A pinned word is judged as a backend's is.
  */
-#include "tests/support/support.h"
-
-#include "oracle/support/files.h"
-
-static check_terms terms_of(const char *statements) {
-    check_terms terms = {0};
-    case_error error;
-    path text = path_of("contract 1\n%s", statements);
-    if (!contract_read(&terms.liberties, text.text, strlen(text.text), &error))
-        fail_msg("%s", error.message);
-    return terms;
-}
-
-static verdict verdict_on(const char *statements, const char *graph, const char *word) {
-    check_terms terms = terms_of(statements);
-    return verdict_under(path_of("lockstep 1\n%s\nexpect y [] {%s}", graph, word).text,
-                         &ref_backend, &terms);
-}
+#include "tests/support/edges.h"
 
 #define OF(word) "x = input [] {" word "}\n"
 #define WITH(word) "b = param [] {" word "}\n"
@@ -26,22 +9,6 @@ static verdict verdict_on(const char *statements, const char *graph, const char 
 #define FIRST_OF(op, data)                                                                         \
     "x = input [2] " data "\np = " op " x axis=0\ns = slice p axis=0 stop=1\ny = reshape s "       \
     "shape=[]"
-
-typedef struct edge {
-    const char *contract, *graph, *inside, *outside;
-} edge;
-
-static void check_edges(const edge *samples, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        verdict inside = verdict_on(samples[i].contract, samples[i].graph, samples[i].inside);
-        if (verdict_status(&inside) == STATUS_FINDING ||
-            inside.judged_cells + inside.unjudged_cells == 0)
-            fail_msg("%s refuses %s", samples[i].contract, samples[i].inside);
-        if (verdict_on(samples[i].contract, samples[i].graph, samples[i].outside).outcome !=
-            OUTCOME_FAILED_EXPECT)
-            fail_msg("%s allows %s", samples[i].contract, samples[i].outside);
-    }
-}
 
 static void each_liberty_has_its_edge(void **state) {
     static const edge samples[] = {
@@ -180,7 +147,7 @@ static void a_file_reads_as_people_type_it(void **state) {
         {"contract 2\nexclude nan input", "--values"},
         {"contract 1\nallow fast-math", "one of `any-nan`"},
         {"contract 1\nallow any-nan fma", "line of its own"},
-        {"contract 1\nallow fma conv", "unknown op"},
+        {"contract 1\nallow fma fft", "unknown op"},
         {"contract 1\nbound exp", "ulp=N"},
         {"contract 1\nbound ulp=1", "an op"},
         {"contract 1\nbound exp ulp=-1", "from 0"},
