@@ -21,6 +21,8 @@ VERSION = jax.__version__
 OPTIONS = {"device": "cpu"}
 SLOW = True
 
+_SUMS = ("sum", "reduce_sum", "reduce_mean", "scatter")
+
 _HEAD = """import jax
 import jax.numpy as jnp
 
@@ -94,7 +96,7 @@ OPS = [*Jax.forms, *Jax.spellers]
 TYPES = {
     "*": "all",
     # JAX would sum 8-bit floats in their own type.
-    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
+    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in _SUMS},
     # It rounds each running sum to the type.
     "cumsum": ["f32", *INTEGERS],
     # These are no kernels but chains of ops, which in a narrow type lose most of its digits.

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from lockstep import Array, Graph, Node, Options
-from lockstep.dtypes import INTEGERS
+from lockstep.dtypes import INTEGERS, ML_TYPES
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.scope import load_source
 from lockstep.sliding import Sliding
@@ -38,6 +38,7 @@ _UFUNCS = {
     "neg": "negative",
 }
 _SAME_NAME = ("abs", "exp", "log", "sqrt", "tanh", "matmul")
+_SUMS = ("sum", "reduce_sum", "reduce_mean", "cumsum", "scatter")
 _SHIFTED = "{0} - np.max({0}, axis={axis}, keepdims=True, initial=-np.inf)"
 _ALONG = "axis={axis}, keepdims=True"
 
@@ -55,7 +56,10 @@ def windows(node: Node, x: str) -> str:
     s = Sliding.of(node)
     axes = tuple(range(-len(s.window), 0))
     steps = "".join(f", ::{step}" for step in (*s.stride, *s.dilation))
-    return f"np.lib.stride_tricks.sliding_window_view({x}, {s.spans}, {axes})[...{steps}]"
+    view = f"np.lib.stride_tricks.sliding_window_view({{}}, {s.spans}, {axes})[...{steps}]"
+    if node.type == "f8e5m2":  # its dtype does not survive the array interface
+        return view.format(f"{x}.view(np.uint8)") + f".view({x}.dtype)"
+    return view.format(x)
 
 
 class NumPy(Writer):
@@ -103,11 +107,13 @@ TYPES = {
     "*": "all",
     # ml_dtypes has no product of matrices, and would sum 8-bit floats in their own type.
     "matmul": ["f32", "f16", *INTEGERS],
-    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in ("sum", "reduce_sum", "reduce_mean")},
-    # It rounds each running sum to the type.
-    "cumsum": ["f32", *INTEGERS],
+    **{op: ["f32", "f16", "bf16", *INTEGERS] for op in _SUMS},
     **{op: ["f32"] for op in ("sigmoid", "softmax", "log_softmax")},
 }
+
+
+def _expands(node: Node) -> bool:
+    return node.op == "clip" and node.type in ML_TYPES
 
 
 def source(graph: Graph, options: Options) -> str:

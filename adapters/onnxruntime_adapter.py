@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 import onnxruntime
 
-from lockstep import Array, Graph, Node, Options
+from lockstep import Array, Declined, Graph, Node, Options
 from lockstep.dtypes import INTEGERS, ML_TYPES, bits_of
+from lockstep.indexing import pad_pairs
 from lockstep.scope import load_source
 from lockstep.timing import Timed
 
@@ -106,7 +107,19 @@ def start(options: Options) -> None:
     onnxruntime.disable_telemetry_events()
 
 
+def _check_limits(node: Node) -> None:
+    """Declines what the CPU provider turns down on purpose, with a message that says so."""
+    if node.op == "scatter" and node.attrs.get("add") and node.type == "f16":
+        raise Declined("ONNX Runtime has no scatter that adds f16")
+    if node.op == "pad" and node.attrs.get("mode") == "reflect":
+        pairs = zip(node.parents[0].shape, pad_pairs(node))
+        if any(0 < extent <= max(pair) for extent, pair in pairs):
+            raise Declined("ONNX Runtime reflects an axis only once")
+
+
 def source(graph: Graph, options: Options, spins: bool = False) -> str:
+    for node in graph.nodes if options["device"].lower() == "cpu" else ():
+        _check_limits(node)
     has_ml_types = any(node.type in ML_TYPES for node in [*graph.inputs, *graph.outputs])
     return (_SOURCE + (_RUN_ON_BITS if has_ml_types else _RUN)).format(
         spins=spins,

@@ -24,6 +24,7 @@ DTYPE_SOURCES = {
 """An expression for each type's dtype."""
 
 FLOATS = ("f32", "f16", "bf16", "f8e4m3", "f8e5m2")
+HALVES = ("f16", "bf16")
 INTEGERS = ("i8", "u8", "i32", "i64")
 ML_TYPES = tuple(name for name, source in DTYPE_SOURCES.items() if source.startswith("ml_dtypes."))
 

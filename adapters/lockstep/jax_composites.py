@@ -45,8 +45,9 @@ def conv(node: Node, x: str, weight: str, bias: str | None = None) -> str:
     keywords = f"rhs_dilation={s.dilation}, feature_group_count={groups}"
     keywords += f", preferred_element_type={wide}"
     total = f"jax.lax.conv_general_dilated({x}, {weight}, {steps}, {keywords})"
-    total += f" + {_per_channel(node, bias)}" if bias else ""
     dtype = DTYPE_SOURCES[node.type]
+    if bias:
+        total += f" + {_per_channel(node, bias)}" + ("" if dtype == wide else f".astype({wide})")
     return total if dtype == wide else f"({total}).astype({dtype})"
 
 
@@ -151,6 +152,7 @@ COMPOSITE_SPELLERS: dict[str, Speller] = {
 _CHAINS = {"softplus", "hard_sigmoid", "hard_swish", *COMPOSITE_SPELLERS} - {"conv", "max_pool"}
 
 _FITS_FUNCTION: dict[str, Callable[[Node], bool]] = {
+    "elu": lambda node: math.isfinite(node.attrs.get("alpha", 1)),
     "hard_sigmoid": lambda node: not node.attrs,
     "conv": lambda node: node.parents[0].type == node.parents[1].type,
     "resize": lambda node: node.attrs.get("coordinates", "half_pixel") == "half_pixel",

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from lockstep import Node
-from lockstep.dtypes import FLOATS
+from lockstep.dtypes import FLOATS, HALVES
 from lockstep.fused import eps, has_empty_operand, scores_shape, word
 from lockstep.indexing import axis_of
 from lockstep.sliding import Sliding
@@ -182,6 +182,8 @@ def _has_plain_mean(node: Node) -> bool:
 
 
 _FITS_KERNEL: dict[str, Callable[[Node], bool]] = {
+    # With no terms, addmm rounds beta to the type.
+    "linear": lambda node: node.type not in HALVES or 0 not in node.parents[1].shape,
     "prelu": _has_slope_by_channel,
     "hard_sigmoid": lambda node: not node.attrs,
     "max_pool": lambda node: node.type in FLOATS or len(node.shape) > 3,

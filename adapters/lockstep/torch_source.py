@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from lockstep import Array, Declined, Graph, Node, Options, Runner
-from lockstep.dtypes import DTYPE_SOURCES, INTEGERS
+from lockstep.dtypes import DTYPE_SOURCES, HALVES, INTEGERS
 from lockstep.scope import SEAM
 from lockstep.source import (
     Speller,
@@ -183,10 +183,14 @@ class Torch(Writer):
         x += ".T" if node.attrs.get("trans_x") else ""
         weight += ".T" if node.attrs.get("trans_w") else ""
         scales = {key: number(node.attrs[key]) for key in ("alpha", "beta") if key in node.attrs}
-        if not scales and all(len(parent.shape) == 1 for parent in node.parents[2:]):
+        # At other ranks F.linear may round its product to a narrow type before it adds the bias.
+        is_one_kernel = node.type not in HALVES or len(node.shape) == 2 or not bias
+        if not scales and is_one_kernel and all(len(b.shape) == 1 for b in node.parents[2:]):
             return f"F.linear({', '.join([x, weight, *bias])})"
-        if not bias:
+        if not bias and node.type not in HALVES:
             return f"{scales.get('alpha', 1.0)} * F.linear({x}, {weight})"
+        if not bias:  # a product afterwards would round to the narrow type a second time
+            bias, scales["beta"] = [f"{x}.new_zeros(())"], "0"
         if len(node.shape) != 2:
             x = f"{x}.reshape({math.prod(node.shape[:-1])}, {node.parents[0].shape[-1]})"
             flat = (math.prod(node.shape[:-1]), node.shape[-1])
