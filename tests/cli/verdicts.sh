@@ -9,7 +9,7 @@ planted=(--backend "$root/bench/verdicts/planted.py" --sanitizer none)
 # Saves a model of bench/verdicts/models.py. Each further argument, such as matmul5__scale, plants a
 # fault in that node.
 model() {
-  PYTHONPATH=$root/adapters:$root/bench/verdicts "$LOCKSTEP_PYTHON" -B -c "
+  PYTHONPATH=$root/python:$root/adapters:$root/bench/verdicts "$LOCKSTEP_PYTHON" -B -c "
 import pathlib, sys
 from models import *
 model = $2

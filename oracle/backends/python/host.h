@@ -1,4 +1,4 @@
-/* The Python process in which an adapter runs; adapters/lockstep/host.py is its other end. */
+/* The Python process in which an adapter runs; python/lockstep/host.py is its other end. */
 #pragma once
 
 #include "oracle/backends/backend.h"
