@@ -31,8 +31,9 @@ file(GLOB sources CONFIGURE_DEPENDS shared/*.c)
 add_library(fuzz_shared STATIC ${sources})
 target_link_libraries(fuzz_shared PRIVATE fuzz_generate triage)
 
-add_library(fuzz_harness STATIC harness/harness.c)
-target_link_libraries(fuzz_harness PUBLIC fuzz_targets triage oracle_check)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
+add_library(fuzz_harness STATIC ${sources})
+target_link_libraries(fuzz_harness PUBLIC fuzz_generate oracle_check PRIVATE OpenMP::OpenMP_C)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
   file(GLOB sources CONFIGURE_DEPENDS campaign/*.c cluster/*.c)

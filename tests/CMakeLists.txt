@@ -40,7 +40,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(formats/release-1)
 
 add_library(test_support STATIC support/support.c support/edges.c support/exact.c support/fused.c)
-target_link_libraries(test_support PUBLIC fuzz_harness fuzz_targets fuzz_generate oracle_backends triage oracle_all
+target_link_libraries(test_support PUBLIC fuzz_harness fuzz_shared fuzz_targets fuzz_generate oracle_backends triage oracle_all
                       PkgConfig::TESTING)
 
 function(add_c_test name)
@@ -60,8 +60,6 @@ endforeach()
 foreach(allocator malloc calloc realloc aligned_alloc)
   target_link_options(lib.memory PRIVATE LINKER:--wrap=${allocator})
 endforeach()
-
-target_link_options(harness.library PRIVATE LINKER:--wrap=malloc LINKER:--wrap=calloc)
 
 add_executable(replay replay/main.c replay/misuse.c)
 if(TARGET lockstep_libfuzzer)

@@ -21,8 +21,7 @@ static source_layout layout_in_order(const int64_t *axes, int rank) {
     return ordered;
 }
 
-/* Draws an order of axes: transposed matrices, channels last, or any order. */
-static source_layout random_order(dice *d, int rank) {
+source_layout random_order(dice *d, int rank) {
     int64_t axes[LS_MAX_RANK];
     int64_t roll = random_between(d, 0, 99);
     make_innermost(axes, rank, roll < 45 || rank == 2 ? rank - 2 : 1);
@@ -31,8 +30,7 @@ static source_layout random_order(dice *d, int rank) {
     return layout_in_order(axes, rank);
 }
 
-/* Draws a row's padding: a few cells, a cut from a wider matrix, or enough to align each row. */
-static int64_t random_pad(dice *d, int64_t row) {
+int64_t random_pad(dice *d, int64_t row) {
     int64_t roll = random_between(d, 0, 99);
     if (roll < 20)
         return random_between(d, 1, 7);

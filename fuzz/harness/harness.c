@@ -1,141 +1,109 @@
 #include "fuzz/harness/harness.h"
 
-#include "fuzz/generate/mutate.h"
-#include "fuzz/shared/state.h"
-#include "fuzz/targets/target.h"
-#include "oracle/backends/plugin/plugin.h"
+#include "lib/ir/verify.h"
 #include "oracle/case/read.h"
-#include "oracle/check/check.h"
-#include "triage/reduce/reduce.h"
+#include "oracle/check/cost.h"
+#include "oracle/formats/data_files.h"
+#include "oracle/support/clock.h"
+#include "oracle/support/status.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct harness {
-    backend *tested;
-    backend_info info;
-    check_terms terms;
-    double max_memory;
-};
-
-/* The arguments and results of one call, since run_recoverably passes a single pointer. */
-typedef struct harness_call {
-    const harness *h;
-    const ls_plugin *callbacks;
-    const char *text;
-    uint64_t seed;
-    double seconds;
-    case_error *error;
-    verdict *v;
-    void *result;
-} harness_call;
-
-static void *result_or_error(void (*work)(void *), harness_call *made) {
-    if (run_recoverably(work, made))
-        return made->result;
-    case_error_set(made->error, CASE_LIMIT, "out of memory");
-    return NULL;
-}
-
-static void load_backend(void *context) {
-    harness_call *made = context;
-    made->result = plugin_backend_for(made->callbacks, made->error);
-}
-
-harness *harness_open(const ls_plugin *callbacks, const char *contract_text, double max_memory,
-                      case_error *error) {
-    harness *h = calloc(1, sizeof *h);
-    if (!h) {
-        case_error_set(error, CASE_LIMIT, "out of memory");
-        return NULL;
-    }
-    if (!contract_text ||
-        contract_read(&h->terms.liberties, contract_text, strlen(contract_text), error))
-        h->tested =
-            result_or_error(load_backend, &(harness_call){.callbacks = callbacks, .error = error});
-    if (!h->tested) {
-        free(h);
-        return NULL;
-    }
-    h->info = backend_info_of(h->tested);
-    h->max_memory = max_memory;
-    memcpy(h->terms.template_text, h->info.supports.template_text, TEMPLATE_BYTES);
-    return h;
-}
+#define QUICK_GRAPH_SECONDS 0.02 /* A graph that takes longer had to be traced. */
 
 void harness_close(harness *h) {
-    if (h)
-        free(h->tested);
-    free(h);
+    case_free(h->graph.c);
+    free(h->graph.index_uses);
+    h->graph = (sized_graph){0};
+    h->has_graph = false;
 }
 
-static void generate(void *context) {
-    harness_call *made = context;
-    const harness *h = made->h;
-    op_set excluded = has_template(&h->terms) ? NO_OPS : ops_lacked_by(&h->info);
-    profile wanted = profile_within(graph_target.cases, &h->info, &h->terms, excluded);
-    made->result = fresh_case(&wanted, made->seed);
-    if (!made->result)
-        case_error_set(made->error, CASE_UNSUPPORTED,
-                       "this seed gives no case that the backend takes");
+void note_call(harness *h, const int64_t *sizes) {
+    for (size_t dim = 0; dim < h->tested->dim_count; dim++) {
+        int64_t index = dim_index(&h->tested->dims[dim], sizes[dim]);
+        if (index < TRACKED_VALUES)
+            h->called_with[dim][index / 64] |= UINT64_C(1) << index % 64;
+    }
 }
 
-char *harness_generate(const harness *h, uint64_t seed, case_error *error) {
-    return result_or_error(generate, &(harness_call){h, .seed = seed, .error = error});
+int64_t first_unseen(const harness *h, size_t dim) {
+    for (int64_t index = 0; index < h->tested->dims[dim].count && index < TRACKED_VALUES; index++)
+        if (!(h->called_with[dim][index / 64] >> index % 64 & 1))
+            return index;
+    return -1;
 }
 
-static void judge(const harness *h, const char *text, bool explains, verdict *v) {
+static void stop_for(harness *h, const char *what, const char *why) {
+    snprintf(h->trouble, sizeof h->trouble, "%s%.1900s", what, why);
+    h->is_stopped = true;
+}
+
+static void take_graph(harness *h, const char *text) {
     case_error error;
-    test_case *c = case_read(text, strlen(text), &error);
-    if (c)
-        check_case(c,
-                   &(check_options){h->tested, h->max_memory, .terms = &h->terms,
-                                    .seeks_excuses = explains},
-                   v);
-    else
-        verdict_from_case_error(v, &error);
-    case_free(c);
-}
-
-static void judge_text(void *context) {
-    harness_call *made = context;
-    judge(made->h, made->text, true, made->v);
-}
-
-void harness_judge(const harness *h, const char *text, verdict *v) {
-    if (!run_recoverably(judge_text, &(harness_call){h, .text = text, .v = v}))
-        verdict_out_of_memory(v);
-}
-
-static unsigned fails_alike(void *context, const char *text, size_t length) {
-    (void)length;
-    const harness_call *made = context;
-    verdict v;
-    judge(made->h, text, false, &v);
-    return verdict_likeness(made->v, &v);
-}
-
-static void reduce_text(void *context) {
-    harness_call *made = context;
-    judge(made->h, made->text, false, made->v);
-    if (verdict_status(made->v) != STATUS_FINDING)
+    test_case *c = case_read_with_files(text, strlen(text), &error);
+    if (!c || !files_resolve(c, h->tested->graph_path, &error)) {
+        stop_for(h, "the reference's graph cannot be read: ", error.message);
+        case_free(c);
         return;
-    case_error error;
-    test_case *c = required(case_read(made->text, strlen(made->text), &error));
-    char *reduced =
-        reduce(c, &(reduce_job){fails_alike, made, made->v->outcome == OUTCOME_FAILED_EXPECT,
-                                made->h->max_memory, seconds_now() + made->seconds});
-    case_free(c);
-    made->result = reduced ? reduced : required(strdup(made->text));
-    judge(made->h, made->result, true, made->v);
+    }
+    h->graph.c = c;
+    instance built;
+    require(instance_open(&built, c));
+    ls_error refusal;
+    if (ls_verify_graph(built.graph, &refusal) != LS_OK) {
+        if (refusal.kind != LS_TOO_LARGE)
+            stop_for(h, "the reference's graph is ill-formed: ", refusal.message);
+        h->graph.c = NULL;
+    } else if (built.input_count > MOST_INPUTS) {
+        stop_for(h, "", "a function may have at most 64 inputs and cotangents");
+    } else {
+        h->graph.work = work_of(&built);
+        h->graph.index_uses = find_index_uses(&built);
+    }
+    instance_close(&built);
+    if (!h->graph.c)
+        case_free(c);
 }
 
-char *harness_reduce(const harness *h, const char *text, double seconds, verdict *v) {
-    harness_call made = {h, .text = text, .seconds = seconds, .v = v};
-    if (!run_recoverably(reduce_text, &made))
-        verdict_out_of_memory(v);
-    if (verdict_status(v) == STATUS_FINDING)
-        return made.result;
-    free(made.result);
-    return NULL;
+const sized_graph *graph_at(harness *h, const int64_t *sizes, bool has_gradients) {
+    size_t bytes = h->tested->dim_count * sizeof *sizes;
+    bool is_held = h->has_graph && h->graph.has_gradients == has_gradients &&
+                   memcmp(h->graph.sizes, sizes, bytes) == 0;
+    if (!is_held && !h->is_stopped) {
+        harness_close(h);
+        memcpy(h->graph.sizes, sizes, bytes);
+        h->graph.has_gradients = has_gradients;
+        h->has_graph = true;
+        char *text = NULL;
+        double started = seconds_now();
+        reply answer = h->tested->graph_at(h->tested->context, sizes, has_gradients, &text);
+        double seconds = seconds_now() - started;
+        h->warming_seconds += seconds > QUICK_GRAPH_SECONDS ? seconds : 0;
+        h->is_stopped = answer == REPLY_STOP;
+        if (answer == REPLY_DONE)
+            take_graph(h, text);
+        free(text);
+    }
+    return h->graph.c && !h->is_stopped ? &h->graph : NULL;
+}
+
+example *example_for(const sized_graph *graph) {
+    example *e = example_new();
+    memcpy(e->sizes, graph->sizes, sizeof e->sizes);
+    e->has_gradients = graph->has_gradients;
+    for (size_t id = 0; id < graph->c->node_count; id++) {
+        const case_node *node = &graph->c->nodes[id];
+        if (!ls_op_is_bound(node->op))
+            continue;
+        ls_shape shape = source_shape(node);
+        example_input *input = example_add(e, &shape, node->values);
+        index_use use = graph->index_uses[id];
+        if (!node->values.has_range && use.extent > 0) {
+            input->values =
+                (domain){shape.type, true, ls_integer_cell(0), ls_integer_cell(use.extent - 1)};
+            input->ignored = use.ignored;
+        }
+    }
+    return e;
 }

@@ -1,30 +1,57 @@
-/* Generating, judging and reducing cases in the caller's own process, for a backend that is a set
- * of callbacks.
- *
- * No function here exits, aborts, prints or handles a signal. One that runs out of memory says so,
- * and may leak what it had allocated. A callback that crashes or hangs takes the caller with it:
- * the workers of `oracle` are for that. Use a harness from one thread at a time. */
+/* The state that the search, the reducer and the diagnosis of one function share. Nothing in this
+ * folder exits, prints or handles a signal, so it can run inside the user's own process. Call it
+ * through run_recoverably, and from one thread at a time. */
 #pragma once
 
-#include "oracle/check/verdict.h"
+#include "fuzz/harness/index_uses.h"
+#include "fuzz/harness/subject.h"
+#include "oracle/contract/contract.h"
 
-#include <lockstep/plugin.h>
+enum {
+    TRACKED_VALUES = 4096,
+};
 
-typedef struct harness harness;
+typedef struct harness_terms {
+    contract forward, backward; /* For examples without gradients, and with them. */
+    bool has_gradients;
+    unsigned excluded; /* The hazards that no example has. */
+    uint64_t seed;
+    double seconds;
+    double max_memory; /* bytes */
+} harness_terms;
 
-/* `callbacks` must outlive the harness. `contract_text` is the text of a contract file, or NULL for
- * strict. Returns NULL with an error. */
-harness *harness_open(const ls_plugin *callbacks, const char *contract_text, double max_memory,
-                      case_error *error);
+/* The reference at one choice of sizes. */
+typedef struct sized_graph {
+    int64_t sizes[CASE_MAX_DIMS];
+    bool has_gradients;
+    test_case *c; /* NULL if the reference does not take these sizes. */
+    double work;
+    index_use *index_uses; /* by node id */
+} sized_graph;
+
+typedef struct harness {
+    const subject *tested;
+    const harness_terms *terms;
+    sized_graph graph;
+    bool has_graph;
+    /* For each dim, a bit for each of its first values, which is set once the candidate has had it.
+     */
+    uint64_t called_with[CASE_MAX_DIMS][TRACKED_VALUES / 64];
+    double warming_seconds; /* Spent on tracing and on compiling. */
+    bool is_stopped;        /* By the caller, or else by `trouble`. */
+    char trouble[MESSAGE_BYTES];
+} harness;
+
 void harness_close(harness *h);
 
-/* The text of a case that the backend takes, for the caller to free. The same seed gives the same
- * case. Returns NULL with an error. */
-char *harness_generate(const harness *h, uint64_t seed, case_error *error);
+void note_call(harness *h, const int64_t *sizes);
 
-void harness_judge(const harness *h, const char *text, verdict *v);
+/* The index of the least value of a dim that the candidate has never had, or -1. */
+int64_t first_unseen(const harness *h, size_t dim);
 
-/* The smallest case found within `seconds` that fails as `text` does, for the caller to free. `v`
- * is the verdict on it. Returns NULL if `text` is no finding, or memory runs out; `v` says which.
- */
-char *harness_reduce(const harness *h, const char *text, double seconds, verdict *v);
+/* Returns NULL if the reference does not take the sizes, or the harness has stopped. The result
+ * lasts until other sizes are asked for. */
+const sized_graph *graph_at(harness *h, const int64_t *sizes, bool has_gradients);
+
+/* An example for the graph, whose cells are yet to be set. */
+example *example_for(const sized_graph *graph);

@@ -179,8 +179,9 @@ static bool is_sampled(const trial *t) {
     bool is_independent = t->backend->supports || (t->liberties && t->backend != &fast_backend);
     // Many more parts of a model will follow.
     bool is_of_model = t->is_part && t->options->escalates != ESCALATE_WHERE_IT_PAYS;
+    bool is_hurried = is_of_model || t->options->is_one_of_many;
     return is_independent && has_usual_fpmode(t) &&
-           work_of(&t->built) > (is_of_model ? SMALL_PART_WORK : REAL_SIZE_WORK);
+           work_of(&t->built) > (is_hurried ? SMALL_PART_WORK : REAL_SIZE_WORK);
 }
 
 bool trial_evaluate(trial *t, int64_t run, verdict *v) {

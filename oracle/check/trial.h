@@ -30,6 +30,8 @@ typedef struct check_options {
     node_table *nodes;
     /* Unless this is NULL, the first part of a model that fails is written as a reproducer. */
     reproducer_job *reproducer;
+    /* Many more cases will follow, so the fast runtime computes the values of even a small one. */
+    bool is_one_of_many;
 } check_options;
 
 struct trial {

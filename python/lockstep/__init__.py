@@ -1,17 +1,43 @@
-"""What a Python adapter is given. docs/adapters.md says what it defines."""
+"""`check`, which docs/python.md describes, and what an adapter of docs/adapters.md is given."""
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
 
 from lockstep.dtypes import dtype_of
+from lockstep.errors import Mismatch, NotJudged, Untraceable
 
-__all__ = ["Array", "Declined", "Graph", "Node", "Options", "Runner"]
+if TYPE_CHECKING:
+    from lockstep.checking.api import Report, check, load
+else:
+
+    def __getattr__(name: str) -> Any:
+        """An adapter's process has no use for `check`, and may lack its extension."""
+        if name not in __all__:
+            raise AttributeError(f"module 'lockstep' has no attribute {name!r}")
+        return getattr(importlib.import_module("lockstep.checking.api"), name)
+
+
+__all__ = [
+    "Array",
+    "Declined",
+    "Graph",
+    "Mismatch",
+    "Node",
+    "NotJudged",
+    "Options",
+    "Report",
+    "Runner",
+    "Untraceable",
+    "check",
+    "load",
+]
 
 Array = npt.NDArray[Any]
 Options = dict[str, str]

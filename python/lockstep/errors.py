@@ -1,8 +1,15 @@
 """What `lockstep.check` raises."""
 
+from __future__ import annotations
+
 
 class Mismatch(AssertionError):
     """The candidate differs from the reference by more than the contract allows."""
+
+    needs: tuple[str, ...] = ()
+    """What the failure needs, such as "d > 128"."""
+    code: str = ""
+    """Python that repeats it."""
 
 
 class NotJudged(AssertionError):

@@ -1,0 +1,225 @@
+#include "fuzz/harness/attempt.h"
+
+#include "oracle/case/packed.h"
+#include "oracle/check/cost.h"
+#include "oracle/check/judge.h"
+#include "oracle/check/model/estimate.h"
+#include "oracle/contract/spread.h"
+
+#include <fenv.h>
+#include <malloc.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+enum {
+    NAN_BYTE = 0xff, /* Memory that is full of it reads as NaN in every float type. */
+    OTHER_BYTE = 0x5a,
+};
+
+/* The calls are made here, so the trial needs no more of a backend than this. */
+static const backend called_elsewhere = {
+    .name = "candidate", .takes_composites = true, .variant_name = sole_variant};
+
+/* The judge needs the default floating-point environment, and leaves the other cores and any pool
+ * of threads to the candidate, which runs as its user has set it up. */
+typedef struct user_settings {
+    fenv_t environment;
+    int threads;
+} user_settings;
+
+static void put_aside(user_settings *saved) {
+    fegetenv(&saved->environment);
+    saved->threads = omp_get_max_threads();
+    fesetenv(FE_DFL_ENV);
+    omp_set_num_threads(1);
+}
+
+static void put_back(const user_settings *saved) {
+    omp_set_num_threads(saved->threads);
+    fesetenv(&saved->environment);
+}
+
+typedef struct judging {
+    harness *h;
+    const example *e;
+    trial t;
+    user_settings users;
+} judging;
+
+static ls_list outputs_of(const judging *j) {
+    return j->t.built.c->outputs;
+}
+
+static size_t index_of_output(const judging *j, size_t output) {
+    return j->t.built.graph->index_of[outputs_of(j).items[output]];
+}
+
+static ls_tensor **new_results(const judging *j) {
+    ls_tensor **results = required(calloc(outputs_of(j).length, sizeof(ls_tensor *)));
+    for (size_t i = 0; i < outputs_of(j).length; i++)
+        results[i] = required(ls_tensor_allocate(&j->t.values[index_of_output(j, i)]->shape, NULL));
+    return results;
+}
+
+static void free_results(const judging *j, ls_tensor **results) {
+    for (size_t i = 0; i < outputs_of(j).length; i++)
+        ls_tensor_free(results[i]);
+    free(results);
+}
+
+static reply call_function(judging *j, function_call request) {
+    const subject *tested = j->h->tested;
+    request.given = j->e;
+    request.result_count = outputs_of(j).length;
+    put_back(&j->users);
+    // glibc fills new memory with the complement of the low byte, and stops at a value of 0.
+    mallopt(M_PERTURB, 0x100 | (request.fresh_byte ^ 0xff));
+    reply answer = tested->call(tested->context, &request);
+    mallopt(M_PERTURB, 0);
+    put_aside(&j->users);
+    j->h->is_stopped |= answer == REPLY_STOP;
+    return answer;
+}
+
+static bool are_allowed(const judging *j, ls_tensor *const *results, attempt *made) {
+    for (size_t i = 0; i < outputs_of(j).length; i++) {
+        if (cells_are_allowed(&j->t, outputs_of(j).items[i], results[i]->cells, OUTCOME_DIVERGENCE,
+                              &made->v))
+            continue;
+        require(made->v.outcome == OUTCOME_DIVERGENCE);
+        size_t index = index_of_output(j, i);
+        made->wrong_output = i;
+        made->excess =
+            share_of_allowed(j->t.values[index], j->t.liberties ? j->t.allowed.sets[index] : NULL,
+                             results[i]->cells);
+        return false;
+    }
+    return true;
+}
+
+/* The spread allows many roundings of the outputs' own type, so it may have nothing to add. */
+static bool could_spread_help(const judging *j, const verdict *v) {
+    double roundoff = 1;
+    for (size_t i = 0; i < outputs_of(j).length; i++) {
+        ls_type type = j->t.values[index_of_output(j, i)]->shape.type;
+        roundoff = fmin(roundoff, roundoff_of(ls_is_float(type) ? type : LS_F32));
+    }
+    return j->t.liberties &&
+           (v->outcome == OUTCOME_UNJUDGED ||
+            (are_blunt(&j->t, v->least_error) && v->least_error > 2 * SPREAD_LIMIT * roundoff));
+}
+
+static attempt_outcome judge_results(judging *j, ls_tensor *const *results, attempt *made) {
+    if (!are_allowed(j, results, made))
+        return ATTEMPT_FAILS;
+    measure_resolution(&j->t, &made->v);
+    if (could_spread_help(j, &made->v)) {
+        made->v = (verdict){.outcome = OUTCOME_OK};
+        if (!trial_estimate(&j->t, 0, &made->v))
+            return ATTEMPT_UNJUDGED;
+        if (!are_allowed(j, results, made))
+            return ATTEMPT_FAILS;
+        measure_resolution(&j->t, &made->v);
+    }
+    return made->v.outcome == OUTCOME_OK ? ATTEMPT_AGREES : ATTEMPT_UNJUDGED;
+}
+
+/* Holds the reference to the words that the candidate was held to. If it fails, that failure takes
+ * the place of the candidate's. */
+static bool reference_passes(judging *j, attempt *made) {
+    attempt own = {0};
+    ls_tensor **results = new_results(j);
+    reply answer = call_function(j, (function_call){.is_of_reference = true,
+                                                    .fresh_byte = NAN_BYTE,
+                                                    .results = results,
+                                                    .fault = &own.fault});
+    bool passes = answer == REPLY_DONE && are_allowed(j, results, &own);
+    free_results(j, results);
+    if (!passes)
+        *made = own;
+    return passes;
+}
+
+static bool holds_byte(const ls_tensor *result, int64_t cell, unsigned char byte) {
+    ls_type type = result->shape.type;
+    uint64_t bits = UINT64_C(0x0101010101010101) * byte >> (64 - 8 * ls_types[type].bytes);
+    return ls_word_of(result->cells[cell]) == ls_word_of(unpacked_cell(type, bits));
+}
+
+static bool follows_fresh_memory(judging *j, const ls_tensor *wrong, const attempt *made) {
+    int64_t cell = ls_ref_index_of(&wrong->shape, &made->v.table.cells[0].coordinates);
+    if (!holds_byte(wrong, cell, NAN_BYTE))
+        return false;
+    fault ignored;
+    ls_tensor **again = new_results(j);
+    bool follows = call_function(j, (function_call){.fresh_byte = OTHER_BYTE,
+                                                    .results = again,
+                                                    .fault = &ignored}) == REPLY_DONE &&
+                   holds_byte(again[made->wrong_output], cell, OTHER_BYTE);
+    free_results(j, again);
+    return follows;
+}
+
+static attempt_outcome run_and_judge(judging *j, attempt *made) {
+    note_call(j->h, j->e->sizes);
+    ls_tensor **results = new_results(j);
+    double started = seconds_now();
+    reply answer = call_function(
+        j, (function_call){.fresh_byte = NAN_BYTE, .results = results, .fault = &made->fault});
+    made->call_seconds = seconds_now() - started;
+    attempt_outcome result = answer == REPLY_FAULT ? ATTEMPT_FAILS : ATTEMPT_DECLINED;
+    if (answer == REPLY_DONE)
+        result = judge_results(j, results, made);
+    if (result == ATTEMPT_FAILS && j->h->tested->can_call_reference && !reference_passes(j, made))
+        result = ATTEMPT_REFERENCE_FAILS;
+    if (result == ATTEMPT_FAILS && answer == REPLY_DONE && j->t.options->seeks_excuses)
+        made->is_unwritten = follows_fresh_memory(j, results[made->wrong_output], made);
+    free_results(j, results);
+    return j->h->is_stopped ? ATTEMPT_NOT_RUN : result;
+}
+
+/* Where a result is not finite, there is no derivative for two backward passes to agree on. */
+static bool has_derivatives(const judging *j, verdict *v) {
+    for (size_t i = 0; j->e->has_gradients && i < outputs_of(j).length; i++) {
+        const ls_tensor *value = j->t.values[index_of_output(j, i)];
+        for (int64_t cell = 0; ls_is_float(value->shape.type) && cell < value->count; cell++)
+            if (!isfinite(value->cells[cell]))
+                return verdict_leave_out(v, "a result or a gradient is not finite");
+    }
+    return true;
+}
+
+static void lend_cells(test_case *c, const example *e) {
+    const example_input *input = e->inputs;
+    for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        if (ls_op_is_bound(node->op)) {
+            node->data = (case_data){DATA_LISTED, {(size_t)input->count, input->cells}};
+            input++;
+        }
+    }
+}
+
+attempt_outcome try_example(harness *h, const example *e, bool explains, attempt *made) {
+    *made = (attempt){ATTEMPT_NOT_RUN};
+    const sized_graph *graph = graph_at(h, e->sizes, e->has_gradients);
+    if (!graph)
+        return ATTEMPT_NOT_RUN;
+    lend_cells(graph->c, e);
+    check_terms terms = {e->has_gradients ? h->terms->backward : h->terms->forward};
+    check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
+                             .seeks_excuses = explains, .is_one_of_many = true};
+    judging j = {h, e};
+    trial *t = &j.t;
+    verdict *v = &made->v;
+    put_aside(&j.users);
+    require(trial_open(t, graph->c, &options, v));
+    double needed = memory_for(&t->built, t->backend, t->liberties);
+    t->spare_memory = options.max_memory - needed;
+    if (fits_in_memory(&t->built, needed, options.max_memory, v) && trial_evaluate(t, 0, v) &&
+        has_derivatives(&j, v) && trial_derive(t, v))
+        made->outcome = run_and_judge(&j, made);
+    trial_close(t);
+    put_back(&j.users);
+    return made->outcome;
+}

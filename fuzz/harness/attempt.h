@@ -1,0 +1,34 @@
+/* Running the candidate on one example, and judging what it gives. */
+#pragma once
+
+#include "fuzz/harness/harness.h"
+#include "oracle/check/verdict.h"
+
+typedef enum attempt_outcome {
+    ATTEMPT_NOT_RUN, /* The graph refuses the example, or says nothing about it. */
+    ATTEMPT_AGREES,
+    ATTEMPT_FAILS,
+    ATTEMPT_UNJUDGED,
+    ATTEMPT_DECLINED,
+    ATTEMPT_REFERENCE_FAILS, /* The candidate fails, and so does the reference when it is run. */
+    ATTEMPT_OUTCOMES,
+} attempt_outcome;
+
+typedef struct attempt {
+    attempt_outcome outcome;
+    fault fault; /* Its kind is empty unless the failure is a fault, and not wrong cells. */
+    verdict v;   /* The wrong cells, the resolution, or why nothing was judged. */
+    size_t wrong_output;
+    double excess;     /* The worst error there, as a multiple of what is allowed. */
+    bool is_unwritten; /* A wrong cell holds whatever new memory does. Only with `explains`. */
+    bool needs_earlier_call; /* The reducer sets this, if it finds stale state. */
+    double call_seconds;     /* The candidate's time. */
+} attempt;
+
+/* With `explains`, a failure is looked into for its report, which takes further time. */
+attempt_outcome try_example(harness *h, const example *e, bool explains, attempt *made);
+
+static inline bool fail_alike(const attempt *a, const attempt *b) {
+    return a->outcome == ATTEMPT_FAILS && b->outcome == ATTEMPT_FAILS &&
+           strcmp(a->fault.kind, b->fault.kind) == 0;
+}

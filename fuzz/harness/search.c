@@ -1,0 +1,242 @@
+#include "fuzz/harness/search.h"
+
+#include "fuzz/harness/fillings.h"
+#include "fuzz/harness/layouts.h"
+#include "fuzz/harness/reduce.h"
+#include "fuzz/harness/sizes.h"
+#include "oracle/support/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
+
+enum {
+    LEAST_WORK_BITS = 8,
+    LEVELS = 11, /* Each has four times the work of the one below. */
+    /* A level is open if one of its examples should take at most the time divided by this. */
+    EXAMPLES_IN_THE_TIME = 12,
+    WARMING_FOR_A_SECOND = 6, /* The seconds of tracing and compiling that do not count. */
+    OPENING_TRIES = 40,
+    SIZE_TRIES = 4,
+    MOST_RESOLUTIONS = 1024,
+};
+
+/* The examples of about one amount of work. Each level gets an equal share of the time. */
+typedef struct level {
+    double seconds;
+    int64_t rounds, examples;
+    double product_for_work[2]; /* Learnt from the graph, without gradients and with them. */
+} level;
+
+typedef struct resolutions {
+    double items[MOST_RESOLUTIONS];
+    size_t count;
+} resolutions;
+
+typedef struct searcher {
+    harness *h;
+    search_result *result;
+    double started;
+    unsigned excluded;
+    bool is_done;
+    level levels[LEVELS];
+    resolutions sharpness[2];
+} searcher;
+
+static double counted_seconds(const searcher *s) {
+    double excused = fmin(s->h->warming_seconds, WARMING_FOR_A_SECOND * s->h->terms->seconds);
+    return seconds_now() - s->started - excused;
+}
+
+static bool goes_on(const searcher *s) {
+    return !s->is_done && !s->h->is_stopped;
+}
+
+static bool has_time(const searcher *s) {
+    return goes_on(s) && counted_seconds(s) < s->h->terms->seconds;
+}
+
+static void note_agreement(searcher *s, const example *e, bool is_plain, double least_error) {
+    search_result *r = s->result;
+    bool is_first = r->forward.counts[ATTEMPT_AGREES] + r->backward.counts[ATTEMPT_AGREES] == 1;
+    for (size_t i = 0; i < s->h->tested->dim_count; i++) {
+        if (is_first || e->sizes[i] < r->least_sizes[i])
+            r->least_sizes[i] = e->sizes[i];
+        if (e->sizes[i] > r->greatest_sizes[i])
+            r->greatest_sizes[i] = e->sizes[i];
+    }
+    for (size_t i = 0; i < e->input_count; i++)
+        if (e->inputs[i].count > r->most_cells)
+            r->most_cells = e->inputs[i].count;
+    resolutions *seen = &s->sharpness[e->has_gradients];
+    if (is_plain && seen->count < MOST_RESOLUTIONS)
+        seen->items[seen->count++] = least_error;
+}
+
+static void note_failure(searcher *s, const example *e, const attempt *made) {
+    search_result *r = s->result;
+    double started = seconds_now();
+    double warming = s->h->warming_seconds;
+    example_free(r->failing);
+    r->failing = example_copy(e);
+    r->failure = *made;
+    reduce_example(s->h, &r->failing, &r->failure);
+    s->is_done = !(hazards_of(r->failing) & HAZARDS_OF_VALUES);
+    s->excluded |= HAZARDS_OF_VALUES;
+    s->h->warming_seconds = warming;
+    s->started += seconds_now() - started;
+}
+
+static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
+    e->seed = seed;
+    const sized_graph *graph = graph_at(s->h, e->sizes, e->has_gradients);
+    *made = (attempt){ATTEMPT_NOT_RUN};
+    if (!graph)
+        return;
+    // A mask of -inf has a gradient, but a backward pass makes no promise about the others.
+    bool is_plain =
+        fill_example(e, graph, s->excluded | (e->has_gradients ? HAZARD_NAN | HAZARD_HUGE : 0));
+    attempt_outcome result = try_example(s->h, e, false, made);
+    tally *seen = e->has_gradients ? &s->result->backward : &s->result->forward;
+    if (s->result->forward.counts[result] + s->result->backward.counts[result] == 0)
+        s->result->samples[result] = *made;
+    seen->counts[result]++;
+    if (result == ATTEMPT_AGREES)
+        note_agreement(s, e, is_plain, made->v.least_error);
+    if (result == ATTEMPT_FAILS)
+        note_failure(s, e, made);
+}
+
+/* Tries data on one choice of sizes and layouts: at least twice, since a second call shows what the
+ * first has left behind, and for longer if tracing or compiling for it took long. Returns how many
+ * examples reached the candidate. */
+static int64_t try_round(searcher *s, dice *d, example *e, double warming_before) {
+    harness *h = s->h;
+    int64_t calls = 0;
+    double first_call = 0;
+    double until = 0;
+    for (int64_t tried = 0; goes_on(s) && (tried < 2 || (has_time(s) && seconds_now() < until));
+         tried++) {
+        attempt made;
+        try_data(s, e, random_bits(d), &made);
+        calls += made.outcome != ATTEMPT_NOT_RUN;
+        if (calls == 1 && made.outcome != ATTEMPT_NOT_RUN)
+            first_call = made.call_seconds;
+        if (calls == 2 && first_call > fmax(SLOW_CALL_SECONDS, 10 * made.call_seconds) &&
+            made.outcome != ATTEMPT_NOT_RUN)
+            h->warming_seconds += first_call;
+        if (tried == 1)
+            until =
+                seconds_now() + fmin((h->warming_seconds - warming_before) / WARMING_FOR_A_SECOND,
+                                     h->terms->seconds / 40);
+    }
+    return calls;
+}
+
+/* Whatever the time, each kind of layout is tried on small sizes. They are the same for all, so
+ * that a compiler need not compile for both new sizes and a new layout. */
+static void open_search(searcher *s, dice *d, bool has_gradients) {
+    const subject *tested = s->h->tested;
+    int64_t sizes[CASE_MAX_DIMS] = {0};
+    const sized_graph *graph = NULL;
+    double warming = s->h->warming_seconds;
+    for (int64_t try = 0; !graph && goes_on(s) && try < OPENING_TRIES; try++) {
+        draw_opening_sizes(d, tested, 8 + 4 * try, sizes);
+        for (size_t i = 0; try == 0 && i < tested->dim_count; i++)
+            sizes[i] = tested->dims[i].first > 0 ? tested->dims[i].first : sizes[i];
+        graph = graph_at(s->h, sizes, has_gradients);
+    }
+    for (layout_kind kind = 0; graph && goes_on(s) && kind < LAYOUT_KINDS; kind++) {
+        example *e = example_for(graph);
+        lay_out_all(d, e, kind, s->excluded);
+        try_round(s, d, e, warming);
+        example_free(e);
+        warming = s->h->warming_seconds;
+        graph = graph_at(s->h, sizes, has_gradients);
+    }
+}
+
+static double work_of_level(size_t index) {
+    return ldexp(1, LEAST_WORK_BITS + 2 * (int)index);
+}
+
+/* A level above those that have been tried is expected to take four times as long as the last. */
+static size_t choose_level(const searcher *s) {
+    double seconds = s->h->terms->seconds;
+    double most = fmin(seconds / EXAMPLES_IN_THE_TIME, seconds - counted_seconds(s));
+    size_t chosen = 0;
+    for (size_t index = 1; index < LEVELS; index++) {
+        const level *own = &s->levels[index];
+        const level *below = own - 1;
+        if (below->rounds == 0)
+            break;
+        double expected = own->examples > 0 ? own->seconds / (double)own->examples
+                                            : 4 * below->seconds / fmax((double)below->examples, 1);
+        if (expected <= most && own->seconds < s->levels[chosen].seconds)
+            chosen = index;
+    }
+    return chosen;
+}
+
+/* How the work grows with the dims depends on the graph, so it is learnt from the earlier draws. */
+static const sized_graph *draw_graph(searcher *s, dice *d, size_t index, bool has_gradients) {
+    double *learnt = &s->levels[index].product_for_work[has_gradients];
+    if (*learnt == 0)
+        *learnt = index > 0 ? s->levels[index - 1].product_for_work[has_gradients] : 0;
+    if (*learnt == 0)
+        *learnt = 0.1;
+    double work = work_of_level(index) * exp2((double)random_between(d, -8, 8) / 8);
+    double product = work * *learnt * exp2((double)random_between(d, 0, 8) / 8);
+    for (int try = 0; try < SIZE_TRIES; try++) {
+        int64_t sizes[CASE_MAX_DIMS] = {0};
+        draw_sizes(d, s->h->tested, fmax(product, 1), sizes);
+        const sized_graph *graph = graph_at(s->h, sizes, has_gradients);
+        if (!graph)
+            return NULL;
+        double excess = graph->work / work;
+        if (try == 0)
+            *learnt = fmin(*learnt * pow(fmin(fmax(excess, 1.0 / 16), 4), -0.25), 1);
+        if (excess <= 3 || product <= 1)
+            return graph;
+        product /= excess;
+    }
+    return NULL;
+}
+
+static void try_level(searcher *s, size_t index) {
+    level *own = &s->levels[index];
+    dice d = {splitmix64(splitmix64(s->h->terms->seed, index + 1), (uint64_t)own->rounds++)};
+    double started = counted_seconds(s);
+    double warming = s->h->warming_seconds;
+    const sized_graph *graph =
+        draw_graph(s, &d, index, s->h->terms->has_gradients && chance(&d, 55));
+    if (graph) {
+        example *e = example_for(graph);
+        lay_out_at_random(&d, e, s->excluded);
+        own->examples += try_round(s, &d, e, warming);
+        example_free(e);
+    }
+    own->seconds += fmax(counted_seconds(s) - started, 0);
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_of(resolutions *seen) {
+    qsort(seen->items, seen->count, sizeof *seen->items, by_value);
+    return seen->count > 0 ? seen->items[seen->count / 2] : NAN;
+}
+
+void search(harness *h, search_result *result) {
+    searcher s = {h, result, seconds_now() - h->warming_seconds, h->terms->excluded};
+    dice d = {splitmix64(h->terms->seed, 0)};
+    open_search(&s, &d, false);
+    if (h->terms->has_gradients)
+        open_search(&s, &d, true);
+    while (has_time(&s))
+        try_level(&s, choose_level(&s));
+    result->forward.resolution = median_of(&s.sharpness[false]);
+    result->backward.resolution = median_of(&s.sharpness[true]);
+}

@@ -1,0 +1,1 @@
+"""The Python side of `lockstep.check`: its arguments, its calls and its reports."""
