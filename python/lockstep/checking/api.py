@@ -69,7 +69,9 @@ def _open_reference(
         traced = Traced(signature.of_tensors(reference), folder, device)
         return traced, Callee(traced.run, Torch(device))
     if not isinstance(reference, (str, os.PathLike)):
-        raise TypeError("`reference` must be a PyTorch function or module, or a .case or .onnx file")
+        raise TypeError(
+            "`reference` must be a PyTorch function or module, or a .case or .onnx file"
+        )
     from lockstep.references.stored import Stored
 
     return Stored(Path(reference), folder), None

@@ -51,7 +51,9 @@ def _remedies(finding: Finding, example: Example) -> Iterator[str]:
         yield f"If it is meant to be this inexact, pass contract={excuse!r}."
 
 
-def mismatch_of(finding: Finding, example: Example, snippet: Snippet, path: Path | None) -> Mismatch:
+def mismatch_of(
+    finding: Finding, example: Example, snippet: Snippet, path: Path | None
+) -> Mismatch:
     signature, names = snippet.signature, snippet.names
     needs = needs_of(finding, example, signature.dims, names)
     earlier = example_of(finding["earlier"]) if finding["earlier"] else None

@@ -18,7 +18,9 @@ from lockstep.dtypes import DTYPE_SOURCES, dtype_of
 Function = Callable[..., list[Any]]
 """Takes the tensors, and gives the results: those returned, and then the inputs that it wrote."""
 
-_DTYPE_NAMES = {kind: source.partition(".")[2].rstrip("_") for kind, source in DTYPE_SOURCES.items()}
+_DTYPE_NAMES = {
+    kind: source.partition(".")[2].rstrip("_") for kind, source in DTYPE_SOURCES.items()
+}
 TYPES_BY_NAME = {name: kind for kind, name in _DTYPE_NAMES.items()}
 
 

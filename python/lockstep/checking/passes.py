@@ -62,7 +62,9 @@ def report_of(found: Examination, host: Host, seed: int) -> Report:
             summary = f"only {tally['agreed']:,} cases{kind} were judged, which is too few to pass"
             raise NotJudged("\n  ".join([summary, *_notes(found, host, is_complete=True)]))
     ranges = zip(found["least_sizes"], found["greatest_sizes"])
-    sharpness = [None if math.isnan(t["resolution"]) else t["resolution"] for t in (forward, backward)]
+    sharpness = [
+        None if math.isnan(t["resolution"]) else t["resolution"] for t in (forward, backward)
+    ]
     return Report(
         cases=forward["agreed"] + backward["agreed"],
         unjudged=sum(t["unjudged"] + t["reference_failed"] for t in (forward, backward)),

@@ -136,6 +136,8 @@ class Signature:
             if gradients and not floats:
                 raise ValueError("gradients=True needs an input of type f32, f16 or bf16")
             gradients = floats if gradients else []
-        if not isinstance(gradients, (list, tuple, range)) or any(p not in floats for p in gradients):
+        if not isinstance(gradients, (list, tuple, range)) or any(
+            p not in floats for p in gradients
+        ):
             raise ValueError(f"`gradients` must be True, False, or some of the places {floats}")
         return sorted({self.places.index(place) for place in gradients})

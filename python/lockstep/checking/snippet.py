@@ -109,7 +109,9 @@ class Snippet:
         signature, sized = self.signature, self.names.sized
         arguments = [
             name if place in signature.places else repr(value)
-            for place, (name, value) in enumerate(zip(signature.argument_names, signature.arguments))
+            for place, (name, value) in enumerate(
+                zip(signature.argument_names, signature.arguments)
+            )
         ]
         varied = ", ".join(signature.names[i] for i in self.names.varied)
         count = len(sized.differentiable) if has_gradients else 0

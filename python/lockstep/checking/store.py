@@ -40,7 +40,11 @@ def _encode(example: Example) -> list[bytes]:
     end = 0
     for i, given in enumerate(example.inputs):
         offsets = [end, end := end + len(given.cells)]
-        header[f"x{i}"] = {"dtype": _DTYPES[given.type], "shape": given.shape, "data_offsets": offsets}
+        header[f"x{i}"] = {
+            "dtype": _DTYPES[given.type],
+            "shape": given.shape,
+            "data_offsets": offsets,
+        }
     text = json.dumps(header).encode()
     return [len(text).to_bytes(8, "little"), text, *(given.cells for given in example.inputs)]
 
@@ -70,7 +74,9 @@ def read_example(path: Path) -> Example:
             begin, end = entry["data_offsets"]
             layout = Layout(**{**fields, "order": tuple(fields["order"])})
             cells = data[start + begin : start + end]
-            inputs.append(_checked(Input(types[entry["dtype"]], tuple(entry["shape"]), cells, layout)))
+            inputs.append(
+                _checked(Input(types[entry["dtype"]], tuple(entry["shape"]), cells, layout))
+            )
         sizes = tuple(map(int, about["sizes"]))
         return Example(sizes, bool(about["gradients"]), int(about["seed"]), tuple(inputs))
     except (KeyError, TypeError, ValueError) as error:
