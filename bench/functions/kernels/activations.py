@@ -44,10 +44,7 @@ class BiasGelu(Candidate):
         z = x.float() + bias.float()
         density = torch.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
         dz = dy.float() * (normal_cdf(z, False) + z * density)
-        if self.bug == "dbias-atomics":
-            dbias = atomic_column_sum(dz, bias.dtype)
-        else:
-            dbias = column_sum(dz)
+        dbias = atomic_column_sum(dz, x.dtype) if self.bug == "dbias-atomics" else column_sum(dz)
         if self.bug == "dbias-not-zeroed":
             dbias = dbias + self.cache.get(len(bias), 0.0)
             self.cache[len(bias)] = dbias.clone()

@@ -30,7 +30,7 @@ def with_cells(index: object, value: float, start: Edit = torch.clone) -> Edit:
 
 
 def absorbed(dim: int, width: int = 1) -> Edit:
-    """`width` ones along `dim`, then terms that each vanish when added to 1 in the tensor's type."""
+    """`width` ones along `dim`, then terms that each vanish when added to 1 in that type."""
 
     def edit(x: Tensor) -> Tensor:
         x = torch.full_like(x, 0.45 * torch.finfo(x.dtype).eps)
@@ -38,11 +38,6 @@ def absorbed(dim: int, width: int = 1) -> Edit:
         return x
 
     return edit
-
-
-def neighbours(x: Tensor) -> Tensor:
-    """Two adjacent values of the tensor's type, so that their mean is not one."""
-    return (x > 0).to(x.dtype) + 1 / torch.finfo(x.dtype).eps
 
 
 def padded(x: Tensor) -> Tensor:

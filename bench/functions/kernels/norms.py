@@ -130,11 +130,10 @@ class LayerNorm(Candidate):
     def backward(self, dy: Tensor, *saved: Tensor) -> Sequence[Tensor | None]:
         x, w, mean, rstd = saved
         dy = (load_as_contiguous(dy) if self.bug == "dy-strides" else dy).float()
-        if self.bug == "narrow-mean":
-            mean = mean.to(x.dtype).float()
         normed = (x.float() - mean) * rstd
         dx = centred_gradient(dy * w.float(), normed, rstd, len(w))
-        return [each.to(x.dtype) for each in (dx, column_sum(dy * normed), column_sum(dy))]
+        db = column_sum(dy[-256:] if self.bug == "db-overwritten" else dy)
+        return [each.to(x.dtype) for each in (dx, column_sum(dy * normed), db)]
 
 
 class GroupNorm(Candidate):
@@ -286,11 +285,9 @@ KERNELS = [
                 backward=True,
             ),
             Bug(
-                "narrow-mean",
-                "the mean is saved in 16 bits",
-                {"rows": 2, "d": 64},
-                {"x": edits.neighbours},
-                types=NARROW,
+                "db-overwritten",
+                "rows share 256 partial sums of db, and each overwrites the one before",
+                {"rows": 300, "d": 16},
                 backward=True,
             ),
         ],
