@@ -35,10 +35,9 @@ class Flash(Candidate):
     """The loops over blocks of keys. All blocks of queries go through them at once."""
 
     def scores(self, q: Tensor, k: Tensor, mask: Tensor) -> Tensor:
-        dots = product(q, k.mT)
+        scores = product(q.float() * q.shape[-1] ** -0.5, k.mT)
         if self.bug == "narrow-scores":
-            dots = dots.to(q.dtype).float()
-        scores = dots * q.shape[-1] ** -0.5
+            scores = scores.to(q.dtype).float()
         if self.bug == "finite-mask":
             return torch.where(mask, scores, scores - 1e4)
         return torch.where(mask, scores, -inf)
@@ -143,7 +142,7 @@ KERNELS = [
             ),
             Bug(
                 "narrow-scores",
-                "q . k is rounded to 16 bits before the softmax",
+                "the scores are rounded to 16 bits before the softmax",
                 {"b": 1, "s": 16},
                 {"q": edits.plus(4), "k": lambda k: k / 4 + 4},
                 types=NARROW,
