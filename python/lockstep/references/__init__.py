@@ -33,6 +33,8 @@ class Body:
     """Consts and ops, a line each. Every name starts with `n`."""
     results: tuple[Result, ...]
     """The returned tensors in order, and then the inputs that are written."""
+    no_gradients: str | None = None
+    """A message for Untraceable, if the graph's gradients are not the reference's."""
 
 
 class UnfitShapes(Exception):

@@ -1,0 +1,134 @@
+"""Usage: agree_with_eager.py ORACLE FOLDER [PATTERN]
+
+Writes each traced reference as cases whose pins are eager PyTorch's results. `oracle diff` then
+holds the pins to the words that a contract allows the graph, so there is no tolerance to pick.
+"""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+from table import ROWS
+from torch.utils._pytree import tree_leaves
+
+from lockstep.references import Tensor
+from lockstep.references.aten.table import DTYPES, type_of
+from lockstep.references.pytorch import Traced
+
+TORCH_CONTRACT = Path(__file__).parents[3] / "contracts" / "torch.contract"
+# Where the graph and PyTorch reach one real number by different steps.
+ALGEBRA = "allow real-algebra\nallow extra-precision\nallow zero-sign\n"
+EAGER = """
+allow any-nan  # a pin is written without its NaN's sign
+bound log_softmax cross_entropy ulp=2 for f16 bf16  # it rounds the sum, and then its logarithm
+"""
+
+TRACED_AT = {"b": 3, "h": 2, "m": 5, "n": 7, "d": 8}
+REUSED_AT = {"b": 4, "h": 3, "m": 7, "n": 9, "d": 12}
+ALL_EQUAL = dict.fromkeys("bhmnd", 4)
+SPECIAL_VALUES = [math.nan, math.inf, -math.inf, 0.0, -0.0, 1.0, -1.0]
+
+
+def drawn(spec, float_type, sizes, special):
+    name, extents, least, most = re.fullmatch(r"(\w+)\[(.*)\](?:(.+):(.+))?", spec).groups()
+    dtype = DTYPES[float_type if name == "T" else name]
+    shape = [sizes.get(n) or int(n) for n in extents.split(",") if n]
+    if dtype == torch.bool:
+        return torch.rand(shape) < 0.5
+    if not dtype.is_floating_point:
+        return torch.randint(int(least), int(most) + 1, shape).to(dtype)
+    cells = torch.empty(shape).uniform_(float(least or -1), float(most or 1))
+    if special:
+        places = torch.randperm(cells.numel())[: len(SPECIAL_VALUES)]
+        cells.view(-1)[places] = torch.tensor(SPECIAL_VALUES)[: len(places)]
+    return cells.to(dtype)
+
+
+def described(tensor):
+    return Tensor(type_of(tensor.dtype), tuple(tensor.shape))
+
+
+def listed(tensor):
+    cells = tensor.float() if tensor.is_floating_point() else tensor.long()
+    words = ", ".join(map(repr, cells.flatten().tolist()))
+    return f"{type_of(tensor.dtype)}{list(tensor.shape)} {{{words}}}"
+
+
+def case_of(traced, inputs):
+    body = traced.body([described(x) for x in inputs])
+    after = [x.clone() for x in inputs]
+    eager = [leaf for leaf in tree_leaves(traced.run(*after)) if leaf is not None]
+    written = [r.written_input for r in body.results if r.written_input is not None]
+    for i, (x, y) in enumerate(zip(inputs, after)):
+        assert i in written or listed(x) == listed(y), f"the write to input {i} is lost"
+    eager += [after[i] for i in written]
+    assert [r.tensor for r in body.results] == [described(y) for y in eager]
+    names = [result.node for result in body.results]
+    assert len(set(names)) == len(names) and all(name.startswith("n") for name in names)
+    lines = ["lockstep 5"]
+    lines += [f"x{i} = {'param' if i else 'input'} {listed(x)}" for i, x in enumerate(inputs)]
+    lines += [body.statements, "output " + " ".join(names)]
+    lines += [f"expect {name} {listed(y)}" for name, y in zip(names, eager)]
+    return "\n".join(lines) + "\n"
+
+
+def write_cases(name, row, type, folder):
+    calls = []
+    traced = Traced(lambda *xs: (calls.append(1), row.function(*xs))[1], folder)
+
+    def write(label, sizes, special=False):
+        inputs = [drawn(spec, type, sizes, special) for spec in row.inputs]
+        text = case_of(traced, inputs)
+        assert all(f"= {op} " in text for op in row.keeps.split()), "a composite is decomposed"
+        (folder / f"{name}-{type}-{label}.case").write_text(text)
+
+    write("first", TRACED_AT)
+    calls.clear()
+    write("second", REUSED_AT)
+    is_reused = len(calls) == 1
+    if row.special:
+        write("special", REUSED_AT, special=True)
+    if type == row.types[0]:
+        write("equal", ALL_EQUAL)
+        write("one", {**TRACED_AT, "h": 1, "d": 2, "m": 3, "n": 3})
+    assert is_reused or not row.symbolic, "it is traced again for new sizes"
+
+
+def failures(oracle, folder, contract):
+    command = [oracle, "diff", "--json", "--sanitizer=none", "--contract", contract, folder]
+    report = json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
+    print(f"{folder.name}: {report['passed']} cases agree")
+    return [
+        " ".join(str(case.get(key, "")) for key in ("path", "message", "excuse", "cells"))
+        for case in report["cases"]
+        if case["outcome"] != "ok"
+    ]
+
+
+def main(oracle, root, pattern=""):
+    torch.set_num_threads(1)
+    same, algebra = Path(root, "same-steps"), Path(root, "algebra")
+    wrong = []
+    for name, row in ROWS.items():
+        folder = algebra if row.algebra else same
+        for type in row.types if re.search(pattern, name) else ():
+            folder.mkdir(parents=True, exist_ok=True)
+            torch.manual_seed(1)
+            try:
+                write_cases(name, row, type, folder)
+            except Exception as error:
+                wrong.append(f"{name} in {type}: {error!r}")
+    for folder, liberties in ((same, EAGER), (algebra, EAGER + ALGEBRA)):
+        contract = folder.with_suffix(".contract")
+        contract.write_text(TORCH_CONTRACT.read_text() + liberties)
+        if folder.exists():
+            wrong += failures(oracle, folder, contract)
+    sys.exit("\n".join(wrong) or None)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
