@@ -206,7 +206,7 @@ attempt_outcome try_example(harness *h, const example *e, bool explains, attempt
     if (!graph)
         return ATTEMPT_NOT_RUN;
     lend_cells(graph->c, e);
-    check_terms terms = {e->has_gradients ? h->terms->backward : h->terms->forward};
+    check_terms terms = {h->terms->liberties};
     check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
                              .seeks_excuses = explains, .is_one_of_many = true};
     judging j = {h, e};

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct harness_terms {
-    contract forward, backward; /* For examples without gradients, and with them. */
+    contract liberties;
     bool has_gradients;
     unsigned excluded; /* The hazards that no example has. */
     uint64_t seed;

@@ -183,6 +183,21 @@ static inline double accumulator_roundoff(const node_contract *rules) {
     return may(rules, LIBERTY_F16_ACCUMULATOR) ? roundoff_of(LS_F16) : ROUNDOFF;
 }
 
+/* The type in which a product may store its factors, which is F32 if it has no such liberty. */
+static inline ls_type stored_factor_type(const node_contract *rules) {
+    if (rules->op != LS_OP_MATMUL && rules->op != LS_OP_MUL && rules->op != LS_OP_ATTENTION)
+        return LS_F32;
+    if (may(rules, LIBERTY_BF16_FACTORS))
+        return LS_BF16;
+    return may(rules, LIBERTY_F16_FACTORS) ? LS_F16 : LS_F32;
+}
+
+/* What a stored factor may lose to underflow. It may have been scaled down first, as by the
+ * 1 / sqrt(width) of an attention. */
+static inline double stored_factor_underflow(ls_type type) {
+    return type == LS_F16 ? 8 * ls_least_subnormal(type) : 0;
+}
+
 static inline bool may_reorder(const node_contract *rules) {
     return may(rules, LIBERTY_ANY_ORDER) || may_regroup(rules) || may_accumulate_narrowly(rules);
 }

@@ -171,7 +171,8 @@ static allowed mixed(const attender *a, int64_t column, double counted) {
     double high = is_weighed ? lesser(range.high, mean + shift / least_total) : range.high;
     double largest = greater(fabs(range.low), fabs(range.high));
     double relative = (3 * counted + 4) * accumulator_roundoff(a->rules) + 2 * a->factor_roundoff;
-    bool has_f16_weights = a->rules->type == LS_F16 && a->factor_roundoff > 0;
+    bool has_f16_weights = (a->rules->type == LS_F16 && a->factor_roundoff > 0) ||
+                           stored_factor_type(a->rules) == LS_F16;
     double lost = has_f16_weights ? ls_least_subnormal(LS_F16) : NEGLIGIBLE * (double)a->keys;
     double rounding = relative * (is_weighed ? lesser(size / least_total, largest) : largest) +
                       lost * (double)a->keys * largest +
@@ -238,6 +239,8 @@ bool allow_attention(const node_contract *rules, const ls_node *node, const oper
                                                         : node->attrs.of[LS_KEY_SCALE].word;
     if (may(rules, LIBERTY_BF16_OPERANDS) || may(rules, LIBERTY_TF32_OPERANDS))
         a.factor_roundoff = 2 * roundoff_of(may(rules, LIBERTY_BF16_OPERANDS) ? LS_BF16 : LS_F16);
+    if (stored_factor_type(rules) != LS_F32)
+        a.factor_roundoff = greater(a.factor_roundoff, roundoff_of(stored_factor_type(rules)) / 2);
     a.row = calloc((size_t)(a.keys * (1 + a.width + a.value_width) + a.width), sizeof(ball));
     a.weights = calloc((size_t)a.keys, sizeof(weight));
     bool has_memory = a.row && a.weights;

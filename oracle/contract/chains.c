@@ -95,6 +95,19 @@ static void mark_chained(const ls_graph *graph, chain_link *links, chain_place *
     }
 }
 
+static void mark_factors(const ls_graph *graph, chain_place *places) {
+    for (size_t index = graph->node_count; index-- > 0;) {
+        const ls_node *node = &graph->nodes[index];
+        bool multiplies =
+            node->op == LS_OP_MUL || node->op == LS_OP_DIV || node->op == LS_OP_MATMUL;
+        bool passes_on = !op_computes(node->op) || op_adds(node->op) || node->op == LS_OP_NEG ||
+                         node->op == LS_OP_CAST || node->op == LS_OP_WHERE;
+        for (size_t i = 0; i < ls_node_reads(node).length; i++)
+            places[ls_node_reads(node).items[i]].is_factor |=
+                multiplies || (passes_on && places[index].is_factor);
+    }
+}
+
 static size_t group_of(chain_link *links, size_t index) {
     while (links[index].group != index)
         index = links[index].group = links[links[index].group].group;
@@ -151,6 +164,7 @@ chain_place *find_chains(ls_arena *arena, const contract *terms, const ls_graph 
     mark_steps(terms, graph, places);
     mark_movable_scales(terms, graph, places);
     mark_chained(graph, links, places);
+    mark_factors(graph, places);
     for (size_t index = 0; index < graph->node_count; index++)
         link_node(terms, graph, links, places, index);
     for (size_t index = 0; index < graph->node_count; index++)

@@ -14,6 +14,7 @@ typedef struct chain_place {
      * composite's other terms and scales may then join that sum, as a GEMM's bias does. The same
      * goes for a matmul and the scale of a dequantize that it reads. */
     bool is_in_fused_sum;
+    bool is_factor;     /* The node reaches a product through nothing but moves, casts and sums. */
     bool is_inner_step; /* The node is a step of a composite, and not the one that gives its result.
                          */
 } chain_place;

@@ -7,7 +7,8 @@ const char *const liberty_names[LIBERTY_TOTAL] = {
     "any-nan",         "zero-sign",       "flush-subnormals", "fma",
     "reciprocal",      "any-order",       "real-algebra",     "extra-precision",
     "double-rounding", "saturate",        "undefined-cast",   "tf32-operands",
-    "bf16-operands",   "f16-accumulator", "bf16-accumulator",
+    "bf16-operands",   "f16-accumulator", "bf16-accumulator", "f16-factors",
+    "bf16-factors",
 };
 
 static bool has_liberties(const op_set *ops, liberty first) {
@@ -37,6 +38,9 @@ bool contract_is_strict(const contract *terms) {
 }
 
 int contract_format_of(const contract *terms) {
+    if (contract_mentions(terms, LIBERTY_F16_FACTORS) ||
+        contract_mentions(terms, LIBERTY_BF16_FACTORS))
+        return 4;
     return has_liberties(terms->ops, LIBERTY_EXTRA_PRECISION) || has_typed_lines(terms) ? 3 : 1;
 }
 

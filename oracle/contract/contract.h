@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    CONTRACT_FORMAT = 3,
+    CONTRACT_FORMAT = 4,
 };
 
 typedef enum liberty {
@@ -27,6 +27,9 @@ typedef enum liberty {
     LIBERTY_BF16_OPERANDS,
     LIBERTY_F16_ACCUMULATOR,
     LIBERTY_BF16_ACCUMULATOR,
+    /* These need format 4. */
+    LIBERTY_F16_FACTORS,
+    LIBERTY_BF16_FACTORS,
     LIBERTY_TOTAL,
 } liberty;
 

@@ -22,7 +22,7 @@ static int factor_precision(const node_contract *rules) {
 
 bool loosens_operands(const node_contract *rules) {
     return ls_is_float(rules->operand_type) && !ls_op_is_source(rules->op) &&
-           (factor_precision(rules) > 0 ||
+           (factor_precision(rules) > 0 || stored_factor_type(rules) != LS_F32 ||
             (rules->operand_type != LS_F32 && flushes_own_type(rules)));
 }
 
@@ -34,11 +34,34 @@ static double cut(double end, int precision, double (*outwards)(double)) {
     return (float)(outwards(end / gap) * gap);
 }
 
+/* A kernel may store the factor before or after it scales it, so the error is no rounding to a
+ * known grid. A value of the type itself loses nothing, unless the product is a matmul that is a
+ * factor in turn: of (AB)C, a kernel may store BC. */
+static allowed as_stored_factor(const node_contract *rules, ls_type type, allowed set) {
+    bool is_matmul = rules->op == LS_OP_MATMUL;
+    double size = greater(fabs(set.low), fabs(set.high));
+    if (size == 0 || (set.low == set.high && is_value_of(type, (float)set.low) &&
+                      !(is_matmul && rules->chain.is_factor)))
+        return set;
+    // A matrix unit reads nothing wider, so there an overflow cannot be avoided.
+    if (is_matmul && size > ls_types[type].most && isfinite(size))
+        return EVERYTHING;
+    allowed wider = set;
+    double lost = stored_factor_underflow(type);
+    if (isfinite(set.low))
+        wider.low = (float)(set.low - fabs(set.low) * roundoff_of(type) - lost);
+    if (isfinite(set.high))
+        wider.high = (float)(set.high + fabs(set.high) * roundoff_of(type) + lost);
+    return keeping_sign(wider, set);
+}
+
 allowed as_operand(const node_contract *rules, ls_type type, allowed set) {
     if (!ls_is_float(type) || !has_numbers(set))
         return set;
     if (flushes_own_type(rules))
         set = flushed(rules, set, ls_types[type].least_normal);
+    if (stored_factor_type(rules) != LS_F32 && rules->op != LS_OP_ATTENTION)
+        set = as_stored_factor(rules, stored_factor_type(rules), set);
     int precision = factor_precision(rules);
     if (precision > 0) {
         set.low = cut(set.low, precision, floor);

@@ -12,6 +12,11 @@ enum {
 
 /* This covers underflow and flushing, and keeps the noisy runs clear of slow subnormals. */
 #define LEAST_NOISE 0x1p-90F
+
+/* The noise of storing two factors in a narrow type, in its roundoffs. Unlike F32's, this noise is
+ * not there to stand for other errors too, so it is no more than the spread's limit needs. */
+#define STORING_NOISE 0.35
+
 bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
     if (!ls_is_float(node->shape.type))
@@ -83,6 +88,30 @@ static double noise_of_sum(const node_contract *rules, int64_t terms, double siz
     return ROUNDOFF * (roundings + noise_of_range(rules, size, terms));
 }
 
+/* Gives the magnitudes of factors a floor, above which storing them has only a relative error. One
+ * that overflows is beyond any noise. */
+static void raise_to_normal(ls_tensor *sizes, ls_type type) {
+    float floor = (float)(stored_factor_underflow(type) / roundoff_of(type));
+    for (float *size = sizes->cells; size < sizes->cells + sizes->count; size++)
+        *size = *size > ls_types[type].most ? INFINITY : *size + (*size > 0 ? floor : 0);
+}
+
+/* The noise of a matmul if all its stored factors were rounded the same way, or no cells if it
+ * stores none. It changes the factors' magnitudes, `a` and `b`. */
+static ls_tensor *noise_of_stored_factors(const node_contract *rules, ls_tensor *a, ls_tensor *b,
+                                          ls_error *error) {
+    ls_type type = stored_factor_type(rules);
+    if (type == LS_F32)
+        return ls_tensor_new(1, &(int64_t){0}, error);
+    raise_to_normal(a, type);
+    raise_to_normal(b, type);
+    ls_tensor *noise =
+        sampled_matmul(a, b, (term_range){0, a->shape.extents[a->shape.rank - 1], 1}, error);
+    for (int64_t i = 0; noise && i < noise->count; i++)
+        noise->cells[i] *= (float)(STORING_NOISE * roundoff_of(type));
+    return noise;
+}
+
 /* `noise` starts as zeros. */
 static bool noise_of_products(ls_tensor *noise, const node_contract *rules, const ls_tensor *left,
                               const ls_tensor *right, float scale, ls_error *error) {
@@ -92,15 +121,19 @@ static bool noise_of_products(ls_tensor *noise, const node_contract *rules, cons
     ls_tensor *a = magnitudes_of(left, error);
     ls_tensor *b = magnitudes_of(right, error);
     ls_tensor *sizes = a && b ? sampled_matmul(a, b, (term_range){0, terms, 1}, error) : NULL;
+    ls_tensor *storing = sizes ? noise_of_stored_factors(rules, a, b, error) : NULL;
     ls_tensor_free(a);
     ls_tensor_free(b);
-    bool is_done = sizes && (terms <= FEW_TERMS || probe(noise->cells, left, right, terms, error));
+    bool is_done =
+        storing && (terms <= FEW_TERMS || probe(noise->cells, left, right, terms, error));
     double root = sqrt((double)terms);
     for (int64_t i = 0; is_done && i < noise->count; i++) {
         double size = sizes->cells[i];
         double reach = terms <= FEW_TERMS ? size : greater(noise->cells[i], size / root);
-        noise->cells[i] = (float)(scale * noise_of_sum(rules, terms, size, reach));
+        double stored = storing->count > 0 ? storing->cells[i] * (size > 0 ? reach / size : 1) : 0;
+        noise->cells[i] = (float)(scale * noise_of_sum(rules, terms, size, reach) + stored);
     }
+    ls_tensor_free(storing);
     ls_tensor_free(sizes);
     return is_done;
 }
@@ -206,6 +239,28 @@ static bool noise_of_regrouping(ls_tensor *noise, const ls_tensor *first, ls_err
     return true;
 }
 
+/* Each factor of an elementwise product multiplies what the other has lost to underflow. */
+static bool noise_of_stored_pair(ls_tensor *noise, ls_type type, const ls_tensor *left,
+                                 const ls_tensor *right, const ls_tensor *product,
+                                 ls_error *error) {
+    ls_tensor *a = magnitudes_of(left, error);
+    ls_tensor *b = magnitudes_of(right, error);
+    bool is_done = a && b;
+    if (is_done) {
+        a->shape.type = b->shape.type = LS_F32;
+        is_done = ls_binary(LS_OP_ADD, a, b, noise, NULL, error);
+    }
+    for (int64_t i = 0; is_done && i < noise->count; i++)
+        noise->cells[i] =
+            (float)(STORING_NOISE *
+                    (roundoff_of(type) * fabsf(product->cells[i]) +
+                     (product->cells[i] != 0 ? stored_factor_underflow(type) * noise->cells[i]
+                                             : 0)));
+    ls_tensor_free(a);
+    ls_tensor_free(b);
+    return is_done;
+}
+
 /* The noise that does not follow from the size of the result alone. */
 static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_graph *graph,
                         const ls_node *node, ls_tensor *const *values, ls_error *error) {
@@ -218,6 +273,10 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
             values[node - graph->nodes]);
     if (node->op == LS_OP_SCATTER)
         return noise_of_scatter(noise, rules, node, values, error);
+    if (node->op == LS_OP_MUL && stored_factor_type(rules) != LS_F32)
+        return noise_of_stored_pair(noise, stored_factor_type(rules), first,
+                                    values[ls_graph_operand(graph, node, 1)],
+                                    values[node - graph->nodes], error);
     if (node->op == LS_OP_CUMSUM)
         noise_of_scan(noise, rules, node, first, values[node - graph->nodes]);
     if (!op_adds(node->op) || node->op == LS_OP_CUMSUM)

@@ -79,7 +79,7 @@ static bool read_liberty(parser *p, contract *terms) {
         }
         return parser_unexpected(p, wanted);
     }
-    if (which >= LIBERTY_EXTRA_PRECISION && !needs_format(p, 3))
+    if (which >= LIBERTY_EXTRA_PRECISION && !needs_format(p, which < LIBERTY_F16_FACTORS ? 3 : 4))
         return false;
     parser_advance(p);
     op_set ops;

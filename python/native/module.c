@@ -67,20 +67,18 @@ static bool read_contracts(PyObject *tuple, contract *terms) {
 }
 
 static bool read_arguments(PyObject *arguments, PyObject *keywords, job *j) {
-    static char *names[] = {
-        "host",     "dims", "graph_path", "can_call_reference", "forward", "backward", "gradients",
-        "excluded", "seed", "seconds",    "max_memory",         "saved",   NULL};
+    static char *names[] = {"host",      "dims",       "graph_path", "can_call_reference",
+                            "contracts", "gradients",  "excluded",   "seed",
+                            "seconds",   "max_memory", "saved",      NULL};
     PyObject *dims;
-    PyObject *forward;
-    PyObject *backward;
+    PyObject *contracts;
     int can_call_reference;
     int has_gradients;
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO!ypO!O!pIKddO", names, &j->host.object,
-                                     &PyTuple_Type, &dims, &j->tested.graph_path,
-                                     &can_call_reference, &PyTuple_Type, &forward, &PyTuple_Type,
-                                     &backward, &has_gradients, &j->terms.excluded, &seed,
-                                     &j->terms.seconds, &j->terms.max_memory, &j->saved_value))
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "OO!ypO!pIKddO", names, &j->host.object, &PyTuple_Type, &dims,
+            &j->tested.graph_path, &can_call_reference, &PyTuple_Type, &contracts, &has_gradients,
+            &j->terms.excluded, &seed, &j->terms.seconds, &j->terms.max_memory, &j->saved_value))
         return false;
     j->tested.context = &j->host;
     j->tested.graph_at = host_graph_at;
@@ -88,8 +86,7 @@ static bool read_arguments(PyObject *arguments, PyObject *keywords, job *j) {
     j->tested.can_call_reference = can_call_reference;
     j->terms.has_gradients = has_gradients;
     j->terms.seed = seed;
-    return read_dims(dims, j) && read_contracts(forward, &j->terms.forward) &&
-           read_contracts(backward, &j->terms.backward);
+    return read_dims(dims, j) && read_contracts(contracts, &j->terms.liberties);
 }
 
 static void read_saved(void *context) {

@@ -156,8 +156,7 @@ def check(
     if varied and framework.name == "numpy":
         raise ValueError('NumPy has no gradients; write arrays="torch" or arrays="jax"')
     excluded = _excluded(exclude) | framework.lacks
-    types = [spec.type for spec in signature.specs]
-    forward, backward = (contracts_for(contract, types, is_back) for is_back in (False, True))
+    contracts = contracts_for(contract, [spec.type for spec in signature.specs])
     store = _open_store(saves, candidate, reference, signature)
 
     with ExitStack() as stack:
@@ -176,8 +175,7 @@ def check(
             dims=tuple(dim.raw() for dim in signature.dims),
             graph_path=os.fsencode(folder / "reference.case"),
             can_call_reference=eager is not None,
-            forward=forward,
-            backward=backward,
+            contracts=contracts,
             gradients=bool(varied),
             excluded=excluded,
             seed=seed,

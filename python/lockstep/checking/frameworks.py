@@ -98,7 +98,7 @@ class Torch(NumPy):
         self.dtypes = {kind: getattr(self.torch, name) for kind, name in _DTYPE_NAMES.items()}
 
     def scope(self) -> AbstractContextManager[object]:
-        """Past its limit of compilations, torch.compile would run eagerly, and be judged on that."""
+        """Past its limit of compilations, torch.compile would run the function eagerly."""
         config = importlib.import_module("torch._dynamo").config
         scope: AbstractContextManager[object] = config.patch(
             cache_size_limit=sys.maxsize, accumulated_cache_size_limit=sys.maxsize
