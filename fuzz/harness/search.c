@@ -135,7 +135,8 @@ static int64_t try_round(searcher *s, dice *d, example *e, double warming_before
 }
 
 /* Whatever the time, each kind of layout is tried on small sizes. They are the same for all, so
- * that a compiler need not compile for both new sizes and a new layout. */
+ * that a compiler need not compile for both new sizes and a new layout. If the reference takes no
+ * such sizes, the search ends. */
 static void open_search(searcher *s, dice *d, bool has_gradients) {
     const subject *tested = s->h->tested;
     int64_t sizes[CASE_MAX_DIMS] = {0};
@@ -147,6 +148,7 @@ static void open_search(searcher *s, dice *d, bool has_gradients) {
             sizes[i] = tested->dims[i].first > 0 ? tested->dims[i].first : sizes[i];
         graph = graph_at(s->h, sizes, has_gradients);
     }
+    s->is_done |= !graph;
     for (layout_kind kind = 0; graph && goes_on(s) && kind < LAYOUT_KINDS; kind++) {
         example *e = example_for(graph);
         lay_out_all(d, e, kind, s->excluded);

@@ -92,9 +92,7 @@ def test_ctrl_c_ends_the_check_and_its_last_call_comes_first_next_time():
 
 def test_pytest_prints_a_line_for_a_pass():
     Path("test_mine.py").write_text(
-        "import lockstep\n"
-        "def test_it():\n"
-        "    lockstep.check(abs, abs, ['f32[n]'], seconds=0.1)\n"
+        "import lockstep\ndef test_it():\n    lockstep.check(abs, abs, ['f32[n]'], seconds=0.1)\n"
     )
     command = [sys.executable, "-m", "pytest", "-p", "lockstep.pytest_plugin", "test_mine.py"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout

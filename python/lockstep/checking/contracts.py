@@ -32,9 +32,7 @@ def _default(types: Collection[str]) -> Contracts:
     return _file(_FOLDER / "function.contract") + _lines("the default", "\n".join(lines))
 
 
-def contracts_for(
-    given: str | os.PathLike[str] | None, types: Collection[str]
-) -> Contracts:
+def contracts_for(given: str | os.PathLike[str] | None, types: Collection[str]) -> Contracts:
     if given is None:
         return _default(types)
     if not isinstance(given, (str, os.PathLike)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lockstep.checking.signature import DIFFERENTIABLE, Signature
+from lockstep.errors import Untraceable
 from lockstep.references import Body, Reference, Tensor, UnfitShapes
 
 _HEADER = "lockstep 6"
@@ -40,6 +41,7 @@ class Graphs:
         self._varied = varied
         self._last: tuple[tuple[int, ...], Sized] | None = None
         self.first_refusal = ""
+        self.first_cause: BaseException | None = None
         self.refusals = 0
 
     def sized(self, sizes: tuple[int, ...]) -> Sized:
@@ -65,7 +67,9 @@ class Graphs:
             self.sized(sizes)
         except UnfitShapes as refusal:
             where = ", ".join(f"{name}={n}" for name, n in self._signature.named(sizes).items())
-            self.first_refusal = self.first_refusal or f"{where}: {refusal}".lstrip(": ")
+            if not self.refusals:
+                self.first_refusal = f"{where}: {refusal}".lstrip(": ")
+                self.first_cause = refusal.__cause__
             self.refusals += 1
             return False
         return True
@@ -79,7 +83,7 @@ class Graphs:
             varied = ((*sizes[:place], size, *sizes[place + 1 :]) for size in others)
             if dim.example and others and not any(map(self.takes, varied)):
                 dim.values = [dim.example]
-        self.first_refusal, self.refusals = "", 0
+        self.refusals = 0
 
     def text(self, sizes: tuple[int, ...], has_gradients: bool) -> str:
         sized = self.sized(sizes)
@@ -90,6 +94,8 @@ class Graphs:
         lines.append(sized.body.statements)
         outputs = [result.node for result in sized.body.results]
         if has_gradients:
+            if sized.body.no_gradients:
+                raise Untraceable(sized.body.no_gradients)
             places = sized.differentiable
             if not places:
                 raise ValueError("`gradients` needs a result of type f32, f16 or bf16")

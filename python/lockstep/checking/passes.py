@@ -60,7 +60,9 @@ def report_of(found: Examination, host: Host, seed: int) -> Report:
     for kind, tally in wanted.items():
         if not _is_enough(tally):
             summary = f"only {tally['agreed']:,} cases{kind} were judged, which is too few to pass"
-            raise NotJudged("\n  ".join([summary, *_notes(found, host, is_complete=True)]))
+            notes = _notes(found, host, is_complete=True)
+            cause = host.graphs.first_cause if host.graphs.refusals else None
+            raise NotJudged("\n  ".join([summary, *notes])) from cause
     ranges = zip(found["least_sizes"], found["greatest_sizes"])
     sharpness = [
         None if math.isnan(t["resolution"]) else t["resolution"] for t in (forward, backward)
