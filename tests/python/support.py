@@ -6,7 +6,7 @@ import torch
 
 import lockstep
 
-# A failure ends the search, so a long limit costs nothing and no test depends on the machine's speed.
+# A failure ends the search, so a long limit costs nothing, and a slow machine does no harm.
 UNTIL_FOUND = 120
 
 

@@ -9,8 +9,6 @@ from lockstep.checking.signature import DIFFERENTIABLE, Signature
 from lockstep.errors import Untraceable
 from lockstep.references import Body, Reference, Tensor, UnfitShapes
 
-_HEADER = "lockstep 6"
-
 
 @dataclass(frozen=True)
 class Sized:
@@ -88,7 +86,7 @@ class Graphs:
     def text(self, sizes: tuple[int, ...], has_gradients: bool) -> str:
         sized = self.sized(sizes)
         named = self._signature.named(sizes)
-        lines = [_HEADER]
+        lines = ["lockstep 6" if has_gradients else "lockstep 5"]
         for i, (spec, tensor) in enumerate(zip(self._signature.specs, sized.inputs)):
             lines.append(_source(f"x{i}", "param" if i else "input", tensor, spec.range_at(named)))
         lines.append(sized.body.statements)

@@ -45,7 +45,7 @@ def _of_input(name: str, given: Input, hazards: int, is_plain: bool) -> Iterator
 
 
 def needs_of(finding: Finding, example: Example, dims: Sequence[Dim], names: Names) -> list[str]:
-    needs = []
+    needs: list[str] = []
     for dim, size, need in zip(dims, example.sizes, finding["size_needs"]):
         needs += _of_size(dim.name, size, need)
     for i, (hazards, is_plain) in enumerate(finding["input_needs"]):
