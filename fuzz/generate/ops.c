@@ -25,7 +25,7 @@ ls_op random_op(draft *d) {
             chance(d->dice, 97))
             continue;
         // There are fewer shape ops, but more ways to get each wrong.
-        if (!ls_op_is_source(op) && profile_allows(d->profile, op) &&
+        if (!ls_op_is_source(op) && op != LS_OP_GRADIENT && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
             (takes_lead(d->profile, op, d->type) || chance(d->dice, 10)) &&
             (!ops_have(d->profile->shunned, op) || chance(d->dice, 10)))

@@ -23,6 +23,8 @@ static ls_status infer_shape(call *c, ls_error *error) {
     for (size_t i = 0; i < c->parent_count; i++)
         if (!c->parents || !c->parents[i])
             return ls_fail(error, LS_BAD_ARGUMENT, "parent %zu is NULL", i + 1);
+    if (c->op == LS_OP_GRADIENT)
+        return ls_fail(error, LS_BAD_ARGUMENT, "a gradient needs the graph that made its ys");
     if (c->op == LS_OP_CONCAT && c->parent_count == 0) {
         c->shape = (ls_shape){1, {0}};
         return LS_OK;

@@ -1,5 +1,6 @@
 #include "lib/ir/builder.h"
 
+#include "lib/ir/gradient/gradient.h"
 #include "lib/ir/verify.h"
 #include "lib/tensor/error.h"
 #include "lib/tensor/tensor.h"
@@ -55,7 +56,8 @@ static bool broadcast_parents(ls_graph *graph, const ls_node *node, int64_t *par
                             .id = node->id,
                             .parents = {1, &parents[i]},
                             .attrs.of[LS_KEY_SHAPE].list = ls_shape_as_list(&node->shape),
-                            .shape = node->shape};
+                            .shape = node->shape,
+                            .backward.forward_id = node->backward.forward_id};
         implicit.shape.type = graph->nodes[parents[i]].shape.type;
         if (!own_list(graph, &implicit.parents) || !append(graph, &implicit))
             return false;
@@ -100,6 +102,51 @@ static bool append_steps(ls_graph *graph, ls_node *composite) {
     return true;
 }
 
+static bool append_entry(ls_graph *graph, const ls_tape *tape, ls_entry *entry, int64_t id) {
+    int64_t *parents = ls_arena_new(&graph->arena, entry->parents.length, sizeof *parents);
+    if (!parents)
+        return false;
+    for (size_t i = 0; i < entry->parents.length; i++)
+        parents[i] = tape->entries[entry->parents.items[i]].index;
+    ls_node node = {entry->op,
+                    LS_OP_GRADIENT,
+                    .id = id,
+                    .parents = {entry->parents.length, parents},
+                    .attrs = *entry->attrs,
+                    .value_count = LS_ANY_COUNT,
+                    .cells = entry->cells,
+                    .shape = entry->shape,
+                    .backward = entry->backward};
+    node.backward.extreme = tape->entries[entry->backward.extreme].index;
+    if ((ls_op_is_elementwise(node.op) && !broadcast_parents(graph, &node, parents)) ||
+        !append(graph, &node))
+        return false;
+    entry->index = (int64_t)graph->node_count - 1;
+    return true;
+}
+
+/* Appends the steps of a gradient that no earlier one has, and notes which is its result. A refusal
+ * appends none, and stays with the node. */
+static ls_status append_backward_steps(ls_graph *graph, ls_node *gradient, ls_error *error) {
+    ls_tape *tape = NULL;
+    ls_var result = 0;
+    ls_error refusal;
+    ls_status status = ls_record_gradient(graph, gradient, &tape, &result, &refusal);
+    if (ls_is_refusal(status)) {
+        gradient->refusal = ls_arena_copy(&graph->arena, &refusal, 1, sizeof refusal);
+        ls_error_set(error, status, "%s", refusal.message);
+        return gradient->refusal ? ls_blame(error, gradient->id, status) : LS_OUT_OF_MEMORY;
+    }
+    ls_list missing = status == LS_OK ? ls_missing_entries(tape, result) : (ls_list){0};
+    if (!missing.items)
+        return LS_OUT_OF_MEMORY;
+    for (size_t i = 0; i < missing.length; i++)
+        if (!append_entry(graph, tape, &tape->entries[missing.items[i]], gradient->id))
+            return LS_OUT_OF_MEMORY;
+    gradient->result = tape->entries[result].index;
+    return LS_OK;
+}
+
 ls_status ls_graph_record(ls_graph *graph, const ls_node *written, bool keep_refused,
                           ls_error *error) {
     int64_t *parents = ls_arena_new(&graph->arena, written->parents.length, sizeof *parents);
@@ -117,15 +164,18 @@ ls_status ls_graph_record(ls_graph *graph, const ls_node *written, bool keep_ref
     node.id = (int64_t)graph->id_count;
     node.parents.items = parents;
     ls_status status = ls_verify_written(graph, graph->node_count, &node, &node.shape, error);
-    if (status != LS_OK && !keep_refused)
+    size_t node_count = graph->node_count;
+    if (status == LS_OK && node.op == LS_OP_GRADIENT)
+        status = append_backward_steps(graph, &node, error);
+    if (status != LS_OK && status != LS_OUT_OF_MEMORY && !keep_refused)
         return status;
 
-    size_t node_count = graph->node_count;
     bool broadcasts = status == LS_OK && ls_op_is_elementwise(node.op);
-    bool expands = status == LS_OK && ls_op_is_composite(node.op);
-    if ((broadcasts && !broadcast_parents(graph, &node, parents)) ||
+    bool expands = status == LS_OK && ls_op_is_composite(node.op) && ls_ops[node.op].expand;
+    if (status == LS_OUT_OF_MEMORY || (broadcasts && !broadcast_parents(graph, &node, parents)) ||
         (expands && !append_steps(graph, &node)) || !append(graph, &node)) {
         graph->node_count = node_count;
+        graph->tapes = NULL; // They may name the nodes that are gone.
         return ls_out_of_memory(error);
     }
     index_of[graph->id_count++] = graph->node_count - 1;

@@ -2,7 +2,8 @@
  * the node's shape; where the written parents do not, implicit broadcast_to nodes stand between.
  *
  * The steps of a composite stand before it as nodes of their own, and the composite only passes on
- * the value of one of them.
+ * the value of one of them. So do those of a gradient, which may also read the steps of an earlier
+ * gradient.
  *
  * An *index* is a position in `nodes`. An *id* counts written nodes only, and is what the public
  * API and errors speak of. */
@@ -12,6 +13,21 @@
 #include "lib/tensor/arena.h"
 
 #define LS_ANY_COUNT INT64_C(-1)
+
+/* What a contract must know of a step of a backward graph, beyond its op. */
+typedef enum ls_step_role {
+    LS_STEP_PLAIN,
+    LS_STEP_RECOMPUTED, /* It is a step of the forward op's expansion. */
+    LS_STEP_EXACT,      /* No rewrite moves it, since the power of a negative base depends on it. */
+    LS_STEP_KINK,       /* It is a comparison for which either result is right at a tie. */
+    LS_STEP_SHARES,     /* It is each term's share in `extreme`, which ties may split in any way. */
+} ls_step_role;
+
+typedef struct ls_backward {
+    ls_step_role role;
+    int64_t forward_id; /* The written node that the step helps to differentiate. */
+    int64_t extreme;    /* The index of a reduce_max or a reduce_min. */
+} ls_backward;
 
 typedef struct ls_node {
     ls_op op;
@@ -26,6 +42,8 @@ typedef struct ls_node {
     int64_t value_count; /* The number of cells that a source's data requires, or LS_ANY_COUNT. */
     const float *cells;  /* A const's payload. */
     ls_shape shape;
+    ls_backward backward;    /* Only for a step of a gradient. */
+    const ls_error *refusal; /* Why a gradient has no steps though its parents fit, or NULL. */
 } ls_node;
 
 struct ls_graph {
@@ -34,6 +52,8 @@ struct ls_graph {
     size_t node_count;
     size_t *index_of; /* by id */
     size_t id_count;
+    struct ls_tape *tapes; /* The backward graphs, which gradients of the same ys share. */
+    size_t entry_count;    /* On all the tapes. */
 };
 
 static inline ls_node *ls_graph_node(const ls_graph *graph, int64_t id) {
@@ -53,6 +73,10 @@ static inline ls_type ls_operand_type(const ls_graph *graph, const ls_node *node
 
 static inline bool ls_node_is_step(const ls_node *node) {
     return node->within != LS_OP_INPUT;
+}
+
+static inline bool ls_node_is_backward(const ls_node *node) {
+    return node->within == LS_OP_GRADIENT;
 }
 
 /* The indices of the nodes whose values a runtime reads to compute this one. */

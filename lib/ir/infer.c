@@ -8,6 +8,10 @@
 
 ls_status ls_check_arity(ls_op op, size_t parent_count, ls_error *error) {
     const ls_op_info *info = &ls_ops[op];
+    if (op == LS_OP_GRADIENT && (parent_count < 3 || parent_count % 2 == 0))
+        return ls_fail(error, LS_BAD_ARITY,
+                       "gradient takes x and then pairs of a y and its dy, not %zu parent%s",
+                       parent_count, parent_count == 1 ? "" : "s");
     if (parent_count >= (size_t)info->arity &&
         parent_count - (size_t)info->arity <= (size_t)info->optional_parents)
         return LS_OK;
@@ -236,6 +240,23 @@ static ls_status infer_composite(const ls_application *application, ls_shape *re
     return LS_OK;
 }
 
+static ls_status infer_gradient(const ls_application *application, ls_shape *result,
+                                ls_error *error) {
+    *result = *parent(application, 0);
+    for (size_t i = 1; i < application->parent_count; i += 2) {
+        const ls_shape *y = parent(application, i);
+        const ls_shape *dy = parent(application, i + 1);
+        if (!ls_shape_equal(y, dy) || y->type != dy->type)
+            return ls_fail(error, ls_shape_equal(y, dy) ? LS_TYPE_MISMATCH : LS_SHAPE_MISMATCH,
+                           "a y is %s, but its dy is %s", ls_shape_format_typed(y).text,
+                           ls_shape_format_typed(dy).text);
+        if (!ls_is_float(y->type))
+            return ls_fail(error, LS_TYPE_MISMATCH, "a y is %s, but must be a float",
+                           ls_types[y->type].name);
+    }
+    return LS_OK;
+}
+
 static ls_status apply_rule(const ls_application *application, ls_shape *result, ls_error *error) {
     const ls_value *attrs = application->attrs->of;
     const ls_shape *first = application->parent_count > 0 ? parent(application, 0) : result;
@@ -250,7 +271,8 @@ static ls_status apply_rule(const ls_application *application, ls_shape *result,
     case LS_RULE_ELEMENTWISE:
         return infer_elementwise(application, result, error);
     case LS_RULE_COMPOSITE:
-        return infer_composite(application, result, error);
+        return (application->op == LS_OP_GRADIENT ? infer_gradient
+                                                  : infer_composite)(application, result, error);
     case LS_RULE_RESHAPE:
         return check_reshape(first, result, error);
     case LS_RULE_FLATTEN:

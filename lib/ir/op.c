@@ -16,6 +16,7 @@ const ls_op_info ls_ops[LS_OP_TOTAL] = {
     LS_EACH_INDEXING(ANY_TYPE_ROW)
     LS_EACH_FOLD(ROW)
     LS_EACH_COMPOSITE(COMPOSITE_ROW)
+    LS_EACH_GRADIENT(ROW)
 };
 // clang-format on
 

@@ -10,6 +10,7 @@
 #include "lib/ir/ops/composites.h"
 #include "lib/ir/ops/elementwise.h"
 #include "lib/ir/ops/folds.h"
+#include "lib/ir/ops/gradient.h"
 #include "lib/ir/ops/indexing.h"
 #include "lib/ir/ops/moves.h"
 #include "lib/ir/ops/sources.h"
@@ -17,7 +18,7 @@
 #define LS_EACH_OP(ROW)                                                                            \
     LS_EACH_SOURCE(ROW)                                                                            \
     LS_EACH_ELEMENTWISE(ROW)                                                                       \
-    LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW)
+    LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW) LS_EACH_GRADIENT(ROW)
 
 #define LS_NUMBER_ROW(ID, ...) LS_ROW_OF_##ID,
 

@@ -70,6 +70,8 @@ ls_status ls_verify_written(const ls_graph *graph, size_t index, const ls_node *
         status = check_value_count(node, shape, error);
     if (status == LS_OK && node->has_declared)
         status = check_declared(&declared, shape, error);
+    if (status == LS_OK && node->refusal)
+        status = ls_fail(error, node->refusal->kind, "%s", node->refusal->message);
     return ls_blame(error, node->id, status);
 }
 

@@ -9,7 +9,7 @@
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 5,
+    CASE_FORMAT = 6,
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
@@ -30,7 +30,7 @@ static inline bool op_is_of_format_4(ls_op op) {
 
 /* Whether the op came with those of whole models, in format 5. */
 static inline bool op_is_of_format_5(ls_op op) {
-    return op > LS_OP_DEQUANTIZE;
+    return op > LS_OP_DEQUANTIZE && op <= LS_OP_UPDATE;
 }
 
 /* A position in a case's text, counted from 1. It is zero if the case was not read from text. */
@@ -143,3 +143,7 @@ bool case_number_node(test_case *c, size_t id);
 
 /* Returns the ops that the case uses, other than sources. */
 op_set case_ops(const test_case *c);
+
+static inline bool case_has_gradient(const test_case *c) {
+    return ops_have(case_ops(c), LS_OP_GRADIENT);
+}

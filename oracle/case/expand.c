@@ -11,7 +11,8 @@
 typedef struct expander {
     const instance *built;
     test_case *made;
-    int64_t *new_id; /* By the old id. */
+    int64_t *new_id;  /* By the old id. */
+    int64_t *step_id; /* By index, for the steps of gradients. */
     name_table names;
 } expander;
 
@@ -39,12 +40,17 @@ static ls_list renumbered(expander *x, ls_list ids) {
     return (ls_list){ids.length, items};
 }
 
+static case_node node_with(expander *x, ls_op op, const ls_attrs *attrs) {
+    case_node node = {.op = op, .attrs = *attrs};
+    for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
+        if (ls_op_takes(op, key) && ls_key_is_list(key))
+            node.attrs.of[key].list = case_keep_list(x->made, node.attrs.of[key].list);
+    return node;
+}
+
 static case_node node_of_step(expander *x, const ls_expansion *e, const ls_expanded_step *step,
                               const int64_t *id_of) {
-    case_node node = {.op = step->op, .attrs = step->attrs};
-    for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
-        if (ls_op_takes(node.op, key) && ls_key_is_list(key))
-            node.attrs.of[key].list = case_keep_list(x->made, node.attrs.of[key].list);
+    case_node node = node_with(x, step->op, &step->attrs);
     for (size_t i = 0; i < step->parent_count; i++)
         require(case_list_append(x->made, &node.parents, id_of[step->parents[i]]));
     if (node.op == LS_OP_CONST) {
@@ -73,6 +79,35 @@ static void add_steps(expander *x, size_t id) {
     }
 }
 
+/* A gradient's steps stand right before it, and the last is its result. */
+static void add_backward_steps(expander *x, size_t id) {
+    const ls_graph *graph = x->built->graph;
+    const case_node *old = &x->built->c->nodes[id];
+    for (size_t index = graph->index_of[id - 1] + 1; index < graph->index_of[id]; index++) {
+        const ls_node *step = &graph->nodes[index];
+        if (step->implicit)
+            continue;
+        case_node node = node_with(x, step->op, &step->attrs);
+        for (size_t i = 0; i < step->parents.length; i++) {
+            size_t parent = ls_graph_operand(graph, step, i);
+            require(case_list_append(x->made, &node.parents,
+                                     ls_node_is_step(&graph->nodes[parent])
+                                         ? x->step_id[parent]
+                                         : x->new_id[graph->nodes[parent].id]));
+        }
+        if (node.op == LS_OP_CONST) {
+            size_t count = (size_t)ls_shape_count(&step->shape);
+            node.data.words =
+                (word_list){count, case_keep(x->made, step->cells, count, sizeof *step->cells)};
+            node.values.type = step->shape.type;
+        }
+        node.name = index + 1 == graph->index_of[id] ? old->name : step_name(x, old->name, node.op);
+        node.at = old->at;
+        x->step_id[index] = (int64_t)x->made->node_count;
+        required(case_add_node(x->made, &node));
+    }
+}
+
 static void keep_node(expander *x, size_t id) {
     case_node node = x->built->c->nodes[id];
     node.parents = renumbered(x, node.parents);
@@ -83,12 +118,15 @@ test_case *case_expand_nodes(const instance *built, const bool *is_expanded) {
     const test_case *c = built->c;
     expander x = {built, case_copy(c)};
     x.new_id = required(ls_arena_new(&x.made->arena, c->node_count, sizeof *x.new_id));
+    x.step_id = required(ls_arena_new(&x.made->arena, built->graph->node_count, sizeof(int64_t)));
     x.made->nodes = NULL;
     x.made->node_count = 0;
     for (size_t id = 0; id < c->node_count; id++)
         reserve_name(&x, c->nodes[id].name);
     for (size_t id = 0; id < c->node_count; id++) {
-        if (is_expanded[id])
+        if (is_expanded[id] && c->nodes[id].op == LS_OP_GRADIENT)
+            add_backward_steps(&x, id);
+        else if (is_expanded[id])
             add_steps(&x, id);
         else
             keep_node(&x, id);

@@ -230,6 +230,8 @@ static bool needs_format_4(const test_case *c) {
 
 /* The oldest format that can express the case, so that earlier releases can read it if possible. */
 static const char *first_statement(const test_case *c) {
+    if (case_has_gradient(c))
+        return "lockstep 6";
     if (ops_any(ops_in_both(case_ops(c), ops_where(op_is_of_format_5))))
         return "lockstep 5";
     if (needs_format_4(c))

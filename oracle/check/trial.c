@@ -22,7 +22,7 @@ static int64_t find_only_op(const test_case *c) {
     for (size_t id = 0; id < c->node_count; id++) {
         if (ls_op_is_source(c->nodes[id].op))
             continue;
-        if (found >= 0)
+        if (found >= 0 || c->nodes[id].op == LS_OP_GRADIENT) // A gradient is no direct call.
             return -1;
         found = (int64_t)id;
     }

@@ -3,14 +3,15 @@
 #include "lib/ref/convert.h"
 
 /* A `for` line speaks of a node whose first operand or whose result has its type. A step goes by
- * the types of its composite. */
+ * the types of its composite, or of the node that it differentiates. */
 node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node) {
-    const ls_node *whole = ls_graph_node(graph, node->id);
+    bool is_backward = ls_node_is_backward(node);
+    const ls_node *whole = ls_graph_node(graph, is_backward ? node->backward.forward_id : node->id);
     bool is_source = ls_op_is_source(node->op);
     node_contract rules = {terms, node->op, .within = node->within,
                            .operand_type =
                                is_source ? node->shape.type : ls_operand_type(graph, node),
-                           .type = node->shape.type};
+                           .type = node->shape.type, .role = node->backward.role};
     const op_set *of_result = terms->typed_ops[whole->shape.type];
     const op_set *of_operand =
         ls_op_is_source(whole->op) ? of_result : terms->typed_ops[ls_operand_type(graph, whole)];
@@ -18,6 +19,12 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
         op_set ops = ops_union(of_result[which], of_operand[which]);
         rules.typed_liberties |= (unsigned)(ops_have(ops, node->op) || ops_have(ops, whole->op))
                                  << which;
+        if (!is_backward)
+            continue;
+        rules.typed_liberties |= (unsigned)ops_have(ops, LS_OP_GRADIENT) << which;
+        rules.backward_liberties |= (unsigned)(contract_grants(terms, which, LS_OP_GRADIENT) ||
+                                               contract_grants(terms, which, whole->op))
+                                    << which;
     }
     return rules;
 }

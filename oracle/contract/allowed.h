@@ -67,6 +67,10 @@ static inline bool is_everything(allowed set) {
     return set.low == -INFINITY && set.high == INFINITY;
 }
 
+static inline bool is_finite_set(allowed set) {
+    return set.nan == NO_NAN && !set.is_wild && isfinite((float)set.low) && isfinite((float)set.high);
+}
+
 static inline void include_number(allowed *set, double number) {
     set->low = is_below(number, set->low) ? number : set->low;
     set->high = is_below(set->high, number) ? number : set->high;
@@ -139,6 +143,10 @@ typedef struct node_contract {
     ls_op within;
     ls_type operand_type, type;
     unsigned typed_liberties; /* A bit for each liberty that the node has by a `for` line. */
+    /* The same for those that a step of a backward graph has from `gradient`, and from the op that
+     * it differentiates. */
+    unsigned backward_liberties;
+    ls_step_role role;
 } node_contract;
 
 /* The contract for a node of a well-formed graph, as if it stood in no chain. */
@@ -153,7 +161,10 @@ static inline double roundoff_of(ls_type type) {
 }
 
 static inline bool may(const node_contract *rules, liberty which) {
-    return contract_grants(rules->terms, which, rules->op) || rules->typed_liberties >> which & 1 ||
+    if (which == LIBERTY_ALGEBRA && rules->role == LS_STEP_EXACT)
+        return false;
+    return contract_grants(rules->terms, which, rules->op) ||
+           (rules->typed_liberties | rules->backward_liberties) >> which & 1 ||
            (rules->within != LS_OP_INPUT && contract_grants(rules->terms, which, rules->within)) ||
            (which == LIBERTY_ALGEBRA && rules->chain.is_in_fused_sum);
 }

@@ -32,7 +32,7 @@ static bool node_may(const contract *terms, const ls_graph *graph, const ls_node
 static void mark_steps(const contract *terms, const ls_graph *graph, chain_place *places) {
     for (size_t index = 0; index < graph->node_count; index++) {
         const ls_node *node = &graph->nodes[index];
-        if (!ls_op_is_composite(node->op))
+        if (!ls_op_is_composite(node->op) || node->op == LS_OP_GRADIENT)
             continue;
         // Kernels make one product and one sum of a batch_norm.
         bool has_sum = node->op == LS_OP_BATCH_NORM;

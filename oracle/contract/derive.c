@@ -3,6 +3,7 @@
 #include "lib/ref/shape_ops.h"
 #include "lib/ref/terms.h"
 #include "lib/tensor/error.h"
+#include "oracle/contract/backward.h"
 #include "oracle/contract/conv.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
@@ -68,11 +69,14 @@ static void derive_elementwise(const task *t) {
         ls_node_expand(t->graph, t->node, &formula);
     allowed in[LS_MOST_ELEMENTWISE_PARENTS] = {0};
     bool is_plain = is_plain_f32(&t->rules);
+    bool may_multiply = may(&t->rules, LIBERTY_ALGEBRA) && selects_at_kink(t->graph, t->node);
     for (int64_t cell = 0; cell < t->count; cell++) {
         for (size_t i = 0; i < count; i++)
             in[i] = parents[i].sets[cursor_next(&places[i])];
         t->out[cell] =
             (is_plain ? allowed_elementwise : allowed_typed_elementwise)(&t->rules, &formula, in);
+        if (may_multiply && !(is_finite_set(in[1]) && is_finite_set(in[2])))
+            t->out[cell] = EVERYTHING;
     }
 }
 
@@ -242,6 +246,10 @@ static void derive_composite(const task *t) {
     bool rounds = ls_is_narrow_float(t->rules.type) && last->op == LS_OP_CAST;
     for (int64_t cell = 0; cell < t->count; cell++) {
         allowed set = t->sets[t->node->result][cell];
+        if (t->node->op == LS_OP_GRADIENT) { // Its bounds went to its steps.
+            t->out[cell] = loosened(&t->rules, set);
+            continue;
+        }
         if (!rounds) {
             t->out[cell] =
                 either(set, within_range(&t->rules, t->node->op, with_own_bound(t, set)));
@@ -396,6 +404,14 @@ static radius_result try_radius(const deriver *d, const task *t) {
     return result;
 }
 
+static bool derive_shares(const deriver *d, const task *t) {
+    const ls_node *extreme = &d->graph->nodes[t->node->backward.extreme];
+    int64_t terms = extreme->parents.items[0];
+    node_contract rules = node_contract_of(d->terms, d->graph, extreme);
+    allow_shares(&rules, extreme, (operand){&d->graph->nodes[terms].shape, t->sets[terms]}, t->out);
+    return true;
+}
+
 static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recursion)
     const ls_node *node = &d->graph->nodes[index];
     allowed **sets = d->made->sets;
@@ -407,6 +423,8 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
     t.rules.chain = d->places[index];
     if (!t.out || !loosen_operands(d, &t))
         return false;
+    if (node->backward.role == LS_STEP_SHARES)
+        return derive_shares(d, &t);
     if (is_exact_integer_fold(&t)) {
         for (int64_t cell = 0; cell < count; cell++)
             t.out[cell] = only_cell(t.rules.type, d->values[index]->cells[cell]);
@@ -425,6 +443,8 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
         allow_skipped_padding(node, operand_of(&t, 0).shape, operand_with_words(d, &t, 1), t.out);
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
+    if (ls_node_is_backward(node))
+        widen_backward_step(&t.rules, node, t.out);
     return true;
 }
 

@@ -80,8 +80,7 @@ static double stepped(ls_type type, double value, int64_t ulp) {
     return isinf(value) ? value : copysign(unpacked_cell(type, (uint64_t)size), value);
 }
 
-static allowed with_typed_bound(const node_contract *rules, allowed set) {
-    error_bound bound = rules->terms->typed_bounds[rules->type][rules->op];
+allowed with_narrow_bound(const node_contract *rules, allowed set, error_bound bound) {
     if (!is_bounded(bound) || !has_numbers(set))
         return set;
     allowed wider =
@@ -115,7 +114,7 @@ static bool goes_wild(const node_contract *rules, allowed wide) {
 allowed as_result(const node_contract *rules, allowed wide) {
     const ls_type_info *info = &ls_types[rules->type];
     allowed set = flushes_own_type(rules) ? flushed(rules, wide, info->least_normal) : wide;
-    set = with_typed_bound(rules, narrowed(rules->type, set));
+    set = with_narrow_bound(rules, narrowed(rules->type, set), rules->terms->typed_bounds[rules->type][rules->op]);
     if (has_numbers(wide) && may_stop_at_largest(rules, wide.low))
         include_number(&set, info->most);
     if (has_numbers(wide) && may_stop_at_largest(rules, -wide.high))

@@ -12,3 +12,6 @@ allowed as_operand(const node_contract *rules, ls_type type, allowed set);
 
 /* The results of a node of a narrow float type, from those that it has in F32. */
 allowed as_result(const node_contract *rules, allowed wide);
+
+/* Widens a set of values of the node's narrow type by a bound that counts in that type. */
+allowed with_narrow_bound(const node_contract *rules, allowed set, error_bound bound);

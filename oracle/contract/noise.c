@@ -1,6 +1,7 @@
 #include "oracle/contract/noise.h"
 
 #include "lib/ref/terms.h"
+#include "oracle/contract/backward.h"
 #include "oracle/contract/resize.h"
 #include "oracle/contract/sampled.h"
 
@@ -19,7 +20,8 @@ enum {
 
 bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
-    if (!ls_is_float(node->shape.type))
+    if (!ls_is_float(node->shape.type) || node->op == LS_OP_GRADIENT ||
+        node->backward.role >= LS_STEP_EXACT)
         return false;
     if (node->op == LS_OP_SCATTER || node->op == LS_OP_RESIZE)
         return node->attrs.of[node->op == LS_OP_SCATTER ? LS_KEY_ADD : LS_KEY_LINEAR].integer;
@@ -327,6 +329,9 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
             (float)(typed.absolute + (may(&rules, LIBERTY_FLUSH) ? ls_types[rules.type].least_normal
                                                                  : ls_least_subnormal(rules.type)));
     }
+    error_bound of_gradient = bound_of_backward_step(terms, node);
+    relative += (float)(roundoff_of(rules.type) * (double)(2 * of_gradient.ulp));
+    absolute += (float)of_gradient.absolute;
     float scale = coarseness_of(&rules);
     const float *cells = values[index]->cells;
     for (int64_t i = 0; i < noise->count; i++)

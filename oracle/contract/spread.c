@@ -4,6 +4,7 @@
 
 #include "lib/tensor/error.h"
 #include "oracle/contract/cliffs.h"
+#include "oracle/contract/kinks.h"
 #include "oracle/contract/noise.h"
 #include "oracle/contract/sampled.h"
 
@@ -25,6 +26,7 @@ typedef struct runs {
     ls_tensor **noisy[NOISY_RUNS];
     int64_t *readers; /* How many reads are still to come. An output has one that never comes. */
     bool *is_open;    /* The node is, or depends on, one that the spread says nothing about. */
+    bool has_gradient;
     ls_error *error;
     float shares[2 * SHARES]; /* Each is a half to one and a half, of either sign. */
 } runs;
@@ -47,8 +49,15 @@ static void release(runs *r, size_t index) {
     share_clean(r, index);
 }
 
+/* The shares in a maximum read its terms too. */
+static size_t count_reads(const ls_node *node) {
+    return ls_node_reads(node).length + (node->backward.role == LS_STEP_SHARES);
+}
+
 /* The index of what a node reads, from behind any implicit broadcast. */
 static size_t read_by(const ls_graph *graph, const ls_node *node, size_t read) {
+    if (read == ls_node_reads(node).length)
+        return (size_t)graph->nodes[node->backward.extreme].parents.items[0];
     return ls_op_is_composite(node->op) ? (size_t)node->result
                                         : ls_graph_operand(graph, node, read);
 }
@@ -59,7 +68,7 @@ static void count_readers(runs *r) {
         r->readers[r->graph->index_of[outputs.items[i]]] = 1;
     for (size_t index = r->graph->node_count; index-- > 0;) {
         const ls_node *node = &r->graph->nodes[index];
-        for (size_t i = 0; r->readers[index] > 0 && i < ls_node_reads(node).length; i++)
+        for (size_t i = 0; r->readers[index] > 0 && i < count_reads(node); i++)
             r->readers[read_by(r->graph, node, i)]++;
     }
 }
@@ -163,6 +172,8 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     const ls_node *node = &r->graph->nodes[index];
     bool may_differ = terms && r->clean[index]->count > 0;
     cliff_search search = {terms, r->graph, node, r->clean, r->noisy, has_noisy_operand};
+    if (may_differ && !r->is_open[index] && may_take_sides(r->graph, node, r->has_gradient))
+        return take_sides(&search, r->error);
     r->is_open[index] |= may_differ && is_beyond_noise(&search);
     if (r->is_open[index])
         return true;
@@ -181,7 +192,7 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
 
 static bool run_node(runs *r, size_t index) {
     const ls_node *node = &r->graph->nodes[index];
-    size_t reads = ls_node_reads(node).length;
+    size_t reads = count_reads(node);
     bool has_noisy_operand = false;
     for (size_t i = 0; i < reads; i++) {
         if (!load(r, read_by(r->graph, node, i)))
@@ -252,6 +263,7 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
               calloc(count * (1 + NOISY_RUNS), sizeof(ls_tensor *)),
               .readers = calloc(count, sizeof(int64_t)),
               .is_open = calloc(count, sizeof(bool)),
+              .has_gradient = case_has_gradient(job->built->c),
               .error = error};
     bool has_memory = r.clean && r.readers && r.is_open;
     bool is_done = has_memory;

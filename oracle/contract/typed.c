@@ -18,6 +18,10 @@ static allowed truth(bool may_be_false, bool may_be_true) {
 static allowed compared(const node_contract *rules, allowed left, allowed right) {
     const error_rule *rule = error_rule_of(rules->op);
     bool are_numbers = has_numbers(left) && has_numbers(right);
+    if (rules->role == LS_STEP_KINK) // Autodiffs differ on a NaN too.
+        return left.nan != NO_NAN || right.nan != NO_NAN
+                   ? truth(true, true)
+                   : truth(left.high >= right.low, left.low <= right.high);
     bool may_be_less = are_numbers && left.low < right.high;
     bool may_be_equal = are_numbers && left.low <= right.high && right.low <= left.high;
     bool may_be_neither =

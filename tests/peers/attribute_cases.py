@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-TYPES = {"float32": "f32", "int32": "i32", "int64": "i64", "bool": "bool"}
+TYPES = {"float32": "f32", "int8": "i8", "int32": "i32", "int64": "i64", "bool": "bool"}
 
 
 @dataclass
@@ -264,17 +264,23 @@ def calls_of(op, count):
     return [getattr(maker, op)() for _ in range(count)]
 
 
+def param_line(name, x, float_type="f32"):
+    type_name = TYPES[x.dtype.name].replace("f32", float_type)
+    return f"{name} = param {type_name}{list(x.shape)} {{{', '.join(map(str, np.ravel(x + 0)))}}}"
+
+
+def call_lines(op, i, call, float_type="f32"):
+    """Call number i has the operands `x{i}_0` and so on, and the result `y{i}`."""
+    names = [f"x{i}_{j}" for j in range(len(call.operands))]
+    attrs = " ".join(f"{key}={value}" for key, value in call.attrs.items())
+    params = [param_line(name, x, float_type) for name, x in zip(names, call.operands)]
+    return [*params, f"y{i} = {op} {' '.join(names)} {attrs}"]
+
+
 def case_text(op, calls, float_type="f32"):
-    """Call number i is the output `y{i}`."""
     lines = ["lockstep 5", "unused = input [] {0}"]
     for i, call in enumerate(calls):
-        names = [f"x{i}_{j}" for j in range(len(call.operands))]
-        for name, x in zip(names, call.operands):
-            type_name = TYPES[x.dtype.name].replace("f32", float_type)
-            cells = ", ".join(map(str, np.ravel(x + 0)))
-            lines.append(f"{name} = param {type_name}{list(x.shape)} {{{cells}}}")
-        attrs = " ".join(f"{key}={value}" for key, value in call.attrs.items())
-        lines.append(f"y{i} = {op} {' '.join(names)} {attrs}")
+        lines += call_lines(op, i, call, float_type)
     return "\n".join([*lines, "output " + " ".join(f"y{i}" for i in range(len(calls))), ""])
 
 

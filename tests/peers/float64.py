@@ -57,15 +57,18 @@ def scatter(x, i, u, axis, add=0):
 
 def update(x, u, axis, start=None, stop=None, step=None):
     y = x.clone()
-    y.numpy()[(slice(None),) * (axis % x.ndim) + (slice(start, stop, step),)] = u.numpy()
+    places = torch.tensor(range(x.shape[axis])[start:stop:step], dtype=torch.int64)
+    y[(slice(None),) * (axis % x.ndim) + (places,)] = u
     return y
 
 
 def pad(x, value=0, *, pads, mode="constant"):
     """PyTorch's other modes are only for a few ranks and widths, so those are NumPy's."""
     if mode == "constant":
-        return F.pad(x, last_axis_first(pads), value=float(value))
-    return torch.from_numpy(np.pad(x.numpy(), list(zip(pads, pads[x.ndim :])), mode))
+        is_of_x = F.pad(torch.ones_like(x), last_axis_first(pads)).bool()
+        return torch.where(is_of_x, F.pad(x, last_axis_first(pads)), value)
+    places = np.arange(x.numel()).reshape(x.shape)
+    return x.take(torch.from_numpy(np.pad(places, list(zip(pads, pads[x.ndim :])), mode)))
 
 
 def windows(x, window, stride=(1, 1, 1), dilation=(1, 1, 1)):
@@ -130,10 +133,8 @@ def resize(x, sizes, linear=0, coordinates="half_pixel"):
     # PyTorch has neither of the other two.
     for axis, (n, m) in enumerate(zip(x.shape[2:], sizes), 2):
         if linear:
-            line = np.arange(m) * n / m, np.arange(n)
-            x = torch.from_numpy(
-                np.apply_along_axis(lambda row, line=line: np.interp(*line, row), axis, x.numpy())
-            )
+            shares = np.array([np.interp(np.arange(m) * n / m, range(n), e) for e in np.eye(n)])
+            x = (x.movedim(axis, -1) @ torch.from_numpy(shares)).movedim(-1, axis)
         else:
             places = (Fraction(i * (n - 1), max(m - 1, 1)) + Fraction(1, 2) for i in range(m))
             x = x.index_select(axis, torch.tensor([math.floor(place) for place in places]))
@@ -185,10 +186,12 @@ TRUTH = {
 }
 
 
+def widened(x):
+    return torch.tensor(np.array(x, {"f": np.float64, "i": np.int64, "b": np.bool_}[x.dtype.kind]))
+
+
 def truth(op, operands, attrs):
-    wide = {"f": np.float64, "i": np.int64, "b": np.bool_}
-    tensors = (torch.tensor(np.array(x, wide[x.dtype.kind])) for x in operands)
-    return TRUTH[op](*tensors, **attrs).numpy()
+    return TRUTH[op](*map(widened, operands), **attrs).numpy()
 
 
 def distance(ours, theirs):

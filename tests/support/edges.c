@@ -13,7 +13,7 @@ check_terms terms_of(const char *statements) {
 
 verdict verdict_on(const char *statements, const char *graph, const char *word) {
     check_terms terms = terms_of(statements);
-    return verdict_under(path_of("lockstep 5\n%s\nexpect y [] {%s}", graph, word).text,
+    return verdict_under(path_of("lockstep 6\n%s\nexpect y [] {%s}", graph, word).text,
                          &ref_backend, &terms);
 }
 

@@ -180,6 +180,7 @@ typedef enum ls_op {
     LS_OP_ROPE,          /* (interleaved) */
     LS_OP_CROSS_ENTROPY, /* (ignore) */
     LS_OP_UPDATE,        /* axis, (start), (stop), (step) */
+    LS_OP_GRADIENT,      /* only in a graph; its parents are x, and then each y and its dy */
 } ls_op;
 
 typedef enum ls_key {
@@ -268,7 +269,7 @@ LS_API bool ls_isa_supported(ls_isa isa);
 
 /* ---- Direct tensor calls ---- */
 
-/* Applies any op that has parents, broadcasting where the op does. With `into` NULL, returns a new
+/* Applies any op that has parents, but for a gradient, broadcasting where the op does. With `into` NULL, returns a new
  * tensor that the caller frees. Otherwise returns `into`, which must be row-major and of the
  * result's shape, and may share memory with the parents.
  *

@@ -100,7 +100,7 @@ static inline ls_name expand_resize(ls_expansion *e) {
         ls_name below = share_of(e, x, axis, cell_below, share_below);
         x = ls_emit_binary(e, LS_OP_ADD, below, share_of(e, x, axis, cell_above, share_above));
     }
-    return x == ls_parent(0) ? ls_emit_unary(e, LS_OP_DETACH, x) : ls_emit_narrowed(e, x);
+    return x == ls_parent(0) ? ls_emit_shaped(e, LS_OP_RESHAPE, x, from) : ls_emit_narrowed(e, x);
 }
 
 // clang-format off

@@ -105,7 +105,7 @@ static const char *missing_type(ls_op op, ls_type_set own, ls_type_set known) {
 static bool read_op_set(const json_t *list, op_set *ops, case_error *error) {
     *ops = json_is_null(list) ? ops_where(op_is_of_format_1) : NO_OPS;
     if (json_is_string(list))
-        *ops = every_op();
+        *ops = ops_other_than(only_op(LS_OP_GRADIENT));
     for (size_t i = 0; i < json_array_size(list); i++) {
         ls_op op;
         if (!find_op(text_of(json_array_get(list, i)), "OPS", &op, error))

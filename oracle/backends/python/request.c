@@ -136,7 +136,7 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
             fputs(c->nodes[id].data.file->path, payload);
         else if (node->op == LS_OP_CONST)
             write_cells(payload, node->shape.type, node->cells, ls_shape_count(&node->shape));
-        else if (asked->lists_steps && ls_op_is_composite(node->op))
+        else if (asked->lists_steps && ls_op_is_composite(node->op) && ls_ops[node->op].expand)
             write_steps(text, payload, asked, id);
     }
     fputs("],\"outputs\":", text);

@@ -227,7 +227,8 @@ static void go_beyond_intervals(trial *t, verdict *v) {
     if (!t->values && !(trial_load(t, 0, v) && is_in_scope(t, v)))
         return;
     walk_result walked = {0};
-    if (!has_template(options->terms) &&
+    // A gradient that is cut off from the nodes before its ys is another gradient.
+    if (!has_template(options->terms) && !case_has_gradient(t->built.c) &&
         (t->only_op < 0 || !t->values || options->escalates == ESCALATE_ALWAYS))
         walked = walk_model(t, v);
     if (is_open_to_doubt(v))

@@ -90,6 +90,8 @@ static bool has_unusual_zero_point(const case_node *node, const instance *built)
 
 bool is_exported_as_steps(const instance *built, size_t id) {
     const case_node *node = &built->c->nodes[id];
+    if (node->op == LS_OP_GRADIENT)
+        return true;
     if (has_scales(node->op))
         return has_unusual_zero_point(node, built);
     return ls_ops[node->op].expand &&

@@ -1,0 +1,99 @@
+/* What a contract allows a gradient, and no more. */
+#include "tests/support/edges.h"
+
+#define ANY "allow any-nan add"
+#define REWRITTEN "allow real-algebra gradient"
+#define CELL(cell)                                                                                 \
+    "\nd = gradient x r g\nf = flatten d\nc = const i64[] {" #cell "}\ny = gather f c axis=0"
+#define AT(data, nodes) "x = input [] {" data "}\ng = const [] {2}\n" nodes CELL(0)
+
+static void any_subgradient_is_right_at_a_kink(void **state) {
+#define LEAKY "z = const [] {0}\nk = const [] {0.25}\nb = less z x\ns = mul x k\nr = where b x s"
+#define CLIP "a = const [] {-1}\nb = const [] {1}\nr = clip x a b"
+    static const edge samples[] = {
+        {ANY, AT("0", "r = relu x"), "2", "2.000001"},
+        {ANY, AT("-0", "r = relu x"), "0.5", "-1e-30"},
+        {ANY, AT("0", "r = abs x"), "-2", "-2.000001"},
+        {ANY, AT("0", "r = abs x"), "0", "2.000001"},
+        {ANY, AT("2", "r = max x g"), "1", "3"},
+        {ANY, AT("2", "r = min g x"), "2", "-1"},
+        {ANY, AT("1", CLIP), "0", "2.000001"},
+        {ANY, AT("-1", CLIP), "1", "-1"},
+        {ANY, AT("0", LEAKY), "2", "-0.1"},
+        {ANY, AT("0", "k = const [] {0.25}\nr = prelu x k"), "0.5", "-0.1"},
+        {ANY, AT("0", "r = elu x alpha=0.5"), "1", "0.999"},
+        {ANY, AT("-3", "r = hard_swish x"), "-1", "0.001"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+static void a_kink_that_is_not_near_costs_nothing(void **state) {
+#define STEP "z = const [] {0}\nb = less z x\ns = add x g\nr = where b s z"
+#define ROUNDED "e = exp x\nk = const [] {1.0000002}\ns = sub e k\nr = relu s"
+    static const edge samples[] = {
+        {ANY, AT("1e-45", "r = relu x"), "2", "1.9999999"},
+        {ANY, AT("-1e-45", "r = relu x"), "0", "1e-45"},
+        {ANY, AT("2.0000002", "r = max x g"), "2", "1.9999999"},
+        {ANY, AT("1e-30", LEAKY), "2", "1.9999999"},
+        // These have no kink at all.
+        {ANY, AT("0", "r = softplus x"), "1", "1.000001"},
+        {ANY, AT("0", "r = elu x"), "2", "1.9999999"},
+        // A tie at a jump is no kink.
+        {ANY, AT("0", STEP), "0", "2"},
+        // It is near if rounding can reach it.
+        {"bound exp ulp=1", AT("0", ROUNDED), "0", "2"},
+        {"bound exp ulp=4", AT("0", ROUNDED), "2", "2.1"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+static void only_the_terms_that_tie_share_a_maximum(void **state) {
+#define LINE(op, cell) "x = input [5] {3, 1, 3, 2, 3}\ng = const [] {2}\nr = " op " x" CELL(cell)
+#define POOL(cell)                                                                                 \
+    "x = input [1,1,4] {5, 5, 1, 2}\ng = const [1,1,2] {2, 3}\n"                                   \
+    "r = max_pool x window=[2] stride=[2]" CELL(cell)
+    static const edge samples[] = {
+        {ANY, LINE("reduce_max", 0), "2", "2.000001"}, {ANY, LINE("reduce_max", 4), "0", "-1e-9"},
+        {ANY, LINE("reduce_max", 3), "0", "1e-9"},     {ANY, LINE("reduce_min", 1), "2", "1.99999"},
+        {ANY, POOL(1), "2", "3"},                      {ANY, POOL(3), "3", "0"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+static void a_backward_step_has_the_liberties_of_three_ops(void **state) {
+#define SUMMED "x = input [] {1}\ng = const [3] {1e8, 1, -1e8}\nr = broadcast_to x shape=[3]" CELL(0)
+    static const edge samples[] = {
+        {ANY, SUMMED, "1", "0"},
+        {"allow any-order reduce_sum", SUMMED, "0", "100"},
+        {"allow any-order broadcast_to", SUMMED, "0", "100"},
+        {"allow any-order gradient", SUMMED, "0", "100"},
+        {"bound gradient ulp=1", AT("4", "r = log x"), "0.50000006", "0.5000001"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+static void a_rewritten_gradient_stays_sharp(void **state) {
+#define SHUT(cell)                                                                                 \
+    "x = input [2,1] {0, 0}\nk = param [2,1] {1, 2}\nv = param [2,1] {1, 3}\n"                     \
+    "m = const bool[2,2] {0, 0, 1, 1}\ng = const [2,1] {1, 1}\n"                                   \
+    "r = attention x k v m safe=1" CELL(cell)
+    static const edge samples[] = {
+        {REWRITTEN, AT("-3", "r = pow x g"), "-12.000002", "-12.0001"},
+        {REWRITTEN, AT("200", "r = elu x"), "2", "nan"},
+        {REWRITTEN, AT("200", "r = softplus x"), "2", "nan"},
+        {REWRITTEN "\nbound attention ulp=4", SHUT(0), "0", "nan"},
+        {REWRITTEN "\nbound attention ulp=4", SHUT(1), "0.5000001", "0.5001"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_subgradient_is_right_at_a_kink),
+        cmocka_unit_test(a_kink_that_is_not_near_costs_nothing),
+        cmocka_unit_test(only_the_terms_that_tie_share_a_maximum),
+        cmocka_unit_test(a_backward_step_has_the_liberties_of_three_ops),
+        cmocka_unit_test(a_rewritten_gradient_stays_sharp),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
