@@ -35,7 +35,7 @@ static unsigned traits_of_node(const ls_node *node) {
                       (unsigned)(node->shape.rank >= 6) << TRAIT_RANK_6 |
                       (unsigned)node->implicit << TRAIT_BROADCAST |
                       (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST |
-                      (unsigned)ls_op_is_composite(node->op) << TRAIT_FUSED;
+                      (unsigned)(ls_op_is_composite(node->op) && node->op != LS_OP_GRADIENT) << TRAIT_FUSED;
     for (int axis = 0; count > 0 && axis < node->shape.rank; axis++)
         traits |= (unsigned)(node->shape.extents[axis] >= 5) << TRAIT_LONG;
     return traits;

@@ -64,7 +64,7 @@ double draft_work(const draft *d) {
 
 bool draft_has_room_for(const draft *d, ls_op op) {
     return d->c->node_count < DRAFT_MOST_NODES && profile_allows(d->profile, op) &&
-           draft_op_count(d) < d->profile->most_ops;
+           (op == LS_OP_GRADIENT || draft_op_count(d) < d->profile->most_ops);
 }
 
 int64_t draft_spare_terms(const draft *d) {
@@ -121,12 +121,22 @@ static double terms_of(ls_op op, const ls_shape *left, const ls_shape *result) {
     return is_product ? (double)cells_in(result) * (double)left->extents[left->rank - 1] : 0;
 }
 
+/* The first gradient stands for all, and for about twice the work before it. Only a large case is
+ * held to that. */
+static inner_work work_of_gradient(const draft *d) {
+    if (d->has_gradient || !is_large(d))
+        return (inner_work){0};
+    return (inner_work){2 * d->matmul_terms, 2 * ((double)draft_cells(d) + d->step_cells)};
+}
+
 /* A layer's steps can be far larger than its parents and its result, as the windows of a
  * convolution and the scores of an attention are. */
 static inner_work inner_work_of(const draft *d, const case_node *node, const ls_shape *result) {
     inner_work inner = {0};
     if (ls_op_is_source(node->op))
         return inner;
+    if (node->op == LS_OP_GRADIENT)
+        return work_of_gradient(d);
     if (!ls_op_is_composite(node->op))
         return (inner_work){terms_of(node->op, &d->shapes[node->parents.items[0]], result)};
     ls_expansion e;
@@ -167,6 +177,7 @@ int64_t draft_add(draft *d, const case_node *node) {
         return -1;
     d->matmul_terms += inner.terms;
     d->step_cells += inner.step_cells;
+    d->has_gradient |= node->op == LS_OP_GRADIENT;
     d->has_backend_op |= is_op && is_taken;
     require(case_add_node(d->c, node));
     return (int64_t)id;

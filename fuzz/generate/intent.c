@@ -244,6 +244,19 @@ static ls_status expanded(const case_node *node, const ls_shape *shapes, ls_shap
     return e.is_refused_by_op ? e.error.kind : LS_OK;
 }
 
+static ls_status differentiated(const case_node *node, const ls_shape *shapes, ls_shape *result) {
+    *result = shapes[node->parents.items[0]];
+    for (size_t i = 1; i < node->parents.length; i += 2) {
+        const ls_shape *y = &shapes[node->parents.items[i]];
+        const ls_shape *dy = &shapes[node->parents.items[i + 1]];
+        if (!same_except(y, dy, -1))
+            return LS_SHAPE_MISMATCH;
+        if (y->type != dy->type || !ls_is_float(y->type))
+            return LS_TYPE_MISMATCH;
+    }
+    return LS_OK;
+}
+
 /* `result` comes in as the shape attribute, or as rank 0. */
 static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_shape *result) {
     if (node->parents.length == 0)
@@ -253,7 +266,7 @@ static ls_status follow_rule(const case_node *node, const ls_shape *shapes, ls_s
     case LS_RULE_ELEMENTWISE:
         return broadcast_together(node, shapes, result);
     case LS_RULE_COMPOSITE:
-        return expanded(node, shapes, result);
+        return (node->op == LS_OP_GRADIENT ? differentiated : expanded)(node, shapes, result);
     case LS_RULE_RESHAPE:
         return cells_in(first) == cells_in(result) ? LS_OK : LS_SHAPE_MISMATCH;
     case LS_RULE_FLATTEN:
@@ -340,7 +353,8 @@ static ls_status check_wiring(const case_node *node, size_t id) {
     int64_t extra = (int64_t)node->parents.length - ls_ops[node->op].arity;
     if ((node->op == LS_OP_INPUT) != (id == 0))
         return LS_MISPLACED_INPUT;
-    if (extra < 0 || extra > ls_ops[node->op].optional_parents)
+    if (extra < 0 || extra > ls_ops[node->op].optional_parents ||
+        (node->op == LS_OP_GRADIENT && extra % 2 != 0))
         return LS_BAD_ARITY;
     for (size_t i = 0; i < node->parents.length; i++)
         if (node->parents.items[i] < 0 || node->parents.items[i] >= (int64_t)id)

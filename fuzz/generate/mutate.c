@@ -1,6 +1,7 @@
 #include "fuzz/generate/mutate.h"
 
 #include "fuzz/generate/conversions.h"
+#include "fuzz/generate/gradients.h"
 #include "fuzz/generate/indices.h"
 #include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
@@ -163,6 +164,9 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
             edit_case(d, old, donor);
         else
             start_case(d);
+        draw_gradients(d, outgrows ? NULL : old);
+        if (d->profile->needs_gradients && !d->has_gradient)
+            return false;
         draft_seal(d);
     }
     int fresh_percent = old && !outgrows ? 15 : 85;
@@ -172,11 +176,14 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
     if (!fit_indices(d, fresh_percent))
         return false;
     if (!d->profile->template_text && !d->profile->supports && d->c->node_count > 0 &&
+        !d->has_gradient &&
         chance(d->dice, d->profile->spoiled_percent))
         spoil(d);
     if (d->c->node_count == 0 || draft_work(d) < d->profile->large_work / LARGE_SLACK)
         return false;
-    if (d->profile->large_work > 0 && d->matmul_terms > 0)
+    // One overflow can leave nothing of a product, or of a gradient, to judge.
+    if ((d->profile->large_work > 0 && d->matmul_terms > 0) ||
+        (d->has_gradient && !d->profile->template_text && chance(d->dice, 80)))
         moderate_data(d);
     if (!keep_in_range(d))
         return false;

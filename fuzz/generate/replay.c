@@ -153,6 +153,8 @@ static int64_t replay_node(replayer *r, size_t id) {
     const case_node *old = &r->old->nodes[id];
     edit change = id == r->victim ? r->change : EDIT_NOTHING;
     int64_t added = -1;
+    if (old->op == LS_OP_GRADIENT) // They are drawn afresh, for the graph as it will be.
+        return -1;
     if (!ls_op_is_source(old->op))
         added = d->c->node_count > 0 ? replay_op(r, id, change) : -1;
     else if (id == 0 && d->c->node_count > 0)
@@ -183,7 +185,7 @@ void replay(draft *d, const test_case *old, edit change) {
     replayer r = {d, old, old->node_count < DRAFT_MOST_NODES ? old->node_count : DRAFT_MOST_NODES,
                   .change = change};
     for (size_t id = 0; id < r.count; id++)
-        for (size_t i = 0; i < old->nodes[id].parents.length; i++)
+        for (size_t i = 0; old->nodes[id].op != LS_OP_GRADIENT && i < old->nodes[id].parents.length; i++)
             if ((uint64_t)old->nodes[id].parents.items[i] < r.count)
                 r.is_read[old->nodes[id].parents.items[i]] = true;
     choose_victim(&r);

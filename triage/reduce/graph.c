@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static ls_list without(test_case *c, ls_list list, size_t start, size_t end) {
+ls_list list_without(test_case *c, ls_list list, size_t start, size_t end) {
     int64_t *items = (int64_t *)case_keep_list(c, list).items;
     memmove(items + start, items + end, (list.length - end) * sizeof *items);
     return (ls_list){list.length - (end - start), items};
@@ -52,7 +52,7 @@ void reduce_outputs(reducer *r) {
         for (size_t start = 0; start + stretch <= r->best->outputs.length &&
                                stretch < r->best->outputs.length && reducer_has_time(r);) {
             test_case *c = case_copy(r->best);
-            c->outputs = without(c, c->outputs, start, start + stretch);
+            c->outputs = list_without(c, c->outputs, start, start + stretch);
             start += propose(r, c, SAME_KIND) ? 0 : stretch;
         }
     }
@@ -134,7 +134,7 @@ static bool cut_edge(reducer *r, size_t id, size_t edge) {
     if (propose(r, c, SAME_KIND))
         return true;
     c = case_copy(r->best);
-    c->nodes[id].parents = without(c, c->nodes[id].parents, edge, edge + 1);
+    c->nodes[id].parents = list_without(c, c->nodes[id].parents, edge, edge + 1);
     return propose(r, c, SAME_KIND);
 }
 
@@ -158,6 +158,7 @@ static void rebind(reducer *r, size_t id) {
 }
 
 void reduce_graph(reducer *r) {
+    reduce_gradients(r);
     freeze_nodes(r);
     for (size_t id = 1; id < r->best->node_count && is_coarse_enough(r, 1); id++) {
         size_t edges = r->best->nodes[id].parents.length;

@@ -95,6 +95,8 @@ static bool prepare(const reducer *r, test_case *c) {
         case_prune(c);
     if (r->job->keeps_expectations)
         return true;
+    if (r->best && r->sound == r->best->node_count)
+        refit_cotangents(c);
     ls_error refusal = case_refusal(c);
     for (size_t id = 0; id < c->node_count; id++)
         c->nodes[id].has_declared &= refusal.kind != LS_OK && refusal.node == (int64_t)id;

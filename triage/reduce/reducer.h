@@ -87,3 +87,11 @@ void refit_scales(test_case *c);
 
 /* Moves to generic data if that fails too, and to the way in which it mostly fails. */
 void generalise_data(reducer *r);
+
+void reduce_gradients(reducer *r);
+
+/* Gives each cotangent that is a source the shape and the type of its y, where they differ. */
+void refit_cotangents(test_case *c);
+
+/* A copy of a list without the items from `start` up to `end`, which lives as long as the case. */
+ls_list list_without(test_case *c, ls_list list, size_t start, size_t end);

@@ -128,13 +128,28 @@ static void join_hidden_axes(const reducer *r, axis_id *groups, size_t index, ti
     }
 }
 
+static void join_alike(const reducer *r, axis_id *groups, size_t first, size_t second) {
+    for (int axis = 0; axis < r->built.graph->nodes[first].shape.rank; axis++)
+        join(groups, axis_at(r, first, axis), axis_at(r, second, axis));
+}
+
+/* Its steps tie nothing that the forward graph does not. */
+static void join_gradient(const reducer *r, axis_id *groups, size_t index) {
+    ls_list parents = r->built.graph->nodes[index].parents;
+    join_alike(r, groups, index, (size_t)parents.items[0]);
+    for (size_t i = 1; i < parents.length; i += 2)
+        join_alike(r, groups, (size_t)parents.items[i], (size_t)parents.items[i + 1]);
+}
+
 static void join_axes_of(const reducer *r, axis_id *groups, size_t index, tie_kind kind) {
     const ls_graph *graph = r->built.graph;
     const ls_node *node = &graph->nodes[index];
     ls_node_in_graph at = {graph, node};
+    if (node->op == LS_OP_GRADIENT)
+        join_gradient(r, groups, index);
+    else if (ls_op_is_composite(node->op))
+        join_alike(r, groups, index, (size_t)node->result);
     for (int axis = 0; axis < node->shape.rank; axis++) {
-        if (ls_op_is_composite(node->op))
-            join(groups, axis_at(r, index, axis), axis_at(r, (size_t)node->result, axis));
         for (size_t i = 0; i < node->parents.length; i++) {
             int from = parent_axis(&at, i, axis);
             if (from >= 0)
@@ -164,7 +179,7 @@ axis_id *group_axes(const reducer *r, tie_kind kind) {
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = axis;
     for (size_t index = 0; index < graph->node_count; index++)
-        if (!graph->nodes[index].implicit && (size_t)graph->nodes[index].id < r->sound)
+        if (!graph->nodes[index].implicit && !ls_node_is_backward(&graph->nodes[index]) && (size_t)graph->nodes[index].id < r->sound)
             join_axes_of(r, groups, index, kind);
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = root_of(groups, axis);

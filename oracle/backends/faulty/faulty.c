@@ -54,8 +54,9 @@ static void count_readers(faulty_program *program) {
         program->readers[graph->index_of[program->outputs.items[i]]] = 0;
     for (size_t index = graph->node_count; index-- > 0;) {
         const ls_node *node = &graph->nodes[index];
-        for (size_t i = 0; program->readers[index] >= 0 && i < node->parents.length; i++) {
-            int *readers = &program->readers[node->parents.items[i]];
+        ls_list reads = node->op == LS_OP_GRADIENT ? ls_node_reads(node) : node->parents;
+        for (size_t i = 0; program->readers[index] >= 0 && i < reads.length; i++) {
+            int *readers = &program->readers[reads.items[i]];
             *readers = *readers < 0 ? 1 : *readers + 1;
         }
     }
@@ -111,6 +112,9 @@ static ls_tensor *compute(run_state *p, const ls_node *node, size_t index) {
         const ls_tensor *source = p->given[index] ? p->given[index] : &payload;
         return ls_apply(LS_OP_DETACH, &source, 1, NULL, 0, NULL, &p->schedule, NULL);
     }
+    if (node->op == LS_OP_GRADIENT)
+        return ls_apply(LS_OP_DETACH, (const ls_tensor *[]){p->values[node->result]}, 1, NULL, 0,
+                        NULL, &p->schedule, NULL);
     const ls_tensor **parents = ls_arena_new(&p->arena, node->parents.length, sizeof(ls_tensor *));
     for (size_t i = 0; parents && i < node->parents.length; i++)
         parents[i] = p->values[node->parents.items[i]];
@@ -131,7 +135,7 @@ static bool set_scene(run_state *p, size_t index) {
         return false;
     s->node = node;
     s->op = node->op;
-    s->parent_count = node->parents.length;
+    s->parent_count = node->op == LS_OP_GRADIENT ? 0 : node->parents.length;
     s->rank = node->shape.rank;
     s->count = p->values[index]->count;
     s->out = p->values[index]->cells;

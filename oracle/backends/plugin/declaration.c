@@ -61,6 +61,9 @@ static bool check_entry(const plugin_backend *made, const plugin_entry *entry, c
     if (!entry->kernel == !made->plugin.run)
         return case_fail(error, CASE_SYNTAX, "%s must have either a kernel or the plugin's `run`",
                          name);
+    if (entry->op == LS_OP_GRADIENT && (entry->kernel || made->plugin.op_count == 1))
+        return case_fail(error, CASE_SYNTAX,
+                         "gradient needs the plugin's `run`, and the ops that it is to be about");
     size_t indices = ls_ops[entry->op].index_parent;
     if (indices > 0 && entry->of.parent_types[indices] & ~LS_INDEX_TYPES)
         return case_fail(error, CASE_SYNTAX, "the indices of %s can only be i32 or i64", name);
