@@ -38,6 +38,11 @@ def run(*inputs):
     return compiled(*jax.device_put(inputs, jax.devices({device!r})[0]))
 """
 
+_VJP = """def vjp(function, xs, others, cotangents):
+    ys, pull_back = jax.vjp(lambda *xs: function(*xs, *others), *xs)
+    return ys, pull_back(cotangents)
+"""
+
 
 def scatter(node: Node, x: str, indices: str, updates: str) -> str:
     method = "add" if node.attrs.get("add") else "set"
@@ -60,6 +65,8 @@ def windows(node: Node, x: str) -> str:
 
 class Jax(Writer):
     const_form = "jnp.asarray({})"
+    full_form = "jnp.full({}, {}, {})"
+    vjp_source = _VJP
     number_types = (*FLOATS, *INTEGERS)
     forms: ClassVar[dict[str, str]] = {
         **namesakes(jax.numpy, "jnp"),
@@ -92,11 +99,12 @@ class Jax(Writer):
         return super().expression(node, operands)
 
 
-OPS = [*Jax.forms, *Jax.spellers]
+OPS = [*Jax.forms, *Jax.spellers, "gradient"]
 TYPES = {
     "*": "all",
     # JAX would sum 8-bit floats in their own type.
     **{op: ["f32", "f16", "bf16", *INTEGERS] for op in _SUMS},
+    "gradient": ["f32", "f16", "bf16"],
     # It rounds each running sum to the type.
     "cumsum": ["f32", *INTEGERS],
     # These are no kernels but chains of ops, which in a narrow type lose most of its digits.

@@ -29,6 +29,16 @@ TYPES = TORCH_TYPES
 TAKES = ("broadcast", "empty", "in_place")
 SLOW = True
 
+# As in training: the forward graph is compiled, and autograd then calls a compiled backward graph.
+_COMPILED_VJP = """
+
+def vjp(function, *operands, eager_vjp=vjp):
+    return eager_vjp(torch.compile(function, {keywords}, fullgraph=True), *operands)
+
+
+vjp = torch.compiler.disable(vjp)
+"""
+
 _expands = has_no_kernel
 
 
@@ -50,10 +60,11 @@ def start(options: Options) -> None:
 
 def source(graph: Graph, options: Options) -> str:
     """Without the reset, Dynamo would soon give up on a function that keeps changing."""
-    compiled = (
-        f"torch.compile(graph, backend={options['backend']!r}, fullgraph=True, dynamic=False)"
-    )
-    setup = f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
+    keywords = f"backend={options['backend']!r}, dynamic=False"
+    has_gradient = any(node.op == "gradient" for node in graph.nodes)
+    compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
+    setup = _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""
+    setup += f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
     return torch_source(graph, options, "compiled") + setup
 
 

@@ -59,7 +59,10 @@ static const struct argp_option option_list[] = {
      "Only these of: bits, broadcast, folds, graph, shapes, windows; and for the parsers npy, "
      "onnx, reader",
      0},
-    {"ops", OPTION_OPS, "OP,...", 0, "Only cases made of these ops", 0},
+    {"ops", OPTION_OPS, "OP,...", 0,
+     "Only cases made of these ops. With gradient each case has one, and gradient alone keeps all "
+     "ops",
+     0},
     {"types", OPTION_TYPES, "TYPE,...", 0, "Only cases made of these element types", 0},
     {"seeds", OPTION_SEEDS, "DIR", 0, "Add these cases to the corpus; may be repeated", 0},
     {"seed", OPTION_SEED, "N", 0, "Seed the engines and the generator (default: at random)", 0},
@@ -167,7 +170,8 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     campaign_plan *plan = &fuzz->plan;
     if (!plan->dir || plan->seconds == 0)
         argp_error(state, "give --time and --out, as in: --time 8h --out nightly");
-    if (ops_any(fuzz->ops))
+    fuzz->options.chosen.terms.needs_gradients = ops_have(fuzz->ops, LS_OP_GRADIENT);
+    if (ops_any(ops_without(fuzz->ops, only_op(LS_OP_GRADIENT))))
         plan->excluded = ops_other_than(ops_union(fuzz->ops, ops_where(ls_op_is_source)));
     const choice *chosen = &fuzz->options.chosen;
     bool is_templated = has_template(&chosen->terms);

@@ -28,14 +28,14 @@ const char *trait_phrase(trait t) {
 
 static unsigned traits_of_node(const ls_node *node) {
     int64_t count = ls_shape_count(&node->shape);
-    unsigned traits = (unsigned)(count == 0) << TRAIT_EMPTY |
-                      (unsigned)(count >= 1024) << TRAIT_LARGE |
-                      (unsigned)(node->shape.rank >= 3) << TRAIT_RANK_3 |
-                      (unsigned)(node->shape.rank >= 4) << TRAIT_RANK_4 |
-                      (unsigned)(node->shape.rank >= 6) << TRAIT_RANK_6 |
-                      (unsigned)node->implicit << TRAIT_BROADCAST |
-                      (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST |
-                      (unsigned)(ls_op_is_composite(node->op) && node->op != LS_OP_GRADIENT) << TRAIT_FUSED;
+    unsigned traits =
+        (unsigned)(count == 0) << TRAIT_EMPTY | (unsigned)(count >= 1024) << TRAIT_LARGE |
+        (unsigned)(node->shape.rank >= 3) << TRAIT_RANK_3 |
+        (unsigned)(node->shape.rank >= 4) << TRAIT_RANK_4 |
+        (unsigned)(node->shape.rank >= 6) << TRAIT_RANK_6 |
+        (unsigned)node->implicit << TRAIT_BROADCAST |
+        (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST |
+        (unsigned)(ls_op_is_composite(node->op) && node->op != LS_OP_GRADIENT) << TRAIT_FUSED;
     for (int axis = 0; count > 0 && axis < node->shape.rank; axis++)
         traits |= (unsigned)(node->shape.extents[axis] >= 5) << TRAIT_LONG;
     return traits;

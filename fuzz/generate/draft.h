@@ -39,7 +39,7 @@ typedef struct profile {
     float least_value, most_value; /* The range of the inputs, unless both are 0. */
     op_set favoured;               /* The ops that have not been judged yet. */
     ls_type_set favoured_types;    /* The same for types. */
-    bool needs_gradients; /* Every case has some. */
+    bool needs_gradients;          /* Every case has some. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 
@@ -64,8 +64,8 @@ struct draft {
     bool has_layers;      /* Without this, a layer is rarely drawn. */
     bool has_backend_op;  /* Some op is one that the backend runs itself. */
     bool has_gradient;
-    bool is_exact;        /* its data is such that sums are exact in any order */
-    float recent[4];      /* words drawn lately */
+    bool is_exact;   /* its data is such that sums are exact in any order */
+    float recent[4]; /* words drawn lately */
     ls_type recent_types[4];
 };
 

@@ -1,12 +1,11 @@
 #include "fuzz/generate/gradients.h"
 
-
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/types.h"
 
 enum {
-    /* The shares of the fresh cases that get gradients. Lockstep's own runtime only runs their steps,
-     * which other cases test too. */
+    /* The shares of the fresh cases that get gradients. Lockstep's own runtime only runs their
+     * steps, which other cases test too. */
     OWN_PERCENT = 2,
     FOREIGN_PERCENT = 20,
     KEPT_PERCENT = 70, /* The share of the edits of a case that keep having some. */
@@ -56,7 +55,6 @@ static int percent_for(const case_node *x, bool feeds) {
         return 2;
     return ls_op_is_bound(x->op) ? 80 : 8;
 }
-
 
 void draw_gradients(draft *d, const test_case *old) {
     if (!wants_gradients(d, old))

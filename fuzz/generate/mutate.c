@@ -176,8 +176,7 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
     if (!fit_indices(d, fresh_percent))
         return false;
     if (!d->profile->template_text && !d->profile->supports && d->c->node_count > 0 &&
-        !d->has_gradient &&
-        chance(d->dice, d->profile->spoiled_percent))
+        !d->has_gradient && chance(d->dice, d->profile->spoiled_percent))
         spoil(d);
     if (d->c->node_count == 0 || draft_work(d) < d->profile->large_work / LARGE_SLACK)
         return false;

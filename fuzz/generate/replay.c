@@ -185,7 +185,8 @@ void replay(draft *d, const test_case *old, edit change) {
     replayer r = {d, old, old->node_count < DRAFT_MOST_NODES ? old->node_count : DRAFT_MOST_NODES,
                   .change = change};
     for (size_t id = 0; id < r.count; id++)
-        for (size_t i = 0; old->nodes[id].op != LS_OP_GRADIENT && i < old->nodes[id].parents.length; i++)
+        for (size_t i = 0; old->nodes[id].op != LS_OP_GRADIENT && i < old->nodes[id].parents.length;
+             i++)
             if ((uint64_t)old->nodes[id].parents.items[i] < r.count)
                 r.is_read[old->nodes[id].parents.items[i]] = true;
     choose_victim(&r);

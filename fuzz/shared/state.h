@@ -116,6 +116,7 @@ static inline profile profile_within(const profile *cases, const backend_info *i
         wanted.least_value = terms->least_value;
         wanted.most_value = terms->most_value;
     }
+    wanted.needs_gradients = terms->needs_gradients;
     wanted.template_text = has_template(terms) ? terms->template_text : NULL;
     if (wanted.template_text || is_for_slow_backend(&wanted))
         wanted.most_ops = DRAFT_MOST_NODES;

@@ -19,8 +19,8 @@ EACH_TARGET(DECLARE_TARGET)
 /* Whether the target can make a case without the excluded ops. */
 static inline bool target_suits(const fuzz_target *target, op_set excluded) {
     for (ls_op op = 0; target->cases && (int)op < LS_OP_TOTAL; op++)
-        if (!ls_op_is_source(op) && op != LS_OP_GRADIENT && !ops_have(excluded, op) && target->cases->allows(op) &&
-            (!target->cases->is_about || target->cases->is_about(op)))
+        if (!ls_op_is_source(op) && op != LS_OP_GRADIENT && !ops_have(excluded, op) &&
+            target->cases->allows(op) && (!target->cases->is_about || target->cases->is_about(op)))
             return true;
     return !target->cases && !ops_any(excluded);
 }

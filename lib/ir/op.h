@@ -18,7 +18,8 @@
 #define LS_EACH_OP(ROW)                                                                            \
     LS_EACH_SOURCE(ROW)                                                                            \
     LS_EACH_ELEMENTWISE(ROW)                                                                       \
-    LS_EACH_MOVE(ROW) LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW) LS_EACH_GRADIENT(ROW)
+    LS_EACH_MOVE(ROW)                                                                              \
+    LS_EACH_INDEXING(ROW) LS_EACH_FOLD(ROW) LS_EACH_COMPOSITE(ROW) LS_EACH_GRADIENT(ROW)
 
 #define LS_NUMBER_ROW(ID, ...) LS_ROW_OF_##ID,
 

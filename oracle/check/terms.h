@@ -19,7 +19,7 @@ typedef struct check_terms {
     double patience; /* The timeout in seconds for one call of a backend in a process of its own. */
     bool is_patience_growing;      /* A large case gets more time than the timeouts say. */
     float least_value, most_value; /* The range of inputs that are run, unless both ends are 0. */
-    bool needs_gradients; /* Every case that is generated has some. */
+    bool needs_gradients;          /* Every case that is generated has some. */
 
     /* With --against: a second backend, and its own contract. */
     /* `rival` is the name to load it by, and `rival_name` the one to show. */

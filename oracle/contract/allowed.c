@@ -8,10 +8,13 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     bool is_backward = ls_node_is_backward(node);
     const ls_node *whole = ls_graph_node(graph, is_backward ? node->backward.forward_id : node->id);
     bool is_source = ls_op_is_source(node->op);
-    node_contract rules = {terms, node->op, .within = node->within,
+    node_contract rules = {terms,
+                           node->op,
+                           .within = node->within,
                            .operand_type =
                                is_source ? node->shape.type : ls_operand_type(graph, node),
-                           .type = node->shape.type, .role = node->backward.role};
+                           .type = node->shape.type,
+                           .role = node->backward.role};
     const op_set *of_result = terms->typed_ops[whole->shape.type];
     const op_set *of_operand =
         ls_op_is_source(whole->op) ? of_result : terms->typed_ops[ls_operand_type(graph, whole)];

@@ -68,7 +68,8 @@ static inline bool is_everything(allowed set) {
 }
 
 static inline bool is_finite_set(allowed set) {
-    return set.nan == NO_NAN && !set.is_wild && isfinite((float)set.low) && isfinite((float)set.high);
+    return set.nan == NO_NAN && !set.is_wild && isfinite((float)set.low) &&
+           isfinite((float)set.high);
 }
 
 static inline void include_number(allowed *set, double number) {

@@ -63,14 +63,14 @@ bool selects_at_kink(const ls_graph *graph, const ls_node *step) {
  * how a NaN or an infinity spreads through a backward graph that may be rewritten. */
 void widen_backward_step(const node_contract *rules, const ls_node *step, allowed *out) {
     error_bound bound = bound_of_backward_step(rules->terms, step);
-    bool needs_finite = step->backward.role == LS_STEP_PLAIN && rounds(step) &&
-                        may(rules, LIBERTY_ALGEBRA);
+    bool needs_finite =
+        step->backward.role == LS_STEP_PLAIN && rounds(step) && may(rules, LIBERTY_ALGEBRA);
     for (int64_t cell = ls_shape_count(&step->shape); cell-- > 0;) {
         if (is_bounded(bound) && rules->type == LS_F32)
             out[cell] = widened(step->op, out[cell], bound);
         else if (is_bounded(bound))
-            out[cell] =
-                either(out[cell], with_narrow_bound(rules, as_output(rules->type, out[cell]), bound));
+            out[cell] = either(out[cell],
+                               with_narrow_bound(rules, as_output(rules->type, out[cell]), bound));
         if (needs_finite && !is_finite_set(out[cell]))
             out[cell] = EVERYTHING;
     }

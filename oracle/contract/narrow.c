@@ -114,7 +114,8 @@ static bool goes_wild(const node_contract *rules, allowed wide) {
 allowed as_result(const node_contract *rules, allowed wide) {
     const ls_type_info *info = &ls_types[rules->type];
     allowed set = flushes_own_type(rules) ? flushed(rules, wide, info->least_normal) : wide;
-    set = with_narrow_bound(rules, narrowed(rules->type, set), rules->terms->typed_bounds[rules->type][rules->op]);
+    set = with_narrow_bound(rules, narrowed(rules->type, set),
+                            rules->terms->typed_bounds[rules->type][rules->op]);
     if (has_numbers(wide) && may_stop_at_largest(rules, wide.low))
         include_number(&set, info->most);
     if (has_numbers(wide) && may_stop_at_largest(rules, -wide.high))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import ClassVar
 
 import numpy as np
 
 from lockstep import Array, Graph, Node
 from lockstep.dtypes import DTYPE_SOURCES, FLOATS, ML_TYPES, bits_of, dtype_of, type_of
+from lockstep.gradients import Pullback, ancestry, pullbacks
 
 _MOST_SPELLED_OUT = 1024
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
@@ -123,6 +125,10 @@ class Writer:
     into_forms: ClassVar[dict[str, str]] = {}
     """The forms that write their result into {out}. That of `detach` is a plain copy."""
     empty_form = "np.empty({}, {})"
+    full_form = "np.full({}, {}, {})"
+    vjp_source = ""
+    """For a runtime that has autodiff, this defines `vjp(function, xs, others, cotangents)`. That
+    returns the ys of `function(*xs, *others)`, and the gradient for each x."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -176,26 +182,85 @@ class Writer:
             return self.into_forms["detach"].format(self.expression(node, operands), out=out)
         return None
 
+    def name_list(self, nodes: Iterable[Node]) -> str:
+        return ", ".join(self.names[node.name] for node in nodes)
+
+    def step(self, node: Node) -> list[str]:
+        name = self.names[node.name]
+        lines = f"{name} = {self.expression(node, self.operands(node))}".split("\n")
+        return [f"    {line.replace(RESULT, name)}" for line in lines]
+
+    def zeros(self, like: Node, zero: str = "0.0") -> str:
+        return self.full_form.format(like.shape, zero, self.dtypes[like.type])
+
+    def check_pullback(self, call: Pullback) -> None:
+        """Raises Declined for gradients that the runtime is not meant to give."""
+
+    def write_pullback(self, call: Pullback) -> tuple[list[str], list[str]]:
+        """A function, and the steps that differentiate it.
+
+        Autodiff goes by a function's arguments. So for an x that is an op, the function takes a -0
+        to add to it, which changes no value.
+        """
+        self.check_pullback(call)
+        inner = copy.copy(self)
+        inner.graph = call.function
+        function = "forward_" + self.names[call.gradients[0].name]
+        xs = {x.name: self.names[x.name] for x in call.xs}
+        arguments = dict(xs)
+        body = []
+        for node in call.function.nodes:
+            body += inner.step(node) if node.parents else []
+            if node.parents and node.name in xs:
+                name = xs[node.name]
+                xs[node.name], arguments[node.name] = f"zero_{name}", self.zeros(node, "-0.0")
+                body.append(f"    {name} = {name} + zero_{name}")
+        parameters = ", ".join([*xs.values(), *(self.names[node.name] for node in call.others)])
+        ys, others = self.name_list(call.ys), self.name_list(call.others)
+        # A y that is a const is a global, which `graph` must not assign.
+        results = ", ".join("_" if y.op == "const" else self.names[y.name] for y in call.ys)
+        operands = (
+            f"[{', '.join(arguments.values())}], [{others}], [{self.name_list(call.cotangents)}]"
+        )
+        steps = [f"    [{results}], gradients = vjp({function}, {operands})"] if xs else []
+        places = {name: place for place, name in enumerate(xs)}
+        for node in call.gradients:
+            place = places.get(node.parents[0].name)
+            value = self.zeros(node) if place is None else f"gradients[{place}]"
+            steps.append(f"    {self.names[node.name]} = {value}")
+        return [f"def {function}({parameters}):", *body, f"    return [{ys}]", "", ""], steps
+
+    def written_nodes(self, calls: Collection[Pullback]) -> list[Node]:
+        """Where a graph has gradients, what only their ys need is left to their functions."""
+        ends = [node for call in calls for node in (*call.cotangents, *call.gradients)]
+        if not ends:
+            return self.graph.nodes
+        given = {y.name for call in calls if call.xs for y in call.ys}
+        ends += [node for node in self.graph.outputs if node.name not in given]
+        return ancestry(self.graph, ends + [n for n in self.graph.nodes if n.value is not None])
+
     def write(self, preallocates: bool = False) -> str:
-        consts, steps = [], []
-        for node in self.graph.nodes:
+        consts, functions, steps = [], [], []
+        calls = pullbacks(self.graph)
+        for node in self.written_nodes(calls.values()):
             name = self.names[node.name]
             if node.value is not None:
                 is_large = node.value.size > _MOST_SPELLED_OUT
                 cells = f'CONSTS["{node.name}"]' if is_large else array_literal(node.value)
                 consts.append(f"{name} = {self.const_form.format(cells)}")
+            elif node.name in calls:
+                function, own_steps = self.write_pullback(calls[node.name])
+                functions += function
+                steps += own_steps
             elif node.parents and preallocates and (step := self.step_into(node)):
                 empty = self.empty_form.format(node.shape, self.dtypes[node.type])
                 consts.append(f"o{name} = {empty}")
                 steps.append(f"    {name} = {step}")
-            elif node.parents:
-                lines = f"{name} = {self.expression(node, self.operands(node))}".split("\n")
-                steps += [f"    {line.replace(RESULT, name)}" for line in lines]
-        inputs = ", ".join(self.names[node.name] for node in self.graph.inputs)
-        outputs = ", ".join(self.names[node.name] for node in self.graph.outputs)
-        return "\n".join(
-            [*consts, "", "", f"def graph({inputs}):", *steps, f"    return [{outputs}]", ""]
-        )
+            elif node.parents and node.op != "gradient":
+                steps += self.step(node)
+        lines = [*consts, "", "", *([self.vjp_source, ""] if calls else []), *functions]
+        lines += [f"def graph({self.name_list(self.graph.inputs)}):", *steps]
+        return "\n".join([*lines, f"    return [{self.name_list(self.graph.outputs)}]", ""])
 
 
 def numpy_forms(np_name: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ import torch
 
 from lockstep import Array, Declined, Graph, Node, Options, Runner
 from lockstep.dtypes import DTYPE_SOURCES, HALVES, INTEGERS
+from lockstep.gradients import Pullback, differentiated_nodes
 from lockstep.scope import SEAM
 from lockstep.source import (
     Speller,
@@ -52,8 +53,18 @@ def to_numpy(x):
     return bits.numpy().view(str(x.dtype).removeprefix("torch."))
 """
 
+_VJP = """def vjp(function, xs, others, cotangents):
+    xs = [x.detach().requires_grad_() for x in xs]
+    ys = function(*xs, *others)
+    pairs = [(y, dy) for y, dy in zip(ys, cotangents) if y.requires_grad]
+    ends, cotangents = [y for y, _ in pairs], [dy for _, dy in pairs]
+    gradients = torch.autograd.grad(ends, xs, cotangents, materialize_grads=True)
+    return [y.detach() for y in ys], [gradient.detach() for gradient in gradients]
+"""
+
 
 class Torch(Writer):
+    vjp_source = _VJP
     word_form = "{}"
     dtypes: ClassVar[dict[str, str]] = {
         name: "torch." + source.partition(".")[2].rstrip("_")
@@ -124,7 +135,17 @@ class Torch(Writer):
             self.const_form = "to_torch({})" + self.to
             self.array_form = "to_numpy({}.cpu())" if self.to else "to_numpy({})"
         self.empty_form = "torch.empty({}, dtype={})" + self.to
+        self.full_form = "torch.full({}, {}, dtype={})" + self.to
         self.threads = int(options["threads"] or graph.threads)
+
+    def check_pullback(self, call: Pullback) -> None:
+        nodes = differentiated_nodes(call)
+        active = {node.name for node in nodes}
+        for node in nodes:
+            if node.op in QUANTISATION_TYPES or node.type.startswith("f8"):
+                raise Declined("PyTorch has no gradient through quantised or 8-bit floats")
+            if node.op == "batch_norm" and any(p.name in active for p in node.parents[1:3]):
+                raise Declined("PyTorch has no gradient for the statistics of a batch_norm")
 
     def reduction(self, node: Node, operand: str) -> str:
         shape = node.parents[0].shape
@@ -215,7 +236,7 @@ class Torch(Writer):
         return super().expression(node, operands)
 
 
-TORCH_OPS = [*Torch.forms, *Torch.spellers, *_REDUCERS, "slice", "linear"]
+TORCH_OPS = [*Torch.forms, *Torch.spellers, *_REDUCERS, "slice", "linear", "gradient"]
 # The 8-bit floats have few kernels.
 _ANY_TYPE_OPS = (
     *("detach", "cast", "abs", "equal", "where", "keep_left"),
@@ -224,6 +245,7 @@ _ANY_TYPE_OPS = (
 TORCH_TYPES = {
     "*": ["f32", "f16", "bf16", *INTEGERS],
     **dict.fromkeys(_ANY_TYPE_OPS, "all"),
+    "gradient": ["f32", "f16", "bf16"],
     "matmul": ["f32", "f16", "bf16", "i8", "i32", "i64"],
     "conv": ["f32", "f16", "bf16", "i8", "i32"],
     **dict.fromkeys(("resize", *INDEXING_SPELLERS), ("f32", "f16", "bf16", *INTEGERS, "bool")),

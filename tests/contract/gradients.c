@@ -1,4 +1,5 @@
 /* What a contract allows a gradient, and no more. */
+#include "lib/ref/convert.h"
 #include "tests/support/edges.h"
 
 #define ANY "allow any-nan add"
@@ -20,7 +21,8 @@ static void any_subgradient_is_right_at_a_kink(void **state) {
         {ANY, AT("1", CLIP), "0", "2.000001"},
         {ANY, AT("-1", CLIP), "1", "-1"},
         {ANY, AT("0", LEAKY), "2", "-0.1"},
-        {ANY, AT("0", "k = const [] {0.25}\nr = prelu x k"), "0.5", "-0.1"},
+        {ANY, AT("0", "k = const [] {0.25}\nr = prelu x k"), "0.5", "0.499"},
+        {ANY, AT("0", "k = const [] {0.25}\nr = prelu x k"), "2", "2.001"},
         {ANY, AT("0", "r = elu x alpha=0.5"), "1", "0.999"},
         {ANY, AT("-3", "r = hard_swish x"), "-1", "0.001"},
     };
@@ -53,15 +55,19 @@ static void only_the_terms_that_tie_share_a_maximum(void **state) {
     "x = input [1,1,4] {5, 5, 1, 2}\ng = const [1,1,2] {2, 3}\n"                                   \
     "r = max_pool x window=[2] stride=[2]" CELL(cell)
     static const edge samples[] = {
-        {ANY, LINE("reduce_max", 0), "2", "2.000001"}, {ANY, LINE("reduce_max", 4), "0", "-1e-9"},
-        {ANY, LINE("reduce_max", 3), "0", "1e-9"},     {ANY, LINE("reduce_min", 1), "2", "1.99999"},
-        {ANY, POOL(1), "2", "3"},                      {ANY, POOL(3), "3", "0"},
+        {ANY, LINE("reduce_max", 0), "2", "2.000001"},
+        {ANY, LINE("reduce_max", 4), "0", "-1e-9"},
+        {ANY, LINE("reduce_max", 3), "0", "1e-9"},
+        {ANY, LINE("reduce_min", 1), "2", "1.99999"},
+        {ANY, POOL(1), "2", "3"},
+        {ANY, POOL(3), "3", "0"},
     };
     check_edges(samples, COUNT_OF(samples));
 }
 
 static void a_backward_step_has_the_liberties_of_three_ops(void **state) {
-#define SUMMED "x = input [] {1}\ng = const [3] {1e8, 1, -1e8}\nr = broadcast_to x shape=[3]" CELL(0)
+#define SUMMED                                                                                     \
+    "x = input [] {1}\ng = const [3] {1e8, 1, -1e8}\nr = broadcast_to x shape=[3]" CELL(0)
     static const edge samples[] = {
         {ANY, SUMMED, "1", "0"},
         {"allow any-order reduce_sum", SUMMED, "0", "100"},
@@ -87,6 +93,50 @@ static void a_rewritten_gradient_stays_sharp(void **state) {
     check_edges(samples, COUNT_OF(samples));
 }
 
+static float skew;
+
+/* The reference's results, with the largest cell of the first output off by `skew` of itself. */
+static backend_status run_skewed(const void *program, const backend_request *request,
+                                 ls_error *error) {
+    backend_status status = ref_backend.run(program, request, error);
+    ls_tensor *output = request->outputs[0];
+    float *largest = output->cells;
+    for (float *cell = output->cells; cell < output->cells + output->count; cell++)
+        largest = fabsf(*cell) > fabsf(*largest) ? cell : largest;
+    *largest = (float)ls_ref_round(output->shape.type, *largest * (1 + skew));
+    return status;
+}
+
+static void the_spread_judges_a_network_with_kinks(void **state) {
+#define NETWORK(type, choice)                                                                      \
+    "lockstep 6\nx = input " type "[24,96] uniform 1\nu = param " type "[96,160] uniform 2\n"      \
+    "v = param " type "[160,32] uniform 3\ng = param " type "[24,32] uniform 4\n"                  \
+    "n = layer_norm x\nh = matmul n u\nz = const " type "[] {0}\n" choice "\ny = matmul a v\n"     \
+    "dx = gradient x y g\ndu = gradient u y g\noutput dx du"
+    static const struct {
+        const char *text;
+        float noticed;
+    } samples[] = {
+        {NETWORK("f32", "a = relu h"), 1e-4F},
+        {NETWORK("f32", "b = less z h\na = where b h z"), 1e-4F},
+        {NETWORK("f32", "m = reduce_max h axes=[1] keep=1\na = sub h m"), 1e-4F},
+        {NETWORK("f16", "a = silu h"), 0.02F},
+        {NETWORK("bf16", "a = silu h"), 0.15F},
+    };
+    check_terms terms = terms_of("allow real-algebra\nallow any-order\nbound layer_norm ulp=2");
+    backend skewed = ref_backend;
+    skewed.run = run_skewed;
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        skew = 0;
+        verdict v = verdict_escalated(samples[i].text, &skewed, &terms, ESCALATE_AS_NEEDED);
+        assert_int_equal(v.outcome, OUTCOME_OK);
+        assert_int_equal(v.unjudged_cells, 0);
+        skew = samples[i].noticed;
+        v = verdict_escalated(samples[i].text, &skewed, &terms, ESCALATE_AS_NEEDED);
+        assert_int_equal(v.outcome, OUTCOME_DIVERGENCE);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_subgradient_is_right_at_a_kink),
@@ -94,6 +144,7 @@ int main(void) {
         cmocka_unit_test(only_the_terms_that_tie_share_a_maximum),
         cmocka_unit_test(a_backward_step_has_the_liberties_of_three_ops),
         cmocka_unit_test(a_rewritten_gradient_stays_sharp),
+        cmocka_unit_test(the_spread_judges_a_network_with_kinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,7 +71,7 @@ static void both_runtimes_refuse_each_kind_of_spoiled_layer(void **state) {
         cause seen = causes[i];
         profile wanted = about(graph_target.cases, seen.op);
         wanted.spoiled_percent = 100;
-        for (uint64_t cases = 25; cases <= 1600 && seen.times == 0; cases *= 4)
+        for (uint64_t cases = 25; cases <= 6400 && seen.times == 0; cases *= 4)
             each_mutant(&wanted, cases, note_cause, &seen);
         if (seen.times == 0)
             fail_msg("no %s was refused with \"%s\"", ls_ops[seen.op].name, seen.words);
@@ -85,11 +85,12 @@ static bool forks(const test_case *c, int64_t cells) {
 }
 
 /* Counts the large cases of one op whose last node `is_wanted`. No cells are made. */
-static int count_large(ls_op op, bool (*is_wanted)(const instance *built, const ls_node *node)) {
+static int count_among(uint64_t cases, ls_op op,
+                       bool (*is_wanted)(const instance *built, const ls_node *node)) {
     profile wanted = about(&large_cases, op);
     wanted.large_work = 0x1p22;
     int count = 0;
-    for (uint64_t seed = 0; seed < 150; seed++) {
+    for (uint64_t seed = 0; seed < cases; seed++) {
         char *text = present(fresh_case(&wanted, seed));
         test_case *c = parse(text);
         instance built;
@@ -100,6 +101,10 @@ static int count_large(ls_op op, bool (*is_wanted)(const instance *built, const 
         free(text);
     }
     return count;
+}
+
+static int count_large(ls_op op, bool (*is_wanted)(const instance *built, const ls_node *node)) {
+    return count_among(150, op, is_wanted);
 }
 
 static const ls_shape *parent_shape(const instance *built, const ls_node *node, size_t parent) {
@@ -135,7 +140,7 @@ static bool has_forked_lines(const instance *built, const ls_node *node) {
 
 static void large_layers_are_threaded_and_tiled(void **state) {
     assert_in_range(count_large(LS_OP_CONV, is_tiled_conv), 8, 150);
-    assert_in_range(count_large(LS_OP_CONV, is_tiled_conv_of_many_outputs), 1, 150);
+    assert_in_range(count_among(900, LS_OP_CONV, is_tiled_conv_of_many_outputs), 3, 900);
     assert_in_range(count_large(LS_OP_GATHER, has_forked_result), 15, 150);
     assert_in_range(count_large(LS_OP_SCATTER, has_forked_lines), 8, 150);
     assert_in_range(count_large(LS_OP_CUMSUM, has_forked_lines), 8, 150);

@@ -230,7 +230,9 @@ def check(oracle, op, count):
     Path("a.case").write_text("\n".join([*lines, "output " + " ".join(wanted), ""]))
     subprocess.run([oracle, "eval", "a.case", "--save", "."], check=True, stdout=subprocess.DEVNULL)
     distances = {name: distance(np.load(f"{name}.npy"), true) for name, true in wanted.items()}
-    faults = [f"{op}: {name} is {far:.3g} off" for name, far in distances.items() if far > TOLERANCE]
+    faults = [
+        f"{op}: {name} is {far:.3g} off" for name, far in distances.items() if far > TOLERANCE
+    ]
     if any(true.any() for true in wanted.values()) == (op in FLAT):
         faults.append(f"{op}: the gradients must be all zeros for just these: {FLAT}")
     print(f"{op}: {len(wanted)} gradients, at most {max(distances.values()):.2g} off")

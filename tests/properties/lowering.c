@@ -1,6 +1,7 @@
 /* The properties of the IR, of lowering and of the shape ops. */
 #include "tests/support/support.h"
 
+#include "fuzz/generate/gradients.h"
 #include "fuzz/generate/indices.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/shapes.h"
@@ -25,6 +26,7 @@ static void lowering_preserves_meaning(void **state) {
         ls_shape shape = random_shape(&d, 40);
         add_random_source(&made, &shape);
         add_random_ops(&made, 10);
+        draw_gradients(&made, NULL);
         for (size_t id = 0; id < made.c->node_count; id++)
             seen[made.c->nodes[id].op] = made.is_output[id] = true;
         draft_seal(&made);

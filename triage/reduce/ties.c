@@ -179,7 +179,8 @@ axis_id *group_axes(const reducer *r, tie_kind kind) {
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = axis;
     for (size_t index = 0; index < graph->node_count; index++)
-        if (!graph->nodes[index].implicit && !ls_node_is_backward(&graph->nodes[index]) && (size_t)graph->nodes[index].id < r->sound)
+        if (!graph->nodes[index].implicit && !ls_node_is_backward(&graph->nodes[index]) &&
+            (size_t)graph->nodes[index].id < r->sound)
             join_axes_of(r, groups, index, kind);
     for (axis_id axis = 0; axis < total; axis++)
         groups[axis] = root_of(groups, axis);

@@ -269,9 +269,9 @@ LS_API bool ls_isa_supported(ls_isa isa);
 
 /* ---- Direct tensor calls ---- */
 
-/* Applies any op that has parents, but for a gradient, broadcasting where the op does. With `into` NULL, returns a new
- * tensor that the caller frees. Otherwise returns `into`, which must be row-major and of the
- * result's shape, and may share memory with the parents.
+/* Applies any op that has parents, but for a gradient, broadcasting where the op does. With `into`
+ * NULL, returns a new tensor that the caller frees. Otherwise returns `into`, which must be
+ * row-major and of the result's shape, and may share memory with the parents.
  *
  * A concat of no parents, which a graph refuses, gives shape [0] here. */
 LS_API ls_tensor *ls_apply(ls_op op, const ls_tensor *const *parents, size_t parent_count,

@@ -58,6 +58,18 @@ static void softplus_backward(ls_tape *t, const ls_forward *f) {
                  ls_tape_binary(t, LS_OP_MUL, ls_tape_widen(t, f->adjoint), slope));
 }
 
+/* Its steps would allow, at 0, the sum of the two slopes. */
+static void prelu_backward(ls_tape *t, const ls_forward *f) {
+    ls_var x = ls_tape_widen(t, f->parents[0]);
+    ls_var zero = ls_tape_scalar(t, LS_F32, 0);
+    ls_var adjoint = ls_tape_widen(t, f->adjoint);
+    ls_var is_sloped = ls_tape_side(t, x, zero);
+    ls_var sloped = ls_tape_binary(t, LS_OP_MUL, adjoint, ls_tape_widen(t, f->parents[1]));
+    ls_tape_give(t, f->parents[0], ls_tape_where(t, is_sloped, sloped, adjoint));
+    ls_tape_give(t, f->parents[1],
+                 ls_tape_where(t, is_sloped, ls_tape_binary(t, LS_OP_MUL, adjoint, x), zero));
+}
+
 /* The minimum in its steps would allow a slope of 0 at 0. */
 static void elu_backward(ls_tape *t, const ls_forward *f) {
     ls_var x = ls_tape_widen(t, f->parents[0]);
@@ -94,16 +106,15 @@ static void gradient_backward(ls_tape *t, const ls_forward *f) {
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = ls_##name##_backward,
 
 /* Any other composite has ls_expansion_backward. */
-static ls_gradient_rule *const rules[LS_OP_TOTAL] = {[LS_OP_SOFTPLUS] = softplus_backward,
-                                                     [LS_OP_ELU] = elu_backward,
-                                                     [LS_OP_ATTENTION] = attention_backward,
-                                                     [LS_OP_GRADIENT] = gradient_backward,
-                                                     LS_EACH_PRIMITIVE(ENTRY)};
+static ls_gradient_rule *const rules[LS_OP_TOTAL] = {
+    [LS_OP_SOFTPLUS] = softplus_backward, [LS_OP_PRELU] = prelu_backward,
+    [LS_OP_ELU] = elu_backward,           [LS_OP_ATTENTION] = attention_backward,
+    [LS_OP_GRADIENT] = gradient_backward, LS_EACH_PRIMITIVE(ENTRY)};
 
 void ls_pass_back(ls_tape *t, ls_var var) {
     const ls_entry *entry = &t->entries[t->entries[var].derived_as];
-    ls_forward f = {entry->op,           entry->attrs, entry->parents.length,
-                    entry->parents.items, var,          t->entries[var].adjoint};
+    ls_forward f = {entry->op, entry->attrs,           entry->parents.length, entry->parents.items,
+                    var,       t->entries[var].adjoint};
     if (f.adjoint != LS_NO_VAR && !ls_op_is_source(f.op) && !ls_tape_has_failed(t))
         (rules[f.op] ? rules[f.op] : ls_expansion_backward)(t, &f);
 }
