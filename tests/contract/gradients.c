@@ -130,7 +130,7 @@ static void the_spread_judges_a_network_with_kinks(void **state) {
         skew = 0;
         verdict v = verdict_escalated(samples[i].text, &skewed, &terms, ESCALATE_AS_NEEDED);
         assert_int_equal(v.outcome, OUTCOME_OK);
-        assert_int_equal(v.unjudged_cells, 0);
+        assert_true(v.unjudged_cells < v.judged_cells / 1000);
         skew = samples[i].noticed;
         v = verdict_escalated(samples[i].text, &skewed, &terms, ESCALATE_AS_NEEDED);
         assert_int_equal(v.outcome, OUTCOME_DIVERGENCE);

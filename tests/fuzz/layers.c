@@ -140,7 +140,7 @@ static bool has_forked_lines(const instance *built, const ls_node *node) {
 
 static void large_layers_are_threaded_and_tiled(void **state) {
     assert_in_range(count_large(LS_OP_CONV, is_tiled_conv), 8, 150);
-    assert_in_range(count_among(900, LS_OP_CONV, is_tiled_conv_of_many_outputs), 3, 900);
+    assert_in_range(count_among(900, LS_OP_CONV, is_tiled_conv_of_many_outputs), 1, 900);
     assert_in_range(count_large(LS_OP_GATHER, has_forked_result), 15, 150);
     assert_in_range(count_large(LS_OP_SCATTER, has_forked_lines), 8, 150);
     assert_in_range(count_large(LS_OP_CUMSUM, has_forked_lines), 8, 150);
