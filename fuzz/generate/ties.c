@@ -21,10 +21,14 @@ ls_list extents_for(const test_case *pattern, const case_node *node, const int64
     return (ls_list){own.length, items};
 }
 
+int64_t tied_value(const tie *follower, const int64_t *values) {
+    return (values[follower->leader] + follower->ratio - 1) / follower->ratio;
+}
+
 void follow_ties(const tie *ties, size_t count, int64_t *values) {
     for (size_t i = 0; i < count; i++)
         if (ties[i].ratio > 0)
-            values[i] = (values[ties[i].leader] + ties[i].ratio - 1) / ties[i].ratio;
+            values[i] = tied_value(&ties[i], values);
 }
 
 static bool is_well_formed(const test_case *pattern, const int64_t *values) {
@@ -80,7 +84,7 @@ static bool tie_group(const test_case *pattern, const size_t *group, size_t coun
     return true;
 }
 
-static void find_ties(const test_case *pattern, tie *ties) {
+void find_ties(const test_case *pattern, tie *ties) {
     size_t bound[MOST_BOUND];
     size_t count = 0;
     for (size_t i = 0; i < pattern->dim_count && count < MOST_BOUND; i++)

@@ -15,8 +15,14 @@ typedef struct tie {
     int64_t multiple; /* Unless this is 0, a leader must be a multiple of it. */
 } tie;
 
+/* Fills in a zeroed tie for each dim of a template of at most DRAFT_MOST_NODES nodes. */
+void find_ties(const test_case *pattern, tie *ties);
+
 /* A tie for each dim of `template_of(text)`. The result lasts until another text is asked for. */
 const tie *ties_of(const char *text);
+
+/* The value of a dim whose tie has a ratio. */
+int64_t tied_value(const tie *follower, const int64_t *values);
 
 /* Gives each dim that follows another its value. */
 void follow_ties(const tie *ties, size_t count, int64_t *values);

@@ -45,17 +45,24 @@ static void infer_dims(test_case *c) {
                 case_list_append(c, &node->dims, dim_with_value(c, extents_of(node).items[axis])));
 }
 
-/* A const that lists its cells, or some of them, fits only one shape. */
+/* A const whose cells are listed or lie in a file, or some of them, fits only one shape. */
 static void pin_dims_of_consts(test_case *c) {
     for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
-        bool lists_cells = node->op == LS_OP_CONST &&
-                           (node->data.kind == DATA_LISTED || node->data.patch_count > 0);
+        bool lists_cells =
+            node->op == LS_OP_CONST && (node->data.kind == DATA_LISTED ||
+                                        node->data.kind == DATA_FILE || node->data.patch_count > 0);
         for (size_t axis = 0; lists_cells && axis < node->dims.length; axis++) {
             case_dim *dim = (case_dim *)case_dim_at(c, node, axis);
             if (dim)
                 dim->least = dim->most = dim->value;
         }
     }
+}
+
+void template_find_dims(test_case *c) {
+    if (c->dim_count == 0)
+        infer_dims(c);
+    pin_dims_of_consts(c);
 }
 
 const test_case *template_of(const char *text) {
@@ -68,9 +75,7 @@ const test_case *template_of(const char *text) {
         last = NULL;
         case_error error;
         last = required(template_read(text, strlen(text), &error));
-        if (last->dim_count == 0)
-            infer_dims(last);
-        pin_dims_of_consts(last);
+        template_find_dims(last);
         last_text = required(strdup(text));
     }
     return last;

@@ -8,9 +8,12 @@
 /* Reads a template. Returns NULL unless the text is a well-formed case. */
 test_case *template_read(const char *text, size_t length, case_error *error);
 
-/* Reads a text that is known to be a well-formed case. The result is cached: the caller must not
- * free it, and it lasts until another text is asked for. If the text has no dims, each distinct
- * extent of its sources, except 1, becomes a dim with no name. */
+/* Makes a template of a well-formed case. If it has no dims, each distinct extent of its sources,
+ * except 1, becomes a dim with no name. */
+void template_find_dims(test_case *c);
+
+/* The template of a text that is known to be a well-formed case. The result is cached: the caller
+ * must not free it, and it lasts until another text is asked for. */
 const test_case *template_of(const char *text);
 
 bool is_instance_of(const test_case *c, const test_case *pattern);

@@ -155,7 +155,7 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
             write_attribute(out, c, node, key, style);
 }
 
-static void write_node(FILE *out, const test_case *c, const case_node *node, write_style style) {
+void write_node(FILE *out, const test_case *c, const case_node *node, write_style style) {
     write_node_head(out, c, node, style);
     style.type = node->values.type;
     if (node->values.has_range)

@@ -26,5 +26,8 @@ char *case_write(const test_case *c, write_style style, size_t *length);
 void write_words(FILE *out, word_list words, write_style style);
 void write_expectation(FILE *out, const test_case *c, const expectation *expect, write_style style);
 
+/* A node's whole statement, and the end of its line. */
+void write_node(FILE *out, const test_case *c, const case_node *node, write_style style);
+
 /* A node's statement without its data and declared shape, to quote it in a message. */
 void write_node_head(FILE *out, const test_case *c, const case_node *node, write_style style);

@@ -1,6 +1,6 @@
 """The harness, which generates, judges and reduces. fuzz/harness describes the fields."""
 
-from typing import Protocol, TypedDict
+from typing import Any, Protocol, TypedDict
 
 # The order of the axes, the padding of a row, the gap after a cell, the offset, the expanded axes.
 RawLayout = tuple[tuple[int, ...], int, int, int, int]
@@ -77,3 +77,11 @@ def examine(
     max_memory: float,
     saved: RawExample | None,
 ) -> Examination: ...
+def stored_body(
+    file: bytes, folder: bytes, inputs: tuple[tuple[str, tuple[int, ...]], ...], /
+) -> tuple[str, bytes, tuple[Any, ...]]:
+    """A case file or an ONNX model, for inputs of these types and shapes.
+
+    It gives "fits", the statements, and each result's number, type and shape. Or it gives "unfit"
+    or "unusable", a message, and its line and column, which are 0 if it has none.
+    """

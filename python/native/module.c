@@ -1,5 +1,6 @@
 /* lockstep._native: the harness for Python. python/lockstep/_native.pyi describes it. */
 #include "python/native/host.h"
+#include "python/native/stored.h"
 #include "python/native/values.h"
 
 #include "oracle/support/status.h"
@@ -135,6 +136,7 @@ PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     static PyMethodDef functions[] = {
         {"examine", (PyCFunction)(void (*)(void))examine_function, METH_VARARGS | METH_KEYWORDS},
+        {"stored_body", stored_body_function, METH_VARARGS},
         {NULL},
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, "lockstep._native", .m_methods = functions};

@@ -2,8 +2,7 @@
 
 #include "oracle/case/packed.h"
 
-/* Steals `item`. On failure it frees the tuple too. */
-static PyObject *with_item(PyObject *tuple, size_t index, PyObject *item) {
+PyObject *with_item(PyObject *tuple, size_t index, PyObject *item) {
     if (item && PyTuple_SetItem(tuple, (Py_ssize_t)index, item) == 0)
         return tuple;
     Py_DECREF(tuple);
@@ -65,6 +64,11 @@ static bool find_type(const char *name, ls_type *found) {
     return false;
 }
 
+bool shape_from_python(const char *type, PyObject *extents, ls_shape *shape) {
+    return find_type(type, &shape->type) &&
+           (shape->rank = (int)integers_from_python(extents, shape->extents, LS_MAX_RANK)) >= 0;
+}
+
 /* The package has checked that the shape, the cells and the layout fit each other. */
 static bool input_from_python(PyObject *value, example *e) {
     const char *type;
@@ -80,8 +84,7 @@ static bool input_from_python(PyObject *value, example *e) {
     int64_t order[LS_MAX_RANK];
     if (!PyArg_ParseTuple(value, "sOy#(OLLLI)", &type, &extents, &cells, &length, &axes, &pad, &gap,
                           &offset, &placed.expanded) ||
-        !find_type(type, &shape.type) ||
-        (shape.rank = (int)integers_from_python(extents, shape.extents, LS_MAX_RANK)) < 0 ||
+        !shape_from_python(type, extents, &shape) ||
         (placed.rows.order_length = (int)integers_from_python(axes, order, LS_MAX_RANK)) < 0)
         return false;
     if (e->input_count == MOST_INPUTS || ls_shape_check_limits(&shape, NULL) != LS_OK ||

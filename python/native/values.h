@@ -6,10 +6,15 @@
 
 #include "fuzz/harness/examine.h"
 
+/* Steals `item`. On failure it frees the tuple too. */
+PyObject *with_item(PyObject *tuple, size_t index, PyObject *item);
+
 PyObject *integers_to_python(const int64_t *items, size_t count);
 
 /* Reads at most `most` integers from a sequence. Returns how many, or -1. */
 Py_ssize_t integers_from_python(PyObject *sequence, int64_t *items, size_t most);
+
+bool shape_from_python(const char *type, PyObject *extents, ls_shape *shape);
 
 PyObject *example_to_python(const example *e, size_t dim_count);
 

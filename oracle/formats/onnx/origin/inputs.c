@@ -11,14 +11,13 @@ enum {
     PINNED = INT32_MAX, /* In place of a position in the list of open extents. */
 };
 
-static const Onnx__TensorShapeProto *declared_shape(const origin_value *value) {
+const Onnx__TensorShapeProto *declared_shape(const origin_value *value) {
     const Onnx__TypeProto *type = value->input && !value->initializer ? value->input->type : NULL;
     bool is_tensor = type && type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
     return is_tensor ? type->tensor_type->shape : NULL;
 }
 
-/* NULL for a fixed extent. */
-static const char *extent_name(onnx_origin *o, const origin_value *value, size_t axis) {
+const char *extent_name(onnx_origin *o, const origin_value *value, size_t axis) {
     const Onnx__TensorShapeProto__Dimension *dim = declared_shape(value)->dim[axis];
     if (dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
         dim->dim_value >= 0)

@@ -9,6 +9,12 @@ typedef struct open_extent {
     bool is_leading;  /* It is the first axis of some input, as a batch is. */
 } open_extent;
 
+/* NULL unless the value is an input that declares a shape, and has no initializer. */
+const Onnx__TensorShapeProto *declared_shape(const origin_value *value);
+
+/* What --dim calls an axis of an input that declares its shape, or NULL if the extent is fixed. */
+const char *extent_name(onnx_origin *o, const origin_value *value, size_t axis);
+
 /* Lists the symbolic extents that nothing in `around` binds. They live as long as the origin. */
 size_t list_open_extents(onnx_origin *o, const onnx_surroundings *around, open_extent **extents);
 
