@@ -6,9 +6,9 @@ import contextlib
 import logging
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -27,14 +27,27 @@ from lockstep.references.graph import is_symbolic
 from lockstep.references.recorder import record
 from lockstep.references.template import Template
 
+_COST_OF_SYMBOLS = 32
+"""A symbolic trace takes about as long as this many on real tensors."""
+
 
 @dataclass
 class _Family:
     """Inputs of the same types and ranks, with 0s and 1s in the same places."""
 
     templates: list[Template] = field(default_factory=list)
-    misses: int = 0
-    """How often no template has held."""
+    bodies: dict[tuple[int, ...], Body] = field(default_factory=dict)
+    """For the extents at which no template held."""
+
+
+def _is_worth_symbols(inputs: Sequence[Tensor], misses: int) -> bool:
+    """A symbolic trace is tried less often as misses mount, since it may hold for few shapes.
+
+    Families with an extent of 0 or 1 are many, and most are rare. So they first have to earn it.
+    """
+    is_common = all(n >= 2 for x in inputs for n in x.shape)
+    is_power_of_two = misses & (misses - 1) == 0
+    return is_power_of_two and (is_common or misses >= _COST_OF_SYMBOLS)
 
 
 class Traced:
@@ -49,30 +62,45 @@ class Traced:
         self._function = function
         self._device = device
         self._constants = Constants(folder)
-        self._families: dict[tuple[Any, ...], _Family] = {}
-        self._trace_concrete = lru_cache(maxsize=1024)(self._concrete_body)
+        self._families: dict[tuple[Any, ...], _Family] = defaultdict(_Family)
+        self._is_steady = False
 
     def run(self, *inputs: Any) -> Any:
         return self._function(*inputs)
 
     def body(self, inputs: Sequence[Tensor]) -> Body:
         key = tuple((x.type, *(min(n, 2) for n in x.shape)) for x in inputs)
-        family = self._families.setdefault(key, _Family())
-        extents = [n for x in inputs for n in x.shape if n >= 2]
+        family = self._families[key]
+        extents = tuple(n for x in inputs for n in x.shape if n >= 2)
+        if extents in family.bodies:
+            return family.bodies[extents]
         for template in family.templates:
             if body := template.fill(extents):
                 return body
-        body = self._trace_concrete(tuple(inputs))
-        family.misses += 1
-        # A symbolic trace costs dozens of the others, so it is tried less often as misses mount.
-        if extents and family.misses & (family.misses - 1) == 0:
+        body = self._concrete_body(inputs)
+        if not self._is_steady:
+            self._check_steadiness(inputs)
+        family.bodies[extents] = body
+        if _is_worth_symbols(inputs, misses=len(family.bodies)):
             # Not every op takes symbolic shapes, and the concrete trace has found no fault.
             with contextlib.suppress(Exception):
                 family.templates.append(self._symbolic_template(inputs))
         return body
 
-    def _concrete_body(self, inputs: Sequence[Tensor]) -> Body:
-        tensors = [torch.zeros(x.shape, dtype=DTYPES[x.type], device=self._device) for x in inputs]
+    def _check_steadiness(self, inputs: Sequence[Tensor]) -> None:
+        """What goes round PyTorch's ops shows as a const that changes from one trace to another."""
+        with contextlib.suppress(UnfitShapes):
+            if self._concrete_body(inputs) != self._concrete_body(inputs, cell=1):
+                raise Untraceable(
+                    "Lockstep cannot trace the reference: its graph changes from call to call. It"
+                    " draws random numbers, keeps a count, or reads cells outside PyTorch's ops."
+                )
+            self._is_steady = True
+
+    def _concrete_body(self, inputs: Sequence[Tensor], cell: int = 0) -> Body:
+        tensors = [
+            torch.full(x.shape, cell, dtype=DTYPES[x.type], device=self._device) for x in inputs
+        ]
         try:
             with _modules_restored():
                 recording = record(self._function, tensors)

@@ -23,7 +23,7 @@ from lockstep.references import UnfitShapes, aten
 from lockstep.references.aliases import Base, Value, View
 from lockstep.references.aten import overloads
 from lockstep.references.aten.complex_numbers import Complex, parts_of
-from lockstep.references.aten.table import type_of
+from lockstep.references.aten.table import Out, type_of
 from lockstep.references.graph import Inexpressible, Node, ancestors, apply, cast, is_symbolic
 
 Op = Any
@@ -32,6 +32,7 @@ Op = Any
 _LIBRARIES = (str(Path(torch.__file__).parent), str(Path(__file__).parent.parent))
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _EXPORTS = ("numpy", "__array__", "tolist", "__dlpack__", "data_ptr", "untyped_storage")
+_LITERALS = ("tensor", "as_tensor", "asarray", "new_tensor")
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,15 @@ def _memory(tensor: torch.Tensor) -> int:
     return int(torch._C._storage_id(tensor))
 
 
+def _has_gradient(value: Value) -> bool:
+    return any(part.has_gradient for part in parts_of(value))
+
+
+def _is_in_custom_forward() -> bool:
+    """An autograd.Function switches off forward-mode AD too, which `torch.no_grad` does not."""
+    return not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()
+
+
 class _CallWatcher(TorchFunctionMode):  # type: ignore[misc]
     """Sees what ATen does not, such as the methods that hand out a tensor's cells."""
 
@@ -112,6 +122,13 @@ class _CallWatcher(TorchFunctionMode):  # type: ignore[misc]
         name = getattr(func, "__name__", "")
         if name in _EXPORTS and not self._recorder.knows_cells(args[:1]):
             raise self._recorder.refuse(f"Tensor.{name}", "it takes the cells out of PyTorch")
+        if name in ("grad", "backward"):
+            raise self._recorder.refuse(
+                f"autograd's {name}", "it takes gradients. Check the forward with gradients=True"
+            )
+        lists = [argument for argument in args if isinstance(argument, (list, tuple))]
+        if name in _LITERALS and _tensors(lists) and not self._recorder.knows_cells(lists):
+            raise self._recorder.refuse(f"torch.{name}", "it lists cells. Use torch.stack")
         kwargs = kwargs or {}
         if name == "scaled_dot_product_attention" and is_symbolic(kwargs.get("scale")):
             # ATen takes the scale as a plain float, which would tie the trace to one width.
@@ -209,13 +226,16 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         if len(outs) == 1 and any(outs[0] is tensor for tensor in tensors):
             return out
         is_view = bool(outs and tensors) and _memory(outs[0]) == _memory(tensors[0])
+        described = [Out(type_of(tensor.dtype), tuple(tensor.shape)) for tensor in outs]
+        if _is_in_custom_forward() and any(_has_gradient(slot.read()) for slot in slots):
+            self._lose_gradients("it calls an autograd.Function, which has a backward of its own")
         read = self._read if is_view else self._read_operand
 
         def lower(first: Value = None) -> Any:
             def operand(tensor: torch.Tensor) -> Value:
                 return first if first and tensor is tensors[0] else read(tensor)
 
-            return lowering(outs, lambda argument: _map_tensors(operand, argument))
+            return lowering(described, lambda argument: _map_tensors(operand, argument))
 
         values = self._checked(lower)
         if values is NotImplemented:
@@ -292,7 +312,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         if slot.base.outlives_call:
             self._state.append((slot.base, _users_line()))
         is_hidden = slot.is_detached or not torch.is_grad_enabled()
-        if is_hidden and any(part.has_gradient for part in parts_of(slot.base.read())):
+        if is_hidden and _has_gradient(slot.base.read()):
             self._lose_gradients("it writes to a tensor where autograd does not see it")
         slot.write(value)
 
@@ -337,10 +357,8 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
     def _read_operand(self, tensor: torch.Tensor) -> Value:
         """No gradient flows into an op under `torch.no_grad`."""
         value = self._read(tensor)
-        if torch.is_grad_enabled() or not any(part.has_gradient for part in parts_of(value)):
+        if torch.is_grad_enabled() or not _has_gradient(value):
             return value
-        if not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled():
-            self._lose_gradients("it calls an autograd.Function, which has a backward of its own")
         parts = [apply("detach", part) for part in parts_of(value)]
         return Complex(*parts) if isinstance(value, Complex) else parts[0]
 

@@ -524,6 +524,7 @@ def move_down(x):
 @reference(types=WIDE)
 def writes_through_views(x):
     before, column = x.t()[1], x[:, 0]
+    before = before[1:].unsqueeze_(0)
     x.view(-1)[::3].neg_()
     x.t()[:2, 1].zero_()
     x.diagonal().add_(1)

@@ -76,7 +76,9 @@ def test_without_dims_equal_extents_stay_equal_and_listed_consts_pin_theirs(case
 
 
 def test_a_dim_that_no_input_has_follows_the_one_it_is_tied_to(case):
-    stored = case("dim n=64", "dim blocks=2", "x = input [n] iota", "y = reshape x shape=[blocks,32]")
+    stored = case(
+        "dim n=64", "dim blocks=2", "x = input [n] iota", "y = reshape x shape=[blocks,32]"
+    )
     assert shapes(stored.body([f32(160)])) == [(5, 32)]
     with pytest.raises(UnfitShapes, match="at `y`, shape-mismatch"):
         stored.body([f32(33)])

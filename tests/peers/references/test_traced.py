@@ -53,14 +53,16 @@ def swallows_errors(x):
         (lambda x: torch.from_numpy(np.exp(x.numpy())), "Tensor.numpy", "x.numpy()"),
         (lambda x: torch.as_tensor(np.exp(x)), "Tensor.__array__", "np.exp(x)"),
         (lambda x: torch.tensor(x.tolist()), "Tensor.tolist", "x.tolist()"),
-        (lambda x: torch.tensor([x[0, 0], x[0, 1]]), "Lockstep cannot trace", "x[0, 0]"),
-        (lambda x: torch.from_dlpack(torch.to_dlpack(x)), "Lockstep cannot trace", ""),
+        (lambda x: torch.tensor([x[0, 0], x[0, 1]]), "torch.stack", "x[0, 0]"),
+        (lambda x: torch.from_dlpack(torch.to_dlpack(x)), "from call to call", ""),
+        (lambda x: x * np.random.rand(), "from call to call", ""),
         (lambda x: twice(x), "users.twice", "twice(x)"),
         (lambda x: x.view(torch.int32), "bits", "x.view(torch.int32)"),
         (lambda x: x.as_strided((2,), (2,)), "aten.as_strided", "as_strided"),
         (lambda x: x.short(), "int16", "x.short()"),
         (lambda x: x.long() * 2**40, "32 bits", "2**40"),
         (lambda x: x.t_(), "changes the shape", "x.t_()"),
+        (lambda x: torch.autograd.grad(x.sum(), x), "gradients=True", "autograd.grad"),
         (swallows_errors, "aten.sort", "return x.sort().values"),
     ],
 )
@@ -138,10 +140,11 @@ def test_one_symbolic_trace_serves_all_sizes_even_if_the_first_are_equal(trace):
 
     traced = trace(attention)
     traced.body([f32(4, 4), f32(4, 4)])
+    calls.clear()
     for n in range(2, 200):
         body = traced.body([f32(n + 1, n), f32(2 * n, n)])
         assert body.results[0].tensor == f32(n + 1, n)
-    assert len(calls) == 2
+    assert not calls
 
 
 class Cached(nn.Module):
@@ -210,6 +213,16 @@ class RoundsForwardOnly(torch.autograd.Function):
         return dy
 
 
+class ReversesGradient(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        return x
+
+    @staticmethod
+    def backward(context, dy):
+        return -dy
+
+
 def scaled_without_gradient(x):
     with torch.no_grad():
         scale = x.abs().amax()
@@ -224,7 +237,12 @@ def test_no_grad_detaches(trace):
 
 
 @pytest.mark.parametrize(
-    "function", [lambda x: RoundsForwardOnly.apply(x), lambda x: (x * 2).detach().mul_(3)]
+    "function",
+    [
+        lambda x: RoundsForwardOnly.apply(x),
+        lambda x: ReversesGradient.apply(x),
+        lambda x: (x * 2).detach().mul_(3),
+    ],
 )
 def test_gradients_that_the_graph_lacks_are_flagged(trace, function):
     assert __file__ in trace(function).body([f32(3)]).no_gradients

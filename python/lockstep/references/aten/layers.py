@@ -74,14 +74,11 @@ def _batch_norm(
     bias: Any,
     running_mean: Node,
     running_var: Node,
-    training: bool,
     momentum: Number,
     eps: Number,
     out: Out,
-) -> Any:
+) -> Node:
     """With given statistics. `decompositions` has the other kind."""
-    if training:
-        return NotImplemented
     statistics = [apply("detach", s) if s.has_gradient else s for s in (running_mean, running_var)]
     return composite("batch_norm", out, x, *statistics, *_affine(weight, bias), eps=Word(eps))
 

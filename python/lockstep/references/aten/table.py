@@ -96,12 +96,13 @@ def _schema(op: Op) -> list[tuple[str, str, Any]]:
 
 
 def lowering(op: Op, args: Sequence[Any], kwargs: dict[str, Any]) -> Callable[..., Any] | None:
-    """It takes PyTorch's results and a way to read an argument, and gives the results' values."""
+    """It takes each result's Out and a way to read an argument, and gives the results' values."""
     arguments = {}
     given = set()
     for i, (key, name, default) in enumerate(_schema(op)):
         value = arguments[name] = args[i] if i < len(args) else kwargs.get(key, default)
-        is_default = value is None or (isinstance(value, (int, float, str)) and value == default)
+        usual = False if default is None and isinstance(value, bool) else default
+        is_default = value is None or (isinstance(value, (int, float, str)) and value == usual)
         if not is_default and name not in _IGNORED:
             given.add(name)
     is_complex = any(_is_complex(value) for value in arguments.values())
@@ -122,13 +123,13 @@ def _is_complex(value: Any) -> bool:
 def _call(
     function: Callable[..., Any],
     arguments: dict[str, Any],
-    outs: Sequence[torch.Tensor],
+    outs: Sequence[Out],
     read: Callable[[Any], Any],
 ) -> Any:
     taken, _ = _parameters(function)
     passed = {name: read(value) for name, value in arguments.items() if name in taken}
     if "out" in taken:
-        passed["out"] = Out(type_of(outs[0].dtype), tuple(outs[0].shape))
+        passed["out"] = outs[0]
     if "common" in taken:
         kind = ELEMENTWISE_TYPE_PROMOTION_KIND.DEFAULT
         _, dtype = elementwise_dtypes(*list(arguments.values())[:2], type_promotion_kind=kind)
@@ -139,6 +140,6 @@ def _call(
     values = returned if isinstance(returned, list) else [returned]
     assert len(values) == len(outs)
     return [
-        cast(value, type_of(out.dtype)) if isinstance(value, Node) else value
+        cast(value, out.type) if isinstance(value, Node) else value
         for value, out in zip(values, outs)
     ]
