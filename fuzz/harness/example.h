@@ -27,7 +27,7 @@ typedef struct example_input {
     int64_t count;
     float *cells; /* In row-major order, whatever the layout. */
     input_layout layout;
-    bool is_plain; /* Its cells are, or were simplified from, those that tests usually have. */
+    bool is_plain; /* Its cells are, or could as well be, those that tests usually have. */
 } example_input;
 
 typedef struct example {

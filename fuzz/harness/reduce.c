@@ -5,13 +5,13 @@
 
 #include <math.h>
 
-/* Simpler data must keep an error this many times what is allowed, if it was, so that the reduced
- * failure does not look like a matter of rounding. */
-#define CLEAR_EXCESS 4.0
+/* An error of this many times what is allowed does not look like a matter of rounding. */
+#define CLEAR_EXCESS 16.0
 
 enum {
-    PLAIN_TRIES = 3,
-    MOST_EDITED_CELLS = 64, /* No one reads an input with more cells one by one. */
+    PLAIN_TRIES = 8,
+    CLEARER_TRIES = 100,
+    MOST_STRETCHES = 8, /* No one reads the cells of an input if more stretches of it matter. */
 };
 
 static void accept(failing_example *f, example *variant, const attempt *made) {
@@ -139,6 +139,28 @@ static void make_data_plain(failing_example *f) {
     }
 }
 
+/* At the least sizes a bug often barely shows, as when one term of many is lost. Other data may
+ * make it plain to see. What is known about the inputs' needs stays. */
+static void make_error_clear(failing_example *f) {
+    for (uint64_t seed = 0; seed < CLEARER_TRIES && has_time_for_variants(f) &&
+                            !f->failure.fault.kind[0] && f->failure.excess < CLEAR_EXCESS;
+         seed++) {
+        const sized_graph *graph = graph_at(f->h, f->e->sizes, f->e->has_gradients);
+        if (!graph)
+            return;
+        example *variant = example_copy(f->e);
+        variant->seed = seed;
+        fill_example(variant, graph, ~hazards_of(f->e));
+        for (size_t i = 0; i < variant->input_count; i++)
+            variant->inputs[i].is_plain = f->e->inputs[i].is_plain;
+        attempt made;
+        if (variant_fails(f, variant, &made) && made.excess > f->failure.excess)
+            accept(f, variant, &made);
+        else
+            example_free(variant);
+    }
+}
+
 typedef double number_edit(double number);
 
 static double to_one(double number) {
@@ -172,17 +194,30 @@ static bool propose_edit(failing_example *f, size_t index, number_edit *edit, in
     return true;
 }
 
-/* Sets ever shorter stretches to 1, as long as that could end in cells that can be read. */
+/* Sets ever shorter stretches to one number, for as long as few of them turn out to matter. Returns
+ * whether that went down to single cells. */
+static bool blank_cells(failing_example *f, size_t index, number_edit *blank) {
+    int64_t count = f->e->inputs[index].count;
+    int needed = 0;
+    for (int64_t stretch = count; needed <= MOST_STRETCHES; stretch = (stretch + 1) / 2) {
+        needed = 0;
+        for (int64_t begin = 0; begin < count && has_time_for_variants(f); begin += stretch)
+            needed += !propose_edit(f, index, blank, begin,
+                                    begin + stretch < count ? begin + stretch : count);
+        if (stretch <= 1 || needed == 0)
+            return true;
+    }
+    return false;
+}
+
 static void simplify_cells(failing_example *f, size_t index) {
     int64_t count = f->e->inputs[index].count;
     if (propose_edit(f, index, to_one, 0, count) || propose_edit(f, index, to_zero, 0, count))
         return;
+    if (!blank_cells(f, index, to_one))
+        blank_cells(f, index, to_zero);
     if (!propose_edit(f, index, round, 0, count))
         propose_edit(f, index, to_one_digit, 0, count);
-    for (int64_t stretch = count / 2; count <= MOST_EDITED_CELLS && stretch > 0; stretch /= 2)
-        for (int64_t begin = 0; begin < count; begin += stretch)
-            propose_edit(f, index, to_one, begin,
-                         begin + stretch < count ? begin + stretch : count);
 }
 
 void reduce_example(harness *h, example **e, attempt *failure) {
@@ -198,6 +233,7 @@ void reduce_example(harness *h, example **e, attempt *failure) {
     drop_hazards(&f);
     shrink_sizes(&f);
     make_data_plain(&f);
+    make_error_clear(&f);
     for (size_t i = 0; i < f.e->input_count; i++)
         simplify_cells(&f, i);
     *e = f.e;
