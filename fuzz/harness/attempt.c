@@ -82,17 +82,34 @@ static reply call_function(judging *j, function_call request) {
     return answer;
 }
 
+static double worst_excess(const judging *j, size_t output, const float *cells) {
+    size_t index = index_of_output(j, output);
+    const ls_tensor *value = j->t.values[index];
+    ls_type type = value->shape.type;
+    double worst = 0;
+    for (int64_t i = 0; i < value->count; i++) {
+        allowed set =
+            j->t.liberties ? j->t.allowed.sets[index][i] : only_cell(type, value->cells[i]);
+        if (allows(type, set, cells[i]))
+            continue;
+        double wanted = ls_number_of(type, value->cells[i]);
+        double rounding =
+            ls_is_float(type) ? roundoff_of(type) * fabs(wanted) + ls_least_subnormal(type) : 1;
+        double excess =
+            fabs(ls_number_of(type, cells[i]) - wanted) / fmax((set.high - set.low) / 2, rounding);
+        worst = isnan(excess) ? INFINITY : fmax(worst, excess);
+    }
+    return worst;
+}
+
 static bool are_allowed(const judging *j, ls_tensor *const *results, attempt *made) {
     for (size_t i = 0; i < outputs_of(j).length; i++) {
         if (cells_are_allowed(&j->t, outputs_of(j).items[i], results[i]->cells, OUTCOME_DIVERGENCE,
                               &made->v))
             continue;
         require(made->v.outcome == OUTCOME_DIVERGENCE);
-        size_t index = index_of_output(j, i);
         made->wrong_output = i;
-        made->excess =
-            share_of_allowed(j->t.values[index], j->t.liberties ? j->t.allowed.sets[index] : NULL,
-                             results[i]->cells);
+        made->excess = worst_excess(j, i, results[i]->cells);
         return false;
     }
     return true;

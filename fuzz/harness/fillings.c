@@ -20,6 +20,8 @@ typedef enum theme {
     THEME_EXACT,    /* Small integers add up exactly, so that any lost term shows. */
     THEME_POSITIVE, /* Nothing cancels, so sums are judged sharply and outgrow their accumulator. */
     THEME_SCALED,
+    THEME_BAND, /* A few cells of one axis outweigh the rest, so that a lost tail is no small error.
+                 */
 } theme;
 
 /* The numbers of one input, before they are rounded to its type. No draw from `d` depends on the
@@ -96,7 +98,7 @@ static band random_band(const filling *f) {
     if (axis >= 0)
         b = (band){ls_count_from(shape, axis + 1), shape->extents[axis]};
     int64_t edge =
-        chance(f->d, 50) ? random_between(f->d, 1, 3) : random_between(f->d, 1, b.extent);
+        chance(f->d, 50) ? random_between(f->d, 1, 3) : random_between(f->d, 1, b.extent + 1);
     edge = edge < b.extent ? edge : (b.extent + 1) / 2;
     const int64_t ranges[][2] = {{0, edge},
                                  {b.extent - edge, b.extent},
@@ -114,11 +116,38 @@ static int64_t coordinate_in(band b, int64_t cell) {
 }
 
 /* Multiplies the cells of a band by `factor`, and adds `term`. */
-static void change_band(const filling *f, double factor, double term) {
-    band b = random_band(f);
+static void change_cells_in(const filling *f, band b, double factor, double term) {
     for (int64_t i = 0; i < f->input->count; i++)
         if (coordinate_in(b, i) >= b.begin && coordinate_in(b, i) < b.end)
             f->numbers[i] = f->numbers[i] * factor + term;
+}
+
+static void change_band(const filling *f, double factor, double term) {
+    change_cells_in(f, random_band(f), factor, term);
+}
+
+/* Draws a few cells of one axis of the input, and mostly its last. */
+static band narrow_band(dice *d, const example_input *input) {
+    band b = random_band(&(filling){d, input});
+    int64_t any = random_between(d, 1, b.extent > 0 ? b.extent : 1);
+    b.end = chance(d, 70) ? b.extent : any;
+    b.begin = b.end - (chance(d, 70) ? 1 : 3);
+    return b;
+}
+
+/* Stresses the band on the input's last axis that has its extent, if there is one. */
+static void stress_band(const filling *f, band b) {
+    const ls_shape *shape = &f->input->shape;
+    int axis = shape->rank - 1;
+    while (axis >= 0 && shape->extents[axis] != b.extent)
+        axis--;
+    bool is_alone = chance(f->d, 40);
+    if (axis < 0)
+        return;
+    b.inner = ls_count_from(shape, axis + 1);
+    change_cells_in(f, (band){b.inner, b.extent, 0, b.begin}, !is_alone, 0);
+    change_cells_in(f, (band){b.inner, b.extent, b.end, b.extent}, !is_alone, 0);
+    change_cells_in(f, b, is_alone ? 1 : 2 * sqrt((double)b.extent), 0);
 }
 
 static void set_few_cells(const filling *f, double number) {
@@ -337,7 +366,8 @@ void fill_plainly(example_input *input, uint64_t seed) {
 bool fill_example(example *e, const sized_graph *graph, unsigned excluded) {
     static const theme themes[] = {THEME_PLAIN, THEME_PLAIN,    THEME_MIXED,    THEME_MIXED,
                                    THEME_MIXED, THEME_ONE_ODD,  THEME_ONE_ODD,  THEME_ONE_ODD,
-                                   THEME_EXACT, THEME_POSITIVE, THEME_POSITIVE, THEME_SCALED};
+                                   THEME_EXACT, THEME_POSITIVE, THEME_POSITIVE, THEME_SCALED,
+                                   THEME_BAND,  THEME_BAND,     THEME_BAND};
     static const unsigned hazards[] = {HAZARD_NAN, HAZARD_INFINITY, HAZARD_INFINITY, HAZARD_HUGE};
     dice d = {e->seed};
     theme common = RANDOM_ITEM(&d, themes);
@@ -346,6 +376,7 @@ bool fill_example(example *e, const sized_graph *graph, unsigned excluded) {
     hazard = chance(&d, 20) ? hazard : 0;
     // The first input is usually the activations, which vary the most.
     size_t chosen = chance(&d, 40) ? 0 : random_index(&d, e->input_count);
+    band stressed = narrow_band(&d, &e->inputs[chosen]);
     double constants[MOST_CONSTANTS];
     size_t constant_count = find_constants(graph->c, constants);
     for (size_t i = 0; i < e->input_count; i++) {
@@ -362,6 +393,8 @@ bool fill_example(example *e, const sized_graph *graph, unsigned excluded) {
             fill_floats(&f, common, is_odd || (common != THEME_PLAIN && chance(&own, 10)), scale);
         else
             fill_integers(&f, common == THEME_PLAIN);
+        if (is_float && common == THEME_BAND && (chance(&own, 40) || i == chosen))
+            stress_band(&f, stressed);
         if (is_float && hazard && i == chosen)
             add_hazard(&f, hazard);
         round_numbers(&f, input, HAZARDS_OF_VALUES & ~hazard);
