@@ -6,9 +6,9 @@
 #include <argp.h>
 #include <errno.h>
 #include <error.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-const char *argp_program_version = "oracle (Lockstep) " LOCKSTEP_VERSION;
 
 typedef struct subcommand {
     const char *name;
@@ -56,7 +56,16 @@ static const char help[] =
     "`oracle COMMAND --help` describes a command. The exit status is 0 when all agrees, 1 for a "
     "finding and 2 for trouble.";
 
+static const struct argp_option option_list[] = {
+    {"version", 'V', NULL, 0, "Print the version", -1},
+    {0},
+};
+
 static error_t parse(int key, char *argument, struct argp_state *state) {
+    if (key == 'V') {
+        puts("oracle (Lockstep) " LOCKSTEP_VERSION);
+        exit(STATUS_CLEAN);
+    }
     if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "name a command");
     if (key != ARGP_KEY_ARG)
@@ -75,8 +84,8 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 int main(int argc, char **argv) {
-    static const struct argp parser = {
-        .parser = parse, .args_doc = "COMMAND [ARG...]", .doc = help};
+    static const struct argp parser = {option_list, parse, .args_doc = "COMMAND [ARG...]",
+                                       .doc = help};
     openmp_unbind();
     argp_err_exit_status = STATUS_TROUBLE;
     int status = STATUS_TROUBLE;
