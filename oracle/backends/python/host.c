@@ -13,10 +13,11 @@
 #define STARTING_SECONDS 300.0
 #define DYING_SECONDS 5.0
 
-/* The package goes last on the path, and the current folder not at all, so that neither hides a
- * module. */
-static const char bootstrap[] = "import sys; sys.path[:] = [*filter(None, sys.path), "
-                                "sys.argv.pop(1)]; import lockstep.host; lockstep.host.main()";
+/* The package is this program's own, even where pip has installed another version. Its folder then
+ * goes last on the path, and the current folder not at all, so that neither hides a module. */
+static const char bootstrap[] =
+    "import sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; import lockstep; "
+    "sys.path.append(sys.path.pop(0)); import lockstep.host; lockstep.host.main()";
 
 #define NAME_OF_OP(ID, name, ...) " " #name
 static const char elementwise_names[] = LS_EACH_ELEMENTWISE(NAME_OF_OP);
