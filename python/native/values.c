@@ -36,7 +36,7 @@ static PyObject *input_to_python(const example_input *input) {
     if (!cells)
         return NULL;
     pack_cells(shape->type, input->cells, input->count, PyBytes_AsString(cells));
-    int64_t order[LS_MAX_RANK];
+    int64_t order[LS_MAX_RANK] = {0};
     for (int place = 0; place < placed->rows.order_length; place++)
         order[place] = placed->rows.order[place];
     return Py_BuildValue("sNN(NLLLI)", ls_types[shape->type].name,
@@ -81,7 +81,7 @@ static bool input_from_python(PyObject *value, example *e) {
     long long offset;
     input_layout placed = {0};
     ls_shape shape = {0};
-    int64_t order[LS_MAX_RANK];
+    int64_t order[LS_MAX_RANK] = {0};
     if (!PyArg_ParseTuple(value, "sOy#(OLLLI)", &type, &extents, &cells, &length, &axes, &pad, &gap,
                           &offset, &placed.expanded) ||
         !shape_from_python(type, extents, &shape) ||
