@@ -22,7 +22,7 @@ enum {
 };
 
 static const struct argp_option option_list[] = {
-    {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
+    {"python", OPTION_PYTHON, "PROGRAM", 0, PYTHON_HELP, 0},
     {0},
 };
 

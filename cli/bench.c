@@ -50,7 +50,7 @@ static const char help[] =
 
 static const struct argp_option option_list[] = {
     {"backend", OPTION_BACKEND, "NAME", 0, "A runtime to time; may be repeated", 0},
-    {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
+    {"python", OPTION_PYTHON, "PROGRAM", 0, PYTHON_HELP, 0},
     {"threads", OPTION_THREADS, "N", 0, "The threads, and cores, for each (default: all cores)", 0},
     {"time", OPTION_TIME, "TIME", 0, "For each case on each backend (default: 1s)", 0},
     {"json", OPTION_JSON, NULL, 0, "Print a JSON object a line", 0},

@@ -120,8 +120,8 @@ static void parse_sanitizer(run_options *options, const char *name, struct argp_
         argp_error(state, "--sanitizer takes none, address or thread, not `%s`", name);
     else if (options->sanitizer != SANITIZER_NONE && !worker_is_built(options->sanitizer))
         argp_failure(state, STATUS_TROUBLE, 0,
-                     "the %s worker is not built; it needs clang with its sanitizer runtimes and "
-                     "libomp, which ci/setup installs, and then a new configure and build",
+                     "the %s worker is not built: this install lacks the sanitized builds, which "
+                     "need clang and libomp. " HOW_TO_GET_SANITIZED_BUILDS,
                      sanitizer_names[options->sanitizer]);
 }
 
@@ -187,7 +187,7 @@ static const struct argp_option option_list[] = {
     {"without", OPTION_WITHOUT, "LIBERTY,...", 0, "Take these out of the contract", 0},
     {"against", OPTION_AGAINST, "NAME", 0,
      "Report only where this second backend and the first differ, and which of them is wrong", 0},
-    {"python", OPTION_PYTHON, "PROGRAM", 0, "The interpreter for adapters (default: python3)", 0},
+    {"python", OPTION_PYTHON, "PROGRAM", 0, PYTHON_HELP, 0},
     {"template", OPTION_TEMPLATE, "CASE", 0,
      "Run only this case's graph, with any extents and data", 0},
     {"values", OPTION_VALUES, "LEAST:MOST", 0,

@@ -4,11 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(oracle_support STATIC ${sources})
 target_link_libraries(oracle_support PRIVATE m)
 
-find_file(ONNX_PROTO onnx/onnx.proto)
-find_program(PROTOC_C protoc-c)
-if(NOT ONNX_PROTO OR NOT PROTOC_C)
-  message(FATAL_ERROR "Lockstep needs ONNX's onnx.proto and protoc-c; ci/setup installs them")
-endif()
 cmake_path(GET ONNX_PROTO PARENT_PATH onnx_folder)
 add_custom_command(OUTPUT onnx.pb-c.c onnx.pb-c.h DEPENDS ${ONNX_PROTO}
                    COMMAND ${PROTOC_C} --proto_path=${onnx_folder} --c_out=. onnx.proto)

@@ -66,8 +66,8 @@ bool target_is_built(engine_kind engine, const fuzz_target *target) {
     path program = target_program(engine, target);
     return access(program.text, X_OK) == 0 ||
            complain_false(0,
-                          "%s is not built; it needs %s, which ci/setup installs, and then a new "
-                          "configure and build",
+                          "%s is not built: this install lacks the fuzz targets that need "
+                          "%s. " HOW_TO_GET_SANITIZED_BUILDS,
                           program.text,
                           engine == ENGINE_AFL ? "AFL++ (or pass --engine libfuzzer)"
                                                : "clang with its sanitizer runtimes");

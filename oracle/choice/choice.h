@@ -24,6 +24,8 @@ bool choice_resolve(choice *chosen, double timeout);
 
 /* Has the workers use this interpreter. */
 void choose_python(const char *program);
+#define PYTHON_HELP                                                                                \
+    "The interpreter for adapters (default: the one that pip installed this in, or else python3)"
 
 /* Has a worker load the backend and fill in `info`. On failure the reason is in `v`. */
 bool describe_backend(const char *full_name, double timeout, backend_info *info, verdict *v);

@@ -76,6 +76,11 @@ double time_for_a_case(const work_order *order);
 /* Whether that build of the worker lies beside this program, in ../libexec/lockstep. */
 bool worker_is_built(sanitizer kind);
 
+/* For the user of an install that lacks a sanitized worker or a fuzz target. */
+#define HOW_TO_GET_SANITIZED_BUILDS                                                                \
+    "They never come with pip. To get them, run `ci/build release` in a checkout of Lockstep, "    \
+    "and use its build/release/bin/oracle"
+
 typedef struct build_stamp {
     char text[48];
 } build_stamp;
