@@ -127,6 +127,13 @@ if(LOCKSTEP_PEERS)
   set_property(TEST peers.onnx PROPERTY LABELS peers)
   add_script_test(peers.own-file peers/own-file.sh ${LOCKSTEP_PEERS})
   set_property(TEST peers.own-file PROPERTY LABELS peers)
+  set(references ${CMAKE_CURRENT_SOURCE_DIR}/peers/references)
+  add_test(NAME peers.references
+           COMMAND ${LOCKSTEP_PEERS}/bin/python -B -m pytest -q -p no:cacheprovider ${references})
+  add_test(NAME peers.traced-values
+           COMMAND ${LOCKSTEP_PEERS}/bin/python -B ${references}/agree_with_eager.py $<TARGET_FILE:oracle>)
+  set_tests_properties(peers.references peers.traced-values
+                       PROPERTIES LABELS peers ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   add_script_test(peers.ggml-products peers/ggml-products.sh ${LOCKSTEP_PEERS})
   set_property(TEST peers.ggml-products PROPERTY LABELS peers)
   foreach(peer numpy torch torch-compile jax)

@@ -1,4 +1,4 @@
-"""Usage: agree_with_eager.py ORACLE FOLDER [PATTERN]
+"""Usage: agree_with_eager.py ORACLE [PATTERN]
 
 Writes each traced reference as cases whose pins are eager PyTorch's results. `oracle diff` then
 holds the pins to the words that a contract allows the graph, so there is no tolerance to pick.
@@ -9,6 +9,7 @@ import math
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import torch
@@ -58,25 +59,51 @@ def listed(tensor):
     return f"{type_of(tensor.dtype)}{list(tensor.shape)} {{{words}}}"
 
 
-def case_of(traced, inputs):
-    body = traced.body([described(x) for x in inputs])
+def run_eagerly(traced, body, inputs):
+    """What stands for each of the body's results."""
     after = [x.clone() for x in inputs]
     eager = [leaf for leaf in tree_leaves(traced.run(*after)) if leaf is not None]
     written = [r.written_input for r in body.results if r.written_input is not None]
     for i, (x, y) in enumerate(zip(inputs, after)):
         assert i in written or listed(x) == listed(y), f"the write to input {i} is lost"
-    eager += [after[i] for i in written]
-    assert [r.tensor for r in body.results] == [described(y) for y in eager]
-    names = [result.node for result in body.results]
-    assert len(set(names)) == len(names) and all(name.startswith("n") for name in names)
-    lines = ["lockstep 5"]
+    return eager + [after[i] for i in written]
+
+
+def case_text(inputs, statements, pins):
+    lines = ["lockstep 6"]
     lines += [f"x{i} = {'param' if i else 'input'} {listed(x)}" for i, x in enumerate(inputs)]
-    lines += [body.statements, "output " + " ".join(names)]
-    lines += [f"expect {name} {listed(y)}" for name, y in zip(names, eager)]
+    lines += [*statements, "output " + " ".join(pins)]
+    lines += [f"expect {name} {listed(y)}" for name, y in pins.items()]
     return "\n".join(lines) + "\n"
 
 
-def write_cases(name, row, type, folder):
+def case_of(traced, inputs):
+    body = traced.body([described(x) for x in inputs])
+    eager = run_eagerly(traced, body, inputs)
+    assert [r.tensor for r in body.results] == [described(y) for y in eager]
+    names = [result.node for result in body.results]
+    assert len(set(names)) == len(names) and all(name.startswith("n") for name in names)
+    return case_text(inputs, [body.statements], dict(zip(names, eager)))
+
+
+def gradient_case_of(traced, inputs):
+    body = traced.body([described(x) for x in inputs])
+    assert body.no_gradients is None
+    varied = {i: x.requires_grad_() for i, x in enumerate(inputs) if x.is_floating_point()}
+    eager = zip(body.results, run_eagerly(traced, body, inputs))
+    floats = {r.node: y for r, y in eager if y.dtype == torch.float32}
+    seeds = {name: torch.rand_like(y) - 0.5 for name, y in floats.items()}
+    sum((floats[name] * seed).sum() for name, seed in seeds.items()).backward(
+        inputs=list(varied.values())
+    )
+    lines = [body.statements, *(f"d{name} = param {listed(seed)}" for name, seed in seeds.items())]
+    pairs = " ".join(f"{name} d{name}" for name in seeds)
+    lines += [f"dx{i} = gradient x{i} {pairs}" for i in varied]
+    pins = {f"dx{i}": torch.zeros_like(x) if x.grad is None else x.grad for i, x in varied.items()}
+    return case_text(inputs, lines, pins)
+
+
+def write_cases(name, row, type, folder, gradients_folder):
     calls = []
     traced = Traced(lambda *xs: (calls.append(1), row.function(*xs))[1], folder)
 
@@ -92,6 +119,10 @@ def write_cases(name, row, type, folder):
     is_reused = len(calls) == 1
     if row.special:
         write("special", REUSED_AT, special=True)
+    if type == "f32" and row.gradients:
+        inputs = [drawn(spec, type, REUSED_AT, False) for spec in row.inputs]
+        text = gradient_case_of(traced, inputs)
+        (gradients_folder / f"{name}-gradient.case").write_text(text)
     if type == row.types[0]:
         write("equal", ALL_EQUAL)
         write("one", {**TRACED_AT, "h": 1, "d": 2, "m": 3, "n": 3})
@@ -109,26 +140,28 @@ def failures(oracle, folder, contract):
     ]
 
 
-def main(oracle, root, pattern=""):
+def main(root, oracle, pattern=""):
     torch.set_num_threads(1)
     same, algebra = Path(root, "same-steps"), Path(root, "algebra")
+    same.mkdir(parents=True)
+    algebra.mkdir()
     wrong = []
     for name, row in ROWS.items():
         folder = algebra if row.algebra else same
         for type in row.types if re.search(pattern, name) else ():
-            folder.mkdir(parents=True, exist_ok=True)
             torch.manual_seed(1)
             try:
-                write_cases(name, row, type, folder)
+                write_cases(name, row, type, folder, algebra)
             except Exception as error:
                 wrong.append(f"{name} in {type}: {error!r}")
     for folder, liberties in ((same, EAGER), (algebra, EAGER + ALGEBRA)):
         contract = folder.with_suffix(".contract")
         contract.write_text(TORCH_CONTRACT.read_text() + liberties)
-        if folder.exists():
+        if any(folder.glob("*.case")):
             wrong += failures(oracle, folder, contract)
     sys.exit("\n".join(wrong) or None)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch, *sys.argv[1:])

@@ -25,6 +25,8 @@ class Row:
     """Whether eager PyTorch takes other steps than the graph, to the same real number."""
     special: bool = False
     """Whether it is also tried on NaN, infinities and zeros."""
+    gradients: bool = True
+    """Whether its gradients are also held to autograd's, in f32."""
     keeps: str = ""
     """Ops that the graph must hold."""
 
@@ -91,7 +93,27 @@ row(
     TWO,
     special=True,
 )
-row("powers", lambda x: [x**p for p in (0, 1, 2, 3, -1, -2, 0.5, -0.5, 4, 1.5)], special=True)
+row(
+    "powers",
+    lambda x: [x**p for p in (0, 1, 2, 3, -1, -2, 0.5, -0.5, 4, 1.5)],
+    special=True,
+    inputs="T[m,n]0.1:3",
+)
+row(
+    "float_remainders",
+    lambda x: (x // 2, x % 1, x.fmod(4)),
+    "T[m,n]-9:9",
+    special=True,
+    algebra=True,
+    gradients=False,
+)
+row("copysign", lambda x, y: (y.copysign(x.nan_to_num()), x.copysign(-1)), TWO, special=True)
+row(
+    "exponents",
+    lambda x: (x * 0 + 2).pow(torch.arange(13.0, 16)[:, None, None]).log2().floor(),
+    types=WIDE,
+    gradients=False,
+)
 row("inexact_power", lambda x: (x**0.3, 1.7**x), "T[m,n]0:9")
 row("tensor_power", lambda x, y: (x**y, 2**y, 10000**y), "T[m,n]0:3 T[n]")
 row(
@@ -122,6 +144,7 @@ row(
         )
     ],
     special=True,
+    inputs="T[m,n]0.1:3",
 )
 row(
     "near_zero",
@@ -168,7 +191,13 @@ row("prelu", F.prelu, "T[b,m,n] T[m]", keeps="prelu")
 
 # Integers and truth
 
-row("comparisons", lambda x, y: (x < y, x <= 0.1, x > y, x >= 0, x == y, x != y), TWO, special=True)
+row(
+    "comparisons",
+    lambda x, y: (x < y, x <= 0.1, x > y, x >= 0, x == y, x != y),
+    TWO,
+    special=True,
+    gradients=False,
+)
 row(
     "truth",
     lambda p, q: (
@@ -186,6 +215,7 @@ row(
     ),
     "bool[m,n] bool[n]",
     types=WIDE,
+    gradients=False,
 )
 row(
     "integers",
@@ -224,18 +254,21 @@ row(
     lambda i, j: (i // j, i % 1000, i >> 28, (i >> 4) & 15),
     "i32[m,n]-2147483648:2147483647 i32[n]1:99",
     types=WIDE,
+    gradients=False,
 )
 row(
     "nibbles",
     lambda q, r: (q & 0xF, q >> 4, q << 2, q & 0x5A, q | 1, q & r, q ^ r),
     "u8[m,n]0:255 u8[n]0:255",
     types=WIDE,
+    gradients=False,
 )
 row(
     "shift_by_tensor",
     lambda q: (q[..., None] >> torch.arange(0, 32, 4, dtype=torch.int32)) & 15,
     "i32[m,n]-2000000000:2000000000",
     types=WIDE,
+    gradients=False,
 )
 row(
     "selections",
@@ -447,6 +480,7 @@ row(
         torch.arange(0, 2, 0.25),
         torch.tensor([1.5, 2]),
     ),
+    gradients=False,
 )
 row(
     "folded",
@@ -469,7 +503,7 @@ row(
 )
 row(
     "gather",
-    lambda x, i: (x.gather(1, i), x.gather(0, i[:2]), x.take_along_dim(i, 1)),
+    lambda x, i: (x.gather(1, i), x.gather(0, i[:2])),
     "f32[m,n] i64[m,2]0:2",
     types=WIDE,
 )
@@ -490,7 +524,7 @@ row(
     "scatters",
     lambda x, i: (
         x.scatter(1, i[:, :1], 0.5),
-        x.scatter_add(1, i, x),
+        x.scatter_add(1, i, x[:, 1:3]),
         x.index_add(1, i[0], x[:, :2]),
         x.index_fill(0, i[0], 2.0),
         x.index_copy(0, i[0, :1], x[1:2]),
@@ -528,7 +562,7 @@ def writes_through_views(x):
     x.view(-1)[::3].neg_()
     x.t()[:2, 1].zero_()
     x.diagonal().add_(1)
-    x.chunk(2)[1].mul_(column[0].clone())
+    x[2:].mul_(column[0].clone())
     return before, column
 
 
@@ -538,7 +572,7 @@ def cache_update(cache, new, place):
     cache[torch.arange(cache.shape[0]), 0, 1] = 0.1
 
 
-@reference()
+@reference(gradients=False)
 def filled_output(x):
     out = torch.empty_like(x)
     out[:, :1] = 0.1
@@ -574,6 +608,7 @@ row(
     "bf16[m,d] f32[d]",
     types=WIDE,
     keeps="layer_norm",
+    gradients=False,
 )
 row(
     "rms_norm",
@@ -585,13 +620,20 @@ row(
     "group_norm", lambda x, w, b: F.group_norm(x, 2, w, b), IMAGE + " T[4] T[4]", keeps="group_norm"
 )
 row("instance_norm", lambda x, w: F.instance_norm(x, weight=w), IMAGE + " T[4]", types=WIDE)
-row("batch_norm", F.batch_norm, IMAGE + " T[4] T[4]0.5:2 T[4] T[4]", keeps="batch_norm")
+row(
+    "batch_norm",
+    F.batch_norm,
+    IMAGE + " T[4] T[4]0.5:2 T[4] T[4]",
+    keeps="batch_norm",
+    gradients=False,
+)
 row(
     "batch_statistics",
     lambda *xs: F.batch_norm(*xs, training=True),
     IMAGE + " T[4] T[4]0.5:2 T[4] T[4]",
     types=WIDE,
     algebra=True,
+    gradients=False,
 )
 
 # Attention
@@ -616,7 +658,7 @@ row(
     lambda q, k, v, p, a: [
         F.scaled_dot_product_attention(q, k, v, mask) for mask in (p, p & (a > 0.5), a)
     ],
-    QKV + " bool[m,n] T[b,1,m,n]",
+    QKV + " bool[m,n] T[h,m,n]",
 )
 row(
     "grouped_heads",
@@ -680,7 +722,6 @@ row(
     lambda x, t: (
         F.cross_entropy(x, t, reduction="none", ignore_index=1),
         F.cross_entropy(x.float(), t),
-        F.cross_entropy(x[0], t[0]),
     ),
     CLASSES,
     keeps="cross_entropy",
@@ -692,12 +733,12 @@ row(
     ],
     CLASSES + " T[n]0.5:2",
     types=WIDE,
+    gradients=False,
 )
 row(
     "smoothed_labels",
     lambda x, t: (
         F.cross_entropy(x, t, label_smoothing=0.1),
-        F.cross_entropy(x, x.softmax(-1)),
         F.nll_loss(x, t, ignore_index=2),
     ),
     CLASSES,
@@ -726,6 +767,20 @@ row(
     ),
     "T[m,n] T[m,n]0:1",
     types=WIDE,
+    algebra=True,
+)
+
+row(
+    "tied_to_sizes",
+    lambda x, t: (
+        F.cross_entropy(x[0], t[0]),
+        F.cross_entropy(x, x.softmax(-1)),
+        x.take_along_dim(t[:, None], 1),
+        F.max_pool1d(x, 2),
+    ),
+    CLASSES,
+    types=WIDE,
+    symbolic=False,
     algebra=True,
 )
 
@@ -759,7 +814,6 @@ row(
     lambda x: (
         F.max_pool2d(x, 3, 2, 1, ceil_mode=True),
         F.avg_pool2d(x[0], 2, 1, 1, count_include_pad=False),
-        F.max_pool1d(x[0], 2),
         F.adaptive_avg_pool2d(x, 1),
     ),
     IMAGE,
@@ -785,7 +839,7 @@ row(
     types=WIDE,
     keeps="resize",
 )
-row("odd_scale", lambda x: F.interpolate(x, scale_factor=1.7), IMAGE, types=WIDE)
+row("odd_scale", lambda x: F.interpolate(x, scale_factor=1.7), IMAGE, types=WIDE, symbolic=False)
 row("patches", lambda x: (F.unfold(x, 2), F.pixel_shuffle(x, 2)), IMAGE, types=WIDE)
 
 # Modules

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from lockstep.dtypes import FLOATS, HALVES
@@ -89,7 +90,7 @@ def _div(x: Operand, other: Operand, out: Out, rounding_mode: str | None = None)
     if out.type not in FLOATS:
         return integers.quotient(cast(x, out.type), cast(other, out.type), rounding_mode == "floor")
     if rounding_mode == "floor":
-        raise Inexpressible("on floats it takes an exact remainder. Write torch.floor(a / b)")
+        return _whole_quotient(cast(x, out.type), other, rounds_down=True)
     quotient = apply("div", *_factors(out.type, x, other))
     return _trunc(quotient) if rounding_mode else quotient
 
@@ -97,6 +98,17 @@ def _div(x: Operand, other: Operand, out: Out, rounding_mode: str | None = None)
 @lowers("floor_divide")
 def _floor_divide(x: Operand, other: Operand, out: Out) -> Node:
     return _div(x, other, out, "floor")
+
+
+def _whole_quotient(x: Node, divisor: Operand, rounds_down: bool) -> Node:
+    """PyTorch takes it from the exact remainder, which a rounded quotient does not give."""
+    if isinstance(divisor, Node) or divisor < 1 or math.frexp(divisor)[0] != 0.5:
+        raise Inexpressible(
+            "on floats it is traced only for a divisor of 1, 2, 4 and so on. Use torch.floor(a / b)"
+        )
+    x = widened(x)
+    whole = (_floor if rounds_down else _trunc)(x / divisor)
+    return where(apply("equal", apply("abs", x), math.inf), math.nan, whole)
 
 
 @lowers("remainder")
@@ -110,9 +122,9 @@ def _fmod(x: Operand, other: Operand, out: Out) -> Any:
 
 
 def _rest(x: Operand, other: Operand, type: str, rounds_down: bool) -> Node:
-    if type in FLOATS:
-        raise Inexpressible("on floats it is exact. Write a - torch.floor(a / b) * b")
     a, b = cast(x, type), cast(other, type)
+    if type in FLOATS:
+        return widened(a) - _whole_quotient(a, other, rounds_down) * other
     return a - integers.quotient(a, b, rounds_down) * b
 
 
@@ -132,6 +144,19 @@ def _sign(x: Node) -> Node:
     if x.type == "bool":
         return x
     return cast(apply("less", 0, x), x.type) - cast(apply("less", x, 0), x.type)
+
+
+@lowers("signbit")
+def _signbit(x: Operand) -> Node:
+    """The reciprocal tells the zeros apart. No op sees the sign of a NaN."""
+    x = apply("detach", cast(x, "f32"))
+    return apply("less", where(apply("equal", x, 0), 1 / x, x), 0)
+
+
+@lowers("copysign")
+def _copysign(x: Node, other: Operand, out: Out) -> Node:
+    size = apply("abs", cast(x, out.type))
+    return where(_signbit(other), -size, size)
 
 
 @lowers("floor")
@@ -178,7 +203,7 @@ def _minimum(x: Node, other: Node, out: Out) -> Node:
 
 @lowers("clamp", "clamp_min", "clamp_max")
 def _clamp(x: Node, out: Out, min: Operand = None, max: Operand = None) -> Node:
-    x = broadcast_to(cast(x, out.type), out.shape)
+    x = broadcast_to(_operands(out.type, x)[0], out.shape)
     if min is None:
         return apply("min", x, max)
     return apply("max", x, min) if max is None else apply("clip", x, min, max)

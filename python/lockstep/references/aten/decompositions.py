@@ -35,7 +35,20 @@ def _batch_norm(
     return normal.reshape(swapped.shape).transpose(0, 1).contiguous()
 
 
-_OWN = {torch.ops.aten.batch_norm.default: _batch_norm}
+def _cosine_similarity(x: Any, y: Any, dim: int = 1, eps: float = 1e-8) -> Any:
+    """ATen's own clamps the norms in place and unseen by autograd, which no graph can follow."""
+    dtype = torch.result_type(x, y)
+    units = [
+        side / torch.linalg.vector_norm(side, 2, dim, keepdim=True).clamp_min(eps)
+        for side in torch.broadcast_tensors(x.to(dtype), y.to(dtype))
+    ]
+    return (units[0] * units[1]).sum(dim)
+
+
+_OWN = {
+    torch.ops.aten.batch_norm.default: _batch_norm,
+    torch.ops.aten.cosine_similarity.default: _cosine_similarity,
+}
 
 
 @cache

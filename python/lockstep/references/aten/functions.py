@@ -69,7 +69,12 @@ def _log1p(x: Node) -> Node:
 
 @lowers("log2")
 def _log2(x: Node) -> Node:
-    return apply("log", cast(x, "f32")) * math.log2(math.e)
+    """It is exact at a power of two, whose exponent a quantiser may take by `floor`."""
+    x = cast(x, "f32")
+    estimate = apply("log", x) * math.log2(math.e)
+    whole = apply("round", apply("clip", apply("detach", estimate), -149, 127))
+    is_power = apply("equal", apply("pow", 2, whole), x)
+    return estimate + where(is_power, apply("detach", whole - estimate), 0)
 
 
 @lowers("log10")

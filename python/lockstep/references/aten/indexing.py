@@ -16,6 +16,7 @@ from lockstep.references.graph import (
     broadcast_to,
     cast,
     count_of,
+    example,
     iota,
     narrow,
     permute,
@@ -48,6 +49,8 @@ def _as_array(x: Node) -> Node:
 
 @lowers("gather")
 def gather(x: Node, dim: int, index: Node) -> Node:
+    if any(example(n) == 0 for n in index.shape):
+        return cast(index, x.type)  # PyTorch lets an empty index have any shape.
     parents = (_as_array(x), _as_array(index))
     cells = Node("gather", parents, x.type, parents[1].shape, axis=axis_of(dim, x.rank), elements=1)
     return reshape(cells, index.shape)
@@ -61,6 +64,8 @@ def _one_hot(x: Node, num_classes: int, out: Out) -> Node:
 
 
 def _scattered(x: Node, axis: int, index: Node, updates: Node, add: bool) -> Node:
+    if add and x.type == "bool":
+        return cast(_scattered(cast(x, "i32"), axis, index, cast(updates, "i32"), add), "bool")
     return Node("scatter", (x, index, updates), x.type, x.shape, axis=axis, add=int(add))
 
 

@@ -103,6 +103,8 @@ def _diagonal(x: Node, offset: int, dim1: int, dim2: int, out: Out) -> Node:
 
 @lowers("unfold")
 def _unfold(x: Node, dimension: int, size: Extent, step: Extent, out: Out) -> Node:
+    if not x.rank:
+        return narrow(reshape(x, (1,)), 0, 0, size)
     axis = axis_of(dimension, x.rank)
     last = transpose(x, axis, -1)
     shape = (*last.shape[:-1], out.shape[axis], size)

@@ -9,7 +9,7 @@ from typing import Any
 from lockstep.dtypes import FLOATS
 from lockstep.references.aten.products import composite
 from lockstep.references.aten.table import Out, lowers
-from lockstep.references.graph import Extent, Node, fold, reshape
+from lockstep.references.graph import Extent, Inexpressible, Node, fold, reshape
 
 Extents = Sequence[Extent]
 
@@ -125,7 +125,7 @@ def _resize(
 ) -> Any:
     """PyTorch places cells by a given scale, which `resize` takes from the sizes."""
     if linear and x.type not in FLOATS:
-        return NotImplemented
+        raise Inexpressible("it mixes integers in fixed point")
     for scale, n, m in zip(scale_factors or (), x.shape[2:], out.shape[2:]):
         numerator, denominator = float(scale).as_integer_ratio()
         if not align_corners and n * numerator != m * denominator:
