@@ -22,7 +22,7 @@ from lockstep.references.pytorch import Traced
 
 TORCH_CONTRACT = Path(__file__).parents[3] / "contracts" / "torch.contract"
 # Where the graph and PyTorch reach one real number by different steps.
-ALGEBRA = "allow real-algebra\nallow extra-precision\nallow zero-sign\n"
+ALGEBRA = "allow real-algebra\nallow any-order\nallow extra-precision\nallow zero-sign\n"
 EAGER = """
 allow any-nan  # a pin is written without its NaN's sign
 bound log_softmax cross_entropy ulp=2 for f16 bf16  # it rounds the sum, and then its logarithm

@@ -45,7 +45,7 @@ def _cosine_similarity(x: Any, y: Any, dim: int = 1, eps: float = 1e-8) -> Any:
     return (units[0] * units[1]).sum(dim)
 
 
-_OWN = {
+_OWN: dict[Op, Callable[..., Any]] = {
     torch.ops.aten.batch_norm.default: _batch_norm,
     torch.ops.aten.cosine_similarity.default: _cosine_similarity,
 }
