@@ -103,7 +103,8 @@ def gradient_case_of(traced, inputs):
     return case_text(inputs, lines, pins)
 
 
-def write_cases(name, row, type, folder, gradients_folder):
+def write_cases(name, row, type, folder):
+    kind = "algebra" if row.algebra else "steps"
     calls = []
     traced = Traced(lambda *xs: (calls.append(1), row.function(*xs))[1], folder)
 
@@ -111,7 +112,7 @@ def write_cases(name, row, type, folder, gradients_folder):
         inputs = [drawn(spec, type, sizes, special) for spec in row.inputs]
         text = case_of(traced, inputs)
         assert all(f"= {op} " in text for op in row.keeps.split()), "a composite is decomposed"
-        (folder / f"{name}-{type}-{label}.case").write_text(text)
+        (folder / f"{name}-{type}-{label}.{kind}.case").write_text(text)
 
     write("first", TRACED_AT)
     calls.clear()
@@ -122,17 +123,22 @@ def write_cases(name, row, type, folder, gradients_folder):
     if type == "f32" and row.gradients:
         inputs = [drawn(spec, type, REUSED_AT, False) for spec in row.inputs]
         text = gradient_case_of(traced, inputs)
-        (gradients_folder / f"{name}-gradient.case").write_text(text)
+        (folder / f"{name}-gradient.algebra.case").write_text(text)
     if type == row.types[0]:
         write("equal", ALL_EQUAL)
         write("one", {**TRACED_AT, "h": 1, "d": 2, "m": 3, "n": 3})
     assert is_reused or not row.symbolic, "it is traced again for new sizes"
 
 
-def failures(oracle, folder, contract):
-    command = [oracle, "diff", "--json", "--sanitizer=none", "--contract", contract, folder]
+def failures(oracle, folder, kind, liberties):
+    cases = sorted(folder.glob(f"*.{kind}.case"))
+    if not cases:
+        return []
+    contract = folder / f"{kind}.contract"
+    contract.write_text(TORCH_CONTRACT.read_text() + liberties)
+    command = [oracle, "diff", "--json", "--sanitizer=none", "--contract", contract, *cases]
     report = json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
-    print(f"{folder.name}: {report['passed']} cases agree")
+    print(f"{kind}: {report['passed']} cases agree")
     return [
         " ".join(str(case.get(key, "")) for key in ("path", "message", "excuse", "cells"))
         for case in report["cases"]
@@ -140,28 +146,21 @@ def failures(oracle, folder, contract):
     ]
 
 
-def main(root, oracle, pattern=""):
+def main(folder, oracle, pattern=""):
     torch.set_num_threads(1)
-    same, algebra = Path(root, "same-steps"), Path(root, "algebra")
-    same.mkdir(parents=True)
-    algebra.mkdir()
     wrong = []
     for name, row in ROWS.items():
-        folder = algebra if row.algebra else same
         for type in row.types if re.search(pattern, name) else ():
             torch.manual_seed(1)
             try:
-                write_cases(name, row, type, folder, algebra)
+                write_cases(name, row, type, folder)
             except Exception as error:
                 wrong.append(f"{name} in {type}: {error!r}")
-    for folder, liberties in ((same, EAGER), (algebra, EAGER + ALGEBRA)):
-        contract = folder.with_suffix(".contract")
-        contract.write_text(TORCH_CONTRACT.read_text() + liberties)
-        if any(folder.glob("*.case")):
-            wrong += failures(oracle, folder, contract)
+    wrong += failures(oracle, folder, "steps", EAGER)
+    wrong += failures(oracle, folder, "algebra", EAGER + ALGEBRA)
     sys.exit("\n".join(wrong) or None)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(scratch, *sys.argv[1:])
+        main(Path(scratch), *sys.argv[1:])

@@ -801,6 +801,7 @@ row(
     "T[b,d,n] T[d,4]",
     types=WIDE,
     keeps="conv",
+    gradients=False,  # No contract lets this backward fuse a product with its sum, as eager does.
 )
 row(
     "transposed_conv",
