@@ -47,9 +47,7 @@ static void none_allows_an_impossible_result(void **state) {
 }
 
 static void check_moves(const char *name, const check_terms *terms) {
-    // A Python function is judged on its numbers, and not on payloads or the signs of zeros.
-    liberty first = strcmp(name, "function.contract") == 0 ? LIBERTY_FLUSH : 0;
-    for (liberty which = first; which < LIBERTY_TOTAL; which++)
+    for (liberty which = 0; which < LIBERTY_TOTAL; which++)
         for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
             if (!op_computes(op) && !ls_op_is_composite(op) &&
                 !(op == LS_OP_SCATTER && which == LIBERTY_ANY_ORDER) &&

@@ -26,9 +26,12 @@ def _lines(name: str, text: str) -> Contracts:
 
 
 def _default(types: Collection[str]) -> Contracts:
-    """A 16-bit kernel rounds to that type what it hands to a matrix unit, and what it keeps for its
-    backward pass."""
-    lines = [f"allow {kind}-factors" for kind in HALVES if kind in types]
+    # No one who compares tensors sees a NaN's payload or a zero's sign. A kernel may change them
+    # even in a move, as when it masks with x * 0.
+    lines = ["allow any-nan", "allow zero-sign"]
+    # A 16-bit kernel rounds to that type what it hands to a matrix unit, and what it keeps for its
+    # backward pass.
+    lines += [f"allow {kind}-factors" for kind in HALVES if kind in types]
     return _file(_FOLDER / "function.contract") + _lines("the default", "\n".join(lines))
 
 
