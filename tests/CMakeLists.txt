@@ -132,7 +132,9 @@ if(LOCKSTEP_PEERS)
            COMMAND ${LOCKSTEP_PEERS}/bin/python -B -m pytest -q -p no:cacheprovider ${references})
   add_test(NAME peers.traced-values
            COMMAND ${LOCKSTEP_PEERS}/bin/python -B ${references}/agree_with_eager.py $<TARGET_FILE:oracle>)
-  set_tests_properties(peers.references peers.traced-values
+  add_test(NAME peers.python COMMAND ${LOCKSTEP_PEERS}/bin/python -B -m pytest -q -p no:cacheprovider
+                                     ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(peers.python peers.references peers.traced-values
                        PROPERTIES LABELS peers ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   add_script_test(peers.ggml-products peers/ggml-products.sh ${LOCKSTEP_PEERS})
   set_property(TEST peers.ggml-products PROPERTY LABELS peers)

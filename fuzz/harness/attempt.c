@@ -1,5 +1,6 @@
 #include "fuzz/harness/attempt.h"
 
+#include "fuzz/harness/screen.h"
 #include "oracle/case/packed.h"
 #include "oracle/check/cost.h"
 #include "oracle/check/judge.h"
@@ -43,6 +44,7 @@ static void put_back(const user_settings *saved) {
 typedef struct judging {
     harness *h;
     const example *e;
+    care taken;
     trial t;
     user_settings users;
 } judging;
@@ -127,6 +129,13 @@ static bool could_spread_help(const judging *j, const verdict *v) {
             (are_blunt(&j->t, v->least_error) && v->least_error > 2 * SPREAD_LIMIT * roundoff));
 }
 
+static bool passes_screen(const judging *j, ls_tensor *const *results) {
+    bool passes = j->taken == CARE_SCREENED && j->t.liberties;
+    for (size_t i = 0; passes && i < outputs_of(j).length; i++)
+        passes = is_close_to(j->t.values[index_of_output(j, i)], results[i]->cells);
+    return passes;
+}
+
 static attempt_outcome judge_results(judging *j, ls_tensor *const *results, attempt *made) {
     if (!are_allowed(j, results, made))
         return ATTEMPT_FAILS;
@@ -185,12 +194,16 @@ static attempt_outcome run_and_judge(judging *j, attempt *made) {
     reply answer = call_function(
         j, (function_call){.fresh_byte = NAN_BYTE, .results = results, .fault = &made->fault});
     made->call_seconds = seconds_now() - started;
-    attempt_outcome result = answer == REPLY_FAULT ? ATTEMPT_FAILS : ATTEMPT_DECLINED;
-    if (answer == REPLY_DONE)
-        result = judge_results(j, results, made);
+    attempt_outcome result = ATTEMPT_DECLINED;
+    if (answer == REPLY_DONE && passes_screen(j, results))
+        result = ATTEMPT_AGREES;
+    else if (answer == REPLY_DONE)
+        result = trial_derive(&j->t, &made->v) ? judge_results(j, results, made) : ATTEMPT_UNJUDGED;
+    else if (answer == REPLY_FAULT) // The reference is then held to the allowed words.
+        result = trial_derive(&j->t, &made->v) ? ATTEMPT_FAILS : ATTEMPT_UNJUDGED;
     if (result == ATTEMPT_FAILS && j->h->tested->can_call_reference && !reference_passes(j, made))
         result = ATTEMPT_REFERENCE_FAILS;
-    if (result == ATTEMPT_FAILS && answer == REPLY_DONE && j->t.options->seeks_excuses)
+    if (result == ATTEMPT_FAILS && answer == REPLY_DONE && j->taken == CARE_EXPLAINED)
         made->is_unwritten = follows_fresh_memory(j, results[made->wrong_output], made);
     free_results(j, results);
     return j->h->is_stopped ? ATTEMPT_NOT_RUN : result;
@@ -217,7 +230,7 @@ static void lend_cells(test_case *c, const example *e) {
     }
 }
 
-attempt_outcome try_example(harness *h, const example *e, bool explains, attempt *made) {
+attempt_outcome try_example(harness *h, const example *e, care taken, attempt *made) {
     *made = (attempt){ATTEMPT_NOT_RUN};
     const sized_graph *graph = graph_at(h, e->sizes, e->has_gradients);
     if (!graph)
@@ -225,8 +238,8 @@ attempt_outcome try_example(harness *h, const example *e, bool explains, attempt
     lend_cells(graph->c, e);
     check_terms terms = {h->terms->liberties};
     check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
-                             .seeks_excuses = explains, .is_one_of_many = true};
-    judging j = {h, e};
+                             .seeks_excuses = taken == CARE_EXPLAINED, .is_one_of_many = true};
+    judging j = {h, e, taken};
     trial *t = &j.t;
     verdict *v = &made->v;
     put_aside(&j.users);
@@ -234,7 +247,7 @@ attempt_outcome try_example(harness *h, const example *e, bool explains, attempt
     double needed = memory_for(&t->built, t->backend, t->liberties);
     t->spare_memory = options.max_memory - needed;
     if (fits_in_memory(&t->built, needed, options.max_memory, v) && trial_evaluate(t, 0, v) &&
-        has_derivatives(&j, v) && trial_derive(t, v))
+        has_derivatives(&j, v))
         made->outcome = run_and_judge(&j, made);
     trial_close(t);
     put_back(&j.users);

@@ -19,14 +19,19 @@ typedef struct attempt {
     fault fault; /* Its kind is empty unless the failure is a fault, and not wrong cells. */
     verdict v;   /* The wrong cells, the resolution, or why nothing was judged. */
     size_t wrong_output;
-    double excess;     /* The worst error there, as a multiple of what is allowed. */
-    bool is_unwritten; /* A wrong cell holds whatever new memory does. Only with `explains`. */
+    double excess;           /* The worst error there, as a multiple of what is allowed. */
+    bool is_unwritten;       /* A wrong cell holds whatever new memory does. If explained. */
     bool needs_earlier_call; /* The reducer sets this, if it finds stale state. */
     double call_seconds;     /* The candidate's time. */
 } attempt;
 
-/* With `explains`, a failure is looked into for its report, which takes further time. */
-attempt_outcome try_example(harness *h, const example *e, bool explains, attempt *made);
+typedef enum care {
+    CARE_SCREENED, /* Results that are close to the reference's agree, with no resolution. */
+    CARE_FULL,
+    CARE_EXPLAINED, /* A failure is also looked into for its report. */
+} care;
+
+attempt_outcome try_example(harness *h, const example *e, care taken, attempt *made);
 
 static inline bool fail_alike(const attempt *a, const attempt *b) {
     return a->outcome == ATTEMPT_FAILS && b->outcome == ATTEMPT_FAILS &&

@@ -28,13 +28,13 @@ static example *refitted(harness *h, const example *saved) {
 /* The example may fail only as the first call, or only after another. */
 static void replay(harness *h, const example *saved, search_result *found) {
     example *e = refitted(h, saved);
-    if (e && try_example(h, e, false, &found->failure) != ATTEMPT_FAILS &&
+    if (e && try_example(h, e, CARE_FULL, &found->failure) != ATTEMPT_FAILS &&
         try_plain_data(h, e, EARLIER_CALL_SEED, &found->failure) == ATTEMPT_FAILS) {
         example *first = e;
         e = with_plain_data(first, EARLIER_CALL_SEED);
         example_free(first);
     } else if (e && found->failure.outcome != ATTEMPT_FAILS) {
-        try_example(h, e, false, &found->failure);
+        try_example(h, e, CARE_FULL, &found->failure);
     }
     if (e && found->failure.outcome == ATTEMPT_FAILS) {
         found->failing = e;
@@ -51,9 +51,9 @@ static void explain(harness *h, examination *result) {
     attempt made;
     if (failure->needs_earlier_call) {
         result->earlier = with_plain_data(e, EARLIER_CALL_SEED);
-        try_example(h, result->earlier, false, &made);
+        try_example(h, result->earlier, CARE_FULL, &made);
     }
-    try_example(h, e, true, &made);
+    try_example(h, e, CARE_EXPLAINED, &made);
     made.needs_earlier_call = failure->needs_earlier_call;
     if (fail_alike(failure, &made))
         *failure = made;

@@ -268,8 +268,10 @@ static void add_hazard(const filling *f, unsigned which) {
     double huge = fmin(power_of_two(d, 14, chance(d, 50) ? 30 : 127), most);
     if (which == HAZARD_NAN)
         set_few_cells(f, NAN);
+    else if (which == HAZARD_INFINITY && chance(d, 50))
+        change_band(f, 0, -INFINITY); // A mask.
     else if (which == HAZARD_INFINITY)
-        set_some_cells(f, chance(d, 75) ? -INFINITY : INFINITY);
+        set_some_cells(f, random_sign(d) * INFINITY);
     else if (chance(d, 40))
         fill_normal(f, 0, huge / 4);
     else
@@ -373,7 +375,7 @@ bool fill_example(example *e, const sized_graph *graph, unsigned excluded) {
     theme common = RANDOM_ITEM(&d, themes);
     double scale = power_of_two(&d, -10, 7);
     unsigned hazard = RANDOM_ITEM(&d, hazards) & ~excluded;
-    hazard = chance(&d, 20) ? hazard : 0;
+    hazard = chance(&d, 25) ? hazard : 0;
     // The first input is usually the activations, which vary the most.
     size_t chosen = chance(&d, 40) ? 0 : random_index(&d, e->input_count);
     band stressed = narrow_band(&d, &e->inputs[chosen]);

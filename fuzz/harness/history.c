@@ -7,7 +7,7 @@ enum {
 static bool fails_only_at_times(const failing_example *f) {
     attempt made;
     for (int repeat = 0; repeat < REPEATS && has_time_for_variants(f); repeat++) {
-        if (try_example(f->h, f->e, false, &made) == ATTEMPT_AGREES)
+        if (try_example(f->h, f->e, CARE_FULL, &made) == ATTEMPT_AGREES)
             return true;
         try_plain_data(f->h, f->e, (uint64_t)repeat, &made);
     }

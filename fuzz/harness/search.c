@@ -10,10 +10,12 @@
 #include <stdlib.h>
 
 #define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
+#define WORK_FOR_A_SECOND                                                                          \
+    0x1p19 /* Of the search: the most in one example, which may be judged in full. */
 
 enum {
     LEAST_WORK_BITS = 8,
-    LEVELS = 11, /* Each has four times the work of the one below. */
+    LEVELS = 9, /* Each has four times the work of the one below. */
     /* A level is open if one of its examples should take at most the time divided by this. */
     EXAMPLES_IN_THE_TIME = 12,
     WARMING_FOR_A_SECOND = 6, /* The seconds of tracing and compiling that do not count. */
@@ -88,6 +90,14 @@ static void note_failure(searcher *s, const example *e, const attempt *made) {
     s->started += seconds_now() - started;
 }
 
+/* The chance that an example is judged in full even if it is close to the reference. A bug that
+ * needs a large example and stays within a few roundings is rare, and is slow to seek. */
+static int full_percent(double work) {
+    if (work < 0x1p11)
+        return 100;
+    return work < 0x1p17 ? 15 : 4;
+}
+
 static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
     e->seed = seed;
     const sized_graph *graph = graph_at(s->h, e->sizes, e->has_gradients);
@@ -97,13 +107,14 @@ static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
     // A mask of -inf has a gradient, but a backward pass makes no promise about the others.
     bool is_plain =
         fill_example(e, graph, s->excluded | (e->has_gradients ? HAZARD_NAN | HAZARD_HUGE : 0));
-    attempt_outcome result = try_example(s->h, e, false, made);
+    bool is_screened = !chance(&(dice){~seed}, full_percent(graph->work));
+    attempt_outcome result = try_example(s->h, e, is_screened ? CARE_SCREENED : CARE_FULL, made);
     tally *seen = e->has_gradients ? &s->result->backward : &s->result->forward;
     if (s->result->forward.counts[result] + s->result->backward.counts[result] == 0)
         s->result->samples[result] = *made;
     seen->counts[result]++;
     if (result == ATTEMPT_AGREES)
-        note_agreement(s, e, is_plain, made->v.least_error);
+        note_agreement(s, e, is_plain && !is_screened, made->v.least_error);
     if (result == ATTEMPT_FAILS)
         note_failure(s, e, made);
 }
@@ -171,7 +182,7 @@ static size_t choose_level(const searcher *s) {
     for (size_t index = 1; index < LEVELS; index++) {
         const level *own = &s->levels[index];
         const level *below = own - 1;
-        if (below->rounds == 0)
+        if (below->rounds == 0 || work_of_level(index) > seconds * WORK_FOR_A_SECOND)
             break;
         double expected = own->examples > 0 ? own->seconds / (double)own->examples
                                             : 4 * below->seconds / fmax((double)below->examples, 1);

@@ -41,7 +41,7 @@ example *with_plain_data(const example *e, uint64_t seed) {
 
 attempt_outcome try_plain_data(harness *h, const example *e, uint64_t seed, attempt *made) {
     example *plain = with_plain_data(e, seed);
-    try_example(h, plain, false, made);
+    try_example(h, plain, CARE_FULL, made);
     example_free(plain);
     return made->outcome;
 }
@@ -52,7 +52,7 @@ bool variant_fails(const failing_example *f, const example *variant, attempt *ma
         return false;
     if (f->needs_earlier_call)
         try_plain_data(f->h, variant, EARLIER_CALL_SEED, made);
-    try_example(f->h, variant, false, made);
+    try_example(f->h, variant, CARE_FULL, made);
     made->needs_earlier_call = f->needs_earlier_call;
     return fail_alike(&f->failure, made);
 }

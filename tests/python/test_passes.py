@@ -30,7 +30,7 @@ def test_a_result_that_cancels_to_noise_is_not_judged():
         return (x + 1e9) - 1e9
 
     with pytest.raises(lockstep.NotJudged, match="could not be judged"):
-        passes(torch.zeros_like, noise, ["f32[n] range=[1, 2]"])
+        passes(torch.clone, noise, ["f32[n] range=[1, 2]"])
 
 
 def test_a_reference_that_takes_no_sizes_is_not_judged():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import math
 import os
 import secrets
@@ -152,6 +153,11 @@ def check(
     device = str(device)
     signature = Signature(inputs, dims, reference if callable(reference) else candidate)
     varied = signature.varied(gradients)
+    if callable(reference) and not importlib.util.find_spec("torch"):
+        raise ImportError(
+            "a function as the reference is traced with PyTorch; install that, or give the path "
+            "of a .case or .onnx file"
+        )
     framework = framework_named(arrays or _usual_arrays(reference, inputs), device)
     if varied and framework.name == "numpy":
         raise ValueError('NumPy has no gradients; write arrays="torch" or arrays="jax"')
