@@ -61,6 +61,8 @@ foreach(allocator malloc calloc realloc aligned_alloc)
   target_link_options(lib.memory PRIVATE LINKER:--wrap=${allocator})
 endforeach()
 
+target_link_options(harness.examine PRIVATE LINKER:--wrap=calloc)
+
 add_executable(replay replay/main.c replay/misuse.c)
 if(TARGET lockstep_libfuzzer)
   # So that bench/mutants compiles each mutant once.

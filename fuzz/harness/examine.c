@@ -36,12 +36,10 @@ static void replay(harness *h, const example *saved, search_result *found) {
     } else if (e && found->failure.outcome != ATTEMPT_FAILS) {
         try_example(h, e, CARE_FULL, &found->failure);
     }
-    if (e && found->failure.outcome == ATTEMPT_FAILS) {
-        found->failing = e;
-        reduce_example(h, &found->failing, &found->failure);
-    } else {
+    if (e && found->failure.outcome == ATTEMPT_FAILS)
+        found->failing = reduce_example(h, e, &found->failure);
+    else
         example_free(e);
-    }
 }
 
 static void explain(harness *h, examination *result) {

@@ -220,8 +220,8 @@ static void simplify_cells(failing_example *f, size_t index) {
         propose_edit(f, index, to_one_digit, 0, count);
 }
 
-void reduce_example(harness *h, example **e, attempt *failure) {
-    failing_example f = start_variants(h, *e, failure);
+example *reduce_example(harness *h, example *e, attempt *failure) {
+    failing_example f = start_variants(h, e, failure);
     f.needs_earlier_call = f.failure.needs_earlier_call = depends_on_history(&f);
     drop_hazards(&f);
     simplify_layouts(&f);
@@ -236,6 +236,6 @@ void reduce_example(harness *h, example **e, attempt *failure) {
     make_error_clear(&f);
     for (size_t i = 0; i < f.e->input_count; i++)
         simplify_cells(&f, i);
-    *e = f.e;
     *failure = f.failure;
+    return f.e;
 }

@@ -3,5 +3,5 @@
 
 #include "fuzz/harness/attempt.h"
 
-/* Replaces the example, and its failure, by the simplest that is found in the time. */
-void reduce_example(harness *h, example **e, attempt *failure);
+/* Frees the example, and returns the simplest that is found in the time, with its failure. */
+example *reduce_example(harness *h, example *e, attempt *failure);

@@ -80,10 +80,10 @@ static void note_failure(searcher *s, const example *e, const attempt *made) {
     search_result *r = s->result;
     double started = seconds_now();
     double warming = s->h->warming_seconds;
-    example_free(r->failing);
-    r->failing = example_copy(e);
     r->failure = *made;
-    reduce_example(s->h, &r->failing, &r->failure);
+    example *reduced = reduce_example(s->h, example_copy(e), &r->failure);
+    example_free(r->failing);
+    r->failing = reduced;
     s->is_done = !(hazards_of(r->failing) & HAZARDS_OF_VALUES);
     s->excluded |= HAZARDS_OF_VALUES;
     s->h->warming_seconds = warming;

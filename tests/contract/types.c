@@ -8,7 +8,7 @@
 static check_terms terms_of(const char *statements) {
     check_terms terms = {0};
     case_error error;
-    path text = path_of("contract 3\n%s", statements);
+    path text = path_of("contract 4\n%s", statements);
     if (!contract_read(&terms.liberties, text.text, strlen(text.text), &error))
         fail_msg("%s", error.message);
     return terms;
@@ -87,6 +87,15 @@ static const edge edges[] = {
      "0x1.ffcp-1"},
     {"allow bf16-operands matmul", DOT("f32", "0x1.001p0, 0", "f32", "1, 0"), "f32", "0x1.02p0",
      "0x1.04p0"},
+    {"allow bf16-factors mul", X("f32", "0x1.00fp0") B("f32", "3") "y = mul x b", "f32", "3",
+     "2.998"},
+    {"allow f16-factors mul", X("f32", "2e-8") B("f32", "1000") "y = mul x b", "f32", "0", "6e-4"},
+    {"allow f16-factors matmul", DOT("f32", "70000, 0", "f32", "0.5, 0"), "f32", "inf"},
+    // Of (x . b) * c, a kernel may store b * c.
+    {"allow bf16-factors matmul",
+     "x = input [2] {1, -1}\nb = param [2] {1, 1}\nc = param [] {3}\n"
+     "d = matmul x b\ny = mul d c",
+     "f32", "0.04", "0.05"},
     {"allow f16-accumulator reduce_sum", SUM("f16", "3", "2048, 1, -2048"), "f16", "0", "8"},
     {"allow f16-accumulator reduce_sum", SUM("bf16", "3", "65536, 1, -32768"), "bf16", "inf",
      "nan"},
@@ -103,7 +112,7 @@ static void each_liberty_has_its_edge(void **state) {
             fail_msg("`%s` refuses %s", sample->contract, sample->needed);
         if (allows_cell(sample, "", sample->needed))
             fail_msg("%s is allowed without `%s`", sample->needed, sample->contract);
-        if (allows_cell(sample, sample->contract, sample->beyond))
+        if (sample->beyond && allows_cell(sample, sample->contract, sample->beyond))
             fail_msg("`%s` allows %s", sample->contract, sample->beyond);
     }
 }
@@ -118,6 +127,10 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
         {"allow extra-precision", X("f32", "1.00391") "y = cast x type=bf16", "bf16",
          .beyond = "1"},
         {"allow f16-accumulator", SUM("f16", "3", "512, 1, -512"), "f16", .beyond = "0"},
+        {"allow bf16-factors", DOT("f32", "1, -1", "f32", "1, 1"), "f32", .beyond = "0.001"},
+        {"allow bf16-factors", X("f32", "0x1.00fp0") "y = add x x", "f32", .beyond = "2"},
+        {"allow f16-factors", X("f32", "70000") B("f32", "0.5") "y = mul x b", "f32",
+         .beyond = "inf"},
         {"allow any-order", SUM("bf16", "3", "512, 1, -512"), "bf16", .beyond = "0"},
         {"bound exp ulp=4", X("bf16", "1") "y = exp x", "bf16", .beyond = "2.703125"},
         {"bound sigmoid ulp=4 for f16", X("f16", "20") "y = sigmoid x", "f16", .beyond = "1.001"},
@@ -175,6 +188,7 @@ static void any_sum_in_a_narrow_accumulator_is_allowed(void **state) {
 
 static void mistakes_are_named(void **state) {
     static const char *const mistakes[][2] = {
+        {"contract 3\nallow f16-factors", "`contract 4`"},
         {"contract 2\nallow saturate", "`contract 3`"},
         {"contract 2\nallow fma mul for f16", "`contract 3`"},
         {"contract 3\nallow fma for f64", "no type `f64`"},
