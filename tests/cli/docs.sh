@@ -11,9 +11,15 @@ test_the_case() {
 test_the_typed_cases() {
   doc_block cases.md 2 >a.case
   doc_block types.md >b.case
-  doc_block contracts.md 2 >a.contract
+  doc_block contracts.md 3 >a.contract
   says 'for f16' a.contract
   exits 0 oracle diff a.case b.case --contract a.contract
+}
+
+test_the_gradients() {
+  doc_block cases.md 3 >a.case
+  says gradient a.case
+  exits 0 oracle diff a.case
 }
 
 test_the_contract() {
