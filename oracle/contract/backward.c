@@ -54,9 +54,10 @@ error_bound bound_of_backward_step(const contract *terms, const ls_node *step) {
                           : terms->typed_bounds[type][LS_OP_GRADIENT];
 }
 
-bool selects_at_kink(const ls_graph *graph, const ls_node *step) {
-    return step->op == LS_OP_WHERE &&
-           graph->nodes[ls_graph_operand(graph, step, 0)].backward.role == LS_STEP_KINK;
+bool may_multiply_by_mask(const node_contract *rules, const ls_graph *graph, const ls_node *step) {
+    return step->op == LS_OP_WHERE && ls_node_is_backward(step) && ls_is_float(rules->type) &&
+           step->backward.role == LS_STEP_PLAIN && may(rules, LIBERTY_ALGEBRA) &&
+           ls_graph_node(graph, step->backward.forward_id)->op != LS_OP_WHERE;
 }
 
 /* Autodiffs skip a term that is zero, or multiply by it, each in its own places. So no rule says

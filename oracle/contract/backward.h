@@ -13,5 +13,6 @@ void widen_backward_step(const node_contract *rules, const ls_node *step, allowe
 /* The bound that `gradient` gives a step, in the step's own type. */
 error_bound bound_of_backward_step(const contract *terms, const ls_node *step);
 
-/* Whether a step selects by the side of a kink. Autodiff may multiply by 0 or 1 there instead. */
-bool selects_at_kink(const ls_graph *graph, const ls_node *step);
+/* Whether a step selects where autodiff may multiply by 0 or 1 instead, as for a relu or a masked
+ * key. Only the gradient of a written `where` is sure to drop a NaN. */
+bool may_multiply_by_mask(const node_contract *rules, const ls_graph *graph, const ls_node *step);

@@ -69,7 +69,7 @@ static void derive_elementwise(const task *t) {
         ls_node_expand(t->graph, t->node, &formula);
     allowed in[LS_MOST_ELEMENTWISE_PARENTS] = {0};
     bool is_plain = is_plain_f32(&t->rules);
-    bool may_multiply = may(&t->rules, LIBERTY_ALGEBRA) && selects_at_kink(t->graph, t->node);
+    bool may_multiply = may_multiply_by_mask(&t->rules, t->graph, t->node);
     for (int64_t cell = 0; cell < t->count; cell++) {
         for (size_t i = 0; i < count; i++)
             in[i] = parents[i].sets[cursor_next(&places[i])];

@@ -115,6 +115,14 @@ void ls_pass_back(ls_tape *t, ls_var var) {
     const ls_entry *entry = &t->entries[t->entries[var].derived_as];
     ls_forward f = {entry->op, entry->attrs,           entry->parents.length, entry->parents.items,
                     var,       t->entries[var].adjoint};
-    if (f.adjoint != LS_NO_VAR && !ls_op_is_source(f.op) && !ls_tape_has_failed(t))
+    if (f.adjoint == LS_NO_VAR || ls_op_is_source(f.op) || ls_tape_has_failed(t))
+        return;
+    if (ls_shape_count(&entry->shape) > 0)
         (rules[f.op] ? rules[f.op] : ls_expansion_backward)(t, &f);
+    // As in PyTorch, a parent that gets no term passes on zeros, which an infinite slope makes NaN.
+    for (size_t i = 0; f.op != LS_OP_DETACH && i < f.parent_count; i++) {
+        const ls_entry *parent = &t->entries[f.parents[i]];
+        if (parent->adjoint == LS_NO_VAR && ls_is_float(parent->shape.type))
+            ls_tape_give(t, f.parents[i], ls_tape_zeros(t, parent->shape));
+    }
 }

@@ -143,7 +143,7 @@ ls_var ls_tape_sum_to(ls_tape *t, ls_var value, ls_shape shape) {
 /* A term is rounded before it is added up, as in PyTorch and JAX. */
 void ls_tape_give(ls_tape *t, ls_var to, ls_var term) {
     ls_shape shape = ls_tape_shape(t, to);
-    if (!ls_is_float(shape.type) || ls_shape_count(&shape) == 0)
+    if (!ls_is_float(shape.type))
         return;
     term = ls_tape_sum_to(t, ls_tape_cast(t, term, shape.type), shape);
     if (t->entries[to].adjoint != LS_NO_VAR)
