@@ -148,6 +148,7 @@ typedef struct node_contract {
      * it differentiates. */
     unsigned backward_liberties;
     ls_step_role role;
+    ls_type step_type; /* The type that such a step may be rounded to, besides its own. */
 } node_contract;
 
 /* The contract for a node of a well-formed graph, as if it stood in no chain. */

@@ -2,6 +2,7 @@
 
 #include "lib/ref/terms.h"
 #include "oracle/contract/narrow.h"
+#include "oracle/contract/resize.h"
 
 /* A term as it is compared, turned so that the greatest wins. One that may be a NaN may win. */
 static allowed contender(const node_contract *rules, ls_op op, allowed term) {
@@ -38,12 +39,20 @@ void allow_shares(const node_contract *rules, const ls_node *extreme, operand te
         allow_line(rules, extreme->op, &split, line, terms.sets, out);
 }
 
+static bool sums(const ls_node *step) {
+    return step->op == LS_OP_SCATTER ? step->attrs.of[LS_KEY_ADD].integer : op_adds(step->op);
+}
+
 static bool rounds(const ls_node *step) {
     ls_op op = step->op;
     return ls_is_float(step->shape.type) && step->backward.role <= LS_STEP_RECOMPUTED &&
-           (ls_op_rounds(op) || op_adds(op) || ls_ops[op].rule == LS_RULE_NORMALISE ||
-            (op == LS_OP_SCATTER && step->attrs.of[LS_KEY_ADD].integer) ||
+           ((ls_op_rounds(op) && !error_rule_of(op)->selects) || sums(step) ||
+            ls_ops[op].rule == LS_RULE_NORMALISE ||
             (op == LS_OP_CAST && step->shape.type != LS_F32));
+}
+
+static const ls_node *forward_node(const ls_graph *graph, const ls_node *step) {
+    return ls_graph_node(graph, step->backward.forward_id);
 }
 
 error_bound bound_of_backward_step(const contract *terms, const ls_node *step) {
@@ -56,23 +65,107 @@ error_bound bound_of_backward_step(const contract *terms, const ls_node *step) {
 
 bool may_multiply_by_mask(const node_contract *rules, const ls_graph *graph, const ls_node *step) {
     return step->op == LS_OP_WHERE && ls_node_is_backward(step) && ls_is_float(rules->type) &&
-           step->backward.role == LS_STEP_PLAIN && may(rules, LIBERTY_ALGEBRA) &&
-           ls_graph_node(graph, step->backward.forward_id)->op != LS_OP_WHERE;
+           may(rules, LIBERTY_ALGEBRA) && forward_node(graph, step)->op != LS_OP_WHERE;
+}
+
+bool is_masked_safely(const node_contract *rules, const allowed *operands) {
+    // What attention computes again puts -inf or 0 in place of a score, or of a row of NaN.
+    if (rules->role == LS_STEP_RECOMPUTED)
+        return operands[1].nan == NO_NAN && !operands[1].is_wild && operands[1].high <= FLT_MAX;
+    return is_finite_set(operands[1]) && is_finite_set(operands[2]);
+}
+
+double doubt_of_backward_step(const contract *terms, const ls_graph *graph, const ls_node *step) {
+    const ls_node *resize = ls_node_is_backward(step) ? forward_node(graph, step) : step;
+    if (step->op != LS_OP_SCATTER || resize->op != LS_OP_RESIZE ||
+        !is_bounded(terms->bounds[LS_OP_RESIZE]))
+        return 0;
+    const ls_shape *x = &graph->nodes[resize->parents.items[0]].shape;
+    if (!resize->attrs.of[LS_KEY_LINEAR].integer)
+        return has_doubtful_nearest(terms, resize, x) ? INFINITY : 0;
+    // The places within two cells to either side count. An update is half an adjoint or more, in
+    // one of the two scatters of an axis.
+    double updates = (double)graph->nodes[step->parents.items[2]].shape.extents[1];
+    return doubt_of_resize(terms, resize, x) * 2 *
+           (4 * updates / (double)step->shape.extents[1] + 1);
+}
+
+static bool is_all_finite(const ls_tensor *value) {
+    for (int64_t i = 0; ls_is_float(value->shape.type) && i < value->count; i++)
+        if (!isfinite(value->cells[i]))
+            return false;
+    return true;
+}
+
+/* The kernels of these ops also add terms whose weight is 0, such as those of the padding. */
+static bool may_spread_a_nan(const backward_step *s, const allowed *out) {
+    const ls_node *whole = forward_node(s->graph, s->node);
+    if (!sums(s->node) ||
+        (whole->op != LS_OP_CONV && whole->op != LS_OP_RESIZE && whole->op != LS_OP_ATTENTION))
+        return false;
+    for (size_t i = 0; i < whole->parents.length; i++)
+        if (!ls_op_has_mask_in(whole->op, i) && !is_all_finite(s->values[whole->parents.items[i]]))
+            return true;
+    for (int64_t cell = ls_shape_count(&s->node->shape); cell-- > 0;)
+        if (!is_finite_set(out[cell]))
+            return true;
+    return false;
+}
+
+/* How far the places of a resize may move each cell of its gradient. */
+static double error_of_places(const backward_step *s) {
+    double doubt = doubt_of_backward_step(s->rules->terms, s->graph, s->node);
+    if (doubt == 0 || isinf(doubt))
+        return doubt;
+    int64_t updates = s->node->parents.items[2];
+    double largest = 0;
+    for (int64_t i = ls_shape_count(&s->graph->nodes[updates].shape); i-- > 0;)
+        largest = greater(largest, greater(-s->sets[updates][i].low, s->sets[updates][i].high));
+    return doubt * largest;
+}
+
+static allowed moved_by(allowed set, double error) {
+    if (has_numbers(set) && error > 0) {
+        set.low = (float)(set.low - error);
+        set.high = (float)(set.high + error);
+    }
+    return set;
+}
+
+/* Another formula rounds other numbers, so any error up to that of a rounding is allowed. */
+static allowed rounded_somewhere(ls_type type, allowed set) {
+    double size = greater(fabs(set.low), fabs(set.high));
+    if (!has_numbers(set) || size == 0 || isinf(set.low) || isinf(set.high))
+        return set;
+    if (size > ls_types[type].most)
+        return EVERYTHING;
+    return keeping_sign(moved_by(set, size * roundoff_of(type) + ls_least_subnormal(type) / 2),
+                        set);
+}
+
+bool rounds_to_step_type(const node_contract *rules, const ls_node *step) {
+    return rules->step_type != LS_F32 && rounds(step);
 }
 
 /* Autodiffs skip a term that is zero, or multiply by it, each in its own places. So no rule says
  * how a NaN or an infinity spreads through a backward graph that may be rewritten. */
-void widen_backward_step(const node_contract *rules, const ls_node *step, allowed *out) {
-    error_bound bound = bound_of_backward_step(rules->terms, step);
+void widen_backward_step(const backward_step *s, allowed *out) {
+    const node_contract *rules = s->rules;
+    error_bound bound = bound_of_backward_step(rules->terms, s->node);
     bool needs_finite =
-        step->backward.role == LS_STEP_PLAIN && rounds(step) && may(rules, LIBERTY_ALGEBRA);
-    for (int64_t cell = ls_shape_count(&step->shape); cell-- > 0;) {
+        rules->role == LS_STEP_PLAIN && rounds(s->node) && may(rules, LIBERTY_ALGEBRA);
+    double error = needs_finite && may_spread_a_nan(s, out) ? INFINITY : error_of_places(s);
+    bool is_narrowed = rounds_to_step_type(rules, s->node);
+    for (int64_t cell = ls_shape_count(&s->node->shape); cell-- > 0;) {
+        allowed set = isfinite(error) ? moved_by(out[cell], error) : EVERYTHING;
+        if (is_narrowed)
+            set = rounded_somewhere(rules->step_type, set);
+        else if (rules->step_type != LS_F32 && rules->role == LS_STEP_EXACT)
+            set = either(set, narrowed(rules->step_type, set));
         if (is_bounded(bound) && rules->type == LS_F32)
-            out[cell] = widened(step->op, out[cell], bound);
+            set = widened(rules->op, set, bound);
         else if (is_bounded(bound))
-            out[cell] = either(out[cell],
-                               with_narrow_bound(rules, as_output(rules->type, out[cell]), bound));
-        if (needs_finite && !is_finite_set(out[cell]))
-            out[cell] = EVERYTHING;
+            set = either(set, with_narrow_bound(rules, as_output(rules->type, set), bound));
+        out[cell] = needs_finite && !is_finite_set(set) ? EVERYTHING : set;
     }
 }

@@ -18,8 +18,11 @@ typedef struct chain_link {
     double roundings, total;
 } chain_link;
 
-static bool is_arithmetic(ls_op op) {
-    const error_rule *rule = error_rule_of(op);
+/* The scatter of a backward graph may be part of a longer sum, as in a convolution's gradient. */
+static bool is_arithmetic(const ls_node *node) {
+    const error_rule *rule = error_rule_of(node->op);
+    if (node->op == LS_OP_SCATTER)
+        return ls_node_is_backward(node) && node->attrs.of[LS_KEY_ADD].integer;
     return rule->adds || rule->rewrite == REWRITE_PRODUCT || rule->step == STEP_FORMULA;
 }
 
@@ -116,6 +119,12 @@ static size_t group_of(chain_link *links, size_t index) {
 
 static void count_roundings(const ls_graph *graph, const ls_node *node, chain_link *own) {
     own->roundings = error_rule_of(node->op)->step == STEP_FORMULA ? FORMULA_ROUNDINGS : 1;
+    if (node->op == LS_OP_SCATTER) { // It is taken to spread its updates evenly.
+        double updates = (double)ls_shape_count(&graph->nodes[node->parents.items[2]].shape);
+        own->terms =
+            fmax(own->terms, 1) * ceil(updates / fmax((double)ls_shape_count(&node->shape), 1));
+        own->roundings = own->terms + 1;
+    }
     if (!ls_op_folds(node->op))
         return;
     const ls_shape *first = &graph->nodes[node->parents.items[0]].shape;
@@ -132,7 +141,7 @@ static void link_node(const contract *terms, const ls_graph *graph, chain_link *
     // A softmax ends in a quotient, which may move past what follows it.
     bool divides = node->op == LS_OP_SOFTMAX;
     bool regroups =
-        (is_arithmetic(node->op) || divides) &&
+        (is_arithmetic(node) || divides) &&
         (node_may(terms, graph, node, LIBERTY_ALGEBRA) || places[index].is_in_fused_sum);
     bool passes_on = !op_computes(node->op) || node->op == LS_OP_NEG;
     // What is regrouped only as a fused sum stays inside its composite.
@@ -171,7 +180,7 @@ chain_place *find_chains(ls_arena *arena, const contract *terms, const ls_graph 
         links[group_of(links, index)].total += links[index].roundings;
     for (size_t index = 0; index < graph->node_count; index++) {
         ls_op op = graph->nodes[index].op;
-        if (is_arithmetic(op) && links[index].roundings > 0)
+        if (is_arithmetic(&graph->nodes[index]) && links[index].roundings > 0)
             places[index].other_roundings =
                 links[group_of(links, index)].total - links[index].roundings;
         // A mean's own division may move into its sum.

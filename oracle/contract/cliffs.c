@@ -3,6 +3,7 @@
 #include "lib/ir/expansion.h"
 #include "lib/tensor/tensor.h"
 #include "oracle/contract/allowed.h"
+#include "oracle/contract/backward.h"
 #include "oracle/contract/noise.h"
 #include "oracle/contract/resize.h"
 #include "oracle/contract/rules.h"
@@ -225,7 +226,7 @@ bool is_beyond_noise(const cliff_search *s) {
         return is_bounded(s->terms->bounds[rules.op]) &&
                has_doubtful_nearest(s->terms, s->node,
                                     &s->graph->nodes[s->node->parents.items[0]].shape);
-    if (mixes_in_a_cliff(s))
+    if (mixes_in_a_cliff(s) || isinf(doubt_of_backward_step(s->terms, s->graph, s->node)))
         return true;
     // No composite jumps where one of its comparisons turns.
     if (ls_node_is_step(s->node) && error_rule_of(rules.op)->step == STEP_COMPARISON)

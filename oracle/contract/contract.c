@@ -8,7 +8,7 @@ const char *const liberty_names[LIBERTY_TOTAL] = {
     "reciprocal",      "any-order",       "real-algebra",     "extra-precision",
     "double-rounding", "saturate",        "undefined-cast",   "tf32-operands",
     "bf16-operands",   "f16-accumulator", "bf16-accumulator", "f16-factors",
-    "bf16-factors",
+    "bf16-factors",    "narrow-backward",
 };
 
 static bool has_liberties(const op_set *ops, liberty first) {
@@ -39,7 +39,8 @@ bool contract_is_strict(const contract *terms) {
 
 int contract_format_of(const contract *terms) {
     if (contract_mentions(terms, LIBERTY_F16_FACTORS) ||
-        contract_mentions(terms, LIBERTY_BF16_FACTORS))
+        contract_mentions(terms, LIBERTY_BF16_FACTORS) ||
+        contract_mentions(terms, LIBERTY_NARROW_BACKWARD))
         return 4;
     return has_liberties(terms->ops, LIBERTY_EXTRA_PRECISION) || has_typed_lines(terms) ? 3 : 1;
 }

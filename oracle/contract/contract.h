@@ -30,6 +30,7 @@ typedef enum liberty {
     /* These need format 4. */
     LIBERTY_F16_FACTORS,
     LIBERTY_BF16_FACTORS,
+    LIBERTY_NARROW_BACKWARD,
     LIBERTY_TOTAL,
 } liberty;
 

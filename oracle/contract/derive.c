@@ -75,7 +75,7 @@ static void derive_elementwise(const task *t) {
             in[i] = parents[i].sets[cursor_next(&places[i])];
         t->out[cell] =
             (is_plain ? allowed_elementwise : allowed_typed_elementwise)(&t->rules, &formula, in);
-        if (may_multiply && !(is_finite_set(in[1]) && is_finite_set(in[2])))
+        if (may_multiply && !is_masked_safely(&t->rules, in))
             t->out[cell] = EVERYTHING;
     }
 }
@@ -444,7 +444,7 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
     if (ls_node_is_backward(node))
-        widen_backward_step(&t.rules, node, t.out);
+        widen_backward_step(&(backward_step){&t.rules, d->graph, node, d->values, sets}, t.out);
     return true;
 }
 

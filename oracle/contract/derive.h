@@ -12,8 +12,8 @@ typedef struct derivation {
     allowed **sets; /* The allowed words of each cell, by node index. */
 } derivation;
 
-/* For a well-formed graph; `values` are the reference's, of which only sources, integers and a
- * convolution's weights are read. The floating-point environment must be the default one. Fails
+/* For a well-formed graph; `values` are the reference's, of which only sources, integers and the
+ * operands of some layers are read. The floating-point environment must be the default one. Fails
  * when out of memory; free it either way.
  */
 bool derive(derivation *made, const contract *terms, const ls_graph *graph,

@@ -198,7 +198,7 @@ static bool noise_of_scatter(ls_tensor *noise, const node_contract *rules, const
                    ls_apply(LS_OP_SCATTER, (const ls_tensor *[]){x, values[parents[1]], updates}, 3,
                             attrs, 2, x, NULL, error);
     for (int64_t i = 0; is_done && i < noise->count; i++)
-        noise->cells[i] =
+        noise->cells[i] +=
             (float)noise_of_sum(rules, (int64_t)counts->cells[i] + 1, x->cells[i], x->cells[i]);
     ls_tensor_free(x);
     ls_tensor_free(updates);
@@ -273,6 +273,9 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
         noise_of_places(
             noise, doubt_of_resize(rules->terms, node, &graph->nodes[node->parents.items[0]].shape),
             values[node - graph->nodes]);
+    double doubt = doubt_of_backward_step(rules->terms, graph, node);
+    if (doubt > 0)
+        noise_of_places(noise, doubt, values[node - graph->nodes]);
     if (node->op == LS_OP_SCATTER)
         return noise_of_scatter(noise, rules, node, values, error);
     if (node->op == LS_OP_MUL && stored_factor_type(rules) != LS_F32)
@@ -332,6 +335,10 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
     error_bound of_gradient = bound_of_backward_step(terms, node);
     relative += (float)(roundoff_of(rules.type) * (double)(2 * of_gradient.ulp));
     absolute += (float)of_gradient.absolute;
+    if (rounds_to_step_type(&rules, node)) {
+        relative += (float)roundoff_of(rules.step_type);
+        absolute += (float)ls_least_subnormal(rules.step_type);
+    }
     float scale = coarseness_of(&rules);
     const float *cells = values[index]->cells;
     for (int64_t i = 0; i < noise->count; i++)

@@ -49,7 +49,7 @@ static void none_allows_an_impossible_result(void **state) {
 static void check_moves(const char *name, const check_terms *terms) {
     for (liberty which = 0; which < LIBERTY_TOTAL; which++)
         for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
-            if (!op_computes(op) && !ls_op_is_composite(op) &&
+            if (which != LIBERTY_NARROW_BACKWARD && !op_computes(op) && !ls_op_is_composite(op) &&
                 !(op == LS_OP_SCATTER && which == LIBERTY_ANY_ORDER) &&
                 contract_grants(&terms->liberties, which, op))
                 fail_msg("%s allows %s for %s", name, liberty_names[which], ls_ops[op].name);

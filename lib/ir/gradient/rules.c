@@ -75,13 +75,13 @@ static void elu_backward(ls_tape *t, const ls_forward *f) {
     ls_var x = ls_tape_widen(t, f->parents[0]);
     ls_var zero = ls_tape_scalar(t, LS_F32, 0);
     ls_var slope = ls_tape_unary(t, LS_OP_EXP, ls_tape_binary(t, LS_OP_MIN, x, zero));
+    ls_var term = ls_tape_binary(t, LS_OP_MUL, ls_tape_widen(t, f->adjoint), slope);
     if (!ls_attrs_omit(f->attrs, LS_KEY_ALPHA)) {
         ls_var alpha = ls_tape_scalar(t, LS_F32, f->attrs->of[LS_KEY_ALPHA].word);
-        ls_var sloped = ls_tape_binary(t, LS_OP_MUL, slope, alpha);
-        slope = ls_tape_where(t, ls_tape_side(t, x, zero), sloped, slope);
+        ls_var sloped = ls_tape_binary(t, LS_OP_MUL, term, alpha);
+        term = ls_tape_where(t, ls_tape_side(t, x, zero), sloped, term);
     }
-    ls_tape_give(t, f->parents[0],
-                 ls_tape_binary(t, LS_OP_MUL, ls_tape_widen(t, f->adjoint), slope));
+    ls_tape_give(t, f->parents[0], term);
 }
 
 /* Under safe=1 a `where` replaces the NaNs of a row that may look nowhere. The softmax's rule must
