@@ -124,7 +124,7 @@ static bool could_spread_help(const judging *j, const verdict *v) {
         ls_type type = j->t.values[index_of_output(j, i)]->shape.type;
         roundoff = fmin(roundoff, roundoff_of(ls_is_float(type) ? type : LS_F32));
     }
-    return j->t.liberties &&
+    return j->t.liberties && !j->t.is_estimated &&
            (v->outcome == OUTCOME_UNJUDGED ||
             (are_blunt(&j->t, v->least_error) && v->least_error > 2 * SPREAD_LIMIT * roundoff));
 }
@@ -134,6 +134,12 @@ static bool passes_screen(const judging *j, ls_tensor *const *results) {
     for (size_t i = 0; passes && i < outputs_of(j).length; i++)
         passes = is_close_to(j->t.values[index_of_output(j, i)], results[i]->cells);
     return passes;
+}
+
+/* Intervals cost several times as much as the spread, and at large sizes are seldom sharper. */
+static bool find_allowed_words(judging *j, verdict *v) {
+    j->t.holds_only_outputs = j->taken == CARE_SCREENED && j->t.liberties;
+    return j->t.holds_only_outputs ? trial_estimate(&j->t, 0, v) : trial_derive(&j->t, v);
 }
 
 static attempt_outcome judge_results(judging *j, ls_tensor *const *results, attempt *made) {
@@ -198,9 +204,10 @@ static attempt_outcome run_and_judge(judging *j, attempt *made) {
     if (answer == REPLY_DONE && passes_screen(j, results))
         result = ATTEMPT_AGREES;
     else if (answer == REPLY_DONE)
-        result = trial_derive(&j->t, &made->v) ? judge_results(j, results, made) : ATTEMPT_UNJUDGED;
+        result =
+            find_allowed_words(j, &made->v) ? judge_results(j, results, made) : ATTEMPT_UNJUDGED;
     else if (answer == REPLY_FAULT) // The reference is then held to the allowed words.
-        result = trial_derive(&j->t, &made->v) ? ATTEMPT_FAILS : ATTEMPT_UNJUDGED;
+        result = find_allowed_words(j, &made->v) ? ATTEMPT_FAILS : ATTEMPT_UNJUDGED;
     if (result == ATTEMPT_FAILS && j->h->tested->can_call_reference && !reference_passes(j, made))
         result = ATTEMPT_REFERENCE_FAILS;
     if (result == ATTEMPT_FAILS && answer == REPLY_DONE && j->taken == CARE_EXPLAINED)
@@ -236,6 +243,7 @@ attempt_outcome try_example(harness *h, const example *e, care taken, attempt *m
     if (!graph)
         return ATTEMPT_NOT_RUN;
     lend_cells(graph->c, e);
+    taken = graph->work > MOST_WORK_IN_FULL ? CARE_SCREENED : taken;
     check_terms terms = {h->terms->liberties};
     check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
                              .seeks_excuses = taken == CARE_EXPLAINED, .is_one_of_many = true};
@@ -244,7 +252,7 @@ attempt_outcome try_example(harness *h, const example *e, care taken, attempt *m
     verdict *v = &made->v;
     put_aside(&j.users);
     require(trial_open(t, graph->c, &options, v));
-    double needed = memory_for(&t->built, t->backend, t->liberties);
+    double needed = memory_for(&t->built, t->backend, t->liberties && taken != CARE_SCREENED);
     t->spare_memory = options.max_memory - needed;
     if (fits_in_memory(&t->built, needed, options.max_memory, v) && trial_evaluate(t, 0, v) &&
         has_derivatives(&j, v))

@@ -25,8 +25,11 @@ typedef struct attempt {
     double call_seconds;     /* The candidate's time. */
 } attempt;
 
+#define MOST_WORK_IN_FULL 0x1p20 /* A larger example is always screened. */
+
 typedef enum care {
-    CARE_SCREENED, /* Results that are close to the reference's agree, with no resolution. */
+    /* Results that are close to the reference's agree, and any others are held to the spread. */
+    CARE_SCREENED,
     CARE_FULL,
     CARE_EXPLAINED, /* A failure is also looked into for its report. */
 } care;

@@ -15,6 +15,7 @@
 void harness_close(harness *h) {
     case_free(h->graph.c);
     free(h->graph.index_uses);
+    free(h->graph.node_works);
     h->graph = (sized_graph){0};
     h->has_graph = false;
 }
@@ -39,6 +40,16 @@ static void stop_for(harness *h, const char *what, const char *why) {
     h->is_stopped = true;
 }
 
+static void measure_work(sized_graph *sized, const ls_graph *graph) {
+    sized->node_works = required(calloc(graph->node_count, sizeof(double)));
+    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+        double work = work_of_node(graph, node);
+        sized->work += work;
+        if (work > 0)
+            sized->node_works[sized->node_count++] = work;
+    }
+}
+
 static void take_graph(harness *h, const char *text) {
     case_error error;
     test_case *c = case_read_with_files(text, strlen(text), &error);
@@ -58,7 +69,7 @@ static void take_graph(harness *h, const char *text) {
     } else if (built.input_count > MOST_INPUTS) {
         stop_for(h, "", "a function may have at most 64 inputs and cotangents");
     } else {
-        h->graph.work = work_of(&built);
+        measure_work(&h->graph, built.graph);
         h->graph.index_uses = find_index_uses(&built);
     }
     instance_close(&built);

@@ -2,7 +2,7 @@
 
 #include "fuzz/harness/variants.h"
 
-#define MOST_PROBE_WORK 0x1p21
+#define MOST_PROBE_WORK 0x1p23
 
 enum {
     MOST_PROBES = 40,

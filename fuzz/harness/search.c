@@ -4,14 +4,14 @@
 #include "fuzz/harness/layouts.h"
 #include "fuzz/harness/reduce.h"
 #include "fuzz/harness/sizes.h"
+#include "fuzz/harness/work_model.h"
 #include "oracle/support/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
-#define WORK_FOR_A_SECOND                                                                          \
-    0x1p19 /* Of the search: the most in one example, which may be judged in full. */
+#define MOST_WORK 0x1p25
 
 enum {
     LEAST_WORK_BITS = 8,
@@ -20,7 +20,8 @@ enum {
     EXAMPLES_IN_THE_TIME = 12,
     WARMING_FOR_A_SECOND = 6, /* The seconds of tracing and compiling that do not count. */
     OPENING_TRIES = 40,
-    SIZE_TRIES = 4,
+    PRODUCT_BITS = 26,
+    BISECTIONS = 7,
     MOST_RESOLUTIONS = 1024,
 };
 
@@ -28,7 +29,6 @@ enum {
 typedef struct level {
     double seconds;
     int64_t rounds, examples;
-    double product_for_work[2]; /* Learnt from the graph, without gradients and with them. */
 } level;
 
 typedef struct resolutions {
@@ -43,7 +43,10 @@ typedef struct searcher {
     unsigned excluded;
     bool is_done;
     level levels[LEVELS];
+    /* Each of these is for the examples without gradients, and then for those with them. */
+    work_model models[2];
     resolutions sharpness[2];
+    double least_work; /* That of the lowest level. */
 } searcher;
 
 static double counted_seconds(const searcher *s) {
@@ -95,7 +98,9 @@ static void note_failure(searcher *s, const example *e, const attempt *made) {
 static int full_percent(double work) {
     if (work < 0x1p11)
         return 100;
-    return work < 0x1p17 ? 15 : 4;
+    if (work > MOST_WORK_IN_FULL)
+        return 0;
+    return work < 0x1p17 ? 25 : 8;
 }
 
 static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
@@ -160,6 +165,10 @@ static void open_search(searcher *s, dice *d, bool has_gradients) {
         graph = graph_at(s->h, sizes, has_gradients);
     }
     s->is_done |= !graph;
+    if (graph) {
+        work_model_fit(&s->models[has_gradients], s->h, sizes, has_gradients);
+        graph = graph_at(s->h, sizes, has_gradients);
+    }
     for (layout_kind kind = 0; graph && goes_on(s) && kind < LAYOUT_KINDS; kind++) {
         example *e = example_for(graph);
         lay_out_all(d, e, kind, s->excluded);
@@ -170,8 +179,8 @@ static void open_search(searcher *s, dice *d, bool has_gradients) {
     }
 }
 
-static double work_of_level(size_t index) {
-    return ldexp(1, LEAST_WORK_BITS + 2 * (int)index);
+static double work_of_level(const searcher *s, size_t index) {
+    return ldexp(s->least_work, 2 * (int)index);
 }
 
 /* A level above those that have been tried is expected to take four times as long as the last. */
@@ -182,7 +191,7 @@ static size_t choose_level(const searcher *s) {
     for (size_t index = 1; index < LEVELS; index++) {
         const level *own = &s->levels[index];
         const level *below = own - 1;
-        if (below->rounds == 0 || work_of_level(index) > seconds * WORK_FOR_A_SECOND)
+        if (below->rounds == 0 || work_of_level(s, index) > MOST_WORK)
             break;
         double expected = own->examples > 0 ? own->seconds / (double)own->examples
                                             : 4 * below->seconds / fmax((double)below->examples, 1);
@@ -192,29 +201,28 @@ static size_t choose_level(const searcher *s) {
     return chosen;
 }
 
-/* How the work grows with the dims depends on the graph, so it is learnt from the earlier draws. */
+/* The same dice are thrown for each product, until one gives about the level's work. */
 static const sized_graph *draw_graph(searcher *s, dice *d, size_t index, bool has_gradients) {
-    double *learnt = &s->levels[index].product_for_work[has_gradients];
-    if (*learnt == 0)
-        *learnt = index > 0 ? s->levels[index - 1].product_for_work[has_gradients] : 0;
-    if (*learnt == 0)
-        *learnt = 0.1;
-    double work = work_of_level(index) * exp2((double)random_between(d, -8, 8) / 8);
-    double product = work * *learnt * exp2((double)random_between(d, 0, 8) / 8);
-    for (int try = 0; try < SIZE_TRIES; try++) {
-        int64_t sizes[CASE_MAX_DIMS] = {0};
-        draw_sizes(d, s->h->tested, fmax(product, 1), sizes);
-        const sized_graph *graph = graph_at(s->h, sizes, has_gradients);
-        if (!graph)
-            return NULL;
-        double excess = graph->work / work;
-        if (try == 0)
-            *learnt = fmin(*learnt * pow(fmin(fmax(excess, 1.0 / 16), 4), -0.25), 1);
-        if (excess <= 3 || product <= 1)
-            return graph;
-        product /= excess;
+    double work = work_of_level(s, index) * exp2((double)random_between(d, -8, 8) / 8);
+    uint64_t seed = random_bits(d);
+    int64_t sizes[CASE_MAX_DIMS] = {0};
+    double fitting = 0;
+    double too_large = PRODUCT_BITS;
+    for (int step = 0; step < BISECTIONS; step++) {
+        double bits = (fitting + too_large) / 2;
+        draw_sizes(&(dice){seed}, s->h->tested, exp2(bits), sizes);
+        *(foreseen_work(&s->models[has_gradients], sizes) <= work ? &fitting : &too_large) = bits;
     }
-    return NULL;
+    draw_sizes(&(dice){seed}, s->h->tested, exp2(fitting), sizes);
+    return graph_at(s->h, sizes, has_gradients);
+}
+
+/* Fixed extents may make even the least example large. */
+static double least_work_of(const searcher *s) {
+    int64_t sizes[CASE_MAX_DIMS] = {0};
+    for (size_t i = 0; i < s->h->tested->dim_count; i++)
+        sizes[i] = dim_value(&s->h->tested->dims[i], 0);
+    return fmax(ldexp(1, LEAST_WORK_BITS), 8 * foreseen_work(&s->models[false], sizes));
 }
 
 static void try_level(searcher *s, size_t index) {
@@ -248,8 +256,11 @@ void search(harness *h, search_result *result) {
     open_search(&s, &d, false);
     if (h->terms->has_gradients)
         open_search(&s, &d, true);
+    s.least_work = least_work_of(&s);
     while (has_time(&s))
         try_level(&s, choose_level(&s));
     result->forward.resolution = median_of(&s.sharpness[false]);
     result->backward.resolution = median_of(&s.sharpness[true]);
+    work_model_free(&s.models[false]);
+    work_model_free(&s.models[true]);
 }

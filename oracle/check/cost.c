@@ -34,17 +34,18 @@ static size_text format_size(double bytes) {
     return result;
 }
 
+double work_of_node(const ls_graph *graph, const ls_node *node) {
+    double cells = node->implicit ? 0 : (double)ls_shape_count(&node->shape);
+    if (node->op != LS_OP_MATMUL)
+        return cells;
+    const ls_shape *left = &graph->nodes[node->parents.items[0]].shape;
+    return cells + cells * (double)left->extents[left->rank - 1] / TERMS_FOR_A_CELL;
+}
+
 double work_of(const instance *built) {
-    const ls_graph *graph = built->graph;
     double work = 0;
-    for (const ls_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
-        double cells = node->implicit ? 0 : (double)ls_shape_count(&node->shape);
-        work += cells;
-        if (node->op == LS_OP_MATMUL) {
-            const ls_shape *left = &graph->nodes[node->parents.items[0]].shape;
-            work += cells * (double)left->extents[left->rank - 1] / TERMS_FOR_A_CELL;
-        }
-    }
+    for (size_t index = 0; index < built->graph->node_count; index++)
+        work += work_of_node(built->graph, &built->graph->nodes[index]);
     return work;
 }
 

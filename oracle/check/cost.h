@@ -14,6 +14,7 @@ enum {
 
 /* Estimates the work as the cells of all nodes, plus a share for the terms of the matmuls. */
 double work_of(const instance *built);
+double work_of_node(const ls_graph *graph, const ls_node *node);
 
 /* An upper estimate of the check's memory in bytes. `tested` is NULL if only the reference runs. */
 double memory_for(const instance *built, const backend *tested, bool has_contract);
