@@ -11,6 +11,8 @@
 #include <stdlib.h>
 
 #define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
+#define MOST_RUN_SECONDS 0.25  /* Even on a large example, a slower call is likely to have. */
+#define LARGE_WORK 0x1p17      /* From here on, new sizes are worth more than a second call. */
 #define MOST_WORK 0x1p25
 
 enum {
@@ -28,7 +30,8 @@ enum {
 /* The examples of about one amount of work. Each level gets an equal share of the time. */
 typedef struct level {
     double seconds;
-    int64_t rounds, examples;
+    double quickest; /* The least time for an example in any round, or 0. A mean has outliers. */
+    int64_t rounds;
 } level;
 
 typedef struct resolutions {
@@ -100,7 +103,7 @@ static int full_percent(double work) {
         return 100;
     if (work > MOST_WORK_IN_FULL)
         return 0;
-    return work < 0x1p17 ? 25 : 8;
+    return work < LARGE_WORK ? 25 : 8;
 }
 
 static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
@@ -124,25 +127,27 @@ static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
         note_failure(s, e, made);
 }
 
-/* Tries data on one choice of sizes and layouts: at least twice, since a second call shows what the
- * first has left behind, and for longer if tracing or compiling for it took long. Returns how many
- * examples reached the candidate. */
-static int64_t try_round(searcher *s, dice *d, example *e, double warming_before) {
+/* Tries data on one choice of sizes and layouts, `least` times, or for longer if tracing or
+ * compiling for it took long. A second call shows what the first has left behind, and whether that
+ * one was slow only for compiling. Returns how many examples reached the candidate. */
+static int64_t try_round(searcher *s, dice *d, example *e, int64_t least, double warming_before) {
     harness *h = s->h;
     int64_t calls = 0;
     double first_call = 0;
     double until = 0;
-    for (int64_t tried = 0; goes_on(s) && (tried < 2 || (has_time(s) && seconds_now() < until));
+    for (int64_t tried = 0; goes_on(s) && (tried < least || (has_time(s) && seconds_now() < until));
          tried++) {
         attempt made;
         try_data(s, e, random_bits(d), &made);
         calls += made.outcome != ATTEMPT_NOT_RUN;
         if (calls == 1 && made.outcome != ATTEMPT_NOT_RUN)
             first_call = made.call_seconds;
+        if (first_call > MOST_RUN_SECONDS && least < 2)
+            least = 2;
         if (calls == 2 && first_call > fmax(SLOW_CALL_SECONDS, 10 * made.call_seconds) &&
             made.outcome != ATTEMPT_NOT_RUN)
             h->warming_seconds += first_call;
-        if (tried == 1)
+        if (tried == least - 1)
             until =
                 seconds_now() + fmin((h->warming_seconds - warming_before) / WARMING_FOR_A_SECOND,
                                      h->terms->seconds / 40);
@@ -172,7 +177,7 @@ static void open_search(searcher *s, dice *d, bool has_gradients) {
     for (layout_kind kind = 0; graph && goes_on(s) && kind < LAYOUT_KINDS; kind++) {
         example *e = example_for(graph);
         lay_out_all(d, e, kind, s->excluded);
-        try_round(s, d, e, warming);
+        try_round(s, d, e, 2, warming);
         example_free(e);
         warming = s->h->warming_seconds;
         graph = graph_at(s->h, sizes, has_gradients);
@@ -193,8 +198,7 @@ static size_t choose_level(const searcher *s) {
         const level *below = own - 1;
         if (below->rounds == 0 || work_of_level(s, index) > MOST_WORK)
             break;
-        double expected = own->examples > 0 ? own->seconds / (double)own->examples
-                                            : 4 * below->seconds / fmax((double)below->examples, 1);
+        double expected = 3 * (own->quickest > 0 ? own->quickest : 4 * below->quickest);
         if (expected <= most && own->seconds < s->levels[chosen].seconds)
             chosen = index;
     }
@@ -235,8 +239,11 @@ static void try_level(searcher *s, size_t index) {
     if (graph) {
         example *e = example_for(graph);
         lay_out_at_random(&d, e, s->excluded);
-        own->examples += try_round(s, &d, e, warming);
+        int64_t calls = try_round(s, &d, e, graph->work < LARGE_WORK ? 2 : 1, warming);
         example_free(e);
+        double each = (counted_seconds(s) - started) / (double)calls;
+        if (calls > 0 && (own->quickest == 0 || each < own->quickest))
+            own->quickest = each;
     }
     own->seconds += fmax(counted_seconds(s) - started, 0);
 }

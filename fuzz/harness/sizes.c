@@ -1,7 +1,6 @@
 #include "fuzz/harness/sizes.h"
 
 #include "fuzz/generate/large.h"
-#include "fuzz/generate/shapes.h"
 
 #include <math.h>
 
@@ -20,11 +19,10 @@ static int64_t allowed_near(dice *d, const dim_values *dim, int64_t extent) {
     return dim_value(dim, index);
 }
 
-static int64_t draw_short(dice *d, const dim_values *dim, double room) {
+static int64_t draw_short(dice *d, const dim_values *dim, double room, double most) {
     if (dim->count <= FEW_VALUES)
         return dim_value(dim, random_between(d, 0, dim_index(dim, (int64_t)room)));
-    int64_t steps = random_extent(d, (int64_t)fmin(fmax(sqrt(room), 1), MOST_SHORT)) - 1;
-    return dim_value(dim, steps);
+    return dim_value(dim, random_between(d, 1, (int64_t)fmin(fmax(sqrt(room), 1), most)) - 1);
 }
 
 /* A kernel's blocks and tails lie along each dim, so most of the product goes to one or two. */
@@ -35,6 +33,7 @@ void draw_sizes(dice *d, const subject *tested, double product, int64_t *sizes) 
         order[i] = (int64_t)i;
     shuffle(d, order, count);
     size_t most_long = chance(d, 25) ? count : 1 + (size_t)chance(d, 40);
+    double most_short = chance(d, 50) ? 2 : MOST_SHORT;
     int64_t long_dims[CASE_MAX_DIMS];
     size_t long_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -43,7 +42,7 @@ void draw_sizes(dice *d, const subject *tested, double product, int64_t *sizes) 
             long_dims[long_count++] = order[i];
             continue;
         }
-        sizes[order[i]] = draw_short(d, dim, product);
+        sizes[order[i]] = draw_short(d, dim, product, most_short);
         product = fmax(product / fmax((double)sizes[order[i]], 1), 1);
     }
     int64_t extents[CASE_MAX_DIMS];
