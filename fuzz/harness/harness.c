@@ -12,6 +12,9 @@
 
 #define QUICK_GRAPH_SECONDS 0.02 /* A graph that takes longer had to be traced. */
 
+/* Drawing, placing and watching a cell of an input takes as long as this many cells of an op. */
+#define WORK_OF_AN_INPUT 12
+
 void harness_close(harness *h) {
     case_free(h->graph.c);
     free(h->graph.index_uses);
@@ -46,7 +49,8 @@ static void measure_work(sized_graph *sized, const ls_graph *graph) {
         double work = work_of_node(graph, node);
         sized->work += work;
         if (work > 0)
-            sized->node_works[sized->node_count++] = work;
+            sized->node_works[sized->node_count++] =
+                work * (ls_op_is_bound(node->op) ? WORK_OF_AN_INPUT : 1);
     }
 }
 

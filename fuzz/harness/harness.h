@@ -26,7 +26,8 @@ typedef struct sized_graph {
     bool has_gradients;
     test_case *c; /* NULL if the reference does not take these sizes. */
     double work;
-    double *node_works; /* Those of the nodes that have any, steps included. */
+    double *node_works; /* Those of the nodes that have any, steps included. An input counts for
+                           more here. */
     size_t node_count;
     index_use *index_uses; /* by node id */
 } sized_graph;

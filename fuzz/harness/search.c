@@ -13,10 +13,10 @@
 #define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
 #define MOST_RUN_SECONDS 0.25  /* Even on a large example, a slower call is likely to have. */
 #define LARGE_WORK 0x1p17      /* From here on, new sizes are worth more than a second call. */
-#define MOST_WORK 0x1p25
+#define MOST_WORK 0x1p26
 
 enum {
-    LEAST_WORK_BITS = 8,
+    LEAST_WORK_BITS = 10,
     LEVELS = 9, /* Each has four times the work of the one below. */
     /* A level is open if one of its examples should take at most the time divided by this. */
     EXAMPLES_IN_THE_TIME = 12,
