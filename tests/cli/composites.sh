@@ -74,11 +74,11 @@ test_a_wrong_pin_is_not_put_down_to_the_fused_form() {
   holds '.title == "silu: failed-expect"' dir/findings/*/finding.json
 }
 
-test_a_composite_goes_to_onnx_as_its_steps() {
+test_a_composite_goes_to_onnx_and_back() {
   exits 0 oracle convert "$root/tests/peers/composites.case" a.onnx
   exits 0 oracle convert a.onnx back.case
   [[ $(oracle eval back.case) == "$(oracle eval "$root/tests/peers/composites.case")" ]] || fail 'other values'
-  lacks linear back.case
+  says linear back.case
 }
 
 run_tests

@@ -64,14 +64,14 @@ def network():
 
 def oddities():
     nodes = [
-        node("Erf", ["x"], ["a"]),
+        node("Atan", ["x"], ["a"]),
         node("Add", ["a", "wide"], ["b"]),
-        node("Conv", ["b", "b"], ["c"]),
-        node("Erf", ["c"], ["d"]),
+        node("Det", ["b"], ["c"]),
+        node("Atan", ["c"], ["d"]),
         node("Fused", ["d"], ["e"], domain="com.example"),
     ]
     inputs = [port("x", [2]), port("wide", [2], TensorProto.DOUBLE)]
-    onnx.save(model(nodes, inputs, opset=11), "unsupported.onnx")
+    onnx.save(model(nodes, inputs, opset=6), "unsupported.onnx")
     bounds = [integers(n, [v]) for n, v in [("a", -9), ("b", -99), ("c", 0), ("d", -1)]]
     weights = [numpy_helper.from_array(np.arange(5, 8, dtype=np.float32), "x"), *bounds]
     onnx.save(model([node("Slice", list("xabcd"), ["y"])], [], weights), "clamped.onnx")

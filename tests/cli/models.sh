@@ -20,7 +20,7 @@ test_a_model_with_its_own_data() {
   says 'the inputs are: '
   exits 2 oracle eval net.onnx --dim batch=1 --pin
   exits 0 oracle reduce net.onnx --dim batch=9 --backend faulty:tail-13
-  says 'op nodes: 3 -> 1'
+  says 'op nodes: 2 -> 1'
 }
 
 test_recorded_outputs() {
@@ -76,7 +76,7 @@ test_the_newest_opset() {
   py opsets
   exits 0 oracle diff 26.onnx
   exits 2 oracle diff 27.onnx
-  says 'one of 13 to 26'
+  says 'one of 7 to 26'
 }
 
 test_integers_have_ranks_and_axes() {
@@ -93,7 +93,7 @@ test_integers_have_ranks_and_axes() {
     says "$text"
   done <<'END'
 axis rank 1 has no axis 1
-index an index is out of range
+index index 2 is outside an axis of extent 2
 slice rank 1 has no axis 1
 concat shapes [2,3] and [1] do not join
 broadcast shapes [2,3] and [3,2] do not broadcast
@@ -107,7 +107,7 @@ test_models_that_are_out_of_the_ordinary() {
   py oddities
   exits 2 oracle diff unsupported.onnx --json
   holds '.cases[0] | .outcome == "unsupported" and
-    (.message | test("opset 11 .*, type double, Erf, Conv, com.example.Fused$"))'
+    (.message | test("opset 6 .*, type double, Atan, Det, com.example.Fused$"))'
   exits 0 oracle eval clamped.onnx
   says 'y [1] {5}'
   exits 0 oracle eval view.onnx --dim n=4

@@ -119,7 +119,7 @@ END
     exits 2 oracle eval "$name.onnx"
     says "not supported: $text"
   done <<'END'
-no-div Div on int64
+no-pow Pow on integers
 no-int4 type int4
 no-shape an output that follows from shapes alone
 no-clamp QuantizeLinear that does not saturate

@@ -130,7 +130,7 @@ def ops() -> None:
             [shape, node("Div", ["shape", "n"], ["d"]), node("Cast", ["d"], ["y"], to=1)],
             counts,
         ),
-        "no-div": ([node("Div", ["x", "x"], ["y"])], counts),
+        "no-pow": ([node("Pow", ["x", "x"], ["y"])], counts),
         "no-int4": ([node("Cast", ["x"], ["y"], to=22)], floats),
         "no-shape": ([shape], counts),
         "no-clamp": (

@@ -1,20 +1,34 @@
 #!/usr/bin/env bash
 # Usage: onnx.sh ORACLE PREFIX
-# Element types against a recent ONNX, ONNX Runtime and ml_dtypes.
+# ONNX's own tests, and element types against a recent ONNX, ONNX Runtime and ml_dtypes.
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/../cli/harness.sh"
 export LOCKSTEP_PYTHON=$2/bin/python
 
 python() { "$LOCKSTEP_PYTHON" "$@"; }
+onnx_data() { python -c 'import onnx; print(onnx.__path__[0] + "/backend/test/data")'; }
 typed_case() { printf '%s\n' 'lockstep 4' "${@:2}" >"$1"; }
 
 test_every_node_test_of_onnx_that_imports_passes() {
   local tests
-  tests=$(python -c 'import onnx; print(onnx.__path__[0])')/backend/test/data/node
+  tests=$(onnx_data)/node
   [[ -d $tests ]] || skip 'this onnx package has no node tests'
   exits 2 oracle diff --json "$tests"
-  holds '[.cases[].outcome] | unique == ["ok", "unsupported"]'
-  holds '[.cases[] | select(.outcome == "ok" and (.path | test("test_(cast|(de)?quantizel)")))] | length >= 60'
+  holds '.passed >= 1160 and all(.cases[] | select(.outcome == "unsupported"); .detail | test("^not supported: ."))'
+  # These four record -236 wrapped to 20. The op's definition saturates, as ONNX Runtime does.
+  holds '[.cases[] | select(.outcome != "ok" and .outcome != "unsupported") | .path]
+    | length == 4 and all(test("test_qlinearmatmul_[23]D_int8_"))'
+  exits 0 oracle eval "$tests/test_qlinearmatmul_2D_int8_float32"
+  says '{41, -12, -9, 1, -75, -128}'
+}
+
+test_the_nine_light_networks_load() {
+  local models=("$(onnx_data)"/light/*.onnx) model
+  ((${#models[@]} == 9)) || fail "there are ${#models[@]}"
+  for model in "${models[@]}"; do
+    exits 0 oracle convert "$model" network.case
+    says '= conv ' network.case
+  done
 }
 
 # Writes a case for each op on each type that it takes, and its model.

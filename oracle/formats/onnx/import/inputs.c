@@ -1,4 +1,4 @@
-#include "oracle/formats/onnx/import_inputs.h"
+#include "oracle/formats/onnx/import/inputs.h"
 
 #include "oracle/case/difference.h"
 #include "oracle/case/edit.h"
@@ -14,7 +14,6 @@ typedef struct intake {
     importer *im;
     const test_case *kept; /* the sources that an export stored in the metadata, or NULL */
     size_t position;       /* the number of this input among those that have no initializer */
-    name_table extents;    /* the symbolic extents that are bound so far */
     char unbound[400];
     char names[400];
 } intake;
@@ -28,7 +27,7 @@ static void append(char *list, size_t size, const char *format, const char *name
 
 static void bind_extent(intake *in, const char *name, int64_t extent) {
     token text = {.text = case_keep(in->im->c, name, strlen(name) + 1, 1), .length = strlen(name)};
-    names_add(&in->extents, &in->im->scratch, &text, extent);
+    names_add(&in->im->extents, &in->im->scratch, &text, extent);
 }
 
 /* Returns the extent of a declared axis, or -1 if it is symbolic and not bound. `*name` is what
@@ -48,24 +47,24 @@ static int64_t extent_of(const intake *in, const Onnx__TensorShapeProto *declare
     binding *given = (binding *)binding_named(&in->im->around->given, name->text, false);
     if (given)
         given->is_used = true;
-    return names_find(&in->extents, name->text, strlen(name->text));
+    return names_find(&in->im->extents, name->text, strlen(name->text));
 }
 
 /* Data must have the declared shape, and binds its symbolic extents. */
 static bool fits(intake *in, const Onnx__TensorShapeProto *declared, ls_list extents) {
     if (declared && declared->n_dim != extents.length)
-        return import_fail(in->im, CASE_SYNTAX, "it has rank %zu, but its data has rank %zu",
-                           declared->n_dim, extents.length) == 0;
+        return import_invalid(in->im, "it has rank %zu, but its data has rank %zu", declared->n_dim,
+                              extents.length) == 0;
     for (size_t axis = 0; declared && axis < extents.length; axis++) {
         path name;
         int64_t extent = extent_of(in, declared, axis, &name);
         if (extent < 0 && extents.items[axis] >= 0)
             bind_extent(in, name.text, extents.items[axis]);
         else if (extent != extents.items[axis])
-            return import_fail(in->im, CASE_SYNTAX,
-                               "axis %zu has extent %s%s%" PRId64 ", but in its data %" PRId64,
-                               axis, name.text, name.text[0] ? " = " : "", extent,
-                               extents.items[axis]) == 0;
+            return import_invalid(in->im,
+                                  "axis %zu has extent %s%s%" PRId64 ", but in its data %" PRId64,
+                                  axis, name.text, name.text[0] ? " = " : "", extent,
+                                  extents.items[axis]) == 0;
     }
     return true;
 }
@@ -94,19 +93,20 @@ static int64_t import_without_a_file(const intake *in, const ls_shape *shape) {
         data = kept->data;
         data.words.items = case_keep(c, data.words.items, data.words.length, sizeof(float));
         data.patches = case_keep(c, data.patches, data.patch_count, sizeof(patch));
-    } else if (onnx_is_index(shape->type)) {
-        // Arithmetic on integers from the whole of these types would nearly always overflow.
-        values = (domain){shape->type, true, ls_integer_cell(INT8_MIN), ls_integer_cell(INT8_MAX)};
     }
     int64_t id = import_source(in->im, LS_OP_PARAM, shape, data);
-    if (id >= 0)
-        c->nodes[id].values = values;
+    if (id < 0)
+        return -1;
+    draft *made = &in->im->drafts[id];
+    made->node.values = values;
+    made->is_seeded = true;
+    made->is_kept_by_export = kept != NULL;
     return id;
 }
 
 static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared, ls_type type) {
     if (!declared)
-        return import_fail(in->im, CASE_SYNTAX, "it has no shape, so it needs an --input");
+        return import_invalid(in->im, "it has no shape, so it needs an --input");
     if (declared->n_dim > LS_MAX_RANK)
         return import_fail(in->im, CASE_LIMIT, "its rank is above %d", LS_MAX_RANK);
     ls_shape shape = {(int)declared->n_dim, .type = type};
@@ -121,20 +121,20 @@ static int64_t import_seeded(intake *in, const Onnx__TensorShapeProto *declared,
     return is_bound ? import_without_a_file(in, &shape) : -1;
 }
 
-static onnx_value import_recorded(intake *in, const Onnx__TypeProto__Tensor *type) {
+static int64_t import_recorded(intake *in, const Onnx__TypeProto__Tensor *type) {
     importer *im = in->im;
     case_error error;
     const Onnx__TensorProto *proto = onnx_load_tensor(
         &im->scratch, path_of("%s/input_%zu.pb", im->around->data_set, in->position).text, &error);
     if (!proto)
-        return node_value(import_fail(im, error.kind, "%s", error.message));
+        return import_fail(im, error.kind, "%s", error.message);
     if (proto->data_type != type->elem_type)
-        return node_value(import_fail(im, CASE_SYNTAX, "it is %s, but input_%zu.pb is %s",
-                                      onnx_name_of_type(type->elem_type).text, in->position,
-                                      onnx_name_of_type(proto->data_type).text));
+        return import_invalid(im, "it is %s, but input_%zu.pb is %s",
+                              onnx_name_of_type(type->elem_type).text, in->position,
+                              onnx_name_of_type(proto->data_type).text);
     return fits(in, type->shape, (ls_list){proto->n_dims, proto->dims})
                ? import_tensor(im, LS_OP_PARAM, proto)
-               : node_value(-1);
+               : -1;
 }
 
 static const Onnx__TypeProto__Tensor *tensor_type_of(const Onnx__ValueInfoProto *input) {
@@ -144,8 +144,8 @@ static const Onnx__TypeProto__Tensor *tensor_type_of(const Onnx__ValueInfoProto 
 
 static int64_t import_given(importer *im, const binding *given, ls_type type) {
     if (given->shape.type != type)
-        return import_fail(im, CASE_SYNTAX, "it is %s, but its --input is %s", ls_types[type].name,
-                           ls_types[given->shape.type].name);
+        return import_invalid(im, "it is %s, but its --input is %s", ls_types[type].name,
+                              ls_types[given->shape.type].name);
     const data_file *file = given->data.file;
     case_error error;
     if (file && !check_packed_cells((domain){type}, file->bytes, file->count, &error))
@@ -153,22 +153,20 @@ static int64_t import_given(importer *im, const binding *given, ls_type type) {
     return import_source(im, LS_OP_PARAM, &given->shape, given->data);
 }
 
-static onnx_value import_input(intake *in, const Onnx__ValueInfoProto *input) {
+static int64_t import_input(intake *in, const Onnx__ValueInfoProto *input) {
     importer *im = in->im;
     const Onnx__TypeProto__Tensor *type = tensor_type_of(input);
     if (!type)
-        return node_value(import_unsupported(im, "an input that is no tensor"));
+        return import_unsupported(im, "an input that is no tensor");
     ls_type element;
     if (!import_type(im, type->elem_type, &element))
-        return node_value(-1);
+        return -1;
     const binding *given = binding_named(&im->around->given, im->subject, true);
     if (given)
-        return node_value(import_given(im, given, element));
+        return import_given(im, given, element);
     if (im->around->data_set)
         return import_recorded(in, type);
-    if (onnx_is_index(element) && !import_is_data(im, im->subject) && !in->kept)
-        return (onnx_value){VALUE_UNBOUND};
-    return node_value(import_seeded(in, type->shape, element));
+    return import_seeded(in, type->shape, element);
 }
 
 /* --dim and the shapes of --input come first, since any input may share their extents. */
@@ -192,17 +190,17 @@ static void apply_bindings(intake *in, const Onnx__GraphProto *graph,
         }
         im->subject = NULL;
         if (!is_known && names_find(initializers, each->name, strlen(each->name)) >= 0)
-            import_fail(im, CASE_SYNTAX,
-                        "`%s` has an initializer, and so is a const; --input can set it once the "
-                        "model is converted to a case",
-                        each->name);
+            import_invalid(
+                im,
+                "`%s` has an initializer, and so is a const; --input can set it once the "
+                "model is converted to a case",
+                each->name);
         else if (!is_known)
-            import_fail(im, CASE_SYNTAX, "--input names `%s`, but the inputs are:%s", each->name,
-                        in->names);
+            import_invalid(im, "--input names `%s`, but the inputs are:%s", each->name, in->names);
     }
 }
 
-void import_sources(importer *im, const Onnx__ModelProto *model) {
+void import_inputs(importer *im, const Onnx__ModelProto *model) {
     const Onnx__GraphProto *graph = model->graph;
     const char *text = onnx_entry(model->metadata_props, model->n_metadata_props, ONNX_SOURCES_KEY);
     case_error error;
@@ -228,15 +226,7 @@ void import_sources(importer *im, const Onnx__ModelProto *model) {
     }
     im->subject = NULL;
     if (in.unbound[0])
-        import_fail(im, CASE_SYNTAX, "its inputs have symbolic extents; give%s", in.unbound);
-
-    for (size_t i = 0; i < graph->n_initializer; i++) {
-        im->subject = onnx_text(graph->initializer[i]->name);
-        import_define(im, im->subject, import_tensor(im, LS_OP_CONST, graph->initializer[i]));
-    }
-    if (graph->n_sparse_initializer > 0)
-        import_unsupported(im, "sparse initializers");
+        import_invalid(im, "its inputs have symbolic extents; give%s", in.unbound);
     names_free(&initializers);
-    names_free(&in.extents);
     case_free(kept);
 }
