@@ -22,6 +22,7 @@ bool model_runs_open(model_runs *m, const char *where, const bindings *given, wo
     m->extent_count = list_open_extents(m->declared, &m->around, &m->extents);
     m->unknown = (unknown_ops){runner, order_for(options, COMMAND_SAVE_RESULTS, NULL, 0),
                                .has_fixed_shapes = m->extent_count == 0};
+    m->around.is_for_own_nodes = m->unknown.order.info->supports.takes_original;
     return true;
 }
 

@@ -14,7 +14,7 @@ test_every_node_test_of_onnx_that_imports_passes() {
   tests=$(onnx_data)/node
   [[ -d $tests ]] || skip 'this onnx package has no node tests'
   exits 2 oracle diff --json "$tests"
-  holds '.passed >= 1160 and all(.cases[] | select(.outcome == "unsupported"); .detail | test("^not supported: ."))'
+  holds '.passed >= 1165 and all(.cases[] | select(.outcome == "unsupported"); .detail | test("^not supported: ."))'
   # These four record -236 wrapped to 20. The op's definition saturates, as ONNX Runtime does.
   holds '[.cases[] | select(.outcome != "ok" and .outcome != "unsupported") | .path]
     | length == 4 and all(test("test_qlinearmatmul_[23]D_int8_"))'
@@ -29,6 +29,15 @@ test_the_nine_light_networks_load() {
     exits 0 oracle convert "$model" network.case
     says '= conv ' network.case
   done
+}
+
+test_single_ops_mean_what_they_do_in_onnx_runtime() {
+  python "$root/tests/peers/single_ops.py"
+  exits 2 oracle diff --backend onnxruntime --json ./*.onnx
+  holds '.passed >= 80 and .partial == 0 and all(.cases[]; .unjudged_cells == null)'
+  holds '[.cases[] | select(.outcome != "ok")] | length == 3 and
+    all((.path | test("rounded")) and (.detail | test("a kernel must round")))'
+  exits 0 oracle diff rounded-*.onnx
 }
 
 # Writes a case for each op on each type that it takes, and its model.

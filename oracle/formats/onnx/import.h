@@ -21,6 +21,9 @@ typedef struct onnx_surroundings {
     const char *data_set; /* a folder with input_0.pb and so on */
     bindings given;       /* the --input and --dim options; the case borrows their cells */
     onnx_listener *listener;
+    /* The backend will run the model's own nodes. So one is not supported if a sound kernel for it
+     * may differ from the case by more than a contract could know. */
+    bool is_for_own_nodes;
 } onnx_surroundings;
 
 /* A well-formed case for the caller to free, whose outputs are the model's in order. Everything

@@ -19,6 +19,14 @@ static bool stashes_f32(importer *im) {
                               onnx_name_of_type(number).text) == 0;
 }
 
+/* ONNX lets only a few norms have a weight and a bias of another type than x. */
+static bool has_one_type(importer *im) {
+    bool fits = true;
+    for (size_t i = 1; i < im->op->n_input; i++)
+        fits &= !has_input(im, i) || input_has_type(im, i, LS_ONLY(input_shape(im, 0).type));
+    return fits;
+}
+
 typedef struct moments {
     int64_t mean, deviations, variance;
 } moments;
@@ -36,7 +44,7 @@ static moments moments_over(importer *im, int64_t x, ls_list axes) {
 
 static int64_t over_last_axes(importer *im) {
     int axis = axis_attribute(im, -1);
-    if (axis < 0 || !stashes_f32(im))
+    if (axis < 0 || !stashes_f32(im) || (im->row->op == LS_OP_LAYER_NORM && !has_one_type(im)))
         return -1;
     int rank = input_shape(im, 0).rank;
     ls_attrs attrs = with_epsilon(im);
@@ -92,7 +100,7 @@ static int64_t batch_norm(importer *im) {
 static int64_t in_groups(importer *im, int64_t groups) {
     ls_attrs attrs = with_epsilon(im);
     set_integer(&attrs, LS_KEY_GROUPS, groups);
-    return emit_mixed(im, LS_OP_GROUP_NORM, im->inputs, 3, &attrs);
+    return has_one_type(im) ? import_op(im, LS_OP_GROUP_NORM, im->inputs, 3, &attrs) : -1;
 }
 
 static int64_t instance_norm(importer *im) {

@@ -92,6 +92,28 @@ void find_taps(const resampling *r, const resampled_axis *axis, int64_t cell, fl
     }
 }
 
+static bool is_exact_at(const resampling *r, const resampled_axis *axis, double place,
+                        bool steps_exactly) {
+    bool is_exact = steps_exactly && place == (float)place;
+    if (r->mode == NEAREST && r->coordinates != TF_CROP) {
+        double doubt = 0x1p-21 * (fabs(place) + 1);
+        return is_exact || inside(axis, rounded(r->nearest, place - doubt)) ==
+                               inside(axis, rounded(r->nearest, place + doubt));
+    }
+    // A cubic of a multiple of 1/64 still fits in a word.
+    return is_exact && place * 64 == floor(place * 64);
+}
+
+bool has_exact_taps(const resampling *r, const resampled_axis *axis) {
+    double step = resampled_place(r, axis, 1) - resampled_place(r, axis, 0);
+    bool steps_exactly = step == 0 || step == ldexp(1, ilogb(step));
+    bool is_exact = r->mode == NEAREST || (filter_stretch(r, axis) == 1 && !r->excludes_outside &&
+                                           r->cubic_a * 4 == floor(r->cubic_a * 4));
+    for (int64_t cell = 0; is_exact && cell < axis->size; cell++)
+        is_exact = is_exact_at(r, axis, resampled_place(r, axis, cell), steps_exactly);
+    return is_exact;
+}
+
 bool leaves_axis_alone(const resampling *r, const resampled_axis *axis) {
     return axis->size == axis->extent && axis->scale_top == axis->scale_bottom &&
            (r->coordinates != TF_CROP || (axis->crop_start == 0 && axis->crop_end == 1));

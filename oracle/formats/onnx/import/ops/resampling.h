@@ -50,6 +50,9 @@ int64_t tap_count(const resampling *r, const resampled_axis *axis);
 void find_taps(const resampling *r, const resampled_axis *axis, int64_t cell, float *positions,
                float *weights);
 
+/* Whether a kernel that computes in F32 must arrive at the very same cells and weights. */
+bool has_exact_taps(const resampling *r, const resampled_axis *axis);
+
 bool leaves_axis_alone(const resampling *r, const resampled_axis *axis);
 
 /* Whether our `resize` with these coordinates does the same on this axis. */

@@ -166,6 +166,9 @@ static int64_t resampled(importer *im, const resizing *z, int64_t x, int along) 
     int64_t taps = tap_count(&z->how, axis);
     if (taps > MOST_TAPS / axis->size)
         return import_fail(im, CASE_LIMIT, "an axis takes over %d weights to resize", MOST_TAPS);
+    if (im->around->is_for_own_nodes && !has_exact_taps(&z->how, axis))
+        return import_unsupported(im, "%s whose places or weights a kernel must round",
+                                  im->op->op_type);
     size_t count = (size_t)(axis->size * taps);
     float *positions = import_scratch(im, count, sizeof *positions);
     float *weights = import_scratch(im, count, sizeof *weights);

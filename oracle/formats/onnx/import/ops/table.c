@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 static const op_import *const families[] = {
-    activation_imports,  arithmetic_imports, attention_imports, constant_imports,
-    conversion_imports,  dense_imports,      division_imports,  indexing_imports,
-    logic_imports,       loss_imports,       norm_imports,      quantised_imports,
-    rearranging_imports, recurrent_imports,  reduction_imports, resize_imports,
-    selection_imports,   shape_imports,      window_imports,
+    activation_imports, arithmetic_imports,  attention_imports, constant_imports,
+    conversion_imports, dense_imports,       division_imports,  einsum_imports,
+    indexing_imports,   logic_imports,       loss_imports,      norm_imports,
+    quantised_imports,  rearranging_imports, recurrent_imports, reduction_imports,
+    resize_imports,     selection_imports,   shape_imports,     window_imports,
 };
 
 int64_t import_same_op(importer *im) {

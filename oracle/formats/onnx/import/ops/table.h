@@ -23,7 +23,7 @@ typedef struct op_import {
 
 /* Each list ends with a row that has no type. */
 extern const op_import activation_imports[], arithmetic_imports[], attention_imports[],
-    constant_imports[], conversion_imports[], dense_imports[], division_imports[],
+    constant_imports[], conversion_imports[], dense_imports[], division_imports[], einsum_imports[],
     indexing_imports[], logic_imports[], loss_imports[], norm_imports[], quantised_imports[],
     rearranging_imports[], recurrent_imports[], reduction_imports[], resize_imports[],
     selection_imports[], shape_imports[], window_imports[];

@@ -100,6 +100,25 @@ static int64_t global_lp_pool(importer *im) {
     return input_has_rank(im, 0, 2, LS_MAX_RANK) ? norm_from(im, input_node(im, 0), 2, true) : -1;
 }
 
+/* Each cell goes back to the position that a MaxPool gave for it. */
+static int64_t unpool(importer *im) {
+    ls_shape pooled = input_shape(im, 0);
+    sliding s;
+    if (has_input(im, 2))
+        return import_unsupported(im, "MaxUnpool with an output_shape");
+    if (!read_pool(im, &s) || !input_has_shape(im, 1, &pooled))
+        return -1;
+    ls_shape shape = pooled;
+    for (int axis = 0; axis < s.axes; axis++)
+        shape.extents[2 + axis] = (pooled.extents[2 + axis] - 1) * s.stride[axis] + s.window[axis] -
+                                  s.pads[axis] - s.pads[s.axes + axis];
+    int64_t parents[] = {emit_broadcast(im, emit_scalar(im, shape.type, 0), &shape),
+                         input_node(im, 1), input_node(im, 0)};
+    for (size_t i = 0; i < 3; i++)
+        parents[i] = emit_unary(im, LS_OP_FLATTEN, parents[i]);
+    return emit_reshape(im, emit_along(im, LS_OP_SCATTER, parents, 3, 0), &shape);
+}
+
 const op_import window_imports[] = {
     {"AveragePool", pool, 1, 1, SLIDING " ceil_mode count_include_pad", .op = LS_OP_AVG_POOL},
     {"Conv", conv, 2, 3, SLIDING " group"},
@@ -109,5 +128,6 @@ const op_import window_imports[] = {
     {"GlobalMaxPool", global_pool, 1, 1, .op = LS_OP_REDUCE_MAX},
     {"LpPool", lp_pool, 1, 1, SLIDING " ceil_mode p", .widens = true},
     {"MaxPool", pool, 1, 1, SLIDING " ceil_mode storage_order", 1, LS_OP_MAX_POOL},
+    {"MaxUnpool", unpool, 2, 3, "kernel_shape pads strides"},
     {0},
 };
