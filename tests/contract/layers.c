@@ -9,7 +9,7 @@ static void a_norm_may_take_any_stable_variance(void **state) {
     static const edge samples[] = {
         // The true value is 3 / sqrt(3.5), or 1.6035675.
         {"bound layer_norm ulp=2", NORM("1, 2, 3, 6"), "1.60357", "1.60358"},
-        {"allow any-order reduce_mean", NORM("1, 2, 3, 6"), "1.6035675", "1.60357"},
+        {"allow any-order reduce_mean", NORM("1, 2, 3, 6"), "1.6035674", "1.60357"},
         // The error grows with the mean, and not with its square.
         {"bound layer_norm ulp=2", NORM("1001, 1002, 1003, 1006"), "1.604", "1.606"},
         {"bound layer_norm ulp=2", NORM("nan, 2, 3, 6"), "nan", "1.6"},
