@@ -170,7 +170,10 @@ static void each_liberty_is_needed(void **state) {
             continue;
         check_terms less = loose;
         less.liberties.ops[which] = NO_OPS;
-        assert_true(first_alarm(liberal_backend(""), &less, every_op(), PATIENCE) < PATIENCE);
+        // Only so that the rare integer which rounds otherwise in two steps comes sooner.
+        op_set ops = which == LIBERTY_DOUBLE_ROUNDING ? only_op(LS_OP_CAST) : every_op();
+        assert_true(first_alarm(liberal_backend(""), &less, ops, PATIENCE) < PATIENCE);
+        assert_false(raises_alarm(last_case, liberal_backend(""), &loose));
     }
 }
 
