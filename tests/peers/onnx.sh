@@ -34,7 +34,9 @@ test_the_nine_light_networks_load() {
 test_single_ops_mean_what_they_do_in_onnx_runtime() {
   python "$root/tests/peers/single_ops.py"
   exits 2 oracle diff --backend onnxruntime --json ./*.onnx
-  holds '.passed >= 80 and .partial == 0 and all(.cases[]; .unjudged_cells == null)'
+  holds '.passed >= 80 and .partial == 0'
+  # Where a place is close to a tie, the contract lets either cell be the nearest.
+  holds 'all(.cases[] | select(.unjudged_cells); .path | test("resize-nearest"))'
   holds '[.cases[] | select(.outcome != "ok")] | length == 3 and
     all((.path | test("rounded")) and (.detail | test("a kernel must round")))'
   exits 0 oracle diff rounded-*.onnx

@@ -66,11 +66,22 @@ save("resize-10", 10, "Resize", image, floats(1, 1, 2, 2), mode="linear")
 save("norm-7", 7, "BatchNormalization", image, *[Input(6)] * 4)
 
 # Ops of several steps, which a kernel may order in its own way.
-for (
-    op
-) in "Celu Selu Mish Softsign Tan LeakyRelu Shrink Sign Hardmax Softplus Elu HardSwish".split():
+for op in [
+    "Celu",
+    "Selu",
+    "Mish",
+    "Softsign",
+    "Tan",
+    "LeakyRelu",
+    "Shrink",
+    "Sign",
+    "Hardmax",
+    "Softplus",
+    "Elu",
+    "HardSwish",
+]:
     save(op, 18, op, rows)
-for op in "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceSumSquare".split():
+for op in ["ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceSumSquare"]:
     save(op, 18, op, rows, [1])
 save("lrn", 13, "LRN", image, size=5, alpha=0.5)
 save("lp-norm", 13, "LpNormalization", rows)

@@ -1,4 +1,4 @@
-/* An ONNX model as a case. docs/models.md says what is supported. */
+/* An ONNX model as a case. docs/onnx.md says what is supported. */
 #pragma once
 
 #include "oracle/formats/bindings.h"
