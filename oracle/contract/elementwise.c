@@ -6,6 +6,8 @@
 #include "oracle/contract/algebra.h"
 #include "oracle/contract/corners.h"
 
+#define QUIET_BIT 0x00400000U /* of a NaN */
+
 /* Rounds a + b to a float as if only once. An inexact sum is first rounded to the odd double, which
  * rounds to the same float as the exact sum. */
 static float fused_sum(double a, double b) {
@@ -61,6 +63,10 @@ static void include_unflushed(allowed *result, allowed operand) {
     }
 }
 
+static bool may_signal(allowed set) {
+    return set.nan != NO_NAN && !(set.nan & QUIET_BIT);
+}
+
 static allowed at_corners(const node_contract *rules, ls_op op, allowed left, allowed right) {
     corners a;
     corners b;
@@ -79,6 +85,9 @@ static allowed at_corners(const node_contract *rules, ls_op op, allowed left, al
     }
     if (error_rule_of(op)->step == STEP_PERIODIC)
         include_peaks(op, left, &result);
+    // In IEEE 754, only a quiet NaN to the power 0 is 1, and likewise 1 to the power of a NaN.
+    if (op == LS_OP_POW && may(rules, LIBERTY_ANY_NAN) && (may_signal(left) || may_signal(right)))
+        include_nan(&result, ANY_NAN);
     // A set that reaches past an underflow is wide enough for it, as is any set around zero.
     result.is_wild |= may_rewrite(rules) && has_numbers(result) &&
                       greater(fabs(result.low), fabs(result.high)) == FLT_MIN;

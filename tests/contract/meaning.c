@@ -14,6 +14,9 @@ static void each_liberty_has_its_edge(void **state) {
     static const edge samples[] = {
         {"allow any-nan", OF("-1") "y = log x", "0xffa00001", "-inf"},
         {"allow any-nan", OF("-1") "y = log x", "-nan", "0x7fa0dead"},
+        {"allow any-nan pow", OF("0x7fa00000") WITH("0") "y = pow x b", "nan", "0"},
+        {"allow any-nan pow", OF("1") WITH("0x7fa00000") "y = pow x b", "nan", "0"},
+        {"allow any-nan pow", OF("nan") WITH("0") "y = pow x b", "1", "nan"},
         {"allow zero-sign max", OF("0") WITH("-0") "y = max x b", "-0", "-1e-45"},
         {"allow zero-sign max", OF("0") WITH("-0") "m = max x b\nc = const [] {1}\ny = div c m",
          "-inf", "nan"},

@@ -75,8 +75,8 @@ static void the_spread_allows_for_jumps(void **state) {
         "x = input [16] cycle {6e-8}\nt = erf x\nk = const [] {-1}\ny = pow t k",
         "x = input [16] cycle {6e-8}\nt = tanh x\na = abs t\ny = log a",
         "x = input [16] cycle {1e-40}\nk = const [] {0.01}\ny = pow x k",
-        "x = input f8e5m2[4096] uniform 1\na = exp x\nb = exp a\nc = exp b\nd = mul c c\n"
-        "e = mul x d\nf = cast e type=f32\ny = exp f",
+        ("x = input f8e5m2[4096] uniform 1\na = exp x\nb = exp a\nc = exp b\nd = mul c c\n"
+         "e = mul x d\nf = cast e type=f32\ny = exp f"),
     };
     for (size_t i = 0; i < COUNT_OF(graphs); i++) {
         verdict v = verdict_escalated(path_of("lockstep 4\n%s", graphs[i]).text,
