@@ -71,10 +71,11 @@ def judge_sound(oracle: Path, model: Path) -> bool:
     if result["outcome"] != "ok":
         print(f"{model.stem}: FALSE ALARM: {result['message']}")
         return False
-    is_whole = not any(key in result for key in ("trusted", "refused_pieces", "unjudged_cells"))
+    is_whole = not any(key in result for key in ("trusted", "unjudged_cells"))
+    refused = f" {n} piece(s) NOT RUN," if (n := result.get("refused_pieces")) else ""
     print(
         f"{model.stem}: agrees{'' if is_whole else ' ONLY IN PART'}, {result['basis']};",
-        f"{result.get('nodes_judged', 0)} nodes, {len(result.get('sizes', [0]))} size(s),",
+        f"{result.get('nodes_judged', 0)} nodes,{refused} {len(result.get('sizes', [0]))} size(s),",
         f"would notice {100 * result['resolution']:.2g}%; {run}",
     )
     return is_whole

@@ -37,7 +37,8 @@ class Gpt(Module):  # type: ignore[misc]
         x = self.tokens(ids) + self.places(torch.arange(ids.shape[1]))
         q, k, v = (heads_of(part, HEADS) for part in self.qkv(self.norms[0](x)).split(WIDTH, 2))
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
-        x = x + self.out(mixed.transpose(1, 2).reshape(x.shape))
+        # TorchScript's exporter leaves that in F32. Without the cast, an f16 model is invalid.
+        x = x + self.out(mixed.to(x.dtype).transpose(1, 2).reshape(x.shape))
         x = x + self.down(functional.gelu(self.up(self.norms[1](x)), approximate="tanh"))
         return self.head(self.norms[2](x))
 

@@ -49,6 +49,16 @@ test_an_exception_is_traced_to_its_node() {
   holds '.cases[0] | .node == "/fc2/MatMul" and (.detail | test("no kernel"))'
 }
 
+test_a_crash_fails_the_model_unless_it_takes_a_window() {
+  write_models
+  exits 0 oracle diff --backend "$watched:fault=crashes-on-window" static.onnx
+  says 'the backend did not run 1 piece of the graph: it crashed: SIGABRT'
+  exits 1 oracle diff --backend "$watched:fault=crashes-on-file" static.onnx
+  says 'crashed: SIGABRT'
+  exits 1 oracle diff --backend "$watched:fault=crashes-on-nodes" static.onnx
+  says 'It was running a piece of the graph'
+}
+
 test_a_fault_that_the_export_shows_is_reduced_too() {
   write_models
   exits 0 oracle reduce --backend "$watched:fault=tanh" external.onnx --reproducer small -o small.case

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from pathlib import Path
 
 import onnx
 import onnxruntime_adapter as sound
@@ -43,6 +45,12 @@ def run(*inputs):
 """
 
 
+def role_of(given, model):
+    if given == Path("static.onnx").read_bytes():
+        return "file"
+    return "window" if len(model.graph.output) < len(model.graph.node) else "nodes"
+
+
 def source(graph, options):
     model = onnx.load_from_string(graph.onnx)
     seen = {
@@ -53,6 +61,8 @@ def source(graph, options):
         print(json.dumps(seen), file=log)
     if options["fault"] == "raises" and "/fc2/MatMul" in seen["nodes"]:
         raise RuntimeError("no kernel")
+    if options["fault"] == f"crashes-on-{role_of(graph.onnx, model)}":
+        os.abort()
     before = _FORGETS_ALPHA if "alpha" in options["fault"] else ""
     before += _SIGMOID_FOR_TANH if "tanh" in options["fault"] else ""
     after = _KEEPS_BATCH if options["fault"] == "batch" else ""

@@ -69,11 +69,20 @@ static bool is_refusal(const verdict *failure) {
            (failure->outcome == OUTCOME_DIVERGENCE && failure->mismatch == MISMATCH_REFUSAL);
 }
 
+/* The verdict on a user's own file is about that file. A window of it is a graph of Lockstep's
+ * making, so a crash there is reported as a piece that did not run, and the rest is still judged.
+ */
+static bool is_refusal_of_window(const walk *w, const verdict *failure) {
+    return is_refusal(failure) ||
+           (failure->outcome == OUTCOME_CRASH && gets_original(w->options.backend, w->c));
+}
+
 static void count_refusal(walk *w, const verdict *failure) {
     model_summary *summary = &w->result.summary;
     if (summary->refused_pieces++ == 0)
         snprintf(
-            summary->why_refused, sizeof summary->why_refused, "%.*s",
+            summary->why_refused, sizeof summary->why_refused, "%s%.*s",
+            failure->outcome == OUTCOME_CRASH ? "it crashed: " : "",
             (int)fmin((double)strcspn(failure->message, "\n"), sizeof summary->why_refused - 1),
             failure->message);
 }
@@ -217,7 +226,7 @@ static bool judge_window(walk *w, size_t first, size_t end) {
         return true;
     verdict failure = {.outcome = OUTCOME_OK};
     bool agrees = window_agrees(&stretch, &failure);
-    bool is_refused = !agrees && is_refusal(&failure);
+    bool is_refused = !agrees && is_refusal_of_window(w, &failure);
     w->result.summary.windows += !is_refused;
     if (is_refused)
         count_refusal(w, &failure);
