@@ -76,7 +76,8 @@ class Maker(random.Random):
 
     def clip(self):
         x = self.tensor()
-        return Call([x, self.stretching_to(x.shape, high=1), self.stretching_to(x.shape, low=-1)])
+        shape = self.choice([(), x.shape])
+        return Call([x, self.stretching_to(shape, high=1), self.stretching_to(shape, low=-1)])
 
     def prelu(self):
         x = self.tensor()

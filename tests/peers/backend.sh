@@ -48,10 +48,38 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
   done
 }
 
+readonly torch_kernels=(F.{silu,gelu,prelu,elu,softplus,hardsigmoid,hardswish,interpolate,cross_entropy}
+  F.{conv2d,conv_transpose1d,max_pool2d,avg_pool1d,scaled_dot_product_attention}
+  F.{layer,rms,batch}_norm torch.{group_norm,clamp,rsqrt})
+declare -rA kernels=(
+  [numpy]='np.clip np.pad np.take np.add.at'
+  [torch]=${torch_kernels[*]}
+  [torch-compile]=${torch_kernels[*]}
+  [jax]=$(echo jax.nn.{silu,gelu,elu,softplus,hard_sigmoid,hard_swish,standardize,dot_product_attention} \
+    jax.lax.{conv_general_dilated,reduce_window,rsqrt} jax.image.resize)
+  [onnxruntime]=$(echo Conv ConvTranspose MaxPool AveragePool Resize Attention RotaryEmbedding \
+    {Layer,RMS,Group,Batch}Normalization SoftmaxCrossEntropyLoss Gelu PRelu Elu Softplus Clip \
+    HardSigmoid HardSwish)
+)
+# These meet what corpus/found holds: a NaN among the terms, and a row that may look nowhere.
+declare -rA ops_with_bugs=([onnxruntime]='"argmax.case", "argmin.case", "attention.case"')
+
+if [[ -v kernels[$peer] ]]; then
+  test_each_attribute_agrees_on_the_runtimes_own_kernel() {
+    export TORCHINDUCTOR_CACHE_DIR=$PWD/cache PEER=$peer
+    local kernel options=()
+    # Inductor takes seconds for each op, and gets the calls that PyTorch does.
+    [[ $peer != torch-compile ]] || options=(backend=aot_eager)
+    "$LOCKSTEP_PYTHON" -B "$root/tests/peers/attribute_cases.py" 12
+    oracle diff --backend "$root/tests/peers/logged_adapter.py${options[*]/#/:}" --json ./*.case >out || true
+    holds ".passed >= 27 and [.cases[] | select(.status == 1) | .path[2:]] == [${ops_with_bugs[$peer]:-}]"
+    for kernel in ${kernels[$peer]}; do says "$kernel(" calls.txt; done
+  }
+fi
+
 if [[ $peer == torch ]]; then
   test_the_composites_mean_what_they_do_in_float64() {
-    exits 0 oracle diff --backend "$root/tests/peers/float64.py" --json "$root/tests/peers/composites.case"
-    holds '.passed == 1 and .unjudged_cells == 0 and .resolution < 1e-4'
+    exits 0 "$LOCKSTEP_PYTHON" -B "$root/tests/peers/float64.py" "$oracle" 300
   }
 fi
 
@@ -66,6 +94,16 @@ if [[ $peer == onnxruntime ]]; then
   test_a_scale_may_move_from_a_formula_into_a_matmul() {
     exits 0 oracle diff --backend onnxruntime "$root/tests/peers/folded-scale.case"
     exits 1 oracle diff --backend onnxruntime --without real-algebra "$root/tests/peers/folded-scale.case"
+  }
+
+  test_a_fault_of_a_fusion_and_one_of_a_variance_are_told_apart() {
+    local found=$root/corpus/found/onnxruntime
+    exits 1 oracle diff --backend onnxruntime "$found/pad-before-max_pool-lost.case"
+    says 'no node is wrong alone; it takes these together: padded y'
+    exits 0 oracle diff --backend onnxruntime:opt=none "$found/pad-before-max_pool-lost.case"
+    exits 1 oracle diff --backend onnxruntime:opt=none "$found/layer_norm-of-large-mean.case"
+    says 'y = layer_norm x'
+    exits 0 oracle diff --backend torch "$found/layer_norm-of-large-mean.case"
   }
 
   test_the_optimiser_is_blamed_and_the_adapter_of_the_docs_works() {
