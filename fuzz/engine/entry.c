@@ -108,8 +108,9 @@ static void observe(const trial *t) {
  * that was cut short, or an input that AFL++ left half written as it quit.
  */
 static bool is_bug(const verdict *v, const test_case *c) {
+    // An importer makes only sound graphs, but a model's indices are data.
     if (v->outcome == OUTCOME_REFUSED && this_target->format != FORMAT_CASE)
-        return true;
+        return v->refusal != LS_BAD_INDEX;
     // The generator cannot keep in range the indices that a template computes.
     if (v->outcome == OUTCOME_REFUSED && has_template(&shared->terms))
         return is_structured && v->refusal != LS_BAD_INDEX && states_its_intent(c);

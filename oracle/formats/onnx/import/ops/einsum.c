@@ -66,10 +66,10 @@ static bool has_repeats(const labels *list) {
 /* The axes of `...`, and then the letters that occur once, in order. */
 static labels implied_result(const labelled *operands) {
     labels result = {0};
-    for (char label = '0'; label <= 'z'; label++) {
+    for (int label = '0'; label <= 'z'; label++) {
         int uses = !!strchr(operands[0].axes.of, label) + !!strchr(operands[1].axes.of, label);
         if (uses == 1 || (uses == 2 && isdigit(label)))
-            append(&result, label);
+            append(&result, (char)label);
     }
     return result;
 }

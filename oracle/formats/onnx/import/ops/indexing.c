@@ -70,7 +70,7 @@ static bool pick_rows(importer *im, int64_t batch_axes, picked_rows *picked) {
 }
 
 static int64_t gather_nd(importer *im) {
-    picked_rows picked;
+    picked_rows picked = {0};
     if (!pick_rows(im, integer_attribute(im, "batch_dims", 0), &picked))
         return -1;
     int64_t matrix = emit_reshape(im, input_node(im, 0), &picked.matrix);
@@ -79,7 +79,7 @@ static int64_t gather_nd(importer *im) {
 
 static int64_t scatter_nd(importer *im) {
     ls_shape shape = input_shape(im, 0);
-    picked_rows picked;
+    picked_rows picked = {0};
     if (!pick_rows(im, 0, &picked) || !input_has_shape(im, 2, &picked.result))
         return -1;
     ls_shape written = {2, {import_shape(im, picked.rows).extents[1], 1}};
