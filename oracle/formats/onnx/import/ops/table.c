@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 static const op_import *const families[] = {
-    activation_imports, arithmetic_imports,  attention_imports, constant_imports,
-    conversion_imports, dense_imports,       division_imports,  einsum_imports,
-    indexing_imports,   logic_imports,       loss_imports,      norm_imports,
-    quantised_imports,  rearranging_imports, recurrent_imports, reduction_imports,
-    resize_imports,     selection_imports,   shape_imports,     window_imports,
+    activation_imports, arithmetic_imports,  attention_imports,
+    constant_imports,   conversion_imports,  dense_imports,
+    division_imports,   einsum_imports,      indexing_imports,
+    logic_imports,      loss_imports,        norm_imports,
+    quantised_imports,  rearranging_imports, recurrent_imports,
+    reduction_imports,  resize_imports,      selection_imports,
+    shape_imports,      window_imports,      NULL,
 };
 
 int64_t import_same_op(importer *im) {
@@ -19,7 +21,7 @@ int64_t import_same_op(importer *im) {
 #define FROM_ROW(ID, name, arity, ...) {NULL, import_same_op, arity, arity, .op = LS_OP_##ID},
 
 const op_import *find_op_import(const char *type) {
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+    for (size_t i = 0; families[i]; i++)
         for (const op_import *row = families[i]; row->type; row++)
             if (strcmp(row->type, type) == 0)
                 return row;
