@@ -38,6 +38,7 @@ static void list_ggml(void) {
     else
         print_line("%-27s not usable: %s", "ggml", v.message);
     printf("%-27s its matrix product, with weights of f16, bf16, q8_0 or q4_0\n", "ggml-TYPE");
+    printf("%-27s its rotary embedding\n", "ggml-rope");
 }
 
 static void list_adapters(void) {

@@ -10,15 +10,20 @@ extents extents_of(const DLTensor *shape) {
 }
 
 enum ggml_type type_of(const DLTensor *cells) {
+    if (ls_plugin_is(cells, LS_I32) || ls_plugin_is(cells, LS_I64))
+        return GGML_TYPE_I32;
+    if (ls_plugin_is(cells, LS_BOOL))
+        return GGML_TYPE_I8;
     if (ls_plugin_is(cells, LS_F16))
         return GGML_TYPE_F16;
     return ls_plugin_is(cells, LS_BF16) ? GGML_TYPE_BF16 : GGML_TYPE_F32;
 }
 
 tensor over(struct ggml_context *context, const DLTensor *cells) {
+    bool was_without = ggml_get_no_alloc(context);
     ggml_set_no_alloc(context, true);
     tensor t = ggml_new_tensor(context, type_of(cells), AXES, extents_of(cells).ne);
-    ggml_set_no_alloc(context, false);
+    ggml_set_no_alloc(context, was_without);
     t->data = cells->data;
     return t;
 }

@@ -16,7 +16,7 @@ typedef struct extents {
 
 extents extents_of(const DLTensor *shape);
 
-/* The tensor is f32, f16 or bf16. */
+/* The tensor is f32, f16, bf16, bool or indices, which in ggml have 32 bits. */
 enum ggml_type type_of(const DLTensor *cells);
 
 /* A ggml tensor in Lockstep's own buffer, so that a stray access faults. */

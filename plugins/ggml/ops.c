@@ -1,38 +1,13 @@
 /* ggml's CPU backend, as a plugin that runs whole graphs. Views are kept as long as the next op is
  * documented or asserted to take them. */
-#include "plugins/ggml/compute.h"
+#include "plugins/ggml/builder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    TENSORS_FOR_A_NODE = 8, /* The most ggml tensors for a node, and for each of its parents. */
+    TENSORS_FOR_A_NODE = 12, /* The most ggml tensors for a node, and for each of its parents. */
 };
-
-typedef struct builder {
-    struct ggml_context *context;
-    const ls_plugin_graph *graph;
-    tensor *values;
-} builder;
-
-static tensor dense(builder *b, tensor t) {
-    return ggml_is_contiguous(t) ? t : ggml_cont(b->context, t);
-}
-
-/* Most kernels step between rows by their strides, but not along them. */
-static tensor in_rows(builder *b, tensor t) {
-    return t->nb[0] == ggml_type_size(t->type) ? t : ggml_cont(b->context, t);
-}
-
-static tensor shaped(builder *b, tensor t, extents e) {
-    return ggml_reshape_4d(b->context, dense(b, t), e.ne[0], e.ne[1], e.ne[2], e.ne[3]);
-}
-
-static tensor stretched(builder *b, tensor t, extents e) {
-    if (memcmp(t->ne, e.ne, sizeof e.ne) == 0)
-        return t;
-    return ggml_repeat_4d(b->context, in_rows(b, t), e.ne[0], e.ne[1], e.ne[2], e.ne[3]);
-}
 
 static tensor permuted(builder *b, tensor t, const ls_plugin_node *node) {
     int to[AXES] = {0, 1, 2, 3};
@@ -41,11 +16,10 @@ static tensor permuted(builder *b, tensor t, const ls_plugin_node *node) {
     return ggml_permute(b->context, t, to[0], to[1], to[2], to[3]);
 }
 
-/* Returns NULL if the slice goes backwards, or in steps along a row, which no view can. */
 static tensor sliced(builder *b, tensor t, const ls_plugin_node *node) {
     int axis = node->result.ndim - 1 - node->axis;
     if (node->step < 0 || (axis == 0 && node->step > 1))
-        return NULL;
+        return decline(b, "a view cannot go backwards, or in steps along a row");
     t = dense(b, t);
     extents e = extents_of(&node->result);
     size_t nb[AXES];
@@ -74,12 +48,25 @@ static tensor joined(builder *b, const ls_plugin_node *node) {
 
 static tensor build_op(builder *b, const ls_plugin_node *node) {
     static tensor (*const unary[])(struct ggml_context *, tensor) = {
-        [LS_OP_NEG] = ggml_neg,          [LS_OP_RELU] = ggml_relu,
-        [LS_OP_EXP] = ggml_exp,          [LS_OP_LOG] = ggml_log,
-        [LS_OP_ABS] = ggml_abs,          [LS_OP_SQRT] = ggml_sqrt,
-        [LS_OP_TANH] = ggml_tanh,        [LS_OP_SIGMOID] = ggml_sigmoid,
-        [LS_OP_SUM] = ggml_sum,          [LS_OP_REDUCE_SUM] = ggml_sum_rows,
-        [LS_OP_REDUCE_MEAN] = ggml_mean, [LS_OP_FLOOR] = ggml_floor,
+        [LS_OP_NEG] = ggml_neg,
+        [LS_OP_RELU] = ggml_relu,
+        [LS_OP_EXP] = ggml_exp,
+        [LS_OP_LOG] = ggml_log,
+        [LS_OP_ABS] = ggml_abs,
+        [LS_OP_SQRT] = ggml_sqrt,
+        [LS_OP_TANH] = ggml_tanh,
+        [LS_OP_SIGMOID] = ggml_sigmoid,
+        [LS_OP_SUM] = ggml_sum,
+        [LS_OP_REDUCE_SUM] = ggml_sum_rows,
+        [LS_OP_REDUCE_MEAN] = ggml_mean,
+        [LS_OP_FLOOR] = ggml_floor,
+        [LS_OP_SIN] = ggml_sin,
+        [LS_OP_COS] = ggml_cos,
+        [LS_OP_ELU] = ggml_elu,
+        [LS_OP_SOFTPLUS] = ggml_softplus,
+        [LS_OP_HARD_SIGMOID] = ggml_hardsigmoid,
+        [LS_OP_HARD_SWISH] = ggml_hardswish,
+        [LS_OP_CUMSUM] = ggml_cumsum,
     };
     static tensor (*const binary[])(struct ggml_context *, tensor, tensor) = {
         [LS_OP_ADD] = ggml_add,
@@ -87,6 +74,28 @@ static tensor build_op(builder *b, const ls_plugin_node *node) {
         [LS_OP_MUL] = ggml_mul,
         [LS_OP_DIV] = ggml_div,
     };
+    static tensor (*const layers[])(builder *, const ls_plugin_node *) = {
+        [LS_OP_GELU] = build_gelu,
+        [LS_OP_PRELU] = build_prelu,
+        [LS_OP_CLIP] = build_clip,
+        [LS_OP_LAYER_NORM] = build_row_norm,
+        [LS_OP_RMS_NORM] = build_row_norm,
+        [LS_OP_GROUP_NORM] = build_group_norm,
+        [LS_OP_ATTENTION] = build_attention,
+        [LS_OP_GATHER] = build_gather,
+        [LS_OP_ARGMAX] = build_argmax,
+        [LS_OP_UPDATE] = build_update,
+        [LS_OP_PAD] = build_pad,
+        [LS_OP_WINDOWS] = build_windows,
+        [LS_OP_CONV] = build_conv,
+        [LS_OP_MAX_POOL] = build_pool,
+        [LS_OP_AVG_POOL] = build_pool,
+        [LS_OP_RESIZE] = build_resize,
+    };
+    if (node->result.ndim > AXES)
+        return decline(b, "a tensor has at most four axes");
+    if (node->op < sizeof layers / sizeof *layers && layers[node->op])
+        return layers[node->op](b, node);
     tensor first = b->values[node->parents[0]];
     tensor last = b->values[node->parents[node->parent_count - 1]];
     extents e = extents_of(&node->result);
@@ -116,6 +125,8 @@ static tensor build_op(builder *b, const ls_plugin_node *node) {
         return multiplied(b, first, last, node);
     case LS_OP_SOFTMAX:
         return ggml_soft_max(b->context, dense(b, first));
+    case LS_OP_SILU: // It asserts that all of x is contiguous.
+        return ggml_silu(b->context, dense(b, first));
     default:
         return shaped(b, unary[node->op](b->context, in_rows(b, first)), e);
     }
@@ -134,48 +145,53 @@ static bool build(builder *b, const DLTensor *inputs) {
     return true;
 }
 
-/*
- * A generous bound on the memory for a graph, in which each node may copy and stretch each parent.
- * Pages that are not touched cost nothing.
- */
-static size_t bytes_for(const ls_plugin_graph *graph, size_t *tensors) {
-    size_t cells = 0;
-    *tensors = graph->output_count * TENSORS_FOR_A_NODE;
-    for (size_t id = 0; id < graph->node_count; id++) {
-        const ls_plugin_node *node = graph->nodes[id];
-        size_t own = (size_t)ls_plugin_count(&node->result);
-        *tensors += (node->parent_count + 1) * TENSORS_FOR_A_NODE;
-        cells += own * (node->parent_count + 3);
-        for (size_t i = 0; i < node->parent_count; i++) {
-            size_t parent = (size_t)ls_plugin_count(&graph->nodes[node->parents[i]]->result);
-            extents e = extents_of(&node->result);
-            cells += 2 * parent * (node->op == LS_OP_MATMUL ? (size_t)(e.ne[2] * e.ne[3]) : 1);
-        }
+static size_t tensors_for(const ls_plugin_graph *graph) {
+    size_t tensors = graph->output_count * TENSORS_FOR_A_NODE;
+    for (size_t id = 0; id < graph->node_count; id++)
+        tensors += (graph->nodes[id]->parent_count + 1) * TENSORS_FOR_A_NODE;
+    return tensors;
+}
+
+/* ggml's indices have 32 bits. They lie at the front of an i64 output until they are widened. */
+static void widen_indices(const DLTensor *output) {
+    for (int64_t i = ls_plugin_count(output) - 1; i >= 0; i--) {
+        int32_t index;
+        memcpy(&index, (int32_t *)output->data + i, sizeof index);
+        memcpy((int64_t *)output->data + i, &(int64_t){index}, sizeof(int64_t));
     }
-    return cells * sizeof(float) + *tensors * (ggml_tensor_overhead() + GGML_MEM_ALIGN) +
-           ggml_graph_overhead_custom(*tensors, false);
 }
 
 static ls_plugin_status build_and_compute(builder *b, ls_plugin_call *call, size_t tensors) {
-    if (!build(b, call->inputs)) {
-        call->reason = "a view cannot go backwards, or in steps along a row";
+    if (!build(b, call->inputs))
         return LS_PLUGIN_DECLINED;
-    }
     struct ggml_cgraph *work = ggml_new_graph_custom(b->context, tensors, false);
     for (size_t i = 0; i < call->output_count; i++)
         ggml_build_forward_expand(work, ggml_cpy(b->context, b->values[b->graph->outputs[i]],
                                                  over(b->context, &call->outputs[i])));
-    return compute(work, call);
+    for (tensor t = ggml_get_first_tensor(b->context); t; t = ggml_get_next_tensor(b->context, t))
+        if (!give_cells(b, t))
+            return LS_PLUGIN_DECLINED;
+    ls_plugin_status status = compute(work, call);
+    for (size_t i = 0; i < call->output_count; i++)
+        if (ls_plugin_is(&call->outputs[i], LS_I64))
+            widen_indices(&call->outputs[i]);
+    return status;
 }
 
 static ls_plugin_status run(ls_plugin_call *call) {
-    size_t tensors;
-    size_t bytes = bytes_for(call->graph, &tensors);
-    builder b = {ggml_init((struct ggml_init_params){bytes, NULL, false}), call->graph,
-                 calloc(call->graph->node_count + 1, sizeof(tensor))};
-    call->reason = "out of memory";
-    ls_plugin_status status =
-        b.context && b.values ? build_and_compute(&b, call, tensors) : LS_PLUGIN_DECLINED;
+    size_t tensors = tensors_for(call->graph);
+    size_t bytes = tensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(tensors, false);
+    builder b = {ggml_init((struct ggml_init_params){bytes, NULL, true}), call->graph,
+                 calloc(call->graph->node_count + 1, sizeof(tensor)),
+                 .blocks = calloc(tensors, sizeof(void *)), .lack = "out of memory"};
+    ls_plugin_status status = b.context && b.values && b.blocks
+                                  ? build_and_compute(&b, call, tensors)
+                                  : LS_PLUGIN_DECLINED;
+    if (status == LS_PLUGIN_DECLINED)
+        call->reason = b.lack;
+    for (size_t i = 0; i < b.block_count; i++)
+        free(b.blocks[i]);
+    free(b.blocks);
     free(b.values);
     ggml_free(b.context);
     return status;
@@ -189,6 +205,8 @@ static ls_plugin_status run(ls_plugin_call *call) {
 
 enum {
     FLOATS = LS_TYPE(F32) | LS_TYPE(F16) | LS_TYPE(BF16),
+    F32_F16 = LS_TYPE(F32) | LS_TYPE(F16),
+    IMAGES = 1 << 3 | 1 << 4, /* The ranks with one and two spatial axes. */
 };
 
 static const ls_plugin_op_v2 ops[] = {
@@ -219,6 +237,38 @@ static const ls_plugin_op_v2 ops[] = {
     F32_ROWS(LS_OP_REDUCE_MEAN),
     F32_ROWS(LS_OP_SOFTMAX),
     {LS_OP_MATMUL, NULL, TAKES, 0x1c, .types = FLOATS},
+
+    ANY_FLOAT(LS_OP_SIN),
+    ANY_FLOAT(LS_OP_COS),
+    ANY_FLOAT(LS_OP_SOFTPLUS),
+    ANY_FLOAT(LS_OP_HARD_SWISH),
+    {LS_OP_ELU, NULL, TAKES, 0x1f, .types = FLOATS, .without = LS_ATTR(ALPHA)},
+    {LS_OP_HARD_SIGMOID, NULL, TAKES, 0x1f, .types = FLOATS,
+     .without = LS_ATTR(ALPHA) | LS_ATTR(BETA)},
+    {LS_OP_SILU, NULL, TAKES, 0x1f, .types = F32_F16},
+    // The tanh form is a table of f16, even for f32, where a bound that wide would hide the rest.
+    {LS_OP_GELU, NULL, TAKES, 0x1f, .without = LS_ATTR(APPROXIMATE)},
+    {LS_OP_GELU, NULL, TAKES, 0x1f, .types = LS_TYPE(F16)},
+    {LS_OP_PRELU, NULL, TAKES, 0x1f, .types = F32_F16},
+    {LS_OP_CLIP, NULL, TAKES, 0x1f, .types = F32_F16},
+    {LS_OP_LAYER_NORM, NULL, TAKES, 0x1f},
+    {LS_OP_RMS_NORM, NULL, TAKES, 0x1f},
+    {LS_OP_GROUP_NORM, NULL, TAKES, 0x1f},
+    {LS_OP_ATTENTION, NULL, TAKES, 0x1f, .parent_types = {[3] = LS_TYPE(BOOL)}},
+    {LS_OP_ATTENTION, NULL, TAKES, 0x1f, .types = LS_TYPE(F16)},
+    F32_ROWS(LS_OP_CUMSUM),
+    F32_ROWS(LS_OP_ARGMAX),
+    {LS_OP_GATHER, NULL, TAKES, 0x1f, .types = FLOATS, .parent_types = {[1] = LS_TYPE(I32)},
+     .without = LS_ATTR(ELEMENTS)},
+    {LS_OP_UPDATE, NULL, TAKES, 0x1f},
+    {LS_OP_PAD, NULL, TAKES, 0x1f},
+    {LS_OP_WINDOWS, NULL, TAKES, 0x0e},
+    {LS_OP_CONV, NULL, TAKES, IMAGES, .types = F32_F16, .without = LS_ATTR(OUTPUT_PADS)},
+    {LS_OP_MAX_POOL, NULL, TAKES, IMAGES, .types = F32_F16,
+     .without = LS_ATTR(DILATION) | LS_ATTR(CEIL)},
+    {LS_OP_AVG_POOL, NULL, TAKES, IMAGES, .types = F32_F16,
+     .without = LS_ATTR(DILATION) | LS_ATTR(CEIL)},
+    {LS_OP_RESIZE, NULL, TAKES, IMAGES},
 };
 
 const ls_plugin_v2 *lockstep_plugin_v2(void) {
