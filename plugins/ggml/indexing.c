@@ -27,25 +27,16 @@ tensor build_argmax(builder *b, const ls_plugin_node *node) {
         b, ggml_argmax(b->context, shaped(b, x, (extents){{x->ne[0], ggml_nrows(x), 1, 1}})), node);
 }
 
-/* How many cells an update replaces along its axis, if it goes forwards. */
-static int64_t replaced_cells(const ls_plugin_node *node) {
-    int64_t extent = node->result.shape[node->axis];
-    int64_t stop = ls_plugin_integer(node, LS_KEY_STOP, 0, extent);
-    stop = stop < 0 ? stop + extent : stop;
-    stop = stop > extent ? extent : stop;
-    return stop > node->start ? (stop - node->start - 1) / node->step + 1 : 0;
-}
-
 tensor build_update(builder *b, const ls_plugin_node *node) {
     int axis = node->result.ndim - 1 - node->axis;
-    if (node->step < 0 || (axis == 0 && node->step > 1) || replaced_cells(node) == 0)
+    if (node->step < 0 || (axis == 0 && node->step > 1) || node->length == 0)
         return decline(b, "a view cannot be empty, go backwards, or go in steps along a row");
     tensor x = packed(b, parent_of(b, node, 0));
     extents part = extents_of(&node->result);
-    part.ne[axis] = replaced_cells(node);
+    part.ne[axis] = node->length;
     size_t nb[AXES];
     memcpy(nb, x->nb, sizeof nb);
-    nb[axis] *= part.ne[axis] > 1 ? (size_t)node->step : 1;
+    nb[axis] *= (size_t)node->step;
     return ggml_set(b->context, x, in_rows(b, stretched(b, parent_of(b, node, 1), part)), nb[1],
                     nb[2], nb[3], (size_t)node->start * x->nb[axis]);
 }

@@ -18,7 +18,7 @@ test_each_op_is_handed_over_whole() {
       'u = param [1,1,6] iota' 't = param i32[1,6] cycle {1}' 'm = param bool[4] cycle {1}' "y = $node"
     rm -f seen
     SEEN=$PWD/seen exits 2 check a.case
-    seen=$(head -n 1 seen | sed -E 's/^[0-9]+ parents: //; s/ (axis|start|step)=0//g; s/ scale=0 / /; s/ attrs://')
+    seen=$(head -n 1 seen | sed -E 's/^[0-9]+ parents: //; s/ (axis|start|step|length)=0//g; s/ scale=0 / /; s/ attrs://')
     [[ $seen == "$parents${fields:+ $fields}${attrs:+ $attrs}" ]] || fail "$node is handed over as $seen"
   done <<'END'
 erf x|32x24
@@ -54,7 +54,9 @@ attention x x x m causal=1|32x24 32x24 32x24 8x4|scale=0.408248|1
 attention x x x scale=2|32x24 32x24 32x24|scale=2|2
 rope x h h interleaved=1|32x24 32x3 32x3||1
 cross_entropy x t ignore=-100|32x24 32x6||-100
-update x s axis=-1 start=-2 step=-3|32x24 32x1|axis=2 start=4 step=-3|-1 -2 -3
+update x s axis=-1 start=-2 step=-3|32x24 32x1|axis=2 start=4 step=-3 length=2|-1 -2 -3
+update x s axis=1 step=9|32x24 32x1|axis=1 step=1 length=1|1 9
+update x s axis=1 start=4|32x24 32x1|axis=1 step=1|1 4
 END
 }
 

@@ -70,7 +70,8 @@ static ls_plugin_status argmax(ls_plugin_call *call) {
 }
 
 static ls_plugin_status elu(ls_plugin_call *call) {
-    double alpha = ls_plugin_word(call->node, LS_KEY_ALPHA, 1) * (has_fault("rough") ? 1.000002 : 1);
+    double alpha =
+        ls_plugin_word(call->node, LS_KEY_ALPHA, 1) * (has_fault("rough") ? 1.000002 : 1);
     for (int64_t cell = 0; cell < ls_plugin_count(call->outputs); cell++) {
         float x = ((float *)call->inputs[0].data)[cell];
         ((float *)call->outputs[0].data)[cell] = x < 0 ? (float)(alpha * expm1(x)) : x;
@@ -86,8 +87,8 @@ static ls_plugin_status note(ls_plugin_call *call) {
     fprintf(out, "%d parents:", (int)node->op);
     for (const DLTensor *each = call->inputs; each < call->inputs + call->input_count; each++)
         fprintf(out, " %dx%" PRId64, each->dtype.bits, ls_plugin_count(each));
-    fprintf(out, " axis=%d start=%" PRId64 " step=%" PRId64 " scale=%g attrs:", node->axis,
-            node->start, node->step, (double)node->scale);
+    fprintf(out, " axis=%d start=%" PRId64 " step=%" PRId64 " length=%" PRId64 " scale=%g attrs:",
+            node->axis, node->start, node->step, node->length, (double)node->scale);
     for (const ls_attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++) {
         float word = ls_plugin_word(node, attr->key, 0);
         for (size_t i = 0; i == 0 || i < attr->length; i++)

@@ -34,6 +34,8 @@ typedef struct ls_plugin_node {
     const ls_attr *attrs; /* Every attribute as it was written; ls_plugin_attr finds one. */
     size_t attr_count;
     size_t size; /* of this structure, in the Lockstep that runs */
+
+    int64_t length; /* how many cells of its axis a slice takes, or an update replaces */
 } ls_plugin_node;
 
 /* The node's attribute with this key, or NULL if it is left out. */

@@ -66,6 +66,7 @@ static void resolve_attributes(ls_plugin_node *view, const ls_node *node, const 
         ls_shape part;
         ls_infer(&(ls_application){LS_OP_SLICE, attrs, 1, only_parent, first}, &part, NULL);
         ls_ref_resolve_slice(attrs, first, &part, &view->start, &view->step);
+        view->length = part.extents[view->axis];
     }
     if (rule == LS_RULE_SWAP || rule == LS_RULE_PERMUTE) {
         ls_ref_resolve_order(node->op, attrs, first->rank, axes);
