@@ -40,6 +40,11 @@ static bool has_nan(const attender *a, size_t parent, int64_t first, int64_t cou
     return has;
 }
 
+/* What an f16 accumulator may lose in one step, below its normal numbers. */
+static double accumulator_underflow(const attender *a) {
+    return may(a->rules, LIBERTY_F16_ACCUMULATOR) ? ls_least_subnormal(LS_F16) : 0;
+}
+
 /* The scale may be applied to either factor or to their sum, and may take in log2(e). */
 static ball scaled_product(const attender *a, const ball *key) {
     ball sum = {0};
@@ -53,12 +58,13 @@ static ball scaled_product(const attender *a, const ball *key) {
         sizes += size_of_ball(a->query[i]) + size_of_ball(key[i]) + 1;
     }
     double gain = fabs(a->scale) + 1;
-    if (!((size + sizes + 1) * gain < LARGEST_SAFE))
+    if (!((size + sizes + 1) * gain < LARGEST_SAFE && 2 * size * gain < largest_sum_of(a->rules)))
         return (ball){0, INFINITY};
     double relative =
         (double)a->width * accumulator_roundoff(a->rules) + 10 * ROUNDOFF + 3 * a->factor_roundoff;
     return (ball){sum.centre * a->scale, (sum.radius + relative * size) * fabs(a->scale) +
-                                             sizes * gain * underflow_of(a->rules)};
+                                             sizes * gain * underflow_of(a->rules) +
+                                             (double)a->width * gain * accumulator_underflow(a)};
 }
 
 /* What the masks add to a score. */
@@ -150,7 +156,7 @@ static allowed mixed(const attender *a, int64_t column, double counted) {
         sum += a->weights[key].usual * v[key * a->value_width].centre;
         sizes += size_of_ball(v[key * a->value_width]);
     }
-    if (!(sizes < LARGEST_SAFE))
+    if (!(2 * sizes < largest_sum_of(a->rules)))
         return EVERYTHING;
     double mean = total > 0 ? sum / total : 0;
     double least_total = 0;
@@ -176,7 +182,7 @@ static allowed mixed(const attender *a, int64_t column, double counted) {
     double rounding = relative * (is_weighed ? lesser(size / least_total, largest) : largest) +
                       lost * (double)a->keys * largest +
                       (LEAST_WEIGHT + a->rules->terms->bounds[LS_OP_SOFTMAX].absolute) * sizes +
-                      2 * (double)a->keys * underflow_of(a->rules) +
+                      2 * (double)a->keys * (underflow_of(a->rules) + accumulator_underflow(a)) +
                       a->rules->terms->bounds[a->rules->op].absolute;
     return relative < 1 ? set_of_ball((ball){low / 2 + high / 2, fabs(high - low) / 2 + rounding})
                         : EVERYTHING;

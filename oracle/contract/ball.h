@@ -40,6 +40,11 @@ static inline double underflow_of(const node_contract *rules) {
     return may(rules, LIBERTY_FLUSH) ? FLT_MIN : FLT_TRUE_MIN;
 }
 
+/* A sum beyond this may overflow its accumulator. */
+static inline double largest_sum_of(const node_contract *rules) {
+    return may(rules, LIBERTY_F16_ACCUMULATOR) ? ls_types[LS_F16].most : LARGEST_SAFE;
+}
+
 static inline allowed set_of_ball(ball b) {
     if (!(size_of_ball(b) < LARGEST_SAFE))
         return EVERYTHING;

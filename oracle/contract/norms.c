@@ -51,9 +51,8 @@ static statistics statistics_of(const node_contract *rules, const allowed *line,
         may(rules, LIBERTY_F16_ACCUMULATOR) ? ls_types[LS_F16].least_normal : underflow_of(rules);
     least = (least * least * (1 - relative) + eps - 4 * lost) * (1 - ROUNDOFF);
     most = (most * most * (1 + relative) + eps + 4 * lost) * (1 + ROUNDOFF);
-    double largest_sum = may(rules, LIBERTY_F16_ACCUMULATOR) ? ls_types[LS_F16].most : LARGEST_SAFE;
-    bool is_tame =
-        least > 0 && relative < 1 && 4 * squared_sizes < largest_sum && most < LARGEST_SAFE;
+    bool is_tame = least > 0 && relative < 1 && 4 * squared_sizes < largest_sum_of(rules) &&
+                   most < LARGEST_SAFE;
     least = 1 / sqrt(least);
     most = 1 / sqrt(most);
     found.scale =

@@ -50,6 +50,23 @@ static void attention_may_take_an_online_softmax(void **state) {
     check_edges(samples, COUNT_OF(samples));
 }
 
+static void attention_may_sum_in_f16(void **state) {
+#define MEAN_OF(values)                                                                            \
+    "q = input [1,1] {0}\nk = param [2,1] {1, 2}\nv = param [2,1] {" values                        \
+    "}\n" CELL(0, "attention q k v")
+    static const char terms[] = "bound attention ulp=4\nallow f16-accumulator attention";
+    static const edge samples[] = {
+        {terms, MEAN_OF("1, 3"), "2.002", "2.1"},
+        // Here the sum is subnormal in f16.
+        {terms, MEAN_OF("1e-6, 3e-6"), "2.05e-6", "3e-6"},
+        {"bound attention ulp=4", MEAN_OF("1e-6, 3e-6"), "2e-6", "2.05e-6"},
+        {"bound attention ulp=4", MEAN_OF("40000, 40000"), "40000", "inf"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+    verdict v = verdict_on(terms, MEAN_OF("40000, 40000"), "inf");
+    assert_int_not_equal(verdict_status(&v), STATUS_FINDING);
+}
+
 static void a_resize_may_round_its_places(void **state) {
 #define LINE "x = input [1,1,3] {10, 20, 30}\n"
     static const char terms[] = "bound resize ulp=1";
@@ -109,6 +126,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_norm_may_take_any_stable_variance),
         cmocka_unit_test(attention_may_take_an_online_softmax),
+        cmocka_unit_test(attention_may_sum_in_f16),
         cmocka_unit_test(a_resize_may_round_its_places),
         cmocka_unit_test(a_convolution_may_skip_its_padding),
         cmocka_unit_test(indexing_has_its_edges),
