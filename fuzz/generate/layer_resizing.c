@@ -11,6 +11,19 @@ static ls_shape growing_input(draft *d, ls_op op, int64_t cells) {
     return (is_any ? any_rows_shape : any_image_shape)(d, op, room_for(cells, 3));
 }
 
+/* Networks resize long sides with many divisors, such as 14, 28 and 60, which images of many
+ * channels leave no room for. */
+static ls_shape resize_input(draft *d, ls_op op, int64_t cells) {
+    if (is_large(d) || chance(d->dice, 65))
+        return growing_input(d, op, cells);
+    int64_t side = random_between(d->dice, 2, 15) * random_between(d->dice, 2, 6);
+    side = from_one_to(room_for(cells, 2), side);
+    ls_shape x = growing_input(d, op, room_for(cells, side));
+    int axis = chance(d->dice, 50) ? x.rank - 1 : (int)random_between(d->dice, 2, x.rank - 1);
+    x.extents[axis] = side;
+    return x;
+}
+
 /* A mode that copies cells changes its ways where the padding is as long as the axis. */
 static int64_t random_margin(dice *d, ls_pad_mode mode, int64_t extent, bool crops) {
     int64_t roll = random_between(d, 0, 99);
@@ -56,12 +69,16 @@ static bool draw_pad(draft *d, layer *l) {
     return true;
 }
 
-/* Whole ratios have kernels of their own. Odd ones put cells on ties, or nearly. */
+/* Whole ratios have kernels of their own. Odd ones put cells on ties, or nearly. Where the two
+ * sizes share a factor, inner cells lie just on a tie, and a rounded ratio tips them over. */
 static int64_t random_size(dice *d, int64_t extent, int64_t most) {
     static const double ratios[] = {2, 2, 2, 3, 4, 0.5, 0.5, 1 / 3.0, 1.5, 2.5, 2 / 3.0, 0.6, 1};
     int64_t roll = random_between(d, 0, 99);
     int64_t size = random_between(d, 1, from_one_to(most, 3 * extent + 2));
-    if (roll < 45)
+    int64_t factor = random_divisor(d, extent);
+    if (factor > 1 && chance(d, 35))
+        size = factor * random_between(d, 1, from_one_to(most / factor, 3 * extent / factor));
+    else if (roll < 45)
         size = llround((double)extent * RANDOM_ITEM(d, ratios));
     else if (roll < 55)
         size = extent + (chance(d, 50) ? 1 : -1);
@@ -95,4 +112,4 @@ static bool draw_resize(draft *d, layer *l) {
 }
 
 const layer_family pad_layers = {growing_input, draw_pad, .reads_images = true};
-const layer_family resize_layers = {growing_input, draw_resize, .reads_images = true};
+const layer_family resize_layers = {resize_input, draw_resize, .reads_images = true};

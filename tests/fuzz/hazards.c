@@ -142,6 +142,16 @@ static bool has_an_odd_ratio(const sighting *s) {
     return from % to != 0 && to % from != 0;
 }
 
+/* An inner cell lies just on one of x, and the ratio is far from a short binary fraction. */
+static bool has_an_inexact_tie(const sighting *s) {
+    int64_t from = extent_from_end(shape_of(s, 0), 1);
+    int64_t to = extent_from_end(&s->node->shape, 1);
+    bool has_tie = false;
+    for (int64_t i = 1; i < to; i++)
+        has_tie |= i * from % to == 0;
+    return has_tie && 48 * to % from != 0;
+}
+
 static bool shrinks(const sighting *s) {
     return extent_from_end(&s->node->shape, 1) < extent_from_end(shape_of(s, 0), 1);
 }
@@ -325,6 +335,7 @@ const hazard hazards[] = {
     {LS_OP_PAD, "cropping", crops},
     {LS_OP_PAD, "a reflection as long as its axis", reflects_twice},
     {LS_OP_RESIZE, "a ratio that is not whole", has_an_odd_ratio},
+    {LS_OP_RESIZE, "a tie under a ratio that is no float", has_an_inexact_tie},
     {LS_OP_RESIZE, "shrinking", shrinks},
     {LS_OP_GATHER, "a negative index", has_a_negative_index},
     {LS_OP_GATHER, "a repeated index", repeats_an_index},
