@@ -1,6 +1,8 @@
 /* Faults in norms, attention, rotary embeddings and the loss. */
 #include "oracle/backends/faulty/recompute.h"
 
+#include <stdlib.h>
+
 /* The mean of the `power`th powers of the terms less `centre`. */
 static double moment(const float *terms, int64_t count, double centre, int power) {
     double sum = 0;
@@ -82,45 +84,57 @@ static double score_of(const scene *s, mistake m, int64_t row, int64_t first, in
     return ls_integer_of(mask) ? score : -INFINITY;
 }
 
-/* An online softmax, whose running sums are rescaled whenever the peak rises. */
-static double attention_cell(const scene *s, mistake m, int64_t cell) {
+/* The first key of the head that a row of queries reads. */
+static int64_t first_key(const scene *s, mistake m, int64_t row) {
     const ls_shape *q = parent_shape(s, 0);
     const ls_shape *v = parent_shape(s, 2);
-    int64_t width = extent_back(v, 1);
-    int64_t keys = extent_back(v, 2);
-    int64_t row = cell / width;
     int64_t heads = extent_back(q, 3);
     int64_t key_heads = extent_back(v, 3);
     int64_t head = row / extent_back(q, 2);
     int64_t key_head = m.deals_heads_in_turn ? head % key_heads : head % heads * key_heads / heads;
-    int64_t first = (head / heads * key_heads + key_head) * keys;
+    return (head / heads * key_heads + key_head) * extent_back(v, 2);
+}
+
+/* One row of the result, by an online softmax, whose running sums are rescaled whenever the peak
+ * rises. */
+static void attend_row(const scene *s, mistake m, int64_t row, double *sums) {
+    int64_t width = extent_back(parent_shape(s, 2), 1);
+    int64_t keys = extent_back(parent_shape(s, 2), 2);
+    int64_t first = first_key(s, m, row);
+    const float *values = parent_cells(s, 2) + first * width;
     double peak = -INFINITY;
     double total = 0;
-    double sum = 0;
-    double plain_sum = 0;
+    memset(sums, 0, (size_t)width * sizeof *sums);
     for (int64_t key = 0; key < keys; key++) {
         double score = score_of(s, m, row, first, key);
-        double value = parent_cells(s, 2)[(first + key) * width + cell % width];
-        plain_sum += value;
         if (score == -INFINITY)
             continue;
-        if (score > peak) {
-            bool is_in_tail = key >= KEY_TILE && key >= keys - keys % KEY_TILE;
-            total *= exp(peak - score);
-            sum *= m.keeps_stale_sum && is_in_tail ? 1 : exp(peak - score);
-            peak = score;
-        }
-        total += exp(score - peak);
-        sum += exp(score - peak) * value;
+        double fading = score > peak ? exp(peak - score) : 1;
+        peak = score > peak ? score : peak;
+        double weight = exp(score - peak);
+        total = total * fading + weight;
+        if (m.keeps_stale_sum && key >= KEY_TILE && key >= keys - keys % KEY_TILE)
+            fading = 1;
+        for (int64_t i = 0; i < width; i++)
+            sums[i] = sums[i] * fading + weight * values[key * width + i];
     }
-    if (total == 0 && integer_at(s, LS_KEY_SAFE))
-        return m.opens_shut_rows ? plain_sum / (double)keys : 0;
-    return sum / total;
+    bool is_shut = total == 0 && integer_at(s, LS_KEY_SAFE);
+    for (int64_t cell = 0; is_shut && m.opens_shut_rows && cell < keys * width; cell++)
+        sums[cell % width] += values[cell];
+    for (int64_t i = 0; i < width; i++)
+        sums[i] /= is_shut ? (double)keys : total;
 }
 
 static void attend_with(scene *s, mistake m) {
-    for (int64_t cell = 0; cell < s->count; cell++)
-        spoil(s, cell, attention_cell(s, (mistake){0}, cell), attention_cell(s, m, cell));
+    int64_t width = extent_back(parent_shape(s, 2), 1);
+    double *sound = s->count > 0 ? calloc(2 * (size_t)width, sizeof *sound) : NULL;
+    for (int64_t row = 0; sound && row < s->count / width; row++) {
+        attend_row(s, (mistake){0}, row, sound);
+        attend_row(s, m, row, sound + width);
+        for (int64_t i = 0; i < width; i++)
+            spoil(s, row * width + i, sound[i], sound[width + i]);
+    }
+    free(sound);
 }
 
 /* The number of keys if the node is an attention, and otherwise 0. */
