@@ -64,3 +64,20 @@ bool try_wider_without(reducer *r, size_t id, ls_key key) {
     reshape_source(c, source, x);
     return propose(r, c, SAME_KIND);
 }
+
+bool try_undilated(reducer *r, size_t id) {
+    const case_node *node = &r->best->nodes[id];
+    if (!ls_attrs_hold(&node->attrs, node->op, LS_KEY_PADS))
+        return false;
+    ls_list old = node->attrs.of[LS_KEY_PADS].list;
+    ls_list dilation = node->attrs.of[LS_KEY_DILATION].list;
+    int64_t pads[2 * LS_MAX_RANK];
+    for (size_t i = 0; i < old.length; i++) {
+        int64_t step = dilation.items[i % dilation.length];
+        pads[i] = (old.items[i] + step - 1) / step;
+    }
+    test_case *c = case_copy(r->best);
+    c->nodes[id].attrs.of[LS_KEY_PADS].list = (ls_list){old.length, pads};
+    ls_attrs_drop(&c->nodes[id].attrs, LS_KEY_DILATION);
+    return propose(r, c, SAME_KIND);
+}
