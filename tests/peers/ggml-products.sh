@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: ggml-products.sh ORACLE PREFIX
-# ggml's narrow types: sound as they are, and caught with a fault.
+# ggml's layers and its narrow types: sound as they are, and caught with a fault.
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/../cli/harness.sh"
 peers=$(realpath "$2")
@@ -15,6 +15,28 @@ test_its_ops_agree_in_16_bits() {
   printf '%s\n' 'lockstep 4' 'x = input f16[3] iota' 'y = softmax x axis=0' >softmax.case
   exits 2 oracle diff --backend ggml softmax.case
   says 'softmax: it does not take f16'
+}
+
+test_its_layers_agree() {
+  exits 0 oracle diff --backend ggml --json "$root/tests/peers/ggml-layers.case"
+  holds '.passed == 1 and .unjudged_cells == 0 and .resolution < 1e-4'
+  exits 0 oracle diff --backend ggml-rope --json "$root/examples/ggml/rope.case"
+  holds '.passed == 1 and .unjudged_cells == 0 and .resolution < 1e-4'
+}
+
+# A kernel that followed the steps would need none of these lines.
+test_its_own_fused_kernels_run() {
+  local op
+  for op in softplus hard_sigmoid layer_norm attention resize; do
+    grep -v "^bound $op" "$root/contracts/ggml.contract" >less.contract
+    exits 1 oracle diff --backend ggml --contract less.contract --sanitizer none "$root/tests/peers/ggml-layers.case"
+  done
+}
+
+test_an_update_replaces_just_its_slice() {
+  printf '%s\n' 'lockstep 5' 'x = input [3,2] iota' 'u = param [] {9}' 'one = update x u axis=0 step=7' \
+    'last = update x u axis=1 stop=-3 step=-5' 'output one last' >a.case
+  exits 0 oracle diff --backend ggml a.case
 }
 
 test_each_product_is_clean() {
