@@ -19,6 +19,7 @@ conv-channel-tail|conv: wrong-value: long fused|34|x = input [1,21,4,4] uniform 
 depthwise-edge|conv: wrong-value: rank-4 fused groups pads stride|18|x = input [2,5,7,7] uniform 1; w = param [5,1,3,3] uniform 2; y = conv x w groups=5 stride=[2,2] pads=[1,1,1,1]
 conv-output-pads|conv: wrong-value: fused output_pads pads stride transposed|4|x = input [1,2,5] uniform 1; w = param [2,3,3] uniform 2; y = conv x w transposed=1 stride=[2] pads=[1,1] output_pads=[1]
 avg-pool-overhang|avg_pool: wrong-value: fused ceil count_pads stride|2|x = input [1,2,6,6] uniform 1; y = avg_pool x window=[3,3] stride=[2,2] ceil=1 count_pads=1
+avg-pool-overhang|avg_pool: wrong-value: fused ceil count_pads stride|1|x = input [1,1,1] {1}; y = avg_pool x window=[4] stride=[2] pads=[0,2] ceil=1 count_pads=1
 max-pool-zero-pad|max_pool: wrong-value: fused pads|1|x = input [1,2,5] range=[-9,-1] uniform 1; y = max_pool x window=[2] dilation=[2] pads=[0,2]
 resize-rounded-ratio|resize: wrong-value: long fused asymmetric|32|x = input [1,2,3,28] uniform 1; y = resize x sizes=[6,32] coordinates=asymmetric
 reflect-repeats-edge|pad: wrong-value: reflect|3|x = input [2,5,6] uniform 1; y = pad x pads=[0,2,1,0,3,1] mode=reflect

@@ -87,7 +87,7 @@ static bool simplify(reducer *r, size_t id, ls_key key) {
     int rank = best_shape(r, (size_t)r->best->nodes[id].parents.items[0])->rank;
     if (ls_ops[op].optional >> key & 1 &&
         (try_without(r, id, key) || try_wider_without(r, id, key) ||
-         (key == LS_KEY_DILATION && try_undilated(r, id))))
+         try_narrower_without(r, id, key)))
         return true;
     if (ls_keys[key].kind == LS_KIND_LENGTHS)
         return simplify_lengths(r, id, key);

@@ -82,8 +82,9 @@ void refit_indices(test_case *c);
 /* Tries a conv or a pool without a key, and with x grown so that its window still fits. */
 bool try_wider_without(reducer *r, size_t id, ls_key key);
 
-/* Tries a conv or a pool without its dilation, and with as many taps in the padding as before. */
-bool try_undilated(reducer *r, size_t id);
+/* Tries a conv or a pool without its dilation or its padding, and with what hangs on that cut to
+ * match. */
+bool try_narrower_without(reducer *r, size_t id, ls_key key);
 
 /* Gives the sources that are scales or zero points the shape that their op now needs. */
 void refit_scales(test_case *c);

@@ -65,10 +65,9 @@ bool try_wider_without(reducer *r, size_t id, ls_key key) {
     return propose(r, c, SAME_KIND);
 }
 
-bool try_undilated(reducer *r, size_t id) {
+/* As many taps lie in the padding as before. */
+static bool try_undilated(reducer *r, size_t id) {
     const case_node *node = &r->best->nodes[id];
-    if (!ls_attrs_hold(&node->attrs, node->op, LS_KEY_PADS))
-        return false;
     ls_list old = node->attrs.of[LS_KEY_PADS].list;
     ls_list dilation = node->attrs.of[LS_KEY_DILATION].list;
     int64_t pads[2 * LS_MAX_RANK];
@@ -80,4 +79,29 @@ bool try_undilated(reducer *r, size_t id) {
     c->nodes[id].attrs.of[LS_KEY_PADS].list = (ls_list){old.length, pads};
     ls_attrs_drop(&c->nodes[id].attrs, LS_KEY_DILATION);
     return propose(r, c, SAME_KIND);
+}
+
+/* The window loses a tap for each cell of padding, and so keeps its places. */
+static bool try_unpadded(reducer *r, size_t id) {
+    const ls_attrs *attrs = &r->best->nodes[id].attrs;
+    ls_list old = attrs->of[LS_KEY_WINDOW].list;
+    const int64_t *pads = attrs->of[LS_KEY_PADS].list.items;
+    int64_t window[LS_MAX_RANK];
+    for (size_t i = 0; i < old.length; i++) {
+        int64_t left = old.items[i] - pads[i] - pads[old.length + i];
+        window[i] = left > 1 ? left : 1;
+    }
+    test_case *c = case_copy(r->best);
+    c->nodes[id].attrs.of[LS_KEY_WINDOW].list = (ls_list){old.length, window};
+    ls_attrs_drop(&c->nodes[id].attrs, LS_KEY_PADS);
+    return propose(r, c, SAME_KIND);
+}
+
+bool try_narrower_without(reducer *r, size_t id, ls_key key) {
+    const case_node *node = &r->best->nodes[id];
+    if (!ls_attrs_hold(&node->attrs, node->op, LS_KEY_PADS))
+        return false;
+    if (key == LS_KEY_DILATION)
+        return try_undilated(r, id);
+    return key == LS_KEY_PADS && ls_op_takes(node->op, LS_KEY_WINDOW) && try_unpadded(r, id);
 }
