@@ -27,7 +27,7 @@ test_its_layers_agree() {
 # A kernel that followed the steps would need none of these lines.
 test_its_own_fused_kernels_run() {
   local op
-  for op in softplus hard_sigmoid layer_norm attention resize; do
+  for op in softplus hard_sigmoid hard_swish resize; do
     grep -v "^bound $op" "$root/contracts/ggml.contract" >less.contract
     exits 1 oracle diff --backend ggml --contract less.contract --sanitizer none "$root/tests/peers/ggml-layers.case"
   done
