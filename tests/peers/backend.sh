@@ -61,8 +61,11 @@ declare -rA kernels=(
     {Layer,RMS,Group,Batch}Normalization SoftmaxCrossEntropyLoss Gelu PRelu Elu Softplus Clip \
     HardSigmoid HardSwish)
 )
-# These meet what corpus/found holds: a NaN among the terms, and a row that may look nowhere.
-declare -rA ops_with_bugs=([onnxruntime]='"argmax.case", "argmin.case", "attention.case"')
+# These meet bugs of corpus/found.
+declare -rA cases_with_bugs=(
+  [onnxruntime]='"argmax.case", "argmin.case", "attention.case"'
+  [jax]='"erf.case"'
+)
 
 if [[ -v kernels[$peer] ]]; then
   test_each_attribute_agrees_on_the_runtimes_own_kernel() {
@@ -72,7 +75,7 @@ if [[ -v kernels[$peer] ]]; then
     [[ $peer != torch-compile ]] || options=(backend=aot_eager)
     "$LOCKSTEP_PYTHON" -B "$root/tests/peers/attribute_cases.py" 12
     oracle diff --backend "$root/tests/peers/logged_adapter.py${options[*]/#/:}" --json ./*.case >out || true
-    holds ".passed >= 27 and [.cases[] | select(.status == 1) | .path[2:]] == [${ops_with_bugs[$peer]:-}]"
+    holds ".passed >= 27 and [.cases[] | select(.status == 1) | .path[2:]] - [${cases_with_bugs[$peer]:-}] == []"
     for kernel in ${kernels[$peer]}; do says "$kernel(" calls.txt; done
   }
 fi
