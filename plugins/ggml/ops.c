@@ -46,52 +46,55 @@ static tensor joined(builder *b, const ls_plugin_node *node) {
     return whole;
 }
 
+static tensor (*const unary[])(struct ggml_context *, tensor) = {
+    [LS_OP_NEG] = ggml_neg,
+    [LS_OP_RELU] = ggml_relu,
+    [LS_OP_EXP] = ggml_exp,
+    [LS_OP_LOG] = ggml_log,
+    [LS_OP_ABS] = ggml_abs,
+    [LS_OP_SQRT] = ggml_sqrt,
+    [LS_OP_TANH] = ggml_tanh,
+    [LS_OP_SIGMOID] = ggml_sigmoid,
+    [LS_OP_SUM] = ggml_sum,
+    [LS_OP_REDUCE_SUM] = ggml_sum_rows,
+    [LS_OP_REDUCE_MEAN] = ggml_mean,
+    [LS_OP_FLOOR] = ggml_floor,
+    [LS_OP_SIN] = ggml_sin,
+    [LS_OP_COS] = ggml_cos,
+    [LS_OP_ELU] = ggml_elu,
+    [LS_OP_SOFTPLUS] = ggml_softplus,
+    [LS_OP_HARD_SIGMOID] = ggml_hardsigmoid,
+    [LS_OP_HARD_SWISH] = ggml_hardswish,
+    [LS_OP_CUMSUM] = ggml_cumsum,
+};
+
+static tensor (*const binary[])(struct ggml_context *, tensor, tensor) = {
+    [LS_OP_ADD] = ggml_add,
+    [LS_OP_SUB] = ggml_sub,
+    [LS_OP_MUL] = ggml_mul,
+    [LS_OP_DIV] = ggml_div,
+};
+
+static tensor (*const layers[])(builder *, const ls_plugin_node *) = {
+    [LS_OP_GELU] = build_gelu,
+    [LS_OP_PRELU] = build_prelu,
+    [LS_OP_CLIP] = build_clip,
+    [LS_OP_LAYER_NORM] = build_row_norm,
+    [LS_OP_RMS_NORM] = build_row_norm,
+    [LS_OP_GROUP_NORM] = build_group_norm,
+    [LS_OP_ATTENTION] = build_attention,
+    [LS_OP_GATHER] = build_gather,
+    [LS_OP_ARGMAX] = build_argmax,
+    [LS_OP_UPDATE] = build_update,
+    [LS_OP_PAD] = build_pad,
+    [LS_OP_WINDOWS] = build_windows,
+    [LS_OP_CONV] = build_conv,
+    [LS_OP_MAX_POOL] = build_pool,
+    [LS_OP_AVG_POOL] = build_pool,
+    [LS_OP_RESIZE] = build_resize,
+};
+
 static tensor build_op(builder *b, const ls_plugin_node *node) {
-    static tensor (*const unary[])(struct ggml_context *, tensor) = {
-        [LS_OP_NEG] = ggml_neg,
-        [LS_OP_RELU] = ggml_relu,
-        [LS_OP_EXP] = ggml_exp,
-        [LS_OP_LOG] = ggml_log,
-        [LS_OP_ABS] = ggml_abs,
-        [LS_OP_SQRT] = ggml_sqrt,
-        [LS_OP_TANH] = ggml_tanh,
-        [LS_OP_SIGMOID] = ggml_sigmoid,
-        [LS_OP_SUM] = ggml_sum,
-        [LS_OP_REDUCE_SUM] = ggml_sum_rows,
-        [LS_OP_REDUCE_MEAN] = ggml_mean,
-        [LS_OP_FLOOR] = ggml_floor,
-        [LS_OP_SIN] = ggml_sin,
-        [LS_OP_COS] = ggml_cos,
-        [LS_OP_ELU] = ggml_elu,
-        [LS_OP_SOFTPLUS] = ggml_softplus,
-        [LS_OP_HARD_SIGMOID] = ggml_hardsigmoid,
-        [LS_OP_HARD_SWISH] = ggml_hardswish,
-        [LS_OP_CUMSUM] = ggml_cumsum,
-    };
-    static tensor (*const binary[])(struct ggml_context *, tensor, tensor) = {
-        [LS_OP_ADD] = ggml_add,
-        [LS_OP_SUB] = ggml_sub,
-        [LS_OP_MUL] = ggml_mul,
-        [LS_OP_DIV] = ggml_div,
-    };
-    static tensor (*const layers[])(builder *, const ls_plugin_node *) = {
-        [LS_OP_GELU] = build_gelu,
-        [LS_OP_PRELU] = build_prelu,
-        [LS_OP_CLIP] = build_clip,
-        [LS_OP_LAYER_NORM] = build_row_norm,
-        [LS_OP_RMS_NORM] = build_row_norm,
-        [LS_OP_GROUP_NORM] = build_group_norm,
-        [LS_OP_ATTENTION] = build_attention,
-        [LS_OP_GATHER] = build_gather,
-        [LS_OP_ARGMAX] = build_argmax,
-        [LS_OP_UPDATE] = build_update,
-        [LS_OP_PAD] = build_pad,
-        [LS_OP_WINDOWS] = build_windows,
-        [LS_OP_CONV] = build_conv,
-        [LS_OP_MAX_POOL] = build_pool,
-        [LS_OP_AVG_POOL] = build_pool,
-        [LS_OP_RESIZE] = build_resize,
-    };
     if (node->result.ndim > AXES)
         return decline(b, "a tensor has at most four axes");
     if (node->op < sizeof layers / sizeof *layers && layers[node->op])

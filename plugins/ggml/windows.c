@@ -11,8 +11,8 @@ typedef struct sliding {
 #define UNEVEN "it pads both ends of an axis alike"
 
 static sliding sliding_of(const ls_plugin_node *node, int axes) {
-    sliding s = {axes, {1, 1}, {1, 1}, {1, 1}};
-    for (int i = 0; i < axes; i++) {
+    sliding s = {axes, {1, 1}, {1, 1}, {1, 1}, {0, 0}, false, false, false};
+    for (int i = 0; i < axes && i < 2; i++) {
         size_t item = (size_t)(axes - 1 - i);
         s.window[i] = (int)ls_plugin_integer(node, LS_KEY_WINDOW, item, 1);
         s.stride[i] = (int)ls_plugin_integer(node, LS_KEY_STRIDE, item, 1);

@@ -14,6 +14,7 @@ typedef struct sighting {
     const source_layout *layout; /* That of the first parent. */
 } sighting;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the rows read best in this order
 typedef struct hazard {
     ls_op op;
     const char *name;
