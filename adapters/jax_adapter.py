@@ -7,8 +7,9 @@ from typing import ClassVar
 
 import jax
 
-from lockstep import Array, Graph, Node, Options
+from lockstep import Array, Declined, Graph, Node, Options
 from lockstep.dtypes import FLOATS, INTEGERS
+from lockstep.gradients import Pullback, differentiated_nodes
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_function
 from lockstep.scope import load_source
@@ -90,6 +91,11 @@ class Jax(Writer):
         **numpy_integer_forms("jnp"),
         "matmul": "jnp.matmul({all}, preferred_element_type={dtype})",
     }
+
+    def check_pullback(self, call: Pullback) -> None:
+        for node in differentiated_nodes(call):
+            if node.op == "max_pool" and any(gap > 1 for gap in node.attrs.get("dilation", ())):
+                raise Declined("JAX has no gradient for a dilated max_pool")
 
     def expression(self, node: Node, operands: list[str]) -> str:
         if node.op == "matmul" and node.type.startswith("f8"):

@@ -31,7 +31,8 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     }
     if (is_backward && may(&rules, LIBERTY_NARROW_BACKWARD) && ls_is_float(whole->shape.type))
         rules.step_type = whole->shape.type;
-    if (rules.step_type != LS_F32 && node->op == LS_OP_SCATTER)
+    bool undoes_broadcast = node->op == LS_OP_REDUCE_SUM && rules.type == rules.step_type;
+    if (rules.step_type != LS_F32 && (node->op == LS_OP_SCATTER || undoes_broadcast))
         rules.backward_liberties |=
             1U << (rules.step_type == LS_F16 ? LIBERTY_F16_ACCUMULATOR : LIBERTY_BF16_ACCUMULATOR);
     return rules;

@@ -127,8 +127,10 @@ void ls_pow_backward(ls_tape *t, const ls_forward *f) {
     ls_var zero = number(t, 0);
     ls_var one = number(t, 1);
     ls_var lower = ls_tape_mark(t, ls_tape_binary(t, LS_OP_SUB, exponent, one), LS_STEP_EXACT);
-    lower = ls_tape_where(t, ls_tape_binary(t, LS_OP_EQUAL, exponent, zero), zero, lower);
-    give_slope(t, f, 0, times(t, exponent, ls_tape_binary(t, LS_OP_POW, base, lower)));
+    ls_var slope = times(t, exponent, ls_tape_binary(t, LS_OP_POW, base, lower));
+    ls_var term = times(t, ls_tape_widen(t, f->adjoint), slope);
+    ls_var is_flat = ls_tape_binary(t, LS_OP_EQUAL, exponent, zero);
+    ls_tape_give(t, f->parents[0], ls_tape_where(t, is_flat, zero, term));
     base = ls_tape_where(t, ls_tape_binary(t, LS_OP_EQUAL, base, zero), one, base);
     ls_var logarithm = ls_tape_unary(t, LS_OP_LOG, base);
     give_slope(t, f, 1, times(t, ls_tape_widen(t, f->result), logarithm));
