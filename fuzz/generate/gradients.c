@@ -50,9 +50,9 @@ static size_t draw_ys(draft *d, int64_t *parents, bool *feeds) {
     return count;
 }
 
-static int percent_for(const case_node *x, bool feeds) {
-    if (!feeds)
-        return 2;
+static int percent_for(const draft *d, const case_node *x, bool feeds) {
+    if (!feeds) // Its gradient is zeros, or passes through a type that the backend has none for.
+        return is_for_slow_backend(d->profile) ? 0 : 2;
     return ls_op_is_bound(x->op) ? 80 : 8;
 }
 
@@ -66,7 +66,7 @@ void draw_gradients(draft *d, const test_case *old) {
     for (size_t x = 0; count > 1 && x < start.node_count; x++) {
         bool is_first = !d->has_gradient && feeds[x] && ls_op_is_bound(d->c->nodes[x].op);
         if (!has_gradient(d, x) ||
-            !(is_first || chance(d->dice, percent_for(&d->c->nodes[x], feeds[x]))))
+            !(is_first || chance(d->dice, percent_for(d, &d->c->nodes[x], feeds[x]))))
             continue;
         parents[0] = (int64_t)x;
         draft_add(d, &(case_node){.op = LS_OP_GRADIENT, .parents = draft_list(d, parents, count)});

@@ -173,6 +173,17 @@ static bool mark_what_noise_skips(const cliff_search *s, ls_tensor **cliffs, ls_
     return !rule->has_pole || mark_swings(s, s->node->parents.length - 1, own_size, cliffs, error);
 }
 
+/* A choice that autodiff may make by multiplying lets through the NaN that it did not pick. */
+static bool mark_masked_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
+    node_contract rules = node_contract_of(s->terms, s->graph, s->node);
+    if (!may_multiply_by_mask(&rules, s->graph, s->node))
+        return true;
+    if (rules.role == LS_STEP_RECOMPUTED)
+        return mark(s, noisy_operand(s, 1, 0), any_number, cliffs, error);
+    return mark(s, noisy_operand(s, 1, 0), any_finite, cliffs, error) &&
+           mark(s, noisy_operand(s, 2, 0), any_finite, cliffs, error);
+}
+
 bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     const ls_node *node = s->node;
     const ls_tensor *result = s->values[node - s->graph->nodes];
@@ -184,7 +195,7 @@ bool find_cliffs(const cliff_search *s, ls_tensor **cliffs, ls_error *error) {
     for (size_t i = 0; ls_op_is_elementwise(node->op) && i < node->parents.length; i++)
         if (!mark(s, operand_value(s, i), range_of_operand(s, i), cliffs, error))
             return false;
-    if (!mark_what_noise_skips(s, cliffs, error))
+    if (!mark_what_noise_skips(s, cliffs, error) || !mark_masked_cliffs(s, cliffs, error))
         return false;
     // This op gives a number for a NaN, and would so lose the mark of an earlier cliff.
     if (node->op == LS_OP_RELU_BACKWARD &&
@@ -226,7 +237,9 @@ bool is_beyond_noise(const cliff_search *s) {
         return is_bounded(s->terms->bounds[rules.op]) &&
                has_doubtful_nearest(s->terms, s->node,
                                     &s->graph->nodes[s->node->parents.items[0]].shape);
-    if (mixes_in_a_cliff(s) || isinf(doubt_of_backward_step(s->terms, s->graph, s->node)))
+    double doubt = doubt_of_backward_step(s->terms, s->graph, s->node);
+    if (mixes_in_a_cliff(s) || isinf(doubt) ||
+        (doubt > 0 && !is_all_tame(any_finite, noisy_operand(s, 2, 0))))
         return true;
     // No composite jumps where one of its comparisons turns.
     if (ls_node_is_step(s->node) && error_rule_of(rules.op)->step == STEP_COMPARISON)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lockstep import Graph, Node
+from lockstep.dtypes import FLOATS
 
 
 def ancestry(graph: Graph, ends: Iterable[Node]) -> list[Node]:
@@ -62,9 +63,10 @@ def pullbacks(graph: Graph) -> dict[str, Pullback]:
 
 
 def differentiated_nodes(call: Pullback) -> list[Node]:
-    """The nodes of the function that depend on an x."""
+    """The nodes of the function that a gradient may pass through on its way to an x."""
     active = {x.name for x in call.xs}
     for node in call.function.nodes:
-        if node.op != "detach" and any(parent.name in active for parent in node.parents):
+        passes_back = node.op != "detach" and node.type in FLOATS
+        if passes_back and any(parent.name in active for parent in node.parents):
             active.add(node.name)
     return [node for node in call.function.nodes if node.name in active]

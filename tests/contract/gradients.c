@@ -93,6 +93,36 @@ static void a_rewritten_gradient_stays_sharp(void **state) {
     check_edges(samples, COUNT_OF(samples));
 }
 
+static void a_kernel_may_have_its_own_sums_and_places(void **state) {
+#define DEPTHWISE                                                                                  \
+    "x = input [1,1,3] {1, 1, 1}\nw = param [1,1,2] {0.1, 0.7}\ng = const [1,1,2] {0.3, 0.9}\n"    \
+    "r = conv x w" CELL(1)
+#define SHRUNK                                                                                     \
+    "x = input [1,1,40] iota\ng = const [1,1,3] {1, 1, 3}\n"                                       \
+    "r = resize x sizes=[3] linear=1" CELL(33)
+#define HALVES                                                                                     \
+    "x = input f16[] {7}\nk = const f16[] {1}\ng = const f16[] {10}\nr = div k x\n"                \
+    "d = gradient x r g\ny = cast d type=f32"
+    static const edge samples[] = {
+        {REWRITTEN, DEPTHWISE, "0.30000004", "0.30001"},
+        {REWRITTEN, SHRUNK, "2.5", "2.49999"},
+        {REWRITTEN "\nbound resize ulp=1", SHRUNK, "2.49999", "2.499"},
+        {REWRITTEN, HALVES, "-0.20410156", "-0.20397949"},
+        {"allow narrow-backward div", HALVES, "-0.20397949", "-0.203125"},
+        {"allow narrow-backward mul", HALVES, "-0.20410156", "-0.20397949"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+}
+
+/* The slope of the root is infinite at 0, and the choice drops it. */
+static void only_a_written_choice_must_drop_a_nan(void **state) {
+#define ROOT(choice) AT("-1", "z = const [] {0}\n" choice "\nr = sqrt a")
+    verdict chosen = verdict_on(REWRITTEN, ROOT("b = less z x\na = where b x z"), "nan");
+    assert_int_equal(chosen.outcome, OUTCOME_FAILED_EXPECT);
+    assert_int_equal(verdict_on(REWRITTEN, ROOT("a = max x z"), "nan").outcome, OUTCOME_UNJUDGED);
+    assert_int_equal(verdict_on(ANY, ROOT("a = max x z"), "nan").outcome, OUTCOME_FAILED_EXPECT);
+}
+
 static float skew;
 
 /* The reference's results, with the largest cell of the first output off by `skew` of itself. */
@@ -144,6 +174,8 @@ int main(void) {
         cmocka_unit_test(only_the_terms_that_tie_share_a_maximum),
         cmocka_unit_test(a_backward_step_has_the_liberties_of_three_ops),
         cmocka_unit_test(a_rewritten_gradient_stays_sharp),
+        cmocka_unit_test(a_kernel_may_have_its_own_sums_and_places),
+        cmocka_unit_test(only_a_written_choice_must_drop_a_nan),
         cmocka_unit_test(the_spread_judges_a_network_with_kinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

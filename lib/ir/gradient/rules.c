@@ -70,11 +70,14 @@ static void prelu_backward(ls_tape *t, const ls_forward *f) {
                  ls_tape_where(t, is_sloped, ls_tape_binary(t, LS_OP_MUL, adjoint, x), zero));
 }
 
-/* The minimum in its steps would allow a slope of 0 at 0. */
+/* The minimum in its steps would allow a slope of 0 at 0. The slope is taken from e^x - 1, as by an
+ * autodiff that keeps only the result. */
 static void elu_backward(ls_tape *t, const ls_forward *f) {
     ls_var x = ls_tape_widen(t, f->parents[0]);
     ls_var zero = ls_tape_scalar(t, LS_F32, 0);
-    ls_var slope = ls_tape_unary(t, LS_OP_EXP, ls_tape_binary(t, LS_OP_MIN, x, zero));
+    ls_var one = ls_tape_scalar(t, LS_F32, 1);
+    ls_var power = ls_tape_unary(t, LS_OP_EXP, ls_tape_binary(t, LS_OP_MIN, x, zero));
+    ls_var slope = ls_tape_binary(t, LS_OP_ADD, ls_tape_binary(t, LS_OP_SUB, power, one), one);
     ls_var term = ls_tape_binary(t, LS_OP_MUL, ls_tape_widen(t, f->adjoint), slope);
     if (!ls_attrs_omit(f->attrs, LS_KEY_ALPHA)) {
         ls_var alpha = ls_tape_scalar(t, LS_F32, f->attrs->of[LS_KEY_ALPHA].word);
