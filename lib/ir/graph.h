@@ -17,6 +17,7 @@
 /* What a contract must know of a step of a backward graph, beyond its op. */
 typedef enum ls_step_role {
     LS_STEP_PLAIN,
+    LS_STEP_TOTAL,      /* It adds a term to the gradient of a node that has several readers. */
     LS_STEP_RECOMPUTED, /* It is a step of the forward op's expansion. */
     LS_STEP_EXACT,      /* No rewrite moves it, since the power of a negative base depends on it. */
     LS_STEP_KINK,       /* It is a comparison for which either result is right at a tie. */
@@ -73,6 +74,11 @@ static inline ls_type ls_operand_type(const ls_graph *graph, const ls_node *node
 
 static inline bool ls_node_is_step(const ls_node *node) {
     return node->within != LS_OP_INPUT;
+}
+
+/* Whether a node's rounding counts. The other steps only decide something. */
+static inline bool ls_role_rounds(ls_step_role role) {
+    return role == LS_STEP_PLAIN || role == LS_STEP_TOTAL || role == LS_STEP_RECOMPUTED;
 }
 
 static inline bool ls_node_is_backward(const ls_node *node) {

@@ -2,6 +2,14 @@
 
 #include "lib/ref/convert.h"
 
+/* This liberty is about the op that is differentiated, and not about the ops of the steps. */
+static bool has_narrow_backward(const contract *terms, const ls_node *forward) {
+    op_set ops = ops_union(terms->ops[LIBERTY_NARROW_BACKWARD],
+                           terms->typed_ops[forward->shape.type][LIBERTY_NARROW_BACKWARD]);
+    return ls_is_narrow_float(forward->shape.type) &&
+           (ops_have(ops, forward->op) || ops_have(ops, LS_OP_GRADIENT));
+}
+
 /* A `for` line speaks of a node whose first operand or whose result has its type. A step goes by
  * the types of its composite, or of the node that it differentiates. */
 node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node) {
@@ -29,7 +37,7 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
                                                contract_grants(terms, which, whole->op))
                                     << which;
     }
-    if (is_backward && may(&rules, LIBERTY_NARROW_BACKWARD) && ls_is_float(whole->shape.type))
+    if (is_backward && has_narrow_backward(terms, whole))
         rules.step_type = whole->shape.type;
     bool undoes_broadcast = node->op == LS_OP_REDUCE_SUM && rules.type == rules.step_type;
     if (rules.step_type != LS_F32 && (node->op == LS_OP_SCATTER || undoes_broadcast))

@@ -114,6 +114,15 @@ static inline allowed rounded(allowed set) {
     return set;
 }
 
+/* Moves both ends outwards. */
+static inline allowed moved_by(allowed set, double error) {
+    if (has_numbers(set) && error > 0) {
+        set.low = (float)(set.low - error);
+        set.high = (float)(set.high + error);
+    }
+    return set;
+}
+
 static inline allowed only_cell(ls_type type, float cell) {
     return ls_is_float(type) ? only_word(cell)
                              : (allowed){ls_integer_of(cell), ls_integer_of(cell)};

@@ -45,7 +45,7 @@ static bool sums(const ls_node *step) {
 
 static bool rounds(const ls_node *step) {
     ls_op op = step->op;
-    return ls_is_float(step->shape.type) && step->backward.role <= LS_STEP_RECOMPUTED &&
+    return ls_is_float(step->shape.type) && ls_role_rounds(step->backward.role) &&
            ((ls_op_rounds(op) && !error_rule_of(op)->selects) || sums(step) ||
             ls_ops[op].rule == LS_RULE_NORMALISE ||
             (op == LS_OP_CAST && step->shape.type != LS_F32));
@@ -124,23 +124,23 @@ static double error_of_places(const backward_step *s) {
     return doubt * largest;
 }
 
-static allowed moved_by(allowed set, double error) {
-    if (has_numbers(set) && error > 0) {
-        set.low = (float)(set.low - error);
-        set.high = (float)(set.high + error);
+/* In another order, a gradient's terms make partial sums of another size. */
+static double error_of_order(const backward_step *s, int64_t cell) {
+    if (s->rules->role != LS_STEP_TOTAL || !may(s->rules, LIBERTY_ANY_ORDER))
+        return 0;
+    double size = 0;
+    for (size_t i = 0; i < 2; i++) {
+        allowed term = s->sets[s->node->parents.items[i]][cell];
+        size += is_finite_set(term) ? greater(-term.low, term.high) : 0;
     }
-    return set;
+    return 2 * size * roundoff_of(s->rules->type); // The set has been rounded already.
 }
 
-/* Another formula rounds other numbers, so any error up to that of a rounding is allowed. */
-static allowed rounded_somewhere(ls_type type, allowed set) {
-    double size = greater(fabs(set.low), fabs(set.high));
-    if (!has_numbers(set) || size == 0 || isinf(set.low) || isinf(set.high))
-        return set;
-    if (size > ls_types[type].most)
-        return EVERYTHING;
-    return keeping_sign(moved_by(set, size * roundoff_of(type) + ls_least_subnormal(type) / 2),
-                        set);
+/* An operand that is nearly subnormal loses bits to a first factor below 1, such as a half. */
+static allowed with_early_underflow(ls_type type, allowed set) {
+    double size = greater(-set.low, set.high);
+    bool is_tiny = size > 0 && size < 2 * ls_types[type].least_normal;
+    return is_tiny ? keeping_sign(moved_by(set, ls_least_subnormal(type)), set) : set;
 }
 
 bool rounds_to_step_type(const node_contract *rules, const ls_node *step) {
@@ -153,15 +153,18 @@ void widen_backward_step(const backward_step *s, allowed *out) {
     const node_contract *rules = s->rules;
     error_bound bound = bound_of_backward_step(rules->terms, s->node);
     bool needs_finite =
-        rules->role == LS_STEP_PLAIN && rounds(s->node) && may(rules, LIBERTY_ALGEBRA);
+        rules->role != LS_STEP_RECOMPUTED && rounds(s->node) && may(rules, LIBERTY_ALGEBRA);
     double error = needs_finite && may_spread_a_nan(s, out) ? INFINITY : error_of_places(s);
     bool is_narrowed = rounds_to_step_type(rules, s->node);
     for (int64_t cell = ls_shape_count(&s->node->shape); cell-- > 0;) {
-        allowed set = isfinite(error) ? moved_by(out[cell], error) : EVERYTHING;
+        allowed set =
+            isfinite(error) ? moved_by(out[cell], error + error_of_order(s, cell)) : EVERYTHING;
         if (is_narrowed)
             set = rounded_somewhere(rules->step_type, set);
         else if (rules->step_type != LS_F32 && rules->role == LS_STEP_EXACT)
             set = either(set, narrowed(rules->step_type, set));
+        else if (rules->step_type != LS_F32 && rules->op == LS_OP_CAST)
+            set = with_early_underflow(rules->step_type, set);
         if (is_bounded(bound) && rules->type == LS_F32)
             set = widened(rules->op, set, bound);
         else if (is_bounded(bound))

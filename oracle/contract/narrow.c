@@ -22,7 +22,8 @@ static int factor_precision(const node_contract *rules) {
 
 bool loosens_operands(const node_contract *rules) {
     return ls_is_float(rules->operand_type) && !ls_op_is_source(rules->op) &&
-           (factor_precision(rules) > 0 || stored_factor_type(rules) != LS_F32 ||
+           (factor_precision(rules) > 0 || rounds_its_terms(rules) ||
+            stored_factor_type(rules) != LS_F32 ||
             (rules->operand_type != LS_F32 && flushes_own_type(rules)));
 }
 
@@ -55,11 +56,23 @@ static allowed as_stored_factor(const node_contract *rules, ls_type type, allowe
     return keeping_sign(wider, set);
 }
 
+allowed rounded_somewhere(ls_type type, allowed set) {
+    double size = greater(fabs(set.low), fabs(set.high));
+    if (!has_numbers(set) || size == 0 || isinf(size))
+        return set;
+    if (size > ls_types[type].most)
+        return EVERYTHING;
+    return keeping_sign(moved_by(set, size * roundoff_of(type) + ls_least_subnormal(type) / 2),
+                        set);
+}
+
 allowed as_operand(const node_contract *rules, ls_type type, allowed set) {
     if (!ls_is_float(type) || !has_numbers(set))
         return set;
     if (flushes_own_type(rules))
         set = flushed(rules, set, ls_types[type].least_normal);
+    if (rounds_its_terms(rules))
+        set = rounded_somewhere(rules->step_type, set);
     if (stored_factor_type(rules) != LS_F32 && rules->op != LS_OP_ATTENTION)
         set = as_stored_factor(rules, stored_factor_type(rules), set);
     int precision = factor_precision(rules);

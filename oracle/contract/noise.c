@@ -2,6 +2,7 @@
 
 #include "lib/ref/terms.h"
 #include "oracle/contract/backward.h"
+#include "oracle/contract/narrow.h"
 #include "oracle/contract/resize.h"
 #include "oracle/contract/sampled.h"
 
@@ -21,7 +22,7 @@ enum {
 bool has_noise(const contract *terms, const ls_node *node) {
     const error_rule *rule = error_rule_of(node->op);
     if (!ls_is_float(node->shape.type) || node->op == LS_OP_GRADIENT ||
-        node->backward.role >= LS_STEP_EXACT)
+        !ls_role_rounds(node->backward.role))
         return false;
     if (node->op == LS_OP_SCATTER || node->op == LS_OP_RESIZE)
         return node->attrs.of[node->op == LS_OP_SCATTER ? LS_KEY_ADD : LS_KEY_LINEAR].integer;
@@ -306,6 +307,10 @@ static float coarseness_of(const node_contract *rules) {
         roundoff = greater(roundoff, roundoff_of(LS_F16));
     if (may(rules, LIBERTY_ALGEBRA) && !ls_op_folds(rules->op))
         roundoff = greater(roundoff, roundoff_of(rewrite_type(rules)));
+    if (rules->role == LS_STEP_TOTAL)
+        roundoff = greater(roundoff, roundoff_of(rules->type));
+    if (rounds_its_terms(rules))
+        roundoff = greater(roundoff, roundoff_of(rules->step_type));
     return (float)(roundoff / ROUNDOFF);
 }
 

@@ -32,6 +32,11 @@ class Pullback:
     function: Graph
     """Gives the ys. Its inputs are the xs and the others, but for each x that is an op."""
 
+    @property
+    def gives_ys(self) -> bool:
+        """Whether the ys of the call stand for the graph's. Adding to an x may change a NaN."""
+        return bool(self.xs) and not any(x.parents for x in self.xs)
+
 
 def _pullback(graph: Graph, gradients: list[Node]) -> Pullback:
     ys, cotangents = gradients[0].parents[1::2], gradients[0].parents[2::2]

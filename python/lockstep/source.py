@@ -218,7 +218,9 @@ class Writer:
         parameters = ", ".join([*xs.values(), *(self.names[node.name] for node in call.others)])
         ys, others = self.name_list(call.ys), self.name_list(call.others)
         # A y that is a const is a global, which `graph` must not assign.
-        results = ", ".join("_" if y.op == "const" else self.names[y.name] for y in call.ys)
+        results = ", ".join(
+            self.names[y.name] if call.gives_ys and y.op != "const" else "_" for y in call.ys
+        )
         operands = (
             f"[{', '.join(arguments.values())}], [{others}], [{self.name_list(call.cotangents)}]"
         )
@@ -235,7 +237,7 @@ class Writer:
         ends = [node for call in calls for node in (*call.cotangents, *call.gradients)]
         if not ends:
             return self.graph.nodes
-        given = {y.name for call in calls if call.xs for y in call.ys}
+        given = {y.name for call in calls if call.gives_ys for y in call.ys}
         ends += [node for node in self.graph.outputs if node.name not in given]
         return ancestry(self.graph, ends + [n for n in self.graph.nodes if n.value is not None])
 

@@ -100,6 +100,9 @@ static void a_kernel_may_have_its_own_sums_and_places(void **state) {
 #define SHRUNK                                                                                     \
     "x = input [1,1,40] iota\ng = const [1,1,3] {1, 1, 3}\n"                                       \
     "r = resize x sizes=[3] linear=1" CELL(33)
+#define THRICE                                                                                     \
+    "x = input f16[1] {1}\nr = concat x x x axis=0\ng = const f16[3] {0.1, 0.1, 1}\nd = gradient " \
+    "x r g\ns = reshape d shape=[]\ny = cast s type=f32"
 #define HALVES                                                                                     \
     "x = input f16[] {7}\nk = const f16[] {1}\ng = const f16[] {10}\nr = div k x\n"                \
     "d = gradient x r g\ny = cast d type=f32"
@@ -107,6 +110,8 @@ static void a_kernel_may_have_its_own_sums_and_places(void **state) {
         {REWRITTEN, DEPTHWISE, "0.30000004", "0.30001"},
         {REWRITTEN, SHRUNK, "2.5", "2.49999"},
         {REWRITTEN "\nbound resize ulp=1", SHRUNK, "2.49999", "2.499"},
+        {REWRITTEN, THRICE, "1.2001953", "1.1992188"},
+        {"allow any-order gradient", THRICE, "1.1992188", "1.1972656"},
         {REWRITTEN, HALVES, "-0.20410156", "-0.20397949"},
         {"allow narrow-backward div", HALVES, "-0.20397949", "-0.203125"},
         {"allow narrow-backward mul", HALVES, "-0.20410156", "-0.20397949"},

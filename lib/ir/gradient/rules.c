@@ -87,16 +87,38 @@ static void elu_backward(ls_tape *t, const ls_forward *f) {
     ls_tape_give(t, f->parents[0], term);
 }
 
-/* Under safe=1 a `where` replaces the NaNs of a row that may look nowhere. The softmax's rule must
- * then go by the weights that this leaves. */
+/* The softmax among an attention's steps, and its weights. Under safe=1 those come from a `where`,
+ * which replaces the NaNs of a row that may look nowhere. */
+static ls_var find_weights(const ls_tape *t, ls_var first, ls_var *softmax) {
+    ls_var weights = *softmax = first;
+    for (ls_var var = first; var < (ls_var)t->count; var++) {
+        const ls_entry *step = &t->entries[var];
+        if (step->op == LS_OP_SOFTMAX)
+            weights = *softmax = var;
+        if (step->op == LS_OP_WHERE && step->parents.items[2] == *softmax)
+            weights = var;
+    }
+    return weights;
+}
+
+/* As in FlashAttention, the mean that the softmax's rule subtracts is the product of the adjoint
+ * and the rounded result, row by row. */
 static void attention_backward(ls_tape *t, const ls_forward *f) {
     ls_var first = (ls_var)t->count;
     ls_var last = recompute(t, f);
-    for (ls_entry *step = t->entries + first; step < t->entries + t->count; step++)
-        if (step->op == LS_OP_WHERE && step->parents.items[2] >= first &&
-            t->entries[step->parents.items[2]].op == LS_OP_SOFTMAX)
-            step->derived_as = step->parents.items[2];
-    pass_back_through(t, first, last, f->adjoint);
+    ls_var softmax;
+    ls_var weights = find_weights(t, first, &softmax);
+    pass_back_through(t, weights + 1, last, f->adjoint);
+    if (ls_tape_has_failed(t))
+        return;
+    ls_shape rows = ls_tape_shape(t, last);
+    rows.extents[rows.rank - 1] = 1;
+    ls_var result = ls_tape_widen(t, last);
+    ls_var mean =
+        ls_tape_sum_to(t, ls_tape_binary(t, LS_OP_MUL, ls_tape_widen(t, f->adjoint), result), rows);
+    ls_var excess = ls_tape_binary(t, LS_OP_SUB, t->entries[weights].adjoint, mean);
+    ls_var term = ls_tape_binary(t, LS_OP_MUL, weights, excess);
+    pass_back_through(t, first, t->entries[softmax].parents.items[0], term);
 }
 
 static void gradient_backward(ls_tape *t, const ls_forward *f) {
@@ -115,9 +137,9 @@ static ls_gradient_rule *const rules[LS_OP_TOTAL] = {
     [LS_OP_GRADIENT] = gradient_backward, LS_EACH_PRIMITIVE(ENTRY)};
 
 void ls_pass_back(ls_tape *t, ls_var var) {
-    const ls_entry *entry = &t->entries[t->entries[var].derived_as];
-    ls_forward f = {entry->op, entry->attrs,           entry->parents.length, entry->parents.items,
-                    var,       t->entries[var].adjoint};
+    const ls_entry *entry = &t->entries[var];
+    ls_forward f = {entry->op, entry->attrs,  entry->parents.length, entry->parents.items,
+                    var,       entry->adjoint};
     if (f.adjoint == LS_NO_VAR || ls_op_is_source(f.op) || ls_tape_has_failed(t))
         return;
     if (ls_shape_count(&entry->shape) > 0)

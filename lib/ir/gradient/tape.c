@@ -39,7 +39,6 @@ ls_var ls_tape_append(ls_tape *t, ls_entry entry) {
     }
     entry.backward.forward_id = t->forward_id;
     entry.adjoint = LS_NO_VAR;
-    entry.derived_as = (ls_var)t->count;
     t->entries = entries;
     entries[t->count] = entry;
     return (ls_var)t->count++;
@@ -147,7 +146,8 @@ void ls_tape_give(ls_tape *t, ls_var to, ls_var term) {
         return;
     term = ls_tape_sum_to(t, ls_tape_cast(t, term, shape.type), shape);
     if (t->entries[to].adjoint != LS_NO_VAR)
-        term = ls_tape_binary(t, LS_OP_ADD, t->entries[to].adjoint, term);
+        term = ls_tape_mark(t, ls_tape_binary(t, LS_OP_ADD, t->entries[to].adjoint, term),
+                            LS_STEP_TOTAL);
     t->entries[to].adjoint = term;
 }
 

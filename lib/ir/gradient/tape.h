@@ -17,10 +17,7 @@ typedef struct ls_entry {
     ls_shape shape;
     ls_backward backward; /* Its `extreme` is an ls_var here. */
     ls_var adjoint;       /* The gradient with respect to this entry, or LS_NO_VAR for zeros. */
-    /* The entry whose op and parents give this one its derivative, which is nearly always itself.
-     */
-    ls_var derived_as;
-    int64_t index; /* Its node in the graph, or -1 while it has none. */
+    int64_t index;        /* Its node in the graph, or -1 while it has none. */
 } ls_entry;
 
 typedef struct ls_tape {
