@@ -82,6 +82,8 @@ static allowed rewritten_sum(const node_contract *rules, allowed result, allowed
 
 static allowed rewritten_product(const node_contract *rules, ls_op op, allowed result, allowed left,
                                  allowed right) {
+    if (op == LS_OP_DIV && lesser(fabs(right.low), fabs(right.high)) < rules->least_divisor)
+        return EVERYTHING;
     if (!may_regroup(rules))
         return moved(result, rewrite_error(rules), 0);
     if (makes_a_nan(result, left, right))

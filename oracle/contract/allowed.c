@@ -39,6 +39,9 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     }
     if (is_backward && has_narrow_backward(terms, whole))
         rules.step_type = whole->shape.type;
+    if (rules.step_type != LS_F32 && (whole->op == LS_OP_DIV || whole->op == LS_OP_RSQRT))
+        rules.least_divisor = (float)pow(ls_types[rules.step_type].most / 2,
+                                         whole->op == LS_OP_DIV ? -0.5 : -1.0 / 3);
     bool undoes_broadcast = node->op == LS_OP_REDUCE_SUM && rules.type == rules.step_type;
     if (rules.step_type != LS_F32 && (node->op == LS_OP_SCATTER || undoes_broadcast))
         rules.backward_liberties |=

@@ -158,6 +158,8 @@ typedef struct node_contract {
     unsigned backward_liberties;
     ls_step_role role;
     ls_type step_type; /* The type that such a step may be rounded to, besides its own. */
+    /* Below this, the power of a divisor that autodiff takes first overflows that type. */
+    float least_divisor;
 } node_contract;
 
 /* The contract for a node of a well-formed graph, as if it stood in no chain. */

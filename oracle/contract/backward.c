@@ -4,6 +4,10 @@
 #include "oracle/contract/narrow.h"
 #include "oracle/contract/resize.h"
 
+/* A larger term may overflow in a formula that has a factor of its own, as e^x in that of softplus.
+ */
+#define LARGEST_TERM 0x1p96
+
 /* A term as it is compared, turned so that the greatest wins. One that may be a NaN may win. */
 static allowed contender(const node_contract *rules, ls_op op, allowed term) {
     term = flushed(rules, rounded(tamed(as_operand(rules, rules->type, term))), FLT_MIN);
@@ -143,6 +147,10 @@ static allowed with_early_underflow(ls_type type, allowed set) {
     return is_tiny ? keeping_sign(moved_by(set, ls_least_subnormal(type)), set) : set;
 }
 
+static bool is_moderate(allowed set) {
+    return is_finite_set(set) && greater(-set.low, set.high) <= LARGEST_TERM;
+}
+
 bool rounds_to_step_type(const node_contract *rules, const ls_node *step) {
     return rules->step_type != LS_F32 && rounds(step);
 }
@@ -169,6 +177,6 @@ void widen_backward_step(const backward_step *s, allowed *out) {
             set = widened(rules->op, set, bound);
         else if (is_bounded(bound))
             set = either(set, with_narrow_bound(rules, as_output(rules->type, set), bound));
-        out[cell] = needs_finite && !is_finite_set(set) ? EVERYTHING : set;
+        out[cell] = needs_finite && !is_moderate(set) ? EVERYTHING : set;
     }
 }

@@ -74,7 +74,8 @@ static tame_range range_of_operand(const cliff_search *s, size_t parent) {
         return parent == 0 ? range_of_base(s) : any_finite;
     bool multiplies = node->op == LS_OP_MATMUL || rule->rewrite == REWRITE_PRODUCT;
     if (rule->has_pole && parent + 1 == node->parents.length)
-        return multiplies ? (tame_range){1 / LARGEST_TAME_FACTOR, LARGEST_TAME_FACTOR}
+        return multiplies ? (tame_range){fmaxf(1 / LARGEST_TAME_FACTOR, rules.least_divisor),
+                                         LARGEST_TAME_FACTOR}
                           : (tame_range){LEAST_TAME_NUMBER, FLT_MAX};
     if (multiplies &&
         (ls_node_is_step(node) || may(&rules, LIBERTY_ALGEBRA) || may(&rules, LIBERTY_FLUSH)))

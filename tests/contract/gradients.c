@@ -128,6 +128,17 @@ static void only_a_written_choice_must_drop_a_nan(void **state) {
     assert_int_equal(verdict_on(ANY, ROOT("a = max x z"), "nan").outcome, OUTCOME_FAILED_EXPECT);
 }
 
+static void a_narrow_backward_pass_may_overflow_early(void **state) {
+#define ROOTED(x)                                                                                  \
+    "x = input f16[] {" x                                                                          \
+    "}\ng = const f16[] {0.01}\nr = rsqrt x\nd = gradient x r g\ny = cast d type=f32"
+    static const char terms[] = REWRITTEN "\nallow narrow-backward rsqrt";
+    assert_int_equal(verdict_on(terms, ROOTED("0.0004"), "-inf").outcome, OUTCOME_UNJUDGED);
+    assert_int_equal(verdict_on(terms, ROOTED("0.004"), "-inf").outcome, OUTCOME_FAILED_EXPECT);
+    assert_int_equal(verdict_on(REWRITTEN, ROOTED("0.0004"), "-inf").outcome,
+                     OUTCOME_FAILED_EXPECT);
+}
+
 static float skew;
 
 /* The reference's results, with the largest cell of the first output off by `skew` of itself. */
@@ -181,6 +192,7 @@ int main(void) {
         cmocka_unit_test(a_rewritten_gradient_stays_sharp),
         cmocka_unit_test(a_kernel_may_have_its_own_sums_and_places),
         cmocka_unit_test(only_a_written_choice_must_drop_a_nan),
+        cmocka_unit_test(a_narrow_backward_pass_may_overflow_early),
         cmocka_unit_test(the_spread_judges_a_network_with_kinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -51,6 +51,15 @@ void ls_expansion_backward(ls_tape *t, const ls_forward *f) {
     pass_back_through(t, first, recompute(t, f), f->adjoint);
 }
 
+/* Its steps do not read a bias under beta=0, but its gradient is still the adjoint times beta. */
+static void linear_backward(ls_tape *t, const ls_forward *f) {
+    if (f->parent_count > 2 && !ls_attrs_omit(f->attrs, LS_KEY_BETA) &&
+        f->attrs->of[LS_KEY_BETA].word == 0)
+        ls_tape_give(t, f->parents[2],
+                     ls_tape_binary(t, LS_OP_MUL, f->adjoint, ls_tape_like(t, f->adjoint, 0)));
+    ls_expansion_backward(t, f);
+}
+
 /* The maximum and the magnitude in its steps each have a kink at 0, where it has none. */
 static void softplus_backward(ls_tape *t, const ls_forward *f) {
     ls_var slope = ls_tape_unary(t, LS_OP_SIGMOID, ls_tape_widen(t, f->parents[0]));
@@ -131,10 +140,13 @@ static void gradient_backward(ls_tape *t, const ls_forward *f) {
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = ls_##name##_backward,
 
 /* Any other composite has ls_expansion_backward. */
-static ls_gradient_rule *const rules[LS_OP_TOTAL] = {
-    [LS_OP_SOFTPLUS] = softplus_backward, [LS_OP_PRELU] = prelu_backward,
-    [LS_OP_ELU] = elu_backward,           [LS_OP_ATTENTION] = attention_backward,
-    [LS_OP_GRADIENT] = gradient_backward, LS_EACH_PRIMITIVE(ENTRY)};
+static ls_gradient_rule *const rules[LS_OP_TOTAL] = {[LS_OP_SOFTPLUS] = softplus_backward,
+                                                     [LS_OP_LINEAR] = linear_backward,
+                                                     [LS_OP_PRELU] = prelu_backward,
+                                                     [LS_OP_ELU] = elu_backward,
+                                                     [LS_OP_ATTENTION] = attention_backward,
+                                                     [LS_OP_GRADIENT] = gradient_backward,
+                                                     LS_EACH_PRIMITIVE(ENTRY)};
 
 void ls_pass_back(ls_tape *t, ls_var var) {
     const ls_entry *entry = &t->entries[var];
