@@ -8,10 +8,9 @@ peer=$3
 
 test_its_own_autodiff_agrees_on_ordinary_data() {
   export TORCHINDUCTOR_CACHE_DIR=$PWD/cache
-  exits 0 oracle diff --backend "$peer" --json "$root/tests/peers/gradients.case"
+  exits 0 oracle diff --backend "$peer" --sanitizer none --json "$root/tests/peers/gradients.case"
   holds '.declined == 0 and .judged_cells > 10 * .unjudged_cells'
-  exits 1 oracle diff --backend "$peer" --without real-algebra,extra-precision \
-    "$root/tests/peers/gradients.case"
+  exits 1 oracle diff --backend "$peer" --sanitizer none --contract strict "$root/tests/peers/gradients.case"
 }
 
 if [[ $peer == torch ]]; then
@@ -20,9 +19,9 @@ if [[ $peer == torch ]]; then
   }
 
   test_a_wrong_backward_pass_is_found_and_shows_without_lockstep() {
-    exits 1 oracle fuzz --backend "$root/tests/peers/wrong_backward.py:fault=softmax-tail" \
-      --ops gradient,softmax,neg --types f32 --time 20s --jobs 1 --seed 1 --out dir
-    local found=(dir/findings/softmax-gradient-*/repro.py)
+    exits 1 oracle triage --backend "$root/tests/peers/wrong_backward.py:fault=norm-last-row" \
+      --sanitizer none "$root/tests/peers/gradients.case" --out dir
+    local found=(dir/findings/layer_norm-gradient-*/repro.py)
     exits 1 "$LOCKSTEP_PYTHON" -I "${found[0]}"
     says 'wrong'
     lacks Traceback

@@ -1,6 +1,6 @@
 """PyTorch with one planted bug in a backward pass, chosen by the option `fault`.
 
-A fault edits the gradient `g` that an op gives its first operand `x`. Every forward result is right.
+A fault edits the gradient `g` that an op gives its first operand `x`. The forward pass is right.
 """
 
 import torch
@@ -24,7 +24,10 @@ FAULTS = {
     "matmul-bf16": ("matmul", "g.bfloat16().to(g.dtype)"),
     "norm-last-row": ("layer_norm", "torch.cat([g[:-1], g[-1:] * 0.99]) if x.ndim > 1 else g"),
     "conv-border": ("conv", "torch.cat([g[..., :-1], g[..., -1:] * 0], -1)"),
-    "attention-scale": ("attention", "g * (1 + 0.5 / max(x.shape[-1], 1)) if x.shape[-2] > 4 else g"),
+    "attention-scale": (
+        "attention",
+        "g * (1 + 0.5 / max(x.shape[-1], 1)) if x.shape[-2] > 4 else g",
+    ),
 }
 
 _EDITED = """
@@ -51,4 +54,6 @@ def start(options):
 
 
 def source(graph, options):
-    return torch_source(graph, options, "graph") + SEAM + _EDITED.format(FAULTS[options["fault"]][1])
+    return (
+        torch_source(graph, options, "graph") + SEAM + _EDITED.format(FAULTS[options["fault"]][1])
+    )

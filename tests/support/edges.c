@@ -5,7 +5,7 @@
 check_terms terms_of(const char *statements) {
     check_terms terms = {0};
     case_error error;
-    path text = path_of("contract 3\n%s", statements);
+    path text = path_of("contract %d\n%s", CONTRACT_FORMAT, statements);
     if (!contract_read(&terms.liberties, text.text, strlen(text.text), &error))
         fail_msg("%s", error.message);
     return terms;

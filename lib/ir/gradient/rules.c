@@ -154,7 +154,7 @@ void ls_pass_back(ls_tape *t, ls_var var) {
                     var,       entry->adjoint};
     if (f.adjoint == LS_NO_VAR || ls_op_is_source(f.op) || ls_tape_has_failed(t))
         return;
-    if (ls_shape_count(&entry->shape) > 0)
+    if (ls_shape_count(&entry->shape) > 0 || ls_ops[f.op].expand) // Its steps may have cells.
         (rules[f.op] ? rules[f.op] : ls_expansion_backward)(t, &f);
     // As in PyTorch, a parent that gets no term passes on zeros, which an infinite slope makes NaN.
     for (size_t i = 0; f.op != LS_OP_DETACH && i < f.parent_count; i++) {

@@ -1,8 +1,8 @@
 /* The gradient rules. A rule takes the adjoint of one node's result, and gives each parent its
  * term. The rule of op NAME is ls_NAME_backward, so a primitive that lacks one stops the build.
  *
- * A rule of several steps computes in F32, as a backward kernel does. No rule meets an empty
- * result.
+ * A rule of several steps computes in F32, as a backward kernel does. No primitive's rule meets an
+ * empty result.
  */
 #pragma once
 
