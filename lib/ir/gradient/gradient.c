@@ -64,7 +64,8 @@ static ls_status find_tape(ls_graph *graph, ls_list seeds, ls_tape **found, ls_e
 /* A value that another node has already gets a copy, so that each gradient ends in its own step. */
 static ls_var result_for(ls_tape *t, const ls_node *node) {
     ls_var x = var_at(t->graph, node->parents.items[0]);
-    ls_var result = x < (ls_var)t->written_count ? t->entries[x].adjoint : LS_NO_VAR;
+    bool is_on_tape = t->entries && x < (ls_var)t->written_count;
+    ls_var result = is_on_tape ? t->entries[x].adjoint : LS_NO_VAR;
     t->forward_id = x;
     if (result == LS_NO_VAR)
         return ls_tape_zeros(t, node->shape);
