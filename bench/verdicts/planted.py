@@ -9,7 +9,7 @@ from lockstep import Graph, Node, Options
 NAME = "planted"
 CONTRACT = "numpy"
 OPS = numpy_adapter.OPS
-TYPES = ["f32", "bool"]
+TYPES = ["f32", "bool", "i32", "i64"]
 
 _ZERO_A_ROW = """
 def zero_a_row(y):

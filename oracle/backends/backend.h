@@ -125,6 +125,10 @@ typedef struct backend {
      * file as 0, 1 and so on. One that no case could hold is left out. */
     backend_status (*save_results)(const void *program, const backend_request *request,
                                    const char *file, ls_error *error);
+
+    /* Only with `takes_original`: the place of the model's node whose result a node of the case
+     * holds, or -1 if it is a step within one. */
+    int64_t (*producer_of)(const test_case *c, size_t id);
 } backend;
 
 /* Whether the backend runs the nodes of the model that the case comes from. */

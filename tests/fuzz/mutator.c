@@ -21,7 +21,10 @@ static void mutants_are_as_intended_and_reach_every_op_and_rank(void **state) {
                                (bytes){donor, strlen(donor)}, text, ROOM);
         text[length] = '\0';
         assert_contains(text, "threads=");
-        if (verdict_of(text, &fast_backend).outcome != OUTCOME_OK)
+        // Now and then the generator lets an i64 outgrow its word, to test that this is refused.
+        verdict v = verdict_of(text, &fast_backend);
+        if (v.outcome != OUTCOME_OK &&
+            !(v.outcome == OUTCOME_DECLINED && strstr(v.message, "32 bits")))
             fail_msg("%s", text);
         test_case *c = parse(text);
         for (size_t id = 0; c->expectation_count == 0 && id < c->node_count; id++) {

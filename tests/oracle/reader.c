@@ -20,7 +20,7 @@ static void errors_give_place_and_cause(void **state) {
         const char *text, *place, *cause;
     } samples[] = {
         {"", "1:1", "`lockstep 1`"},
-        {"lockstep 5\n", "1:10", "newer"},
+        {"lockstep 7\n", "1:10", "newer"},
         {"lockstep 1\n", "2:1", "a node"},
         {"\xff\xfel", "1:1", "UTF-16"},
         {HEAD "y = frob x", "3:5", "unknown op `frob`"},

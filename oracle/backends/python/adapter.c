@@ -194,6 +194,11 @@ static backend_status write_reproducer(const void *lowered, const backend_reques
     return status;
 }
 
+static int64_t producer_of(const test_case *c, size_t id) {
+    const origin_value *value = origin_value_of(c->origin, c->nodes[id].name);
+    return value ? value->producer : -1;
+}
+
 static backend_status save_results(const void *program, const backend_request *request,
                                    const char *file, ls_error *error) {
     message reply;
@@ -229,6 +234,7 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
         .release = release,
         .write_reproducer = write_reproducer,
         .save_results = save_results,
+        .producer_of = producer_of,
     };
     return true;
 }

@@ -19,7 +19,7 @@ void locate_exception(trial *t, verdict *v) {
         return;
     ls_arena arena = {0};
     size_t count;
-    const unit *units = find_units(t->built.c, true, &arena, &count);
+    const unit *units = find_units(t->built.c, t->backend, &arena, &count);
     cutter from;
     if (cutter_open(&from, t->built.c, t->built.graph, t->values)) {
         size_t place = 0;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "oracle/case/edit.h"
-#include "oracle/formats/onnx/origin/origin.h"
 #include "oracle/support/status.h"
 
 enum {
@@ -39,15 +38,13 @@ static ls_list sorted_copy(ls_arena *arena, int64_t *ids, size_t count) {
                      kept > 0 ? required(ls_arena_copy(arena, ids, kept, sizeof *ids)) : NULL};
 }
 
-static int64_t *find_keys(const test_case *c, bool follows_origin) {
+static int64_t *find_keys(const test_case *c, const backend *tested) {
     int64_t *keys = required(calloc(c->node_count, sizeof *keys));
     bool *needed = case_needed_nodes(c, false);
     for (size_t id = 0; id < c->node_count; id++) {
         keys[id] = needed[id] && !ls_op_is_source(c->nodes[id].op) ? (int64_t)id : NO_RESULT;
-        if (follows_origin && keys[id] != NO_RESULT) {
-            const origin_value *value = origin_value_of(c->origin, c->nodes[id].name);
-            keys[id] = value ? value->producer : NO_RESULT;
-        }
+        if (gets_original(tested, c) && keys[id] != NO_RESULT)
+            keys[id] = tested->producer_of(c, id);
     }
     free(needed);
     // An output is judged even if the import did not say which value it is.
@@ -94,8 +91,8 @@ static unit unit_of(const unit_search *s, const keyed_result *results, size_t co
     return made;
 }
 
-unit *find_units(const test_case *c, bool follows_origin, ls_arena *arena, size_t *count) {
-    int64_t *keys = find_keys(c, follows_origin);
+unit *find_units(const test_case *c, const backend *tested, ls_arena *arena, size_t *count) {
+    int64_t *keys = find_keys(c, tested);
     unit_search s = {c, keys, required(calloc(c->node_count, sizeof(size_t))),
                      required(calloc(c->node_count, sizeof(int64_t))),
                      required(calloc(c->node_count, sizeof(int64_t)))};

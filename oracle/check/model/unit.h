@@ -2,6 +2,7 @@
  * own nodes, all the ops that one of those was imported as. */
 #pragma once
 
+#include "oracle/backends/backend.h"
 #include "oracle/case/case.h"
 
 /* Each list holds rising ids. */
@@ -12,7 +13,7 @@ typedef struct unit {
 } unit;
 
 /* The units that the outputs need, each after those that it reads. They live in the arena. */
-unit *find_units(const test_case *c, bool follows_origin, ls_arena *arena, size_t *count);
+unit *find_units(const test_case *c, const backend *tested, ls_arena *arena, size_t *count);
 
 /* The ids that the units have as nodes or, with `only_results`, as results: rising, and each once.
  */

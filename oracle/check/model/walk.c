@@ -35,7 +35,7 @@ typedef struct walk {
 
 static bool plan(walk *w) {
     const test_case *c = w->c;
-    w->units = find_units(c, gets_original(w->options.backend, c), &w->arena, &w->count);
+    w->units = find_units(c, w->options.backend, &w->arena, &w->count);
     w->last_read = ls_arena_new(&w->arena, c->node_count, sizeof *w->last_read);
     w->rows = ls_arena_new(&w->arena, c->node_count, sizeof *w->rows);
     w->own = w->result.values = calloc(w->graph->node_count, sizeof(ls_tensor *));
