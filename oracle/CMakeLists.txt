@@ -34,8 +34,9 @@ target_link_libraries(oracle_all INTERFACE oracle_check oracle_case lockstep)
 # No build of the planted faults has coverage, and their arithmetic is a copy that has none either.
 file(GLOB sources CONFIGURE_DEPENDS backends/registry.c backends/faulty/*.c backends/liberal/*.c)
 set(ref ${PROJECT_SOURCE_DIR}/lib/ref)
-add_library(oracle_backends STATIC ${sources} ${ref}/scalar.c ${ref}/convert.c ${ref}/integers.c)
-foreach(name elementwise round wrap cast integer_cell)
+add_library(oracle_backends STATIC ${sources} ${ref}/scalar.c ${ref}/convert.c ${ref}/integers.c
+            ${ref}/power.c)
+foreach(name elementwise round wrap cast integer_cell power)
   target_compile_definitions(oracle_backends PRIVATE ls_ref_${name}=faulty_${name})
 endforeach()
 

@@ -7,6 +7,6 @@ symbols=$(nm -A "$1")
 grep -q 'layout.c.o.* layout_faults' <<<"$symbols"
 if grep -e sancov -e sanitizer_cov <<<"$symbols" ||
   grep ' U ls_' <<<"$symbols" | grep -v -e ':faulty.c.o:' -e ':liberal.c.o:' -e ':optimiser.c.o:' \
-    -e ':rewrite.c.o:' -e ' ls_ops$' -e ' ls_types$'; then
+    -e ':rewrite.c.o:' -e ':fused.c.o:' -e ' ls_ops$' -e ' ls_types$'; then
   exit 1
 fi

@@ -5,7 +5,7 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/../cli/harness.sh"
 oldest=$(realpath "$2") peers=$(realpath "$3")
-unset CC PYTHONPATH LOCKSTEP_PYTHON
+unset CC CMAKE_C_COMPILER_LAUNCHER PYTHONPATH LOCKSTEP_PYTHON
 export PYTHONNOUSERSITE=1 PIP_NO_INDEX=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
 # Makes a virtual environment that also sees the packages of the given one.
