@@ -31,6 +31,7 @@ static char *generated_case(const work_order *order, uint64_t number) {
     op_set excluded = is_templated ? NO_OPS : ops_lacked_by(order->info);
     static const fuzz_target *const singles[] = {&folds_target, &bits_target, &windows_target,
                                                  &bits_target};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     const fuzz_target *target = singles[number % (sizeof singles / sizeof *singles)];
     if (is_templated || number >= PROBE_CASES * 2 / 3 || !target_suits(target, excluded))
         target = &graph_target;

@@ -6,6 +6,7 @@
 #include "fuzz/generate/types.h"
 
 /* What all the readers of a node take as indices. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each flag leads its fields
 typedef struct index_limits {
     bool are_needed;
     int64_t least, most;

@@ -58,7 +58,7 @@ static size_t index_of_output(const judging *j, size_t output) {
 }
 
 static ls_tensor **new_results(const judging *j) {
-    ls_tensor **results = required(calloc(outputs_of(j).length, sizeof(ls_tensor *)));
+    ls_tensor **results = required(calloc(outputs_of(j).length + 1, sizeof(ls_tensor *)));
     for (size_t i = 0; i < outputs_of(j).length; i++)
         results[i] = required(ls_tensor_allocate(&j->t.values[index_of_output(j, i)]->shape, NULL));
     return results;

@@ -309,16 +309,15 @@ ls_program *ls_lower(const ls_graph *graph, const int64_t *outputs, size_t outpu
                      ls_error *error) {
     if (check_request(graph, outputs, output_count, error) != LS_OK)
         return NULL;
-    lowering state = {graph, calloc(1, sizeof(ls_program)),
-                      calloc(graph->node_count, sizeof(value)),
+    value *values = calloc(graph->node_count, sizeof *values);
+    lowering state = {graph, calloc(1, sizeof(ls_program)), values,
                       ls_find_uses(graph, outputs, output_count)};
-    if (!state.program || !state.values || !state.uses ||
-        !lower_graph(&state, outputs, output_count)) {
+    if (!state.program || !values || !state.uses || !lower_graph(&state, outputs, output_count)) {
         ls_out_of_memory(error);
         ls_program_free(state.program);
         state.program = NULL;
     }
-    free(state.values);
+    free(values);
     free(state.uses);
     return state.program;
 }

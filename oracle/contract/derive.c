@@ -222,6 +222,11 @@ static bool derive_argmin(const task *t) {
 #define ENTRY(ID, name, ...) [LS_OP_##ID] = derive_##name,
 static bool (*const folds[LS_OP_TOTAL])(const task *) = {LS_EACH_FOLD(ENTRY)};
 
+static bool derive_fold(const task *t) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each fold has an entry
+    return folds[t->node->op](t);
+}
+
 /* A bound on a composite counts from its true value. That lies within the result of the steps once
  * each but the last may be one ulp off, which is more than its rounding. */
 static void hold_true_value(const task *t) {
@@ -282,10 +287,10 @@ static bool derive_node(const task *t, const ls_tensor *value) {
     case LS_RULE_REDUCE:
     case LS_RULE_NORMALISE:
     case LS_RULE_MATMUL:
-        return ls_is_float(t->rules.type) ? folds[t->node->op](t) : derive_integer_fold(t);
+        return ls_is_float(t->rules.type) ? derive_fold(t) : derive_integer_fold(t);
     case LS_RULE_LOCATE:
     case LS_RULE_SCAN:
-        return folds[t->node->op](t);
+        return derive_fold(t);
     case LS_RULE_PAD:
     case LS_RULE_GATHER:
     case LS_RULE_SCATTER:

@@ -109,7 +109,7 @@ bool allow_resize(const node_contract *rules, const ls_node *node, const operand
     bool is_linear = node->attrs.of[LS_KEY_LINEAR].integer;
     for (int64_t cell = 0, count = ls_shape_count(&node->shape); cell < count; cell++) {
         ls_ref_coordinates at = ls_ref_coordinates_of(&node->shape, cell);
-        reach reaches[LS_MOST_SPATIAL_AXES];
+        reach reaches[LS_MOST_SPATIAL_AXES] = {0};
         for (int axis = 0; axis < axes; axis++)
             reaches[axis] =
                 reach_of(rules->terms, node, parents[0].shape, 2 + axis, at.at[2 + axis]);

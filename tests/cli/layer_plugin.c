@@ -74,7 +74,7 @@ static ls_plugin_status elu(ls_plugin_call *call) {
         ls_plugin_word(call->node, LS_KEY_ALPHA, 1) * (has_fault("rough") ? 1.000002 : 1);
     for (int64_t cell = 0; cell < ls_plugin_count(call->outputs); cell++) {
         float x = ((float *)call->inputs[0].data)[cell];
-        ((float *)call->outputs[0].data)[cell] = x < 0 ? (float)(alpha * expm1(x)) : x;
+        ((float *)call->outputs[0].data)[cell] = x < 0 ? (float)(alpha * expm1((double)x)) : x;
     }
     return LS_PLUGIN_DONE;
 }

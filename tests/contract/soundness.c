@@ -209,6 +209,7 @@ static void the_reference_is_always_allowed(void **state) {
             memset(terms.bounds, 0, sizeof terms.bounds);
         char text[ROOM + 1];
         const fuzz_target *const targets[] = {&graph_target, &folds_target, &windows_target};
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         profile wanted = *targets[d.seed % COUNT_OF(targets)]->cases;
         wanted.spoiled_percent = 0;
         text[mutate(&wanted, d.seed, (bytes){0}, (bytes){0}, text, ROOM)] = '\0';

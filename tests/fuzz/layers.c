@@ -15,6 +15,7 @@ static profile about(const profile *cases, ls_op op) {
     return wanted;
 }
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table reads best in this order
 typedef struct cause {
     ls_op op;
     const char *words; /* A part of the refusal's message. */
@@ -81,7 +82,8 @@ static void both_runtimes_refuse_each_kind_of_spoiled_layer(void **state) {
 /* Whether `fast` gives more than one thread a leaf of this many cells. */
 static bool forks(const test_case *c, int64_t cells) {
     int64_t grain = c->settings[SETTING_GRAIN] ? c->settings[SETTING_GRAIN] : LS_DEFAULT_GRAIN;
-    return c->settings[SETTING_THREADS] > 1 && cells > 2 * grain && cells > 2 * LS_DEFAULT_GRAIN;
+    return c->settings[SETTING_THREADS] > 1 && cells > 2 * grain &&
+           cells > INT64_C(2) * LS_DEFAULT_GRAIN;
 }
 
 /* Counts the large cases of one op whose last node `is_wanted`. No cells are made. */

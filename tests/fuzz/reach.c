@@ -29,7 +29,7 @@ static void count_node(census *seen, const instance *built, size_t id, ls_tensor
         s.parents[i] = values[ls_graph_operand(built->graph, node, i)];
     seen->nodes[node->op]++;
     for (size_t i = 0; i < hazard_count && ls_shape_count(&node->shape) > 0; i++)
-        if (hazards[i].op == node->op)
+        if (hazards[i].op == node->op && s.parents[0])
             seen->hits[i][s.parents[0]->shape.type] += hazards[i].occurs(&s);
 }
 
@@ -106,6 +106,7 @@ int main(int argc, char **argv) {
     if (argc == 1)
         return cmocka_run_group_tests(tests, NULL, NULL);
     const fuzz_target *targets[] = {&graph_target, &windows_target};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     for (size_t i = 0; argc == 3 && i < COUNT_OF(targets); i++) {
         if (strcmp(argv[1], targets[i]->name) == 0) {
             print_census(targets[i]->cases, strtoull(argv[2], NULL, 10));

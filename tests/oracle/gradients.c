@@ -83,6 +83,7 @@ static void the_backward_graph_is_a_case_with_the_same_values(void **state) {
     test_case *expanded = case_expand(&built, only_op(LS_OP_GRADIENT), 0, c->node_count);
     assert_false(case_has_gradient(expanded));
     const test_case *both[] = {c, expanded};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         verdict v;
         check_case(both[i], &(check_options){.backend = &fast_backend, .max_memory = 0x1p30}, &v);

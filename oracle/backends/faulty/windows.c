@@ -39,6 +39,7 @@ static int64_t tap_place(const scene *s, const kernel *k, int64_t cell, int64_t 
     for (int axis = k->axes - 1; axis >= 0; axis--) {
         ls_slide slide = k->slides[axis];
         int64_t start = cell % s->node->shape.extents[2 + axis] * slide.stride - slide.before;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a window has at least one tap
         int64_t at = start + tap % slide.window * slide.dilation;
         int64_t end = slide.extent + (k->runs_into_next_row && axis == k->axes - 1);
         if (at < 0 || at >= end || (k->skips_by_cells && tap % slide.window < -start))

@@ -22,7 +22,7 @@ static void write_list(FILE *out, ls_list list) {
 }
 
 static bool is_mapped(const case_node *node) {
-    return node->op == LS_OP_CONST && data_is_plain_file(&node->data);
+    return node->op == LS_OP_CONST && node->data.file && data_is_plain_file(&node->data);
 }
 
 static void write_node(FILE *out, const case_node *node, const ls_shape *shape) {

@@ -32,7 +32,7 @@ static bool visit_external(ProtobufCMessage *message, tensor_visitor *visit, voi
             items = (void *)*items;
             memcpy(&count, (char *)message + f->quantifier_offset, sizeof count);
         }
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; items && i < count; i++)
             if (!visit_external(items[i], visit, context))
                 return false;
     }

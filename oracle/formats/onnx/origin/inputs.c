@@ -54,6 +54,7 @@ static void add_extents(onnx_origin *o, const origin_value *value, const binding
                 required(ls_arena_grow(&o->arena, list->items, list->count, sizeof *list->items));
             list->items[list->count++] = (open_extent){name};
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a name that was seen has its item
         list->items[number].is_leading |= axis == 0;
     }
 }
