@@ -125,7 +125,7 @@ static bool could_spread_help(const judging *j, const verdict *v) {
         roundoff = fmin(roundoff, roundoff_of(ls_is_float(type) ? type : LS_F32));
     }
     return j->t.liberties && !j->t.is_estimated &&
-           (v->outcome == OUTCOME_UNJUDGED ||
+           (j->h->needs_spread || v->outcome == OUTCOME_UNJUDGED ||
             (are_blunt(&j->t, v->least_error) && v->least_error > 2 * SPREAD_LIMIT * roundoff));
 }
 
@@ -212,6 +212,7 @@ static attempt_outcome run_and_judge(judging *j, attempt *made) {
         result = ATTEMPT_REFERENCE_FAILS;
     if (result == ATTEMPT_FAILS && answer == REPLY_DONE && j->taken == CARE_EXPLAINED)
         made->is_unwritten = follows_fresh_memory(j, results[made->wrong_output], made);
+    j->h->needs_spread |= result == ATTEMPT_FAILS && j->t.is_estimated;
     free_results(j, results);
     return j->h->is_stopped ? ATTEMPT_NOT_RUN : result;
 }

@@ -28,6 +28,7 @@ static example *refitted(harness *h, const example *saved) {
 /* The example may fail only as the first call, or only after another. */
 static void replay(harness *h, const example *saved, search_result *found) {
     example *e = refitted(h, saved);
+    h->needs_spread = true;
     if (e && try_example(h, e, CARE_FULL, &found->failure) != ATTEMPT_FAILS &&
         try_plain_data(h, e, EARLIER_CALL_SEED, &found->failure) == ATTEMPT_FAILS) {
         example *first = e;
@@ -40,6 +41,7 @@ static void replay(harness *h, const example *saved, search_result *found) {
         found->failing = reduce_example(h, e, &found->failure);
     else
         example_free(e);
+    h->needs_spread = found->failing != NULL;
 }
 
 static void explain(harness *h, examination *result) {

@@ -41,7 +41,10 @@ typedef struct harness {
      */
     uint64_t called_with[CASE_MAX_DIMS][TRACKED_VALUES / 64];
     double warming_seconds; /* Spent on tracing and on compiling. */
-    bool is_stopped;        /* By the caller, or else by `trouble`. */
+    /* Once the spread has shown a failure, it judges every example. Otherwise a variant, or the
+     * same example again, could pass for having been judged less sharply. */
+    bool needs_spread;
+    bool is_stopped; /* By the caller, or else by `trouble`. */
     char trouble[MESSAGE_BYTES];
 } harness;
 
