@@ -14,6 +14,7 @@
 
 enum {
     MOST_RAISE_BY_ROW = 8,
+    LEAST_NARROW_ROUNDINGS = 4,
     SHARES = 1024, /* Each stretch of this many cells starts at a random place among the shares. */
 };
 
@@ -295,6 +296,10 @@ allowed within_spread(ls_type type, allowed set, float cell, float spread) {
     if (!ls_is_float(type))
         return spread == 0 ? only_cell(type, cell) : set;
     double room = SPREAD_LIMIT * (spread + ROUNDOFF * fabsf(cell)) + FLT_MIN;
+    // The noisy runs are rounded to a narrow type too, so by chance all of them may give the clean
+    // value back. A cell that noise reaches has at least its own rounding.
+    if (type != LS_F32 && spread > 0)
+        room = greater(room, LEAST_NARROW_ROUNDINGS * roundoff_of(type) * fabsf(cell));
     if (!(fabsf(cell) + room < ls_types[type].most))
         return set;
     return (allowed){is_below(set.low, cell - room) ? cell - room : set.low,

@@ -3,6 +3,7 @@
 
 #include "lib/ref/convert.h"
 #include "oracle/contract/derive.h"
+#include "oracle/contract/spread.h"
 #include "oracle/support/files.h"
 
 static check_terms terms_of(const char *statements) {
@@ -145,6 +146,15 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
             fail_msg("`%s` allows %s", sample->contract, sample->beyond);
 }
 
+/* gelu(0.1044921875 + 1.2109375) is 1.1875 in bf16, and 1.1953125 if the sum is not rounded. All
+ * eight noisy runs may give the first. */
+static void a_narrow_spread_is_never_below_the_cells_own_rounding(void **state) {
+    allowed set = within_spread(LS_BF16, EVERYTHING, 1.1875F, 1e-10F);
+    assert_true(allows(LS_BF16, set, 1.1953125F));
+    assert_false(allows(LS_BF16, set, 1.2109375F));
+    assert_false(allows(LS_BF16, within_spread(LS_BF16, EVERYTHING, 1.1875F, 0), 1.1953125F));
+}
+
 /* Rounds each product and each sum, and joins random pairs. */
 static float narrow_dot(dice *d, ls_type accumulator, const ls_tensor *a, const ls_tensor *b) {
     float terms[64] = {0};
@@ -209,6 +219,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_liberty_has_its_edge),
         cmocka_unit_test(a_line_reaches_no_further_than_it_says),
+        cmocka_unit_test(a_narrow_spread_is_never_below_the_cells_own_rounding),
         cmocka_unit_test(any_sum_in_a_narrow_accumulator_is_allowed),
         cmocka_unit_test(mistakes_are_named),
     };
