@@ -6,12 +6,12 @@
 #include "fuzz/harness/sizes.h"
 #include "fuzz/harness/work_model.h"
 #include "oracle/support/clock.h"
+#include "oracle/support/median.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define SLOW_CALL_SECONDS 0.02 /* A first call that is slower may have compiled something. */
-#define MOST_RUN_SECONDS 0.25  /* Even on a large example, a slower call is likely to have. */
+#define MOST_RUN_SECONDS 0.25  /* A slower call is repeated, to see if it was compiling. */
 #define LARGE_WORK 0x1p17      /* From here on, new sizes are worth more than a second call. */
 #define MOST_WORK 0x1p26
 
@@ -205,7 +205,7 @@ static size_t choose_level(const searcher *s) {
     return chosen;
 }
 
-/* The same dice are thrown for each product, until one gives about the level's work. */
+/* Bisects on the product of the sizes, with one seed, until they give about the level's work. */
 static const sized_graph *draw_graph(searcher *s, dice *d, size_t index, bool has_gradients) {
     double work = work_of_level(s, index) * exp2((double)random_between(d, -8, 8) / 8);
     uint64_t seed = random_bits(d);
@@ -248,13 +248,8 @@ static void try_level(searcher *s, size_t index) {
     own->seconds += fmax(counted_seconds(s) - started, 0);
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_of(resolutions *seen) {
-    qsort(seen->items, seen->count, sizeof *seen->items, by_value);
-    return seen->count > 0 ? seen->items[seen->count / 2] : NAN;
+static double median_resolution(resolutions *seen) {
+    return seen->count > 0 ? median_of(seen->items, seen->count) : NAN;
 }
 
 void search(harness *h, search_result *result) {
@@ -266,8 +261,8 @@ void search(harness *h, search_result *result) {
     s.least_work = least_work_of(&s);
     while (has_time(&s))
         try_level(&s, choose_level(&s));
-    result->forward.resolution = median_of(&s.sharpness[false]);
-    result->backward.resolution = median_of(&s.sharpness[true]);
+    result->forward.resolution = median_resolution(&s.sharpness[false]);
+    result->backward.resolution = median_resolution(&s.sharpness[true]);
     work_model_free(&s.models[false]);
     work_model_free(&s.models[true]);
 }

@@ -25,9 +25,7 @@ class Attempt(TypedDict):
     wrong_cells: int
     all_cells: int
     cells: tuple[tuple[tuple[int, ...], float, float, str], ...]  # where, wanted, got, allowed
-    excess: float
     is_unwritten: bool
-    is_estimated: bool
     needs_earlier_call: bool
     excuse: str
 

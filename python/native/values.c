@@ -151,11 +151,10 @@ static PyObject *attempt_to_python(const attempt *made) {
     const verdict *v = &made->v;
     const char *message = made->fault.message[0] ? made->fault.message : v->message;
     return Py_BuildValue(
-        "{sN sN sn sL sL sN sd sN sN sN sN}", "fault", text_to_python(made->fault.kind), "message",
+        "{sN sN sn sL sL sN sN sN sN}", "fault", text_to_python(made->fault.kind), "message",
         text_to_python(message), "output", (Py_ssize_t)made->wrong_output, "wrong_cells",
         (long long)v->table.differing, "all_cells", (long long)v->table.total, "cells",
-        cells_to_python(&v->table), "excess", made->excess, "is_unwritten",
-        PyBool_FromLong(made->is_unwritten), "is_estimated", PyBool_FromLong(v->is_estimated),
+        cells_to_python(&v->table), "is_unwritten", PyBool_FromLong(made->is_unwritten),
         "needs_earlier_call", PyBool_FromLong(made->needs_earlier_call), "excuse",
         contract_to_python(&v->excuse));
 }
