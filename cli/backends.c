@@ -26,40 +26,44 @@ static const struct argp_option option_list[] = {
     {0},
 };
 
-static void list_ggml(void) {
+/* A built-in backend for another project's runtime. */
+typedef struct runtime {
+    const char *name;
+    const char *package;   /* on conda-forge */
+    const char *prefix;    /* For a plugin, the CMake variable that says where its library is. */
+    const char *kin[2][2]; /* Further backends for the same library, each with what it runs. */
+} runtime;
+
+static const runtime runtimes[] = {
+    {"numpy", "numpy"},
+    {"torch", "pytorch-cpu"},
+    {"torch-compile", "pytorch-cpu"},
+    {"onnxruntime", "onnxruntime"},
+    {"jax", "jax"},
+    {"ggml",
+     "llama.cpp",
+     "LOCKSTEP_GGML",
+     {{"ggml-TYPE", "its matrix product, with weights of f16, bf16, q8_0 or q4_0"},
+      {"ggml-rope", "its rotary embedding"}}},
+};
+
+static void list_runtime(const runtime *r) {
     backend_info info;
     verdict v;
-    if (access(libexec_path("plugins/ggml.so").text, F_OK) != 0)
-        printf("%-27s not built: configure with -DLOCKSTEP_GGML=PREFIX; conda-forge's llama.cpp "
-               "has it\n",
-               "ggml");
-    else if (describe_backend("ggml", 0, &info, &v))
-        print_line("%-27s ggml %s on the CPU", "ggml", info.version);
+    bool is_built =
+        !r->prefix || access(libexec_path(path_of("plugins/%s.so", r->name).text).text, F_OK) == 0;
+    bool is_usable = is_built && describe_backend(r->name, 0, &info, &v);
+    if (is_usable)
+        print_line("%-27s version %s", r->name, info.version);
+    else if (is_built)
+        print_line("%-27s not usable: %s", r->name, v.message);
     else
-        print_line("%-27s not usable: %s", "ggml", v.message);
-    printf("%-27s its matrix product, with weights of f16, bf16, q8_0 or q4_0\n", "ggml-TYPE");
-    printf("%-27s its rotary embedding\n", "ggml-rope");
-}
-
-static void list_adapters(void) {
-    static const char *const adapters[][2] = {
-        {"numpy", "numpy"},
-        {"torch", "pytorch-cpu"},
-        {"torch-compile", "pytorch-cpu"},
-        {"onnxruntime", "onnxruntime"},
-        {"jax", "jax"},
-    };
-    for (size_t i = 0; i < sizeof adapters / sizeof *adapters; i++) {
-        const char *name = adapters[i][0];
-        backend_info info;
-        verdict v;
-        if (describe_backend(name, 0, &info, &v))
-            print_line("%-27s version %s", name, info.version);
-        else
-            print_line("%-27s not usable: %s\n%-27s conda-forge has it as %s", name, v.message, "",
-                       adapters[i][1]);
-        fflush(stdout);
-    }
+        printf("%-27s not built: configure with -D%s=PREFIX\n", r->name, r->prefix);
+    if (!is_usable)
+        printf("%-27s conda-forge has it as %s\n", "", r->package);
+    for (size_t i = 0; i < sizeof r->kin / sizeof *r->kin && r->kin[i][0]; i++)
+        printf("%-27s %s\n", r->kin[i][0], r->kin[i][1]);
+    fflush(stdout);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {
@@ -86,8 +90,8 @@ int backends_main(int argc, char **argv) {
     for (int i = 0; fast_backend.variant_name(i); i++)
         printf("%s %s", i > 0 ? "," : "", fast_backend.variant_name(i));
     putchar('\n');
-    list_adapters();
-    list_ggml();
+    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
+        list_runtime(&runtimes[i]);
     printf("%-27s takes every liberty of the contract `loose` at random\n", "liberal");
     for (const excess_info *excess = excesses; excess->name; excess++)
         printf("liberal:%-19s and %s\n", excess->name, excess->about);

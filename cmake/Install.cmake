@@ -21,9 +21,9 @@ set(doc_folder ${CMAKE_INSTALL_DATADIR}/doc/lockstep)
 install(FILES README.md LICENSE DESTINATION ${doc_folder})
 if(LOCKSTEP_TOOLS)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/oracle DESTINATION bin)
-  # A ggml from the peers' environment goes when the build tree does.
+  # A runtime from the peers' environment goes when the build tree does.
   if(LOCKSTEP_PEERS)
-    set(left_out PATTERN ggml*.so EXCLUDE)
+    set(left_out REGEX "/lockstep/plugins/[^/]*[.]so$" EXCLUDE)
   endif()
   install(DIRECTORY ${LOCKSTEP_LIBEXEC}/ DESTINATION libexec/lockstep USE_SOURCE_PERMISSIONS ${left_out})
   install(DIRECTORY corpus/seeds DESTINATION ${CMAKE_INSTALL_DATADIR}/lockstep)
