@@ -26,7 +26,7 @@ VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu", "backend": "inductor"}
 OPS = TORCH_OPS
 TYPES = TORCH_TYPES
-TAKES = ("broadcast", "empty", "in_place")
+TAKES = ("broadcast", "empty", "forward_strides", "in_place")
 SLOW = True
 
 # As in training: the forward graph is compiled, and autograd then calls a compiled backward graph.

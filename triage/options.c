@@ -1,6 +1,7 @@
 #include "triage/options.h"
 
 #include "oracle/case/edit.h"
+#include "oracle/case/spelling.h"
 #include "triage/operands.h"
 
 #include <stdio.h>
@@ -60,8 +61,20 @@ static void add_node(op_options *options, const ls_graph *graph, const ls_node *
         add(options, "grouped-heads", "fewer heads of keys");
 }
 
+static void add_spellings(op_options *options, const test_case *c) {
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
+        const spelling_info *info = &spelling_table[node->spelling];
+        char phrase[sizeof options->items->phrase];
+        snprintf(phrase, sizeof phrase, "as=%s", info->word);
+        if (node->spelling != SPELLED_PLAIN)
+            add(options, info->need, phrase);
+    }
+}
+
 static op_options gather_options(const test_case *c, bool runs) {
     op_options options = {0};
+    if (runs)
+        add_spellings(&options, c);
     if (!ops_any(ops_in_both(case_ops(c), ops_where(op_is_of_format_5))) ||
         case_refusal(c).kind != LS_OK)
         return options;

@@ -22,5 +22,5 @@ typedef struct op_options {
 /* Those that show without running the case. */
 op_options written_options(const test_case *c);
 
-/* Those, and what its operands hold. */
+/* Those, its spellings, and what its operands hold. */
 op_options options_of(const test_case *c);

@@ -45,7 +45,7 @@ void draw_setting(draft *d, setting key) {
             *value = DRAFT_SLOW_RUNS;
         else if (chance(d->dice, d->profile->setup_percent / 3))
             *value = random_between(d->dice, 2, DRAFT_MOST_RUNS);
-    } else if (chance(d->dice, d->profile->setup_percent)) {
+    } else if (key < FIRST_SPELLING_SETTING && chance(d->dice, d->profile->setup_percent)) {
         *value = random_between(d->dice, info->least + 1, info->most);
     }
 }

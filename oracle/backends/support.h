@@ -45,9 +45,10 @@ typedef struct support {
     /* An op that has overloads takes only what one of them does, and `of` is their union. */
     overload overloads[MOST_OVERLOADS];
     size_t overload_count;
-    unsigned settings; /* A bit for each setting that affects the backend. */
-    int alignment;     /* in bytes */
-    int slack;         /* The bytes after each tensor that the backend may read. */
+    unsigned settings;               /* A bit for each setting that affects the backend. */
+    uint64_t spellings[LS_OP_TOTAL]; /* For each op, a bit for each spelling that it has. */
+    int alignment;                   /* in bytes */
+    int slack;                       /* The bytes after each tensor that the backend may read. */
     float least, most;
     unsigned excludes;
     ls_type_set uninstalled_types; /* An adapter would take these if its Python had ml_dtypes. */

@@ -9,7 +9,7 @@
 #include "oracle/case/settings.h"
 
 enum {
-    CASE_FORMAT = 6,
+    CASE_FORMAT = 7,
     CASE_MAX_DIMS = 64,
     CASE_MAX_NODES = 100000,
     CASE_MAX_MIB = 256,
@@ -50,6 +50,7 @@ typedef struct case_node {
     domain values; /* A source's type and range. */
     case_data data;
     source_layout layout;
+    unsigned spelling; /* One of spelling.h, where 0 is the plain one. */
     position at;
 } case_node;
 

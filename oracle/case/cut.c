@@ -43,6 +43,7 @@ static bool freeze(cutter *maker, test_case *cut, int64_t id) {
                                            : (domain){ls_graph_node(maker->graph, id)->shape.type},
         .data = value ? (case_data){.words = words_of(value)} : old->data,
         .layout = old->layout,
+        .spelling = ls_op_is_source(old->op) ? old->spelling : 0,
         .at = old->at};
     if (cut->node_count == 0 && frozen.op == LS_OP_CONST) {
         case_node unread = {.name = "_", .op = LS_OP_INPUT, .data.kind = DATA_IOTA};

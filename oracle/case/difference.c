@@ -60,6 +60,8 @@ static const char *compare_nodes(const case_node *a, const case_node *b) {
         return "a source's type or range";
     if (!layouts_equal(&a->layout, &b->layout))
         return "a source's layout";
+    if (a->spelling != b->spelling)
+        return "a spelling";
     return data_equal(&a->data, &b->data) ? NULL : "a node's data";
 }
 

@@ -38,7 +38,8 @@ void case_set_source(test_case *c, size_t id, const ls_shape *shape, case_data d
                         .attrs.of[LS_KEY_SHAPE].list = case_keep_list(c, ls_shape_as_list(shape)),
                         .values = values,
                         .data = data,
-                        .layout = kept};
+                        .layout = kept,
+                        .spelling = ls_op_is_source(node->op) ? node->spelling : 0};
 }
 
 static void renumber_list(test_case *c, ls_list *list, const int64_t *new_id, int64_t limit) {

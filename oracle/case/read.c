@@ -102,13 +102,16 @@ static bool read_settings(parser *p, int *line) {
     if (!read_keyword_once(p, line))
         return false;
     for (unsigned seen = 0; p->now.kind == TOKEN_ATOM;) {
-        token name = parser_advance(p);
+        token name = p->now;
         int key = 0;
         while (key < SETTING_TOTAL && !token_is(&name, setting_table[key].name))
             key++;
         if (key == SETTING_TOTAL || !token_is(&statement, setting_table[key].statement))
             return parser_fail(p, name.at, "`%.*s` has no key `%.*s`", TOKEN_TEXT(statement),
                                TOKEN_TEXT(name));
+        if (key >= FIRST_SPELLING_SETTING && !parser_needs_format(p, 7))
+            return false;
+        parser_advance(p);
         const setting_info *info = &setting_table[key];
         if (seen & 1U << key)
             return parser_fail(p, name.at, "`%s` is given twice", info->name);

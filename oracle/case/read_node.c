@@ -1,5 +1,6 @@
 #include "oracle/case/read_node.h"
 #include "oracle/case/read_data.h"
+#include "oracle/case/spelling.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -61,7 +62,7 @@ static bool read_value(parser *p, ls_key key, case_node *node) {
 static bool read_attributes(parser *p, case_node *node) {
     const char *op = ls_ops[node->op].name;
     ls_key_set missing = ls_ops[node->op].keys | ls_ops[node->op].optional;
-    while (p->now.kind == TOKEN_ATOM && p->next.kind == '=') {
+    while (p->now.kind == TOKEN_ATOM && p->next.kind == '=' && !token_is(&p->now, "as")) {
         token name = parser_advance(p);
         parser_advance(p);
         ls_key key = 0;
@@ -149,13 +150,33 @@ static bool read_source(parser *p, case_node *node) {
            parser_fail(p, p->now.at, "`range` stands once, between the shape and the data");
 }
 
+static bool read_spelling(parser *p, case_node *node) {
+    if (!token_is(&p->now, "as"))
+        return true;
+    if (!parser_needs_format(p, 7) || !parser_accept(p, TOKEN_ATOM) ||
+        !parse_punctuation(p, '=', "`=`"))
+        return false;
+    char words[MESSAGE_BYTES / 2] = "";
+    for (spelling each = SPELLED_PLAIN + 1; each < SPELLING_TOTAL; each++) {
+        node->spelling = each;
+        if (token_is(&p->now, spelling_table[each].word))
+            return parser_accept(p, TOKEN_ATOM) &&
+                   (p->next.kind != '=' || p->now.kind != TOKEN_ATOM ||
+                    parser_fail(p, p->now.at, "`as` stands once, after the other keys"));
+    }
+    for (size_t each = SPELLED_PLAIN + 1, used = 0; each < SPELLING_TOTAL; each++)
+        used +=
+            (size_t)snprintf(words + used, sizeof words - used, " %s", spelling_table[each].word);
+    return parser_fail(p, p->now.at, "`as` is one of:%s", words);
+}
+
 static bool read_definition(parser *p, const name_table *names, case_node *node) {
     if (!parse_op(p, &node->op))
         return false;
     bool read = ls_op_is_source(node->op)
                     ? read_source(p, node)
                     : read_parents(p, names, node) && read_attributes(p, node);
-    if (!read)
+    if (!read || !read_spelling(p, node))
         return false;
     node->has_declared = parser_accept(p, TOKEN_ARROW);
     return !node->has_declared || parse_shape(p, &node->declared);

@@ -11,7 +11,11 @@ typedef enum setting {
     SETTING_INPLACE,
     SETTING_FPMODE,
     SETTING_RUNS,
+    SETTING_DYNAMIC,
+    SETTING_OPSET,
     SETTING_TOTAL,
+    /* The keys from this one on spell the whole graph, and came with format 7. */
+    FIRST_SPELLING_SETTING = SETTING_DYNAMIC,
 } setting;
 
 typedef enum layout {
@@ -27,6 +31,13 @@ typedef enum fpmode {
     FPMODE_ZERO,
     FPMODE_FTZ,
 } fpmode;
+
+/* The extents of the inputs that a compiler is not told. */
+typedef enum dynamic_axes {
+    DYNAMIC_NONE,
+    DYNAMIC_BATCH,
+    DYNAMIC_ALL,
+} dynamic_axes;
 
 typedef struct setting_info {
     const char *statement;

@@ -1,5 +1,6 @@
 #include "oracle/case/write.h"
 
+#include "oracle/case/spelling.h"
 #include "oracle/case/word_text.h"
 #include "oracle/support/text_buffer.h"
 
@@ -164,6 +165,8 @@ void write_node(FILE *out, const test_case *c, const case_node *node, write_styl
     if (ls_op_is_source(node->op))
         write_data(out, &node->data, style);
     write_layout(out, &node->layout);
+    if (node->spelling != SPELLED_PLAIN)
+        fprintf(out, " as=%s", spelling_table[node->spelling].word);
     if (node->has_declared) {
         put(out, " -> ");
         write_list(out, node->declared);
@@ -230,6 +233,8 @@ static bool needs_format_4(const test_case *c) {
 
 /* The oldest format that can express the case, so that earlier releases can read it if possible. */
 static const char *first_statement(const test_case *c) {
+    if (case_has_spellings(c))
+        return "lockstep 7";
     if (case_has_gradient(c))
         return "lockstep 6";
     if (ops_any(ops_in_both(case_ops(c), ops_where(op_is_of_format_5))))

@@ -65,6 +65,8 @@ class Node:
     """The cells of a const."""
     type: str = "f32"
     """The element type, as a case names it."""
+    spelling: str = ""
+    """The word after `as=`. An adapter may ignore it."""
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -85,3 +87,5 @@ class Graph:
     """Whether the case asks for in-place ops, where the runtime has them."""
     onnx: bytes
     """The same graph as a model, if the adapter sets ONNX."""
+    dynamic: str = "none"
+    """The extents of the inputs that a compiler is not to be told: "none", "batch" or "all"."""

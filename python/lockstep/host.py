@@ -130,6 +130,7 @@ class Host:
             "external": declared.get("ONNX") == "external",
             # A list of ops says how much of Lockstep's own export the runtime takes.
             "original": bool(declared.get("ONNX")) and (ops is None or isinstance(ops, str)),
+            "spellings": declared.get("_SPELLINGS", {}),
             "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
         }

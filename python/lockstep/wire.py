@@ -94,9 +94,10 @@ def _mapped(path: str, offset: int, node: Node, may_be_unread: bool) -> Array:
 
 
 def _read_node(sent: list[Any], earlier: list[Node], payload: Payload, has_model: bool) -> Node:
-    name, op, type_name, shape, parents, attrs, *in_file = sent
+    name, op, type_name, shape, parents, attrs, spelling, *in_file = sent
     attrs = {key: _attribute(value) for key, value in attrs.items()}
     node = Node(name, op, tuple(shape), [earlier[i] for i in parents], attrs, type=type_name)
+    node.spelling = spelling
     if in_file:
         path = os.fsdecode(payload.take(in_file[0]))
         node.value = _mapped(path, in_file[1], node, may_be_unread=has_model)
@@ -132,4 +133,5 @@ def read_graph(
     inputs = [node for node in nodes if node.op in ("input", "param")]
     outputs = [by_id[output] for output in sent["outputs"]]
     model = payload.take(sent["onnx"])
-    return Graph(nodes, inputs, outputs, sent["threads"], bool(sent["inplace"]), model)
+    is_in_place = bool(sent["inplace"])
+    return Graph(nodes, inputs, outputs, sent["threads"], is_in_place, model, sent["dynamic"])

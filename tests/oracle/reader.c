@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #define HEAD "lockstep 1\nx = input [2] iota\n"
+#define HEAD_7 "lockstep 7\nx = input [2] iota\n"
 #define HEAD_2 "lockstep 2\ndim n=8\n"
 
 static void errors_give_place_and_cause(void **state) {
@@ -20,7 +21,7 @@ static void errors_give_place_and_cause(void **state) {
         const char *text, *place, *cause;
     } samples[] = {
         {"", "1:1", "`lockstep 1`"},
-        {"lockstep 7\n", "1:10", "newer"},
+        {"lockstep 8\n", "1:10", "newer"},
         {"lockstep 1\n", "2:1", "a node"},
         {"\xff\xfel", "1:1", "UTF-16"},
         {HEAD "y = frob x", "3:5", "unknown op `frob`"},
@@ -47,6 +48,12 @@ static void errors_give_place_and_cause(void **state) {
         {HEAD "expect x [2] xxh3=12", "3:19", "16 hex digits"},
         {HEAD "y = param [2,2] iota pad=1", "3:22", "needs `lockstep 2`"},
         {HEAD "dim n=2", "3:1", "needs `lockstep 2`"},
+        {HEAD "y = neg x as=out", "3:11", "needs `lockstep 7`"},
+        {HEAD "setup opset=18", "3:7", "needs `lockstep 7`"},
+        {HEAD_7 "y = neg x as=backwards", "3:14", "one of: float int"},
+        {HEAD_7 "y = neg x as=out as=method", "3:18", "stands once"},
+        {HEAD_7 "y = reduce_sum x as=out keep=1", "3:25", "after the other keys"},
+        {HEAD_7 "setup opset=10", "3:13", "at least 11"},
         {HEAD_2 "x = input [n,m] iota", "3:14", "no earlier `dim` is called `m`"},
         {HEAD_2 "x = input [n,2] iota order=[1,1]", "3:28", "each of the 2 axes once"},
         {HEAD_2 "x = input [n,2] iota order=[0]", "3:28", "each of the 2 axes once"},

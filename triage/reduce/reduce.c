@@ -17,8 +17,9 @@ static void exhaust(reducer *r, pass *const *passes) {
 }
 
 static void shrink_structure(reducer *r) {
-    exhaust(r, (pass *[]){reduce_outputs, reduce_graph, reduce_layouts, reduce_settings,
-                          reduce_groups, reduce_shapes, reduce_blocks, reduce_indices, NULL});
+    exhaust(r, (pass *[]){reduce_outputs, reduce_graph, reduce_spellings, reduce_layouts,
+                          reduce_settings, reduce_groups, reduce_shapes, reduce_blocks,
+                          reduce_indices, NULL});
 }
 
 static void reduce_freely(reducer *r) {
@@ -42,7 +43,8 @@ char *reduce(const test_case *c, const reduce_job *job) {
     char *text = NULL;
     if (reducer_start(&r, c, job)) {
         if (job->keeps_expectations)
-            exhaust(&r, (pass *[]){reduce_outputs, reduce_layouts, reduce_settings, NULL});
+            exhaust(&r, (pass *[]){reduce_outputs, reduce_spellings, reduce_layouts,
+                                   reduce_settings, NULL});
         else
             reduce_freely(&r);
         text = required(strdup(r.text));

@@ -64,6 +64,7 @@ void reduce_outputs(reducer *r);
 void reduce_graph(reducer *r);
 void reduce_settings(reducer *r);
 void reduce_layouts(reducer *r);
+void reduce_spellings(reducer *r);
 void reduce_shapes(reducer *r);
 void reduce_ops(reducer *r);
 void reduce_attributes(reducer *r);

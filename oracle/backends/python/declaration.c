@@ -1,6 +1,6 @@
 #include "oracle/backends/python/declaration.h"
 
-#include "oracle/case/case.h"
+#include "oracle/case/spelling.h"
 #include "oracle/formats/onnx/export.h"
 
 #include <string.h>
@@ -20,6 +20,7 @@ static bool read_takes(const json_t *list, support *declared, case_error *error)
         {"forward_strides", 0, 1U << SETTING_LAYOUT | 1U << SETTING_OFFSET},
         {"in_place", 0, 1U << SETTING_INPLACE},
         {"threads", 0, 1U << SETTING_THREADS},
+        {"dynamic", 0, 1U << SETTING_DYNAMIC},
     };
     declared->settings = 1U << SETTING_RUNS;
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -144,8 +145,26 @@ static bool read_ops(const json_t *list, bool wants_onnx, support *declared, cas
     return ops_any(declared->ops) || case_fail(error, CASE_SYNTAX, "it declares no op");
 }
 
+/* `table` has a list of ops for each spelling, by its word. */
+static bool read_spellings(const json_t *table, support *declared, case_error *error) {
+    size_t known = 0;
+    for (spelling each = SPELLED_PLAIN + 1; each < SPELLING_TOTAL; each++) {
+        const json_t *list = json_object_get(table, spelling_table[each].word);
+        known += list != NULL;
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            ls_op op;
+            if (!find_op(text_of(json_array_get(list, i)), "_SPELLINGS", &op, error))
+                return false;
+            declared->spellings[op] |= UINT64_C(1) << each;
+        }
+    }
+    return known == json_object_size(table) ||
+           case_fail(error, CASE_SYNTAX, "its _SPELLINGS has a word that no case has");
+}
+
 bool read_declaration(const json_t *info, support *declared, case_error *error) {
     return read_takes(json_object_get(info, "takes"), declared, error) &&
+           read_spellings(json_object_get(info, "spellings"), declared, error) &&
            read_types(json_object_get(info, "types"), declared, error) &&
            read_type_set(json_object_get(info, "uninstalled"), &declared->uninstalled_types,
                          error) &&

@@ -2,6 +2,7 @@
 
 #include "lib/tensor/word.h"
 #include "oracle/case/packed.h"
+#include "oracle/case/spelling.h"
 #include "oracle/support/status.h"
 #include "oracle/support/text_buffer.h"
 
@@ -50,7 +51,7 @@ static void write_node(FILE *out, const case_node *node, const ls_shape *shape) 
             fprintf(out, "%" PRId64, value->integer);
         comma = ",";
     }
-    fputs("}", out);
+    fprintf(out, "},\"%s\"", spelling_table[node->spelling].word);
     // The host maps a const that lies in a file. The payload holds its path in place of its cells.
     if (is_mapped(node))
         fprintf(out, ",%zu,%" PRId64, strlen(node->data.file->path), node->data.file->offset);
@@ -141,6 +142,8 @@ static void write_graph(FILE *text, FILE *payload, const python_request *asked) 
     }
     fputs("],\"outputs\":", text);
     write_list(text, c->outputs);
+    fprintf(text, ",\"dynamic\":\"%s\"",
+            setting_table[SETTING_DYNAMIC].choices[c->settings[SETTING_DYNAMIC]]);
     int64_t threads = c->settings[SETTING_THREADS];
     fprintf(text, ",\"threads\":%" PRId64 ",\"inplace\":%" PRId64 ",\"onnx\":%zu},",
             threads > 0 ? threads : 1, c->settings[SETTING_INPLACE], asked->model.length);
