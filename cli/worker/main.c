@@ -113,7 +113,8 @@ static bool serve(FILE *requests, worker_memory *shared) {
                              asked.skips_locating,
                              rival,
                              asked.escalates,
-                             asked.lists_nodes ? &shared->nodes : NULL};
+                             asked.lists_nodes ? &shared->nodes : NULL,
+                             .may_reuse = asked.skips_locating};
     if (!b)
         verdict_set(&shared->verdict, OUTCOME_NO_WORKER, "%s", error.message);
     else if (asked.command == COMMAND_DESCRIBE)

@@ -1,12 +1,12 @@
 /* The entry points that both engines call. */
 #include "fuzz/engine/engine.h"
-#include "fuzz/engine/features.h"
 #include "fuzz/engine/guard.h"
 #include "fuzz/engine/this_target.h"
 #include "fuzz/generate/intent.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/generate/types.h"
 #include "fuzz/shared/account.h"
+#include "fuzz/shared/features.h"
 #include "fuzz/shared/sampler.h"
 #include "oracle/backends/openmp.h"
 #include "oracle/backends/plugin/load.h"
@@ -214,6 +214,7 @@ static void fuzz_for_campaign(bytes text) {
 
 LS_API int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzzer->counts.inputs++;
+    guide_engine(engine_counters(COUNTERS_FEATURES).start); // AFL++ maps them only after the start.
     if (!in_campaign)
         fuzz_text((bytes){data, size});
     else if (size > 0 && size <= MOST_INPUT_BYTES)

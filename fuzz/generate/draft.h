@@ -36,10 +36,12 @@ typedef struct profile {
     const support *supports;   /* What a foreign backend supports, or NULL. */
     const char *template_text; /* The one graph to make, or NULL. */
     op_set shunned; /* The ops that have failed so often that they would hide the others. */
-    float least_value, most_value; /* The range of the inputs, unless both are 0. */
-    op_set favoured;               /* The ops that have not been judged yet. */
-    ls_type_set favoured_types;    /* The same for types. */
-    bool needs_gradients;          /* Every case has some. */
+    float least_value, most_value;         /* The range of the inputs, unless both are 0. */
+    unsigned excluded_data;                /* As in check_terms. */
+    const struct trigger_counts *triggers; /* What has failed so far, or NULL. */
+    op_set favoured;                       /* The ops that have not been judged yet. */
+    ls_type_set favoured_types;            /* The same for types. */
+    bool needs_gradients;                  /* Every case has some. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 

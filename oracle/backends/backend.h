@@ -78,6 +78,9 @@ typedef struct backend_request {
     stopwatch *watch;
     bool takes_layouts; /* A source that has a layout of its own was placed by that layout. */
     call_log *log;
+    /* A compiler may keep its last program, if only the inputs' cells have changed since. */
+    bool may_reuse;
+    bool is_pack; /* The graph is many independent ones, which are joined to share a compile. */
 } backend_request;
 
 static inline placing placing_of_source(const backend_request *request, int64_t id) {
@@ -120,6 +123,13 @@ typedef struct backend {
      * greatest allowed, and an i32 with 1 where any NaN is, or the bits of the one NaN that is. */
     backend_status (*write_reproducer)(const void *program, const backend_request *request,
                                        const char *folder, ls_error *error);
+
+    /* Declines a program as `run` would, but compiles nothing. May be NULL. */
+    backend_status (*screen)(const void *program, const backend_request *request, ls_error *error);
+
+    /* Names what the runtime made of a program that has just run, a line for each, as text for the
+     * caller to free. NULL if the backend has no features. */
+    char *(*features)(const void *program, double patience);
 
     /* Only with `takes_original`: runs the whole origin, and writes its outputs to a .safetensors
      * file as 0, 1 and so on. One that no case could hold is left out. */

@@ -14,6 +14,12 @@ enum {
     MOST_OVERLOADS = 256,
 };
 
+/* With the LS_NO_ flags of plugin.h, these name what a user may leave out of a campaign. */
+enum {
+    NO_SPECIAL_VALUES = LS_NO_NANS | LS_NO_INFINITIES | LS_NO_SUBNORMALS,
+    NO_EMPTY_TENSORS = 1 << 8,
+};
+
 typedef struct op_support {
     unsigned takes, ranks, axes; /* as in ls_plugin_op */
     ls_type_set types;           /* Those of its parents and its result. 0 stands for F32 alone. */

@@ -19,7 +19,8 @@ typedef struct check_terms {
     double patience; /* The timeout in seconds for one call of a backend in a process of its own. */
     bool is_patience_growing;      /* A large case gets more time than the timeouts say. */
     float least_value, most_value; /* The range of inputs that are run, unless both ends are 0. */
-    bool needs_gradients;          /* Every case that is generated has some. */
+    unsigned excluded_data; /* NO_ flags: a case is left out if any node holds such a thing. */
+    bool needs_gradients;   /* Every case that is generated has some. */
 
     /* With --against: a second backend, and its own contract. */
     /* `rival` is the name to load it by, and `rival_name` the one to show. */

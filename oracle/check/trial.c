@@ -289,6 +289,7 @@ bool trial_call(trial *t, call_mode how, call *made, verdict *v) {
         made->request.patience =
             terms->patience + (terms->is_patience_growing ? extra_seconds_for(&t->built) : 0);
     made->request.log = &t->log;
+    made->request.may_reuse = t->options->may_reuse;
     double started = seconds_now();
     if (!by.direct && !t->program && !lower(t, &by, v))
         return false;

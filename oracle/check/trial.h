@@ -32,6 +32,7 @@ typedef struct check_options {
     reproducer_job *reproducer;
     /* Many more cases will follow, so the fast runtime computes the values of even a small one. */
     bool is_one_of_many;
+    bool may_reuse; /* As in backend_request. */
 } check_options;
 
 struct trial {

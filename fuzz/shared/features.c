@@ -1,6 +1,5 @@
-#include "fuzz/engine/features.h"
+#include "fuzz/shared/features.h"
 
-#include "fuzz/engine/engine.h"
 #include "fuzz/generate/layers.h"
 #include "lib/fast/slots.h"
 #include "lib/ir/schedule.h"
@@ -35,15 +34,26 @@ typedef enum family {
     FAMILY_LAYER_EXTENT,
 } family;
 
+static uint8_t *engine_features;
+
+void guide_engine(uint8_t *counters) {
+    engine_features = counters;
+}
+
+void note_feature(shared_state *shared, uint64_t hash) {
+    uint64_t slot = hash % FEATURE_SLOTS;
+    if (engine_features)
+        engine_features[slot] = 1;
+    if (!shared->features[slot]) // Test first, since a write slows the other cores.
+        shared->features[slot] = 1;
+}
+
 /*
  * Marks a feature as seen. `a`, `b` and `c` are each below 2^12. A feature is set and not counted,
  * since how often it occurs does not matter.
  */
 static void note(shared_state *shared, family kind, uint64_t a, uint64_t b, uint64_t c) {
-    uint64_t slot = splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c) % FEATURE_SLOTS;
-    engine_counters(COUNTERS_FEATURES).start[slot] = 1;
-    if (!shared->features[slot]) // Test first, since a write slows the other cores.
-        shared->features[slot] = 1;
+    note_feature(shared, splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c));
 }
 
 static void reach(shared_state *shared, ls_op op, uint64_t column) {

@@ -5,6 +5,11 @@
 #include "fuzz/shared/state.h"
 #include "oracle/check/trial.h"
 
+/* From now on each feature is also set among these FEATURE_SLOTS counters of an engine. */
+void guide_engine(uint8_t *counters);
+
+void note_feature(shared_state *shared, uint64_t hash);
+
 /*
  * Notes each op's features: slot pair, rank, tail, forks, set-up, layouts, operand classes and the
  * op before it.
