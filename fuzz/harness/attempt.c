@@ -130,7 +130,7 @@ static bool could_spread_help(const judging *j, const verdict *v) {
 }
 
 static bool passes_screen(const judging *j, ls_tensor *const *results) {
-    bool passes = j->taken == CARE_SCREENED && j->t.liberties;
+    bool passes = j->taken == CARE_SCREENED;
     for (size_t i = 0; passes && i < outputs_of(j).length; i++)
         passes = is_close_to(j->t.values[index_of_output(j, i)], results[i]->cells);
     return passes;
@@ -138,7 +138,7 @@ static bool passes_screen(const judging *j, ls_tensor *const *results) {
 
 /* Intervals cost several times as much as the spread, and at large sizes are seldom sharper. */
 static bool find_allowed_words(judging *j, verdict *v) {
-    j->t.holds_only_outputs = j->taken == CARE_SCREENED && j->t.liberties;
+    j->t.holds_only_outputs = j->taken == CARE_SCREENED;
     return j->t.holds_only_outputs ? trial_estimate(&j->t, 0, v) : trial_derive(&j->t, v);
 }
 
@@ -201,7 +201,8 @@ static attempt_outcome run_and_judge(judging *j, attempt *made) {
         j, (function_call){.fresh_byte = NAN_BYTE, .results = results, .fault = &made->fault});
     made->call_seconds = seconds_now() - started;
     attempt_outcome result = ATTEMPT_DECLINED;
-    if (answer == REPLY_DONE && passes_screen(j, results))
+    made->is_only_close = answer == REPLY_DONE && passes_screen(j, results);
+    if (made->is_only_close)
         result = ATTEMPT_AGREES;
     else if (answer == REPLY_DONE)
         result =
@@ -244,7 +245,7 @@ attempt_outcome try_example(harness *h, const example *e, care taken, attempt *m
     if (!graph)
         return ATTEMPT_NOT_RUN;
     lend_cells(graph->c, e);
-    taken = graph->work > MOST_WORK_IN_FULL ? CARE_SCREENED : taken;
+    taken = h->terms->has_screen && graph->work > MOST_WORK_IN_FULL ? CARE_SCREENED : taken;
     check_terms terms = {h->terms->liberties};
     check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
                              .seeks_excuses = taken == CARE_EXPLAINED, .is_one_of_many = true};

@@ -20,12 +20,13 @@ typedef struct attempt {
     verdict v;   /* The wrong cells, the resolution, or why nothing was judged. */
     size_t wrong_output;
     double excess;           /* The worst error there, as a multiple of what is allowed. */
+    bool is_only_close;      /* It agrees by the screen alone. */
     bool is_unwritten;       /* A wrong cell holds whatever new memory does. If explained. */
     bool needs_earlier_call; /* The reducer sets this, if it finds stale state. */
     double call_seconds;     /* The candidate's time. */
 } attempt;
 
-#define MOST_WORK_IN_FULL 0x1p20 /* A larger example is always screened. */
+#define MOST_WORK_IN_FULL 0x1p20 /* A larger example is always screened, if any may be. */
 
 typedef enum care {
     /* Results that are close to the reference's agree, and any others are held to the spread. */

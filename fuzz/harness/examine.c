@@ -26,7 +26,8 @@ static example *refitted(harness *h, const example *saved) {
 }
 
 /* The example may fail only as the first call, or only after another. */
-static void replay(harness *h, const example *saved, search_result *found) {
+static void replay(harness *h, const example *saved, examination *result) {
+    search_result *found = &result->found;
     example *e = refitted(h, saved);
     h->needs_spread = true;
     if (e && try_example(h, e, CARE_FULL, &found->failure) != ATTEMPT_FAILS &&
@@ -37,11 +38,15 @@ static void replay(harness *h, const example *saved, search_result *found) {
     } else if (e && found->failure.outcome != ATTEMPT_FAILS) {
         try_example(h, e, CARE_FULL, &found->failure);
     }
-    if (e && found->failure.outcome == ATTEMPT_FAILS)
+    attempt_outcome last = found->failure.outcome;
+    result->is_replayed = e && last == ATTEMPT_FAILS;
+    result->is_saved_open =
+        e && last != ATTEMPT_FAILS && last != ATTEMPT_AGREES && last != ATTEMPT_DECLINED;
+    if (result->is_replayed)
         found->failing = reduce_example(h, e, &found->failure);
     else
         example_free(e);
-    h->needs_spread = found->failing != NULL;
+    h->needs_spread = result->is_replayed;
 }
 
 static void explain(harness *h, examination *result) {
@@ -65,8 +70,7 @@ void examine(const subject *tested, const harness_terms *terms, const example *s
     h->tested = tested;
     h->terms = terms;
     if (saved)
-        replay(h, saved, &result->found);
-    result->is_replayed = result->found.failing != NULL;
+        replay(h, saved, result);
     if (!result->is_replayed)
         search(h, &result->found);
     if (result->found.failing)

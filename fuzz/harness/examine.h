@@ -6,7 +6,8 @@
 
 typedef struct examination {
     search_result found;
-    bool is_replayed; /* The failure is that of the saved example. */
+    bool is_replayed;   /* The failure is that of the saved example. */
+    bool is_saved_open; /* The saved example was tried, and could not be judged. */
     size_need needs[CASE_MAX_DIMS];
     example *earlier;            /* If the failure needs an earlier call: that call, or NULL. */
     char trouble[MESSAGE_BYTES]; /* Why the harness stopped by itself, or empty. */

@@ -13,6 +13,7 @@ enum {
 
 typedef struct harness_terms {
     contract liberties;
+    bool has_screen; /* Whether the contract is wide enough for large examples to be screened. */
     bool has_gradients;
     unsigned excluded; /* The hazards that no example has. */
     uint64_t seed;

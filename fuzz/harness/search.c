@@ -65,6 +65,15 @@ static bool has_time(const searcher *s) {
     return goes_on(s) && counted_seconds(s) < s->h->terms->seconds;
 }
 
+/* An extent of 1 can make a result vanish, as the gradient of a softmax of one term does. No error
+ * is then small beside it, which says nothing of the check's resolution. */
+static bool has_needless_one(const subject *tested, const int64_t *sizes) {
+    for (size_t i = 0; i < tested->dim_count; i++)
+        if (sizes[i] == 1 && tested->dims[i].count > 1)
+            return true;
+    return false;
+}
+
 static void note_agreement(searcher *s, const example *e, bool is_plain, double least_error) {
     search_result *r = s->result;
     bool is_first = r->forward.counts[ATTEMPT_AGREES] + r->backward.counts[ATTEMPT_AGREES] == 1;
@@ -78,7 +87,7 @@ static void note_agreement(searcher *s, const example *e, bool is_plain, double 
         if (e->inputs[i].count > r->most_cells)
             r->most_cells = e->inputs[i].count;
     resolutions *seen = &s->sharpness[e->has_gradients];
-    if (is_plain && seen->count < MOST_RESOLUTIONS)
+    if (is_plain && !has_needless_one(s->h->tested, e->sizes) && seen->count < MOST_RESOLUTIONS)
         seen->items[seen->count++] = least_error;
 }
 
@@ -115,12 +124,14 @@ static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
     // A mask of -inf has a gradient, but a backward pass makes no promise about the others.
     bool is_plain =
         fill_example(e, graph, s->excluded | (e->has_gradients ? HAZARD_NAN | HAZARD_HUGE : 0));
-    bool is_screened = !chance(&(dice){~seed}, full_percent(graph->work));
+    bool is_screened =
+        s->h->terms->has_screen && !chance(&(dice){~seed}, full_percent(graph->work));
     attempt_outcome result = try_example(s->h, e, is_screened ? CARE_SCREENED : CARE_FULL, made);
     tally *seen = e->has_gradients ? &s->result->backward : &s->result->forward;
     if (s->result->forward.counts[result] + s->result->backward.counts[result] == 0)
         s->result->samples[result] = *made;
     seen->counts[result]++;
+    seen->only_close += made->is_only_close && result == ATTEMPT_AGREES;
     if (result == ATTEMPT_AGREES)
         note_agreement(s, e, is_plain && !is_screened, made->v.least_error);
     if (result == ATTEMPT_FAILS)

@@ -6,7 +6,8 @@
 /* What came of the examples without gradients, or of those with them. */
 typedef struct tally {
     int64_t counts[ATTEMPT_OUTCOMES];
-    double resolution; /* The median over the examples of plain data that agreed. */
+    int64_t only_close; /* Those that agreed by the screen alone. */
+    double resolution;  /* The median over the ordinary examples that agreed. */
 } tally;
 
 typedef struct search_result {

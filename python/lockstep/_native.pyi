@@ -31,6 +31,7 @@ class Attempt(TypedDict):
 
 class Tally(TypedDict):
     agreed: int
+    only_close: int
     unjudged: int
     declined: int
     reference_failed: int
@@ -59,6 +60,7 @@ class Examination(TypedDict):
     greatest_sizes: tuple[int, ...]
     most_cells: int
     finding: Finding | None
+    is_saved_open: bool
     samples: dict[str, Attempt]
 
 def examine(
@@ -68,6 +70,7 @@ def examine(
     graph_path: bytes,
     can_call_reference: bool,
     contracts: tuple[tuple[str, bytes], ...],
+    has_screen: bool,
     gradients: bool,
     excluded: int,
     seed: int,

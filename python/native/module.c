@@ -69,22 +69,26 @@ static bool read_contracts(PyObject *tuple, contract *terms) {
 
 static bool read_arguments(PyObject *arguments, PyObject *keywords, job *j) {
     static char *names[] = {"host",      "dims",       "graph_path", "can_call_reference",
-                            "contracts", "gradients",  "excluded",   "seed",
-                            "seconds",   "max_memory", "saved",      NULL};
+                            "contracts", "has_screen", "gradients",  "excluded",
+                            "seed",      "seconds",    "max_memory", "saved",
+                            NULL};
     PyObject *dims;
     PyObject *contracts;
     int can_call_reference;
+    int has_screen;
     int has_gradients;
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "OO!ypO!pIKddO", names, &j->host.object, &PyTuple_Type, &dims,
-            &j->tested.graph_path, &can_call_reference, &PyTuple_Type, &contracts, &has_gradients,
-            &j->terms.excluded, &seed, &j->terms.seconds, &j->terms.max_memory, &j->saved_value))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO!ypO!ppIKddO", names, &j->host.object,
+                                     &PyTuple_Type, &dims, &j->tested.graph_path,
+                                     &can_call_reference, &PyTuple_Type, &contracts, &has_screen,
+                                     &has_gradients, &j->terms.excluded, &seed, &j->terms.seconds,
+                                     &j->terms.max_memory, &j->saved_value))
         return false;
     j->tested.context = &j->host;
     j->tested.graph_at = host_graph_at;
     j->tested.call = host_call;
     j->tested.can_call_reference = can_call_reference;
+    j->terms.has_screen = has_screen;
     j->terms.has_gradients = has_gradients;
     j->terms.seed = seed;
     return read_dims(dims, j) && read_contracts(contracts, &j->terms.liberties);

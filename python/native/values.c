@@ -161,8 +161,9 @@ static PyObject *attempt_to_python(const attempt *made) {
 
 static PyObject *tally_to_python(const tally *seen) {
     const int64_t *counts = seen->counts;
-    return Py_BuildValue("{sL sL sL sL sL sd}", "agreed", (long long)counts[ATTEMPT_AGREES],
-                         "unjudged", (long long)counts[ATTEMPT_UNJUDGED], "declined",
+    return Py_BuildValue("{sL sL sL sL sL sL sd}", "agreed", (long long)counts[ATTEMPT_AGREES],
+                         "only_close", (long long)seen->only_close, "unjudged",
+                         (long long)counts[ATTEMPT_UNJUDGED], "declined",
                          (long long)counts[ATTEMPT_DECLINED], "reference_failed",
                          (long long)counts[ATTEMPT_REFERENCE_FAILS], "not_run",
                          (long long)counts[ATTEMPT_NOT_RUN], "resolution", seen->resolution);
@@ -205,7 +206,8 @@ PyObject *examination_to_python(const examination *result, size_t dim_count) {
     const search_result *found = &result->found;
     const attempt *samples = found->samples;
     return Py_BuildValue(
-        "{sN sN sN sN sL sN s{sN sN sN sN}}", "forward", tally_to_python(&found->forward),
+        "{sN sN sN sN sN sL sN s{sN sN sN sN}}", "is_saved_open",
+        PyBool_FromLong(result->is_saved_open), "forward", tally_to_python(&found->forward),
         "backward", tally_to_python(&found->backward), "least_sizes",
         integers_to_python(found->least_sizes, dim_count), "greatest_sizes",
         integers_to_python(found->greatest_sizes, dim_count), "most_cells",

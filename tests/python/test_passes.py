@@ -97,3 +97,35 @@ def test_the_callers_floating_point_mode_is_kept_and_does_no_harm():
         assert torch.tensor(1e-40) * 1 == 0
     finally:
         torch.set_flush_denormal(False)
+
+
+def test_a_tighter_contract_holds_for_large_cases_too():
+    def one_ulp_off(x):
+        return torch.nextafter(2 * x, x) if len(x) > 1_100_000 else 2 * x
+
+    options = {"dims": {"n": [3, 1_100_001]}, "exclude": ["nan", "inf", "huge"]}
+    error = fails(one_ulp_off, double, ["f32[n]"], contract="ieee", **options)
+    assert "f32[1100001]" in str(error)
+    assert passes(double, double, ["f32[n]"], contract="ieee").only_close == 0
+
+
+def test_cases_that_were_only_screened_are_counted_apart():
+    report = passes(double, double, ["f32[n]"], dims={"n": [5000]})
+    assert 0 < report.only_close <= report.cases
+    assert f"{report.only_close:,} large ones only by being close" in str(report)
+
+
+def test_a_blunt_pass_says_so():
+    def cancelling(x):
+        return (x + 300) - 300
+
+    [note] = passes(cancelling, cancelling, ["bf16[16] range=[1.1, 1.3]"], seconds=2).notes
+    assert "could hide a large error in the results" in note
+
+
+def test_the_parameters_that_were_not_differentiated_are_noted():
+    module = torch.nn.Linear(6, 4)
+    [note] = passes(module, module, ["f32[n, 6]"], gradients=True).notes
+    assert "parameters were not checked" in note
+    module.requires_grad_(False)
+    assert passes(module, module, ["f32[n, 6]"], gradients=True).notes == ()

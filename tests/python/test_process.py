@@ -35,6 +35,34 @@ def test_a_failure_is_tried_first_and_forgotten_once_it_passes():
     assert saved_files() == []
 
 
+def test_a_failure_is_kept_until_it_has_been_seen_to_pass():
+    def noise(x):
+        return (x + 1e9) - 1e9
+
+    def kernel(x):
+        return x * (len(x) <= 20)
+
+    def reference(x):
+        return noise(x) if len(x) in noisy else x.clone()
+
+    spec, noisy = ["f32[n] range=[1, 2]"], []
+    fails(kernel, reference, spec)
+    [path] = saved_files()
+
+    def kernel(x):  # noqa: F811  A check is known by its functions' names.
+        return x.clone()
+
+    noisy = [21]
+    with pytest.raises(lockstep.NotJudged):
+        passes(kernel, reference, spec, dims={"n": [21]})
+    assert saved_files() == [path]
+    assert str(path) in passes(kernel, reference, spec).notes[0]
+    assert saved_files() == [path]
+    noisy = []
+    passes(kernel, reference, spec)
+    assert saved_files() == []
+
+
 def test_nothing_is_saved_on_request():
     fails(torch.neg, double, ["f32[n]"], saves=False)
     assert list(Path().iterdir()) == []

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from lockstep import _native
-from lockstep.checking.contracts import contracts_for
+from lockstep.checking.contracts import contracts_for, includes_default
 from lockstep.checking.examples import Hazard, example_of
 from lockstep.checking.failures import mismatch_of
-from lockstep.checking.frameworks import Torch, framework_named, is_torch_tensor
+from lockstep.checking.frameworks import Torch, framework_named, has_parameters, is_torch_tensor
 from lockstep.checking.graphs import Graphs
 from lockstep.checking.host import Callee, Host, without_expanded
 from lockstep.checking.memory import Memory
@@ -96,15 +96,17 @@ def _conclude(found: Examination, host: Host, spell: Callable[..., Snippet], see
     finding = found["finding"]
     if finding is None:
         if host.store:
-            host.store.finish(None)
+            host.store.forget_call()
         report = report_of(found, host, seed)
+        if host.store and not found["is_saved_open"]:
+            host.store.forget_failure()
         for listener in listeners:
             listener(report)
         return report
     sized = host.graphs.sized(finding["example"][0])
     example = without_expanded(example_of(finding["example"]), sized.written)
     if host.store:
-        host.store.finish(example)
+        host.store.keep_failure(example)
     path = host.store.path if host.store else None
     error = mismatch_of(finding, example, spell(host.names(sized)), path)
     raise error from host.last_exception if finding["failure"]["fault"][:6] == "raises" else None
@@ -172,6 +174,11 @@ def check(
         graphs.pin_examples()
         tested = Callee(signature.of_tensors(candidate), framework)
         host = Host(tested, eager, graphs, signature, varied, store)
+        if varied and has_parameters(reference):
+            host.notes.append(
+                "the gradients of the module's parameters were not checked; for those, pass them "
+                "as inputs, through torch.func.functional_call"
+            )
         stack.enter_context(framework.scope())
         if store:
             stack.callback(store.close)
@@ -182,6 +189,7 @@ def check(
             graph_path=os.fsencode(folder / "reference.case"),
             can_call_reference=eager is not None,
             contracts=contracts,
+            has_screen=includes_default(contract),
             gradients=bool(varied),
             excluded=excluded,
             seed=seed,

@@ -35,13 +35,18 @@ def _default(types: Collection[str]) -> Contracts:
     return _file(_FOLDER / "function.contract") + _lines("the default", "\n".join(lines))
 
 
+def includes_default(given: object) -> bool:
+    """Lines only widen the default. A contract in its place may be tighter."""
+    return given is None or (isinstance(given, str) and bool(_LINES.match(given)))
+
+
 def contracts_for(given: str | os.PathLike[str] | None, types: Collection[str]) -> Contracts:
     if given is None:
         return _default(types)
     if not isinstance(given, (str, os.PathLike)):
         raise TypeError('`contract` must be a name such as "ieee", a path, or lines to add')
-    if isinstance(given, str) and _LINES.match(given):
-        return _default(types) + _lines("contract", given)
+    if includes_default(given):
+        return _default(types) + _lines("contract", str(given))
     named = {path.stem: path for path in _FOLDER.glob("*.contract")}
     path = named.get(str(given).lower(), Path(given))
     if not path.is_file():

@@ -28,6 +28,14 @@ def is_torch_tensor(value: object) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def has_parameters(function: object) -> bool:
+    """Whether it is a PyTorch module with something to train."""
+    torch = sys.modules.get("torch")
+    if not torch or not isinstance(function, torch.nn.Module):
+        return False
+    return any(parameter.requires_grad for parameter in function.parameters())
+
+
 def type_name(value: Any) -> str:
     """The name that a case has for an array's type, or else the array's own."""
     name = str(value.dtype).removeprefix("torch.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from lockstep import Declined
@@ -66,6 +66,8 @@ class Host:
     store: Store | None
     last_exception: Exception | None = None
     """The last that the candidate raised."""
+    notes: list[str] = field(default_factory=list)
+    """For the report of a pass."""
 
     def graph_at(self, sizes: tuple[int, ...], has_gradients: bool) -> bytes | None:
         return self.graphs.text(sizes, has_gradients).encode() if self.graphs.takes(sizes) else None

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _LEAST_CASES = 5
 _LEAST_SHARE = 0.2
+_BLUNT = 0.25
 
 
 def _is_enough(tally: Tally) -> bool:
@@ -31,7 +32,15 @@ def _what_failed(attempt: Attempt) -> str:
 def _notes(found: Examination, host: Host, is_complete: bool) -> list[str]:
     """With `is_complete`, also what is usual in a pass."""
     forward, backward, samples = found["forward"], found["backward"], found["samples"]
-    notes = []
+    notes = list(host.notes)
+    if found["is_saved_open"] and host.store and host.store.path.exists():
+        notes.append(f"the saved failure could not be judged, and is kept in {host.store.path}")
+    blunt = {"results": forward, "gradients": backward}
+    if kinds := [kind for kind, tally in blunt.items() if tally["resolution"] > _BLUNT]:
+        notes.append(
+            f"on normal data, rounding could hide a large error in the {' and '.join(kinds)}; "
+            "if the candidate takes a wider type, check that too"
+        )
     if count := forward["reference_failed"] + backward["reference_failed"]:
         notes.append(
             f"in {count:,} cases the candidate fails, but so does the reference when it is run, "
@@ -74,6 +83,7 @@ def report_of(found: Examination, host: Host, seed: int) -> Report:
         gradient_resolution=sharpness[1],
         sizes={dim.name: ends for dim, ends in zip(host.signature.dims, ranges)},
         most_cells=found["most_cells"],
+        only_close=forward["only_close"] + backward["only_close"],
         seed=seed,
         notes=tuple(_notes(found, host, is_complete=False)),
     )

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 def _error_of(resolution: float | None) -> str:
     if resolution is None:
         return "an error of unknown size"
-    return f"an error of {100 * resolution:.2g}%" if resolution > 0 else "any wrong number"
+    if resolution > 10:
+        return "no error below 1000%"
+    percent = float(f"{100 * resolution:.2g}")
+    return f"an error of {percent:g}%" if percent > 0 else "any wrong number"
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,12 @@ class Report:
     """Those of the largest input that was judged."""
     seed: int
     notes: tuple[str, ...]
+    only_close: int = 0
+    """How many of `cases` were accepted for lying within a few roundings of the reference."""
 
     def __str__(self) -> str:
-        parts = [f"{self.cases:,} cases agree, and {self.unjudged:,} were not judged"]
+        close = f" ({self.only_close:,} large ones only by being close)" * bool(self.only_close)
+        parts = [f"{self.cases:,} cases agree{close}, and {self.unjudged:,} were not judged"]
         parts.append(f"would notice {_error_of(self.resolution)}")
         if self.gradient_resolution is not None:
             parts[-1] += f", and in gradients {_error_of(self.gradient_resolution)}"

@@ -115,12 +115,14 @@ class Store:
             os.close(self._file)
         self._file = None
 
-    def finish(self, failure: Example | None) -> None:
-        """Keeps the failure, or forgets the last one."""
-        if failure:
-            self.note_call(failure)
-            self._running.replace(self.path)
-        else:
-            self._running.unlink(missing_ok=True)
-            self.path.unlink(missing_ok=True)
+    def keep_failure(self, failure: Example) -> None:
+        self.note_call(failure)
+        self._running.replace(self.path)
         self.close()
+
+    def forget_call(self) -> None:
+        self._running.unlink(missing_ok=True)
+        self.close()
+
+    def forget_failure(self) -> None:
+        self.path.unlink(missing_ok=True)
