@@ -49,7 +49,7 @@ def test_a_failure_is_kept_until_it_has_been_seen_to_pass():
     fails(kernel, reference, spec)
     [path] = saved_files()
 
-    def kernel(x):  # noqa: F811  A check is known by its functions' names.
+    def kernel(x):  # A check is known by its functions' names.
         return x.clone()
 
     noisy = [21]
