@@ -142,16 +142,27 @@ static bool find_allowed_words(judging *j, verdict *v) {
     return j->t.holds_only_outputs ? trial_estimate(&j->t, 0, v) : trial_derive(&j->t, v);
 }
 
+static bool pass_a_closer_look(judging *j, ls_tensor *const *results, attempt *made) {
+    return are_allowed(j, results, made) ||
+           (may_be_unlucky(&j->t, made->excess) && trial_estimate_closely(&j->t, 0, &made->v) &&
+            are_allowed(j, results, made));
+}
+
+/* Closer estimates may run out of memory, which is no failure. */
+static attempt_outcome outcome_of_refusal(const attempt *made) {
+    return made->v.outcome == OUTCOME_DIVERGENCE ? ATTEMPT_FAILS : ATTEMPT_UNJUDGED;
+}
+
 static attempt_outcome judge_results(judging *j, ls_tensor *const *results, attempt *made) {
-    if (!are_allowed(j, results, made))
-        return ATTEMPT_FAILS;
+    if (!pass_a_closer_look(j, results, made))
+        return outcome_of_refusal(made);
     measure_resolution(&j->t, &made->v);
     if (could_spread_help(j, &made->v)) {
         made->v = (verdict){.outcome = OUTCOME_OK};
         if (!trial_estimate(&j->t, 0, &made->v))
             return ATTEMPT_UNJUDGED;
-        if (!are_allowed(j, results, made))
-            return ATTEMPT_FAILS;
+        if (!pass_a_closer_look(j, results, made))
+            return outcome_of_refusal(made);
         measure_resolution(&j->t, &made->v);
     }
     return made->v.outcome == OUTCOME_OK ? ATTEMPT_AGREES : ATTEMPT_UNJUDGED;

@@ -99,7 +99,7 @@ static void draw_shares(runs *r) {
 /* Moves each cell by a share of its noise, and all of them together by up to a half, as a biased
  * function would. The runs come in pairs that move in opposite directions. */
 static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *noise) {
-    uint64_t seed = splitmix64(index, (uint64_t)run / 2);
+    uint64_t seed = splitmix64(index, (r->job->draw * NOISY_RUNS + (uint64_t)run) / 2);
     float bias = (float)(seed >> 40) * 0x1p-24F - 0.5F;
     float scale = run % 2 == 0 ? AMPLIFICATION : -AMPLIFICATION;
     // An absolute error may take a small result to zero, and from a zero to either side.

@@ -16,6 +16,7 @@ typedef struct spread_job {
     int64_t run;
     const contract *terms; /* With NULL there is no noise, and only the values mean anything. */
     double *done;          /* Is kept at the share of the nodes that are done, unless it is NULL. */
+    uint64_t draw;         /* Each draw has noise of its own. */
 } spread_job;
 
 /* Gives each output its value and its spread, in two arrays by index that start as NULLs. A spread

@@ -7,9 +7,11 @@
 #include "lib/ref/scalar.h"
 #include "oracle/backends/liberal/liberal.h"
 #include "oracle/case/file.h"
+#include "oracle/check/model/estimate.h"
 #include "oracle/contract/spread.h"
 #include "oracle/contract/whole.h"
 #include "oracle/support/files.h"
+#include "oracle/support/median.h"
 
 #include <stdlib.h>
 
@@ -115,6 +117,45 @@ static void spreads_free(spreads *all) {
         ls_tensor_free(all->values[index]);
         ls_tensor_free(all->sizes[index]);
     }
+}
+
+enum {
+    MANY_CELLS = 1 << 16,
+};
+
+/* Of the allowed sets of the only output. */
+static void measure_widths(const trial *t, double *least, double *median) {
+    const allowed *sets = t->allowed.sets[t->built.graph->index_of[t->built.c->outputs.items[0]]];
+    double *widths = present(calloc(MANY_CELLS, sizeof *widths));
+    for (size_t i = 0; i < MANY_CELLS; i++)
+        widths[i] = sets[i].high - sets[i].low;
+    *median = median_of(widths, MANY_CELLS);
+    *least = widths[0];
+    free(widths);
+}
+
+/* Each cell has two noises of one size, which by chance may nearly cancel in every run. */
+static void a_closer_estimate_mends_unlucky_cells_and_is_no_wider(void **state) {
+    test_case *c = parse(path_of("lockstep 4\na = input [%d,1] uniform 1\n"
+                                 "b = param [%d,1] uniform 2\nk = const [] {100}\n"
+                                 "p = add a k\nq = add b k\ny = sub p q\n",
+                                 MANY_CELLS, MANY_CELLS)
+                             .text);
+    trial t;
+    verdict v;
+    check_options options = {&ref_backend, 1e9, .terms = &loose};
+    assert_true(trial_open(&t, c, &options, &v));
+    double least[2];
+    double median[2];
+    assert_true(trial_estimate(&t, 0, &v));
+    measure_widths(&t, &least[0], &median[0]);
+    assert_true(trial_estimate_closely(&t, 0, &v));
+    measure_widths(&t, &least[1], &median[1]);
+    assert_true(least[0] < median[0] / 8);
+    assert_true(least[1] > median[1] / 4);
+    assert_true(median[1] < 1.1 * median[0]);
+    trial_close(&t);
+    case_free(c);
 }
 
 /* `e` may be 4 ulp off, which near 2^24 is radians of an angle, and the parity of an exponent. */
@@ -244,6 +285,7 @@ int main(void) {
         cmocka_unit_test(every_liberty_raises_no_alarm),
         cmocka_unit_test(the_spread_allows_for_jumps),
         cmocka_unit_test(the_spread_holds_each_result_of_a_large_noisy_operand),
+        cmocka_unit_test(a_closer_estimate_mends_unlucky_cells_and_is_no_wider),
         cmocka_unit_test(the_spread_judges_angles_and_squares),
         cmocka_unit_test(each_liberty_is_needed),
         cmocka_unit_test(each_function_is_caught_just_past_its_bound),

@@ -9,8 +9,11 @@
 #include "oracle/contract/spread.h"
 
 #define SHARP_ENOUGH 1e-4
+/* With four pairs of runs, an error twice as far out is a sixteenth as likely to be bad luck. */
+#define MOST_UNLUCKY_SHARE 8.0
 
 enum {
+    CLOSER_DRAWS = 4,
     LONG_SUM_TERMS = 128, /* On ordinary data, the intervals of a sum are blunt from about here. */
 };
 
@@ -57,7 +60,27 @@ static bool narrow_outputs(trial *t, ls_tensor *const *spreads) {
     return is_done;
 }
 
-bool trial_estimate(trial *t, int64_t run, verdict *v) {
+/* Makes each spread the mean of itself and those of the job's further draws. */
+static bool average_with_draws(spread_job job, uint64_t draws, ls_tensor *const *spreads,
+                               ls_error *error) {
+    const ls_graph *graph = job.built->graph;
+    bool is_done = true;
+    for (job.draw = 1; is_done && job.draw < draws; job.draw++) {
+        ls_tensor **values = calloc(graph->node_count, sizeof(ls_tensor *));
+        ls_tensor **more = calloc(graph->node_count, sizeof(ls_tensor *));
+        is_done = values && more && spread_of_outputs(&job, values, more, error);
+        float weight = 1 / (float)(job.draw + 1);
+        for (size_t index = 0; is_done && index < graph->node_count; index++)
+            for (int64_t i = 0; spreads[index] && i < spreads[index]->count; i++)
+                spreads[index]->cells[i] =
+                    (1 - weight) * spreads[index]->cells[i] + weight * more[index]->cells[i];
+        ls_ref_values_free(graph, values);
+        ls_ref_values_free(graph, more);
+    }
+    return is_done;
+}
+
+static bool estimate(trial *t, int64_t run, uint64_t draws, verdict *v) {
     const ls_graph *graph = t->built.graph;
     progress *watched = t->is_part ? NULL : t->progress;
     ls_tensor **values = calloc(graph->node_count, sizeof(ls_tensor *));
@@ -66,7 +89,8 @@ bool trial_estimate(trial *t, int64_t run, verdict *v) {
     ls_out_of_memory(&error);
     progress_report(watched, STEP_OF_SPREAD, 0);
     spread_job job = {&t->built, run, t->liberties, watched ? &watched->done : NULL};
-    bool is_done = values && spreads && spread_of_outputs(&job, values, spreads, &error);
+    bool is_done = values && spreads && spread_of_outputs(&job, values, spreads, &error) &&
+                   average_with_draws(job, draws, spreads, &error);
     if (!t->values || t->holds_only_outputs || t->run != run) {
         ls_tensor **old = t->values;
         t->values = values;
@@ -80,4 +104,21 @@ bool trial_estimate(trial *t, int64_t run, verdict *v) {
     if (!is_done)
         return fail_as_sampled(&error, v);
     return !t->holds_only_outputs || trial_load(t, run, v);
+}
+
+bool trial_estimate(trial *t, int64_t run, verdict *v) {
+    return estimate(t, run, 1, v);
+}
+
+bool may_be_unlucky(const trial *t, double share) {
+    return t->is_estimated && share > 1 && share < MOST_UNLUCKY_SHARE;
+}
+
+bool trial_estimate_closely(trial *t, int64_t run, verdict *v) {
+    *v = (verdict){.outcome = OUTCOME_OK};
+    t->share = 0;
+    if (t->holds_only_outputs)
+        return estimate(t, run, CLOSER_DRAWS, v);
+    derivation_free(&t->allowed);
+    return trial_derive(t, v) && estimate(t, run, CLOSER_DRAWS, v);
 }

@@ -12,3 +12,11 @@ bool has_several_sums(const ls_graph *graph);
 /* Narrows the outputs' allowed words in a run to their spread. A trial that does not hold that
  * run's intervals gets values and words for its outputs alone. */
 bool trial_estimate(trial *t, int64_t run, verdict *v);
+
+/* Where one rounding decides a cell, all the noisy runs may by chance leave that cell nearly where
+ * it was. Among millions of cells some are that unlucky. This says whether a failure could be one,
+ * from its worst error as a share of what is allowed. */
+bool may_be_unlucky(const trial *t, double share);
+
+/* Estimates the same run again, from the mean of several spreads, and clears the verdict. */
+bool trial_estimate_closely(trial *t, int64_t run, verdict *v);

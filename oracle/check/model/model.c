@@ -117,6 +117,12 @@ static bool find_allowed_words(trial *t, int64_t run, verdict *v) {
     return !needs_intervals || (trial_denote(t, run, v) && trial_estimate(t, run, v));
 }
 
+static bool is_within_spread(trial *t, int64_t run, verdict *v) {
+    return compare_every_way(t, v) ||
+           (v->table.kinds && may_be_unlucky(t, t->share) && trial_estimate_closely(t, run, v) &&
+            compare_every_way(t, v));
+}
+
 /* The last run comes first, since the trial may still hold its intervals. */
 static void judge_by_spread(trial *t, verdict *v) {
     bool has_intervals = t->values != NULL;
@@ -124,7 +130,7 @@ static void judge_by_spread(trial *t, verdict *v) {
     for (int64_t run = runs_of(t) - 1; run >= 0; run--) {
         if (has_intervals && run != t->run && !trial_denote(t, run, v))
             return;
-        if (!find_allowed_words(t, run, v) || !compare_every_way(t, v)) {
+        if (!find_allowed_words(t, run, v) || !is_within_spread(t, run, v)) {
             verdict sharpness = {.outcome = OUTCOME_OK};
             if (v->table.kinds)
                 measure_resolution(t, &sharpness);

@@ -116,5 +116,9 @@ bool part_allows(part *p, ls_tensor *const *results, measure *seen, verdict *v) 
 }
 
 bool part_is_within_spread(part *p, ls_tensor *const *results, measure *seen, verdict *v) {
-    return trial_estimate(&p->t, 0, v) && outputs_are_allowed(p, results, seen, v);
+    if (!trial_estimate(&p->t, 0, v))
+        return false;
+    return outputs_are_allowed(p, results, seen, v) ||
+           (may_be_unlucky(&p->t, seen->share) && trial_estimate_closely(&p->t, 0, v) &&
+            outputs_are_allowed(p, results, seen, v));
 }
