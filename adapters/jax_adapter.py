@@ -15,6 +15,7 @@ from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_
 from lockstep.scope import load_source
 from lockstep.sliding import Sliding
 from lockstep.source import Speller, Writer, namesakes, numpy_forms, numpy_integer_forms
+from lockstep.switches import xla
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "jax"
@@ -32,7 +33,7 @@ jax.config.update("jax_enable_x64", {})
 
 _RUN = """
 
-compiled = jax.jit(graph)
+compiled = {compiled}
 
 
 def run(*inputs):
@@ -118,6 +119,7 @@ TYPES = {
 }
 
 _expands = has_no_function
+switches = xla.switches
 
 
 def start(options: Options) -> None:
@@ -131,7 +133,11 @@ def source(graph: Graph, options: Options) -> str:
     """Without x64, JAX silently makes an i64 an i32. With it, it is not as most people run it."""
     has_i64 = any(node.type == "i64" for node in graph.nodes)
     head = _HEAD.format(has_i64)
-    return head + Jax(graph).write() + _RUN.format(device=options["device"])
+    return (
+        head
+        + Jax(graph).write()
+        + _RUN.format(device=options["device"], compiled=xla.compiled(graph.off))
+    )
 
 
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:

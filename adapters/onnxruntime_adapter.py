@@ -9,6 +9,7 @@ from lockstep import Array, Declined, Graph, Node, Options
 from lockstep.dtypes import INTEGERS, ML_TYPES, bits_of
 from lockstep.indexing import pad_pairs
 from lockstep.scope import load_source
+from lockstep.switches import onnxruntime_passes
 from lockstep.timing import Timed
 
 NAME = CONTRACT = "onnxruntime"
@@ -59,7 +60,7 @@ options.intra_op_num_threads = {threads}
 options.log_severity_level = 4
 options.add_session_config_entry("session.intra_op.allow_spinning", "{spins:d}")
 options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/")
-session = onnxruntime.InferenceSession(MODEL, options, ["{provider}"], enable_fallback=0)
+{switches}session = onnxruntime.InferenceSession(MODEL, options, ["{provider}"], enable_fallback=0)
 assert session.get_providers()[0] == "{provider}", "it fell back to another device"
 """
 
@@ -97,6 +98,9 @@ def run(*inputs):
 """
 
 
+switches = onnxruntime_passes.switches
+
+
 def start(options: Options) -> None:
     if options["opt"].lower() not in _LEVELS:
         raise ValueError(f"opt is one of: {', '.join(_LEVELS)}")
@@ -123,6 +127,7 @@ def source(graph: Graph, options: Options, spins: bool = False) -> str:
     has_ml_types = any(node.type in ML_TYPES for node in [*graph.inputs, *graph.outputs])
     return (_SOURCE + (_RUN_ON_BITS if has_ml_types else _RUN)).format(
         spins=spins,
+        switches=onnxruntime_passes.settings(graph.off),
         level=_LEVELS[options["opt"].lower()],
         threads=int(options["threads"] or graph.threads),
         provider=_PROVIDERS[options["device"].lower()],

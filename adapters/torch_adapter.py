@@ -6,6 +6,7 @@ import torch
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
+from lockstep.switches import aten
 from lockstep.timing import Timed
 from lockstep.torch_composites import has_no_kernel
 from lockstep.torch_quantised import QUANTISATION_TYPES
@@ -27,10 +28,11 @@ TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options
 _expands = has_no_kernel
+switches = aten.switches
 
 
 def source(graph: Graph, options: Options) -> str:
-    return torch_source(graph, options, "graph")
+    return torch_source(graph, options, "graph") + aten.settings(graph.off)
 
 
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:

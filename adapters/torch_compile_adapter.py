@@ -10,6 +10,7 @@ import torch._dynamo
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
+from lockstep.switches import inductor
 from lockstep.timing import Timed
 from lockstep.torch_composites import has_no_kernel
 from lockstep.torch_source import (
@@ -40,6 +41,7 @@ vjp = torch.compiler.disable(vjp)
 """
 
 _expands = has_no_kernel
+switches = inductor.switches
 
 
 def start(options: Options) -> None:
@@ -60,7 +62,9 @@ def start(options: Options) -> None:
 
 def source(graph: Graph, options: Options) -> str:
     """Without the reset, Dynamo would soon give up on a function that keeps changing."""
-    keywords = f"backend={options['backend']!r}, dynamic=False"
+    if inductor.DYNAMO.name in graph.off:
+        return torch_source(graph, options, "graph")
+    keywords = f"{inductor.keywords(options, graph.off)}, dynamic=False"
     has_gradient = any(node.op == "gradient" for node in graph.nodes)
     compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
     setup = _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""

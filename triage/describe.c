@@ -1,6 +1,7 @@
 #include "triage/describe.h"
 
 #include "oracle/case/read.h"
+#include "triage/culprit.h"
 #include "triage/findings.h"
 #include "triage/reduce/reduce.h"
 
@@ -109,5 +110,6 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
         json_object_set_new(record, "picture", picture_of(&v->table));
     set_printable(record, "report", report);
     free(report);
+    culprit_describe(w, reduced, record);
     return record;
 }

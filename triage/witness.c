@@ -110,6 +110,14 @@ int witness_count(witness *w, const char *text, size_t length, int runs) {
     return failures;
 }
 
+retrial witness_retry(witness *w, const char *text) {
+    ruling result = judge_briskly(w, seen_by(w), text, strlen(text));
+    const verdict *v = &result.verdict;
+    if (v->outcome == OUTCOME_OK && !ops_any(v->declined_ops) && v->model.refused_pieces == 0)
+        return RETRIAL_PASSES;
+    return kinds_alike(w, &result) ? RETRIAL_FAILS_ALIKE : RETRIAL_UNCLEAR;
+}
+
 static unsigned test(void *context, const char *text, size_t length) {
     witness *w = context;
     unsigned kinds = 0;

@@ -35,6 +35,15 @@ bool witness_find(witness *w, const char *text, size_t length, int rounds);
 /* Runs the case again in fresh workers, and returns in how many of `runs` it failed alike. */
 int witness_count(witness *w, const char *text, size_t length, int runs);
 
+typedef enum retrial {
+    RETRIAL_PASSES, /* The backend ran all of the case, and its results were judged and agree. */
+    RETRIAL_FAILS_ALIKE,
+    RETRIAL_UNCLEAR, /* It fails in another way, was declined, or could not be judged. */
+} retrial;
+
+/* Runs the case once more, by an `order` that the caller may have changed. */
+retrial witness_retry(witness *w, const char *text);
+
 /* The case reduced, for the caller to free; or as it is, if it cannot be. `seen` becomes the
  * failure of that text. */
 char *witness_reduce(witness *w, const char *text, size_t length, double seconds);

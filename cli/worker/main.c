@@ -103,6 +103,8 @@ static bool serve(FILE *requests, worker_memory *shared) {
                                ? backend_named(asked.terms.rival, LOCKSTEP_SANITIZER, &error)
                                : NULL;
     b = rival || !asked.terms.rival[0] ? b : NULL;
+    if (b && b->switch_off)
+        b->switch_off(b, &asked.switched_off);
     progress_enter(&shared->progress, STAGE_ORACLE, NULL);
     check_options options = {b,
                              asked.max_memory,

@@ -5,6 +5,7 @@
 #include "fuzz/shared/sampler.h"
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
+#include "triage/culprit.h"
 #include "triage/recheck.h"
 #include "triage/report/report.h"
 #include "triage/triage.h"
@@ -64,10 +65,10 @@ bool load_findings(campaign *c, bool announces) {
         if (!announces || json_object_get(c->findings, name))
             continue;
         has_news = true;
-        say(c, "%s after %s: %s\n  %s",
+        say(c, "%s after %s: %s%s\n  %s",
             finding_is_known(c->known, record) ? "known finding" : "finding",
             format_duration(campaign_seconds(c)).text, text_at(record, "title"),
-            finding_path(c->plan.dir, name, "repro.case").text);
+            culprit_clause(record).text, finding_path(c->plan.dir, name, "repro.case").text);
     }
     json_decref(c->findings);
     c->findings = findings;

@@ -5,6 +5,7 @@
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
 #include "fuzz/campaign/messages.h"
+#include "triage/culprit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -103,9 +104,10 @@ static void list_findings(campaign *c) {
     const char *name;
     json_t *record;
     json_object_foreach(c->findings, name, record) {
-        say(c, "%-13s %s%s (%.0f hit%s)\n  %s", text_at(record, "status"),
+        say(c, "%-13s %s%s%s (%.0f hit%s)\n  %s", text_at(record, "status"),
             finding_is_known(c->known, record) ? "[known] " : "", text_at(record, "title"),
-            number_at(record, "hits"), plural((size_t)number_at(record, "hits")),
+            culprit_clause(record).text, number_at(record, "hits"),
+            plural((size_t)number_at(record, "hits")),
             finding_path(c->plan.dir, name, "repro.case").text);
     }
 }

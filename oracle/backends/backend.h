@@ -7,6 +7,7 @@
 #include "oracle/backends/buffer.h"
 #include "oracle/backends/decline.h"
 #include "oracle/backends/support.h"
+#include "oracle/backends/switches.h"
 #include "oracle/case/case.h"
 
 enum {
@@ -81,6 +82,9 @@ typedef struct backend_request {
     /* A compiler may keep its last program, if only the inputs' cells have changed since. */
     bool may_reuse;
     bool is_pack; /* The graph is many independent ones, which are joined to share a compile. */
+    /* Only for `write_reproducer`: the runtime's own words if it raised an exception, and otherwise
+     * the name of the failure's kind, such as "crash" or "unwritten". */
+    const char *symptom;
 } backend_request;
 
 static inline placing placing_of_source(const backend_request *request, int64_t id) {
@@ -139,6 +143,13 @@ typedef struct backend {
     /* Only with `takes_original`: the place of the model's node whose result a node of the case
      * holds, or -1 if it is a step within one. */
     int64_t (*producer_of)(const test_case *c, size_t id);
+
+    const char *platform; /* The versions of what the runtime stands on, or NULL. */
+
+    /* Both are NULL if the runtime has no switches. `switch_off` puts the others on, and holds for
+     * the programs that are lowered afterwards. */
+    const switch_table *switches;
+    void (*switch_off)(const struct backend *self, const switch_set *off);
 } backend;
 
 /* Whether the backend runs the nodes of the model that the case comes from. */

@@ -13,5 +13,8 @@ backend_info backend_info_of(const backend *b) {
         snprintf(info.variants[i], sizeof info.variants[i], "%s", b->variant_name(i));
     if (b->supports)
         info.supports = *b->supports;
+    snprintf(info.platform, sizeof info.platform, "%s", b->platform ? b->platform : "");
+    if (b->switches)
+        info.switches = *b->switches;
     return info;
 }

@@ -15,6 +15,8 @@ typedef struct backend_info {
     char variants[MOST_VARIANTS + 1][16]; /* The variants' names. An empty name ends the list. */
     bool takes_layouts, is_foreign;
     support supports; /* What the backend takes, if it is foreign. */
+    char platform[160];
+    switch_table switches;
 } backend_info;
 
 /* The ops with parents that the backend does not take. */

@@ -50,6 +50,13 @@ static void describe_output(const trial *t, int64_t id, ls_tensor **tensors) {
     }
 }
 
+static const char *symptom_of(const verdict *failure) {
+    if (exception_of(failure))
+        return exception_of(failure);
+    return failure->mismatch ? mismatch_table[failure->mismatch].name
+                             : outcome_table[failure->outcome].name;
+}
+
 static void write_files(trial *t, const verdict *failure, const char *folder, verdict *v) {
     const backend *b = t->backend;
     const test_case *c = t->built.c;
@@ -63,7 +70,8 @@ static void write_files(trial *t, const verdict *failure, const char *folder, ve
         {(placement)(backend_setting(b, c, SETTING_LAYOUT) + failure->by.stepping),
          backend_setting(b, c, SETTING_OFFSET)},
         t->options->terms->patience,
-        .takes_layouts = b->settings >> SETTING_LAYOUT & 1};
+        .takes_layouts = b->settings >> SETTING_LAYOUT & 1,
+        .symptom = symptom_of(failure)};
     for (size_t i = 0; i < c->outputs.length; i++)
         describe_output(t, c->outputs.items[i], request.outputs + i * TENSORS);
     ls_error error;

@@ -34,6 +34,7 @@ typedef struct request {
     timing_order timing;
     check_terms terms;
     escalation escalates;
+    switch_set switched_off;
     bool seeks_excuses, skips_locating, lists_nodes, has_files;
 } request;
 

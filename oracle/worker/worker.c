@@ -175,6 +175,7 @@ static exchange converse(worker *w, const work_order *order, output_list *output
     asked.skips_locating = !asked.seeks_excuses && is_remote(order);
     asked.terms.is_patience_growing = order->timeout_grows;
     asked.escalates = order->escalates;
+    asked.switched_off = order->switched_off;
     asked.lists_nodes = order->lists_nodes;
     asked.has_files = order->has_files;
     asked.max_memory = order->max_memory;

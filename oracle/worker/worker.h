@@ -52,10 +52,11 @@ typedef struct work_order {
     const char *replay_options; /* what `oracle diff` needs beside --backend, quoted for a shell */
     unsigned workers;           /* a bit for each sanitizer that the backend can run under */
     escalation escalates;
-    bool lists_nodes;    /* The node table is left in the worker memory. */
-    bool has_files;      /* The text names files as files_resolve leaves them. */
-    bool timeout_grows;  /* A large case gets more time than `timeout`. */
-    bool shows_progress; /* A long check draws a bar, if stderr is a terminal. */
+    bool lists_nodes;        /* The node table is left in the worker memory. */
+    bool has_files;          /* The text names files as files_resolve leaves them. */
+    bool timeout_grows;      /* A large case gets more time than `timeout`. */
+    bool shows_progress;     /* A long check draws a bar, if stderr is a terminal. */
+    switch_set switched_off; /* Of the switches in `info`. */
 } work_order;
 
 /* Whether the backend gets a model's own nodes for this order. */

@@ -34,6 +34,7 @@ __all__ = [
     "Options",
     "Report",
     "Runner",
+    "Switch",
     "Untraceable",
     "check",
     "load",
@@ -46,6 +47,19 @@ Runner = Callable[..., Sequence[Any]]
 
 class Declined(Exception):
     """The runtime is not meant to take this case, so it is not judged."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A stage, a pass or a setting that the runtime can do without."""
+
+    name: str
+    how: str = ""
+    """How a user of the runtime switches it off, for the report."""
+    parts: Sequence[Switch] = ()
+    """The finer switches within a stage, the likeliest culprit first."""
+    environment: str = ""
+    """NAME=VALUE, if the runtime's process must start with that to have it off."""
 
 
 @dataclass
@@ -89,3 +103,5 @@ class Graph:
     """The same graph as a model, if the adapter sets ONNX."""
     dynamic: str = "none"
     """The extents of the inputs that a compiler is not to be told: "none", "batch" or "all"."""
+    off: frozenset[str] = frozenset()
+    """The names of the switches to run it without. A stage does not bring its parts' names."""

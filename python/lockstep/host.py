@@ -1,6 +1,7 @@
 """The process in which an adapter runs.
 
-Its arguments are the adapter's file, its options and the names of the elementwise ops.
+Its arguments are the adapter's file, its options, the names of the elementwise ops, and the lines
+NAME=VALUE that switches add to its environment.
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ from lockstep.original import Session, read_original, save_results
 from lockstep.reproducer import write_reproducer
 from lockstep.scope import load_source, unload_source
 from lockstep.source import ELEMENTWISE_OPS
+from lockstep.switches import switch_table
 from lockstep.timing import Timed, median_seconds, ready_to_time
 from lockstep.unwritten import FRESH_BYTE, fill_cached_blocks, unwritten_cells
 from lockstep.wire import Channel, Payload, Status, read_graph
@@ -106,6 +108,7 @@ class Host:
         self.options = parse_options(options, getattr(self.adapter, "OPTIONS", None))
         if hasattr(self.adapter, "start"):
             self.adapter.start(self.options)
+        self.switches = switch_table(self.adapter, self.options)
         self.graph = Graph([], [], [], 1, False, b"")
         self.runner: Runner | None = None
         self.written: list[Array] = []
@@ -133,6 +136,7 @@ class Host:
             "spellings": declared.get("_SPELLINGS", {}),
             "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
+            "switches": self.switches,
         }
         return json.dumps(description).encode()
 
@@ -185,6 +189,7 @@ class Host:
 
     def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
         folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))
+        payload.take(request["symptom"])
         if self.graph.onnx:
             (folder / "model.onnx").write_bytes(self.graph.onnx)
         if hasattr(self.adapter, "source"):
@@ -206,8 +211,9 @@ class Host:
         unload_source()
         expands = getattr(self.adapter, "_expands", None)
         self.graph = read_graph(request["graph"], payload, expands)
+        self.graph.off = frozenset(self.switches[place]["name"] for place in request["off"])
         is_whole = "original" in request and read_original(request["original"], payload, self.graph)
-        if not is_whole or "results_file" in request:
+        if not is_whole or "results_file" in request or self.graph.off:
             return
         # A reproducer's model has its weights inside, and so other bytes.
         if self.session.model != self.graph.onnx and "folder" not in request:
@@ -268,6 +274,9 @@ def main() -> None:
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
     ELEMENTWISE_OPS.extend(sys.argv[3].split())
+    for line in sys.argv[4].splitlines():
+        name, _, value = line.partition("=")
+        os.environ[name] = value
     try:
         host = Host(Path(sys.argv[1]), sys.argv[2])
     except Exception as error:

@@ -4,6 +4,7 @@
 #include "oracle/support/printable.h"
 #include "oracle/support/status.h"
 #include "oracle/support/text_buffer.h"
+#include "triage/culprit.h"
 #include "triage/findings.h"
 #include "triage/report/figures.h"
 #include "triage/report/page.h"
@@ -143,7 +144,8 @@ static void write_status(const page *p, const json_t *record) {
 static void write_row(const page *p, const char *name, const json_t *record) {
     const json_t *reproduced = json_object_get(record, "reproduced");
     put(p, "<tr><td><a href='#", name, "'>");
-    put(p, "", text_at(record, "title"), "</a><td>");
+    put(p, "", text_at(record, "title"), "</a>");
+    put(p, "", culprit_clause(record).text, "<td>");
     write_status(p, record);
     fprintf(p->out, "<td>%.0f<td>%.0f<td>%.0f<td>%.0f of %.0f\n", number_at(record, "hits"),
             number_at(record, "op_nodes"), number_at(record, "cells"),
@@ -158,7 +160,8 @@ static void put_shell_word(const page *p, const char *before, const char *text) 
 
 static void write_finding(const page *p, const char *name, const json_t *record) {
     put(p, "<article id='", name, "'>");
-    put(p, "<h3>", text_at(record, "title"), "</h3>\n<p class=faint>");
+    put(p, "<h3>", text_at(record, "title"), "");
+    put(p, "", culprit_clause(record).text, "</h3>\n<p class=faint>");
     write_status(p, record);
     static const char *const facts[] = {"first_seen", "backend", "cpu", "compiler"};
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)

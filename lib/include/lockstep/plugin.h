@@ -181,6 +181,16 @@ typedef struct ls_plugin_v2 {
 
 LS_API const ls_plugin_v2 *lockstep_plugin_v2(void);
 
+/* A pass or a setting that the runtime can do without. */
+typedef struct ls_plugin_switch {
+    const char *name;
+    const char *how; /* how a user of the runtime switches it off, for the report; may be NULL */
+    int *is_off;     /* Lockstep sets it to 1 or 0 between cases */
+} ls_plugin_switch;
+
+/* Optional: a list that ends with a NULL name. A finding names those without which it passes. */
+LS_API const ls_plugin_switch *lockstep_plugin_switches(void);
+
 /* ---- The first interface: f32 only, with fields that mean the same and never grow ---- */
 
 typedef struct ls_plugin_op { // NOLINT(clang-analyzer-optin.performance.Padding)

@@ -1,6 +1,7 @@
 #include "oracle/backends/plugin/load.h"
 
 #include "oracle/backends/plugin/plugin.h"
+#include "oracle/backends/plugin/switches.h"
 #include "oracle/case/find.h"
 
 #include <dlfcn.h>
@@ -96,7 +97,8 @@ backend *plugin_load(const char *plain, const char *build, case_error *error) {
         return NULL;
     }
     backend *made = ask_for_declaration(error);
-    if (!made)
-        case_error_blame(error, file.text);
-    return made;
+    if (made && plugin_add_switches(made, error))
+        return made;
+    case_error_blame(error, file.text);
+    return NULL;
 }

@@ -17,9 +17,14 @@
 /* The limit on the product of an empty tensor's nonzero extents, which runtimes multiply out. */
 #define MOST_EMPTY_CELLS 0x1p24
 
+/* The host tries up to two scripts, each in a new Python, and has as long again to write them. */
+#define REPRODUCER_RUNS 3
+#define SCRIPT_START_SECONDS 30
+
 typedef struct adapter {
     backend base;
     support declared;
+    switch_table switches;
     python_host *host;
     json_t *info; /* The adapter's description of itself. */
     bool wants_steps, wants_onnx, takes_external_data;
@@ -118,6 +123,7 @@ static backend_status ask(const adapter_program *program, python_request asked, 
     asked.model = asked.model.bytes ? asked.model : program->model;
     asked.cut = program->cut.bytes ? &program->cut : NULL;
     asked.lists_steps = program->owner->wants_steps && !asked.cut;
+    asked.switched_off = &host->switched_off;
     message text;
     message payload;
     write_request(&asked, &text, &payload);
@@ -185,9 +191,11 @@ static backend_status write_reproducer(const void *lowered, const backend_reques
     if (program->cut.bytes && !program->cut.file &&
         !(model.bytes = inline_external_data(program->cut.bytes, &model.length, &why)))
         return backend_fail(error, BACKEND_LEFT_OUT, "%.250s", why.message);
+    backend_request patient = *request;
+    patient.patience = REPRODUCER_RUNS * (request->patience + SCRIPT_START_SECONDS);
     message reply;
     backend_status status =
-        ask(program, (python_request){.model = model, .call = request, .folder = folder}, &reply,
+        ask(program, (python_request){.model = model, .call = &patient, .folder = folder}, &reply,
             error);
     free(reply.bytes);
     free(model.bytes);
@@ -208,6 +216,10 @@ static backend_status save_results(const void *program, const backend_request *r
     return status;
 }
 
+static void switch_off(const backend *self, const switch_set *off) {
+    host_switch_off(((const adapter *)self)->host, self->switches, off);
+}
+
 /* The backend borrows strings from `info`. */
 static bool declare(adapter *made, const json_t *info, case_error *error) {
     const char *options = made->host->options.text;
@@ -219,7 +231,8 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
     made->declared.is_slow = json_is_true(json_object_get(info, "slow"));
     snprintf(made->name, sizeof made->name, "%.48s%s%.900s", text_of(json_object_get(info, "name")),
              options[0] ? ":" : "", options);
-    if (!read_declaration(info, &made->declared, error))
+    if (!read_declaration(info, &made->declared, error) ||
+        !read_switches(info, &made->switches, error))
         return false;
     made->base = (backend){
         .name = made->name,
@@ -235,6 +248,9 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
         .write_reproducer = write_reproducer,
         .save_results = save_results,
         .producer_of = producer_of,
+        .platform = text_of(json_object_get(info, "platform")),
+        .switches = &made->switches,
+        .switch_off = switch_off,
     };
     return true;
 }

@@ -171,3 +171,28 @@ bool read_declaration(const json_t *info, support *declared, case_error *error) 
            read_ops(json_object_get(info, "ops"), json_is_true(json_object_get(info, "onnx")),
                     declared, error);
 }
+
+static bool copy_text(char *to, size_t size, const json_t *item, const char *key,
+                      case_error *error) {
+    return (size_t)snprintf(to, size, "%s", text_of(json_object_get(item, key))) < size ||
+           case_fail(error, CASE_LIMIT, "the `%s` of a switch may have at most %zu bytes: %.60s",
+                     key, size - 1, to);
+}
+
+bool read_switches(const json_t *info, switch_table *switches, case_error *error) {
+    const json_t *list = json_object_get(info, "switches");
+    if (json_array_size(list) > MOST_SWITCHES)
+        return case_fail(error, CASE_LIMIT, "it has %zu switches, and may have at most %d",
+                         json_array_size(list), MOST_SWITCHES);
+    switches->count = (int)json_array_size(list);
+    for (int i = 0; i < switches->count; i++) {
+        const json_t *item = json_array_get(list, (size_t)i);
+        runtime_switch *made = &switches->items[i];
+        made->stage = (int)json_integer_value(json_object_get(item, "stage"));
+        if (!copy_text(made->name, sizeof made->name, item, "name", error) ||
+            !copy_text(made->how, sizeof made->how, item, "how", error) ||
+            !copy_text(made->environment, sizeof made->environment, item, "environment", error))
+            return false;
+    }
+    return true;
+}

@@ -72,7 +72,8 @@ backend_status host_start(python_host *host, message *reply, ls_error *error) {
     int failure = process_start(
         &host->child,
         &(launch){(const char *[]){python, "-B", "-c", bootstrap, libexec_path("adapters").text,
-                                   host->adapter.text, host->options.text, elementwise_names, NULL},
+                                   host->adapter.text, host->options.text, elementwise_names,
+                                   host->environment.text, NULL},
                   -1});
     if (failure)
         return backend_fail(error, BACKEND_UNUSABLE, "cannot run %s: %s; --python names another",
@@ -90,6 +91,18 @@ backend_status host_start(python_host *host, message *reply, ls_error *error) {
                         status == BACKEND_CRASHED && host->child.log[0] ? last_line(host->child.log)
                                                                         : why.message,
                         python);
+}
+
+void host_switch_off(python_host *host, const switch_table *switches, const switch_set *off) {
+    path environment = {""};
+    for (int i = 0; i < switches->count; i++)
+        if (off->has[i] && switches->items[i].environment[0])
+            environment = path_of("%s%s\n", environment.text, switches->items[i].environment);
+    if (host->child.pid && strcmp(environment.text, host->environment.text) != 0)
+        process_stop(&host->child, 0);
+    host->environment = environment;
+    host->switched_off = *off;
+    host->program = NULL;
 }
 
 backend_status host_ask(python_host *host, message request, message payload, double patience,

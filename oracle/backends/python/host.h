@@ -14,6 +14,8 @@ typedef struct python_host {
     process child;
     const void *program;     /* The program whose graph the host holds. */
     double starting_seconds; /* How long the last request waited for the host to start. */
+    switch_set switched_off;
+    path environment; /* The variables that those switches ask for, as NAME=VALUE and a newline. */
 } python_host;
 
 typedef struct message {
@@ -25,6 +27,9 @@ typedef struct message {
 
 /* The reply is the adapter's description, in JSON. */
 backend_status host_start(python_host *host, message *reply, ls_error *error);
+
+/* Switches these off for the next graphs. Stops the host if they need another environment. */
+void host_switch_off(python_host *host, const switch_table *switches, const switch_set *off);
 
 /* Sends a request, after restarting the host if it has died. If the request fails, what the host
  * printed is passed on to stderr. */

@@ -126,8 +126,20 @@ static void write_original(FILE *text, FILE *payload, const python_request *aske
     fputs(file, payload);
 }
 
+static void write_switched_off(FILE *out, const switch_set *off) {
+    const char *comma = "";
+    fputs("\"off\":[", out);
+    for (int i = 0; i < MOST_SWITCHES; i++) {
+        if (off->has[i])
+            fprintf(out, "%s%d", comma, i);
+        comma = off->has[i] ? "," : comma;
+    }
+    fputs("],", out);
+}
+
 static void write_graph(FILE *text, FILE *payload, const python_request *asked) {
     const test_case *c = asked->c;
+    write_switched_off(text, asked->switched_off);
     fputs("\"graph\":{\"nodes\":[", text);
     for (size_t id = 0; id < c->node_count; id++) {
         const ls_node *node = ls_graph_node(asked->graph, (int64_t)id);
@@ -191,8 +203,10 @@ void write_request(const python_request *asked, message *text, message *payload)
     if (asked->graph)
         write_graph(json, cells, asked);
     if (asked->folder) {
-        fprintf(json, "\"folder\":%zu,", strlen(asked->folder));
+        fprintf(json, "\"folder\":%zu,\"symptom\":%zu,\"patience\":%.0f,", strlen(asked->folder),
+                strlen(call->symptom), call->patience);
         fputs(asked->folder, cells);
+        fputs(call->symptom, cells);
     }
     if (asked->results_file) {
         fprintf(json, "\"results_file\":%zu,", strlen(asked->results_file));

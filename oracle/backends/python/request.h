@@ -13,6 +13,7 @@ typedef struct python_request {
     bool lists_steps;   /* Each composite is followed by its expansion, for the host to choose. */
     const char *results_file; /* for save_results; otherwise NULL */
     const origin_cut *cut;    /* NULL unless `model` has an origin's own nodes */
+    const switch_set *switched_off;
 } python_request;
 
 /* Serialises a request. The caller frees the bytes of `text` and `payload`. */
