@@ -12,9 +12,11 @@ from lockstep.dtypes import FLOATS, INTEGERS
 from lockstep.gradients import Pullback, differentiated_nodes
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_function
+from lockstep.jax_spellings import JAX_SPELLINGS
 from lockstep.scope import load_source
 from lockstep.sliding import Sliding
 from lockstep.source import Speller, Writer, namesakes, numpy_forms, numpy_integer_forms
+from lockstep.spellings import Spellings, declaration
 from lockstep.switches import xla
 from lockstep.timing import Timed
 
@@ -68,7 +70,9 @@ def windows(node: Node, x: str) -> str:
 class Jax(Writer):
     const_form = "jnp.asarray({})"
     full_form = "jnp.full({}, {}, {})"
+    inline_form = "jnp.array({}, {})"
     vjp_source = _VJP
+    spellings: ClassVar[Spellings] = JAX_SPELLINGS
     number_types = (*FLOATS, *INTEGERS)
     forms: ClassVar[dict[str, str]] = {
         **namesakes(jax.numpy, "jnp"),
@@ -120,6 +124,7 @@ TYPES = {
 
 _expands = has_no_function
 switches = xla.switches
+_SPELLINGS = declaration(Jax.spellings)
 
 
 def start(options: Options) -> None:

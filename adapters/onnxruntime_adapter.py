@@ -15,7 +15,7 @@ from lockstep.timing import Timed
 NAME = CONTRACT = "onnxruntime"
 VERSION = onnxruntime.__version__
 OPTIONS = {"opt": "all", "threads": "", "device": "cpu"}
-TAKES = ("broadcast", "empty", "threads")
+TAKES = ("broadcast", "empty", "threads", "onnx_spellings")
 ONNX = "external"
 OPS = "all"
 

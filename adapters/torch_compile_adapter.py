@@ -10,6 +10,7 @@ import torch._dynamo
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
+from lockstep.spellings import declaration
 from lockstep.switches import inductor
 from lockstep.timing import Timed
 from lockstep.torch_composites import has_no_kernel
@@ -27,7 +28,7 @@ VERSION = torch.__version__
 OPTIONS = {"threads": "", "device": "cpu", "backend": "inductor"}
 OPS = TORCH_OPS
 TYPES = TORCH_TYPES
-TAKES = ("broadcast", "empty", "forward_strides", "in_place")
+TAKES = ("broadcast", "empty", "forward_strides", "in_place", "dynamic")
 SLOW = True
 
 # As in training: the forward graph is compiled, and autograd then calls a compiled backward graph.
@@ -40,8 +41,11 @@ def vjp(function, *operands, eager_vjp=vjp):
 vjp = torch.compiler.disable(vjp)
 """
 
+_MARK_BATCH = ("for x in tensors:", "    torch._dynamo.maybe_mark_dynamic(x, 0)")
+
 _expands = has_no_kernel
 switches = inductor.switches
+_SPELLINGS = declaration(Torch.spellings)
 
 
 def start(options: Options) -> None:
@@ -65,11 +69,13 @@ def source(graph: Graph, options: Options) -> str:
     if inductor.DYNAMO.name in graph.off:
         return torch_source(graph, options, "graph")
     keywords = f"{inductor.keywords(options, graph.off)}, dynamic=False"
+    keywords = f"backend={options['backend']!r}, dynamic={graph.dynamic == 'all'}"
     has_gradient = any(node.op == "gradient" for node in graph.nodes)
     compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
     setup = _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""
     setup += f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
-    return torch_source(graph, options, "compiled") + setup
+    marks = _MARK_BATCH if graph.dynamic == "batch" else ()
+    return torch_source(graph, options, "compiled", marks) + setup
 
 
 def timed(graph: Graph, options: Options, inputs: list[Array]) -> Timed:

@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/conversions.h"
 #include "fuzz/generate/gradients.h"
+#include "fuzz/generate/idioms.h"
 #include "fuzz/generate/indices.h"
 #include "fuzz/generate/instance.h"
 #include "fuzz/generate/intent.h"
@@ -15,6 +16,7 @@
 #include "fuzz/generate/settings.h"
 #include "fuzz/generate/shapes.h"
 #include "fuzz/generate/sources.h"
+#include "fuzz/generate/spellings.h"
 #include "fuzz/generate/spoil.h"
 #include "fuzz/generate/types.h"
 #include "oracle/case/write.h"
@@ -131,8 +133,8 @@ static void start_many(draft *d) {
 static void start_case(draft *d) {
     if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
         start_many(d);
-    else if (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
-             !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d))
+    else if (!start_with_idioms(d) && (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
+                                       !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d)))
         d->profile->start(d);
     for (size_t id = 0; id < d->c->node_count; id++)
         d->is_output[id] = chance(d->dice, 5);
@@ -187,6 +189,7 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
     if (!keep_in_range(d))
         return false;
     draw_layouts(d);
+    draw_spellings(d);
     const support *s = d->profile->supports;
     for (setting key = 0; s && key < SETTING_TOTAL; key++)
         if (!(s->settings >> key & 1))

@@ -162,6 +162,8 @@ static int64_t replay_node(replayer *r, size_t id) {
     else if (r->is_read[id] || (id == 0 && chance(d->dice, 50)))
         added = replay_source(r, old, change);
 
+    if (added >= 0 && old->spelling && d->c->nodes[added].op == old->op && chance(d->dice, 85))
+        d->c->nodes[added].spelling = old->spelling;
     if (added >= 0 && change == EDIT_INSERT) {
         int64_t inserted = add_op(d, random_op(d), added);
         added = inserted < 0 ? added : inserted;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import re
 from collections.abc import Callable, Collection, Iterable
 from typing import ClassVar
 
@@ -12,6 +13,15 @@ import numpy as np
 from lockstep import Array, Graph, Node
 from lockstep.dtypes import DTYPE_SOURCES, FLOATS, ML_TYPES, bits_of, dtype_of, type_of
 from lockstep.gradients import Pullback, ancestry, pullbacks
+from lockstep.spellings import (
+    NUMBER_WORDS,
+    TENSOR_WORDS,
+    Spellings,
+    is_local,
+    is_tensor,
+    respelled,
+    takes_number,
+)
 
 _MOST_SPELLED_OUT = 1024
 _SCALAR_TAKERS = frozenset({"add", "sub", "mul", "div"})
@@ -39,6 +49,25 @@ def number(word: np.float32) -> str:
     if math.isfinite(word):
         return repr(float(word))
     return f'float("{word}")'
+
+
+def python_number(node: Node) -> str | None:
+    """A const of rank 0 as people write it, unless that would lose the bits of a NaN."""
+    if node.value is None or node.shape or node.spelling in TENSOR_WORDS:
+        return None
+    if node.type not in FLOATS:
+        return str(node.value)
+    word = np.float32(node.value)
+    if node.spelling == "int" and abs(word) < 2**31 and number(word) == f"{int(word)}.0":
+        return str(int(word))
+    return None if math.isnan(word) else number(word)
+
+
+def _nested(cells: Array) -> str:
+    """Python numbers in lists."""
+    if cells.ndim:
+        return f"[{', '.join(map(_nested, cells))}]"
+    return number(np.float32(cells)) if type_of(cells.dtype) in FLOATS else str(cells)
 
 
 def _listed(cells: Array) -> str:
@@ -117,6 +146,8 @@ class Writer:
     spellers: ClassVar[dict[str, Speller]] = {}
     integer_forms: ClassVar[dict[str, str]] = {}
     """These go before `forms` for a result that is an integer."""
+    spellings: ClassVar[Spellings] = {}
+    """These go before all others, for a node that asks for one."""
     dtypes: ClassVar[dict[str, str]] = DTYPE_SOURCES
     number_types: ClassVar[tuple[str, ...]] = ("f32",)
     """The types that stay what they are beside a Python number."""
@@ -126,22 +157,36 @@ class Writer:
     """The forms that write their result into {out}. That of `detach` is a plain copy."""
     empty_form = "np.empty({}, {})"
     full_form = "np.full({}, {}, {})"
+    inline_form = "np.array({}, {})"
     vjp_source = ""
     """For a runtime that has autodiff, this defines `vjp(function, xs, others, cotangents)`. That
     returns the ys of `function(*xs, *others)`, and the gradient for each x."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.names = {node.name: f"v{place}" for place, node in enumerate(graph.nodes)}
+        self.graph = self.arranged(respelled(graph, self.spellings))
+        self.names = {node.name: f"v{place}" for place, node in enumerate(self.graph.nodes)}
+
+    def arranged(self, graph: Graph) -> Graph:
+        """With the nodes that are to be written, in their order."""
+        return graph
 
     def operands(self, node: Node) -> list[str]:
-        """A rank-0 const beside a tensor is a Python number, as people write it."""
+        """A rank-0 const beside a tensor is a Python number, as people write it.
+
+        The arithmetic ops take it so unless it is spelled as a tensor, and others if it asks.
+        """
         names = [self.names[parent.name] for parent in node.parents]
         takes_numbers = node.op in _SCALAR_TAKERS and node.type in self.number_types
         for side, parent in enumerate(node.parents if takes_numbers else ()):
-            if parent.value is not None and not parent.shape and node.shape:
+            is_scalar = parent.value is not None and not parent.shape
+            if is_scalar and node.shape and parent.spelling not in TENSOR_WORDS:
                 is_float = node.type in FLOATS
                 names[side] = number(np.float32(parent.value)) if is_float else str(parent.value)
+        for side, parent in reversed(list(enumerate(node.parents))):
+            is_asked = parent.spelling in NUMBER_WORDS and parent.type in self.number_types
+            others = names[:side] + names[side + 1 :]
+            if is_asked and all(map(is_tensor, others)) and takes_number(node, side):
+                names[side] = python_number(parent) or names[side]
         return names
 
     def fields(self, node: Node) -> dict[str, object]:
@@ -173,7 +218,7 @@ class Writer:
         """With the result in a buffer `o...`, unless the runtime allocates it or needs none."""
         operands = [self.names[parent.name] for parent in node.parents]
         out = "o" + self.names[node.name]
-        if node.type not in FLOATS and node.op in self.integer_forms:
+        if node.spelling or (node.type not in FLOATS and node.op in self.integer_forms):
             return None
         if node.op in self.into_forms and node.op != "detach":
             fields = {**self.fields(node), "all": ", ".join(operands), "out": out}
@@ -185,9 +230,24 @@ class Writer:
     def name_list(self, nodes: Iterable[Node]) -> str:
         return ", ".join(self.names[node.name] for node in nodes)
 
+    def spelled_expression(self, node: Node) -> str:
+        operands = self.operands(node)
+        plain = self.expression(node, operands)  # What it declines, no spelling takes.
+        respeller = self.spellings[node.spelling][node.op] if node.spelling else None
+        if isinstance(respeller, str):
+            fields = {**self.fields(node), "all": ", ".join(operands), "plain": plain}
+            return respeller.format(*operands, **fields)
+        return (respeller and respeller(node, *operands)) or plain
+
+    def local_const(self, node: Node, cells: Array) -> str:
+        dtype = self.dtypes[node.type]
+        if node.spelling == "full":
+            return self.full_form.format(node.shape, _nested(cells.flat[0]), dtype)
+        return self.inline_form.format(_nested(cells), dtype)
+
     def step(self, node: Node) -> list[str]:
         name = self.names[node.name]
-        lines = f"{name} = {self.expression(node, self.operands(node))}".split("\n")
+        lines = f"{name} = {self.spelled_expression(node)}".split("\n")
         return [f"    {line.replace(RESULT, name)}" for line in lines]
 
     def zeros(self, like: Node, zero: str = "0.0") -> str:
@@ -246,7 +306,9 @@ class Writer:
         calls = pullbacks(self.graph)
         for node in self.written_nodes(calls.values()):
             name = self.names[node.name]
-            if node.value is not None:
+            if node.value is not None and is_local(node):
+                steps.append(f"    {name} = {self.local_const(node, node.value)}")
+            elif node.value is not None:
                 is_large = node.value.size > _MOST_SPELLED_OUT
                 cells = f'CONSTS["{node.name}"]' if is_large else array_literal(node.value)
                 consts.append(f"{name} = {self.const_form.format(cells)}")
@@ -260,9 +322,13 @@ class Writer:
                 steps.append(f"    {name} = {step}")
             elif node.parents and node.op != "gradient":
                 steps += self.step(node)
+        steps.append(f"    return [{self.name_list(self.graph.outputs)}]")
+        numbers = {self.names[n.name] for n in self.graph.nodes if n.spelling in NUMBER_WORDS}
+        unread = numbers and numbers - set(re.findall(r"v\d+", "\n".join(steps)))
+        consts = [line for line in consts if line.partition(" ")[0] not in unread]
         lines = [*consts, "", "", *([self.vjp_source, ""] if calls else []), *functions]
         lines += [f"def graph({self.name_list(self.graph.inputs)}):", *steps]
-        return "\n".join([*lines, f"    return [{self.name_list(self.graph.outputs)}]", ""])
+        return "\n".join([*lines, ""])
 
 
 def numpy_forms(np_name: str) -> dict[str, str]:

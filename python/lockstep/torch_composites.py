@@ -10,8 +10,8 @@ from lockstep.dtypes import FLOATS, HALVES
 from lockstep.fused import eps, has_empty_operand, scores_shape, word
 from lockstep.indexing import axis_of
 from lockstep.sliding import Sliding
-from lockstep.source import Speller
-from lockstep.torch_indexing import from_the_front, last_axis_first, python_number
+from lockstep.source import Speller, python_number
+from lockstep.torch_indexing import from_the_front, last_axis_first
 
 _IGNORED = -100  # the default ignore_index
 

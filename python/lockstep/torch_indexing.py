@@ -5,26 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-import numpy as np
-
 from lockstep import Node
 from lockstep.dtypes import FLOATS
 from lockstep.indexing import axis_of, keeps_no_cell, pad_pairs
 from lockstep.sliding import Sliding
-from lockstep.source import RESULT, Speller, number, slice_text
+from lockstep.source import RESULT, Speller, python_number, slice_text
 
 _MODES = {"reflect": "reflect", "edge": "replicate", "wrap": "circular"}
 _MOST_PADDED_AXES = 3
-
-
-def python_number(node: Node) -> str | None:
-    """A const of rank 0 as people write it, unless that would lose the bits of a NaN."""
-    if node.value is None or node.shape:
-        return None
-    if node.type not in FLOATS:
-        return str(node.value)
-    word = np.float32(node.value)
-    return None if math.isnan(word) else number(word)
 
 
 def from_the_front(indices: str, node: Node, extent: int) -> str:
@@ -59,7 +47,7 @@ def scatter(node: Node, x: str, indices: str, updates: str) -> str:
     return f"torch.{function}({x}, {axis}, {counted}, {updates})"
 
 
-def update(node: Node, x: str, cells: str) -> str:
+def assignment(node: Node, cells: str, operator: str = "") -> str:
     """PyTorch has no negative step, and multiplies a stride by any other."""
     axis = axis_of(node)
     bounds = (node.attrs.get(key) for key in ("start", "stop", "step"))
@@ -70,7 +58,11 @@ def update(node: Node, x: str, cells: str) -> str:
     rising = taken[:: 1 if taken.step > 0 else -1] or range(0)
     step = rising.step if len(rising) > 1 else 1
     index = slice_text(node, rising.start, rising.start + len(rising) * step, step)
-    return f"{x}.clone()\n{RESULT}[{index}] = {cells}"
+    return f"{RESULT}[{index}] {operator}= {cells}"
+
+
+def update(node: Node, x: str, cells: str) -> str:
+    return f"{x}.clone()\n{assignment(node, cells)}"
 
 
 def last_axis_first(pairs: Iterable[tuple[int, int]]) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -22,15 +23,17 @@ from lockstep.source import (
     number,
     slice_text,
 )
+from lockstep.spellings import Spellings, is_tensor
 from lockstep.timing import Timed
 from lockstep.torch_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS
 from lockstep.torch_indexing import INDEXING_SPELLERS
+from lockstep.torch_mutation import plan_writes
 from lockstep.torch_quantised import QUANTISATION_TYPES, quantisation
+from lockstep.torch_spellings import REDUCERS, TORCH_SPELLINGS, clamp, fits_foreach, foreach
 
 _IN_PLACE = frozenset(
     {"add", "sub", "mul", "div", "neg", "abs", "exp", "log", "sqrt", "tanh", "sigmoid", "relu"}
 )
-_REDUCERS = {"reduce_sum": "sum", "reduce_mean": "mean", "reduce_max": "amax", "reduce_min": "amin"}
 
 _MOST_BYTE_PRODUCTS = 256
 
@@ -38,7 +41,7 @@ _RUN = """
 
 def run(*inputs):
     torch.set_num_threads({threads})
-    results = {call}(*({tensor} for x in inputs))
+    {call}
     return [{array} for result in results]
 """
 
@@ -106,6 +109,7 @@ class Torch(Writer):
         **COMPOSITE_FORMS,
     }
     spellers: ClassVar[dict[str, Speller]] = {**INDEXING_SPELLERS, **COMPOSITE_SPELLERS}
+    spellings: ClassVar[Spellings] = TORCH_SPELLINGS
     integer_forms: ClassVar[dict[str, str]] = {
         "sum": "{0}.sum(dtype={dtype})",
         "matmul": "{0} @ {1}",
@@ -136,7 +140,30 @@ class Torch(Writer):
             self.array_form = "to_numpy({}.cpu())" if self.to else "to_numpy({})"
         self.empty_form = "torch.empty({}, dtype={})" + self.to
         self.full_form = "torch.full({}, {}, dtype={})" + self.to
+        self.inline_form = "torch.tensor({}, dtype={})" + self.to
         self.threads = int(options["threads"] or graph.threads)
+
+    def arranged(self, graph: Graph) -> Graph:
+        self.plan = plan_writes(graph)
+        return self.plan.graph
+
+    def step(self, node: Node) -> list[str]:
+        """The first node of a `_foreach_` group writes a call for each kind of operands in it."""
+        group = self.plan.groups.get(node.name)
+        if not group:
+            return super().step(node)
+        lines: list[str] = []
+        kinds: dict[tuple[object, ...], list[Node]] = {}
+        for each in group if node is group[0] else ():
+            operands = self.operands(each)
+            if fits_foreach(each, operands):
+                kinds.setdefault((each.type, *map(is_tensor, operands)), []).append(each)
+            else:
+                lines += super().step(each)
+        for alike in kinds.values():
+            results = [self.names[each.name] for each in alike]
+            lines += [f"    {s}" for s in foreach(node, results, list(map(self.operands, alike)))]
+        return lines
 
     def check_pullback(self, call: Pullback) -> None:
         nodes = differentiated_nodes(call)
@@ -157,7 +184,7 @@ class Torch(Writer):
         keywords = f"keepdim={bool(node.attrs.get('keep'))}"
         if node.op == "reduce_sum" and node.type in INTEGERS:
             keywords += f", dtype={self.dtypes[node.type]}"
-        return f"{operand}.{_REDUCERS[node.op]}({axes}, {keywords})"
+        return f"{operand}.{REDUCERS[node.op]}({axes}, {keywords})"
 
     def byte_product(self, node: Node, a: str, b: str) -> str:
         """The one product of bytes into i32 takes only two matrices."""
@@ -227,8 +254,10 @@ class Torch(Writer):
             return quantisation(node, operands)
         if node.op == "matmul" and node.parents[0].type == "i8":
             return self.byte_product(node, *operands)
-        if node.op in _REDUCERS:
+        if node.op in REDUCERS:
             return self.reduction(node, operands[0])
+        if node.op in ("max", "min") and not all(map(is_tensor, operands)):
+            return clamp(node, *operands)
         if node.op == "slice":
             return self.sliced(node, operands[0])
         if node.op in _IN_PLACE and is_spare(self.graph, node):
@@ -236,7 +265,7 @@ class Torch(Writer):
         return super().expression(node, operands)
 
 
-TORCH_OPS = [*Torch.forms, *Torch.spellers, *_REDUCERS, "slice", "linear", "gradient"]
+TORCH_OPS = [*Torch.forms, *Torch.spellers, *REDUCERS, "slice", "linear", "gradient"]
 # The 8-bit floats have few kernels.
 _ANY_TYPE_OPS = (
     *("detach", "cast", "abs", "equal", "where", "keep_left"),
@@ -252,12 +281,21 @@ TORCH_TYPES = {
 }
 
 
-def torch_source(graph: Graph, options: Options, call: str) -> str:
-    """`call` is an expression for what runs the function `graph`."""
+def torch_source(graph: Graph, options: Options, call: str, setup: Sequence[str] = ()) -> str:
+    """`call` is an expression for what runs the function `graph`, and `setup` has any statements
+    that ready its `tensors`."""
     writer = Torch(graph, options)
     tensor, array = writer.const_form.format("x"), writer.array_form.format("result")
-    run = _RUN.format(threads=writer.threads, call=call, tensor=tensor, array=array)
-    return SEAM.join([writer.head, writer.write(), run])
+    head = "import copy\n" * bool(writer.plan.overwritten) + writer.head
+    # A deep copy has the strides of its original, gaps and all.
+    lines = [f"tensors[{i}] = copy.deepcopy(tensors[{i}])" for i in writer.plan.overwritten]
+    lines += setup
+    if lines:
+        lines = [f"tensors = [{tensor} for x in inputs]", *lines, f"results = {call}(*tensors)"]
+    else:
+        lines = [f"results = {call}(*({tensor} for x in inputs))"]
+    run = _RUN.format(threads=writer.threads, call="\n    ".join(lines), array=array)
+    return SEAM.join([head, writer.write(), run])
 
 
 def _tensor_of(x: Array) -> torch.Tensor:

@@ -80,6 +80,23 @@ if [[ -v kernels[$peer] ]]; then
   }
 fi
 
+# Inductor would take minutes, and gets the graph that these calls are traced to.
+declare -rA spelled_on=(
+  [torch]='torch bf16 i32'
+  [torch-compile]='torch-compile:backend=aot_eager'
+  [onnxruntime]='onnxruntime f16 i64'
+  [jax]='jax bf16'
+)
+
+if [[ -v spelled_on[$peer] ]]; then
+  test_each_spelling_is_another_call_that_means_the_same() {
+    local arguments
+    read -ra arguments <<<"${spelled_on[$peer]}"
+    exits 0 "$LOCKSTEP_PYTHON" -B "$root/tests/peers/spellings.py" "$oracle" "${arguments[@]}"
+    exits 0 oracle diff --backend "${arguments[0]}" "$root/tests/peers/aliases.case"
+  }
+fi
+
 if [[ $peer == torch ]]; then
   test_the_composites_mean_what_they_do_in_float64() {
     exits 0 "$LOCKSTEP_PYTHON" -B "$root/tests/peers/float64.py" "$oracle" 300

@@ -3,7 +3,9 @@
 #include "lib/tensor/error.h"
 #include "oracle/backends/python/declaration.h"
 #include "oracle/backends/python/request.h"
+#include "oracle/case/edit.h"
 #include "oracle/case/packed.h"
+#include "oracle/case/spelling.h"
 #include "oracle/formats/onnx/export.h"
 #include "oracle/formats/onnx/origin/external.h"
 #include "oracle/support/status.h"
@@ -84,9 +86,12 @@ static bool export_model(adapter_program *program, case_error *why) {
     message *model = &program->model;
     if (gets_original(&program->owner->base, program->c))
         return cut_model(program, why);
-    model->bytes = program->owner->takes_external_data
-                       ? onnx_export_linked(program->c, &model->length, why)
-                       : onnx_export(program->c, false, &model->length, why);
+    test_case *c = case_copy(program->c);
+    if (!(program->owner->declared.settings >> SETTING_OPSET & 1))
+        case_drop_spellings(c);
+    model->bytes = program->owner->takes_external_data ? onnx_export_linked(c, &model->length, why)
+                                                       : onnx_export(c, false, &model->length, why);
+    case_free(c);
     return model->bytes != NULL;
 }
 

@@ -21,6 +21,7 @@ static bool read_takes(const json_t *list, support *declared, case_error *error)
         {"in_place", 0, 1U << SETTING_INPLACE},
         {"threads", 0, 1U << SETTING_THREADS},
         {"dynamic", 0, 1U << SETTING_DYNAMIC},
+        {"onnx_spellings", 0, 1U << SETTING_DYNAMIC | 1U << SETTING_OPSET},
     };
     declared->settings = 1U << SETTING_RUNS;
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -35,6 +36,8 @@ static bool read_takes(const json_t *list, support *declared, case_error *error)
             declared->of[op].takes |= all[found].flag;
         declared->settings |= all[found].settings;
     }
+    for (int op = 0; declared->settings >> SETTING_OPSET & 1 && op < LS_OP_TOTAL; op++)
+        declared->spellings[op] = onnx_spellings_of((ls_op)op);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "oracle/case/packed.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/data_files.h"
-#include "oracle/formats/onnx/exporter.h"
+#include "oracle/formats/onnx/export_spellings.h"
 #include "oracle/formats/onnx/opsets.h"
 #include "oracle/support/status.h"
 
@@ -57,6 +57,14 @@ static void export_case_node(exporter *ex, const instance *built, size_t id, exp
         export_link(ex, written->name, &node->shape, written->data.file);
         return;
     }
+    const char **parents =
+        required(ls_arena_new(&ex->arena, written->parents.length, sizeof *parents));
+    for (size_t i = 0; i < written->parents.length; i++)
+        parents[i] = built->c->nodes[written->parents.items[i]].name;
+    if (export_spelled(ex, built, id, parents)) {
+        export_rename(ex, written->name);
+        return;
+    }
     if (node->op == LS_OP_CONST) {
         int64_t count = ls_shape_count(&node->shape);
         float *cells = required(ls_arena_new(&ex->arena, (size_t)count, sizeof *cells));
@@ -64,10 +72,6 @@ static void export_case_node(exporter *ex, const instance *built, size_t id, exp
         export_words(ex, written->name, &node->shape, cells);
         return;
     }
-    const char **parents =
-        required(ls_arena_new(&ex->arena, written->parents.length, sizeof *parents));
-    for (size_t i = 0; i < written->parents.length; i++)
-        parents[i] = built->c->nodes[written->parents.items[i]].name;
     export_op(ex, built->graph, node, parents);
     export_rename(ex, written->name);
 }
@@ -106,11 +110,16 @@ static char *write_sources(const test_case *c) {
 }
 
 static int opset_for(const instance *built, const bool *needed) {
-    int opset = OPSET_BASE;
+    int64_t asked = built->c->settings[SETTING_OPSET];
+    int opset = asked ? (int)asked : OPSET_BASE;
     for (size_t id = 0; id < built->c->node_count; id++) {
         const ls_node *node = ls_graph_node(built->graph, (int64_t)id);
-        int least = needed[id] || ls_op_is_bound(node->op) ? opset_for_node(built->graph, node) : 0;
+        if (!needed[id] && !ls_op_is_bound(node->op))
+            continue;
+        int least = opset_for_node(built->graph, node);
+        int spelled = spelling_opset(&built->c->nodes[id]);
         opset = least > opset ? least : opset;
+        opset = spelled > opset ? spelled : opset;
     }
     return opset;
 }
@@ -118,6 +127,7 @@ static int opset_for(const instance *built, const bool *needed) {
 static char *pack_model(const instance *built, bool *needed, export_style style, size_t *length) {
     bool keeps_data = style == EXPORT_WITH_DATA;
     exporter ex = {.graph = ONNX__GRAPH_PROTO__INIT, .opset = opset_for(built, needed)};
+    ex.dynamic = (dynamic_axes)built->c->settings[SETTING_DYNAMIC];
     ex.graph.name = "case";
     export_graph(&ex, built, needed, style);
     Onnx__OperatorSetIdProto opset = ONNX__OPERATOR_SET_ID_PROTO__INIT;

@@ -53,7 +53,8 @@ static void export_reduction(exporter *ex, const ls_node *node, const ls_shape *
     }
     bool has_no_terms = is_mean && ls_shape_count(from) == 0 && ls_shape_count(&node->shape) > 0;
     ls_op op = has_no_terms ? LS_OP_REDUCE_SUM : node->op;
-    bool takes_input = op == LS_OP_REDUCE_SUM || ex->opset >= OPSET_AXES_AS_INPUTS;
+    bool takes_input =
+        ex->opset >= (op == LS_OP_REDUCE_SUM ? OPSET_AXIS_ALONE : OPSET_AXES_AS_INPUTS);
     const char *result = takes_input && axes.length > 0
                              ? EXPORT(ex, ls_ops[op].onnx, x, export_integers(ex, axes))
                              : EXPORT(ex, ls_ops[op].onnx, x);

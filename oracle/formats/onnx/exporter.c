@@ -3,6 +3,7 @@
 #include "oracle/case/packed.h"
 #include "oracle/support/status.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -87,6 +88,14 @@ void export_rename(exporter *ex, const char *name) {
     last_node(ex)->name = last_node(ex)->output[0] = (char *)name;
 }
 
+char **export_more_outputs(exporter *ex, size_t count) {
+    Onnx__NodeProto *node = last_node(ex);
+    node->output = required(ls_arena_new(&ex->arena, count, sizeof *node->output));
+    for (node->n_output = 0; node->n_output < count; node->n_output++)
+        node->output[node->n_output] = export_fresh_name(ex);
+    return node->output;
+}
+
 static const char *add_initializer(exporter *ex, Onnx__TensorProto tensor) {
     tensor.dims = keep(ex, tensor.dims, tensor.n_dims, sizeof *tensor.dims);
     APPEND(ex, &ex->graph, initializer, tensor);
@@ -104,6 +113,13 @@ const char *export_words(exporter *ex, const char *name, const ls_shape *shape,
     }
     return add_initializer(
         ex, onnx_tensor_message(name, shape->type, ls_shape_as_list(shape), packed, bytes));
+}
+
+void export_tensor_attribute(exporter *ex, const char *name, const ls_shape *shape,
+                             const float *cells) {
+    export_words(ex, "", shape, cells); // It is taken back from among the initializers.
+    add_attribute(ex, name, ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__TENSOR)->t =
+        ex->graph.initializer[--ex->graph.n_initializer];
 }
 
 void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file) {
@@ -147,12 +163,28 @@ const char *export_reshape(exporter *ex, const char *x, const ls_shape *shape) {
     return result;
 }
 
+/* Dynamic extents of the inputs share a name where they are equal. A runtime then works out those
+ * of the outputs by itself. */
+static Onnx__TensorShapeProto__Dimension port_extent(exporter *ex, bool is_input, int axis,
+                                                     int64_t extent) {
+    Onnx__TensorShapeProto__Dimension dim = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT;
+    if (ex->dynamic == DYNAMIC_NONE || (ex->dynamic == DYNAMIC_BATCH && is_input && axis > 0)) {
+        dim.value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
+        dim.dim_value = extent;
+    } else if (is_input) {
+        char name[24] = "";
+        snprintf(name, sizeof name, "n%" PRId64, extent);
+        dim.value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM;
+        dim.dim_param = KEEP(ex, name);
+    }
+    return dim;
+}
+
 void export_port(exporter *ex, bool is_input, const char *name, const ls_shape *shape) {
     Onnx__TensorShapeProto extents = ONNX__TENSOR_SHAPE_PROTO__INIT;
     for (int axis = 0; axis < shape->rank; axis++) {
-        Onnx__TensorShapeProto__Dimension dim = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT;
-        dim.value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
-        dim.dim_value = shape->extents[axis];
+        Onnx__TensorShapeProto__Dimension dim =
+            port_extent(ex, is_input, axis, shape->extents[axis]);
         APPEND(ex, &extents, dim, dim);
     }
     Onnx__TypeProto__Tensor tensor = ONNX__TYPE_PROTO__TENSOR__INIT;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/ir/graph.h"
+#include "oracle/case/settings.h"
 #include "oracle/formats/onnx/tensor.h"
 
 typedef struct exporter {
@@ -10,6 +11,7 @@ typedef struct exporter {
     const char *stem; /* the prefix of the names made up for values that have none in the case */
     size_t names;
     int opset;
+    dynamic_axes dynamic;
 } exporter;
 
 /* Returns a new name made of `stem`, a dot and a number, which cannot clash with a name in a
@@ -31,7 +33,12 @@ void export_integer_attribute(exporter *ex, const char *name, int64_t value);
 void export_list_attribute(exporter *ex, const char *name, ls_list values);
 void export_word_attribute(exporter *ex, const char *name, float value);
 void export_text_attribute(exporter *ex, const char *name, const char *text); /* It is borrowed. */
+void export_tensor_attribute(exporter *ex, const char *name, const ls_shape *shape,
+                             const float *cells);
 void export_rename(exporter *ex, const char *name);
+
+/* Gives that node `count` outputs, and returns their names. */
+char **export_more_outputs(exporter *ex, size_t count);
 
 /* Adds an initializer whose data is external. */
 void export_link(exporter *ex, const char *name, const ls_shape *shape, const data_file *file);

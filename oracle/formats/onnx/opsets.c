@@ -23,12 +23,30 @@ static const ls_node *parent_of(const ls_graph *graph, const ls_node *node, size
     return &graph->nodes[ls_graph_operand(graph, node, index)];
 }
 
+/* Most ops got their types other than F32 late, and a Reshape its empty shapes. */
+static int opset_up_to_base(const ls_graph *graph, const ls_node *node) {
+    ls_op op = node->op;
+    ls_type type = ls_op_is_source(op) ? node->shape.type : ls_operand_type(graph, node);
+    bool only_moves =
+        ls_op_is_source(op) || ls_op_moves(op) || op == LS_OP_CAST || op == LS_OP_DETACH;
+    if ((type != LS_F32 && !only_moves) || type == LS_BF16 || node->shape.type == LS_BF16 ||
+        ls_shape_count(&node->shape) == 0 || has_scales(op) || op == LS_OP_LAYER_NORM ||
+        op == LS_OP_HARD_SWISH || (op == LS_OP_SCATTER && node->attrs.of[LS_KEY_ADD].integer))
+        return OPSET_BASE;
+    bool is_inner_softmax = ls_ops[op].rule == LS_RULE_NORMALISE &&
+                            (node->attrs.of[LS_KEY_AXIS].integer + 1) % node->shape.rank != 0;
+    return is_inner_softmax || op == LS_OP_LESS_EQUAL || op == LS_OP_RELU_BACKWARD ||
+                   op == LS_OP_RESIZE || op == LS_OP_CROSS_ENTROPY
+               ? OPSET_AXIS_ALONE
+               : OPSET_OLDEST;
+}
+
 int opset_for_node(const ls_graph *graph, const ls_node *node) {
     ls_op op = node->op;
     ls_type type = node->shape.type;
     int fused = fused_opset(graph, node);
     if (fused > 0)
-        return fused;
+        return fused > OPSET_BASE ? fused : opset_up_to_base(graph, node);
     if ((op == LS_OP_ROUND || op == LS_OP_SIN || op == LS_OP_COS) && type == LS_BF16)
         return OPSET_BF16;
     if (op == LS_OP_PAD && node->attrs.of[LS_KEY_MODE].integer == LS_PAD_WRAP)
@@ -43,7 +61,7 @@ int opset_for_node(const ls_graph *graph, const ls_node *node) {
     if (op == LS_OP_QUANTIZE)
         has_narrow_scale &=
             parent_of(graph, node, 0)->shape.type == parent_of(graph, node, 1)->shape.type;
-    return is_float8(type) || has_narrow_scale ? OPSET_FLOAT8 : OPSET_BASE;
+    return is_float8(type) || has_narrow_scale ? OPSET_FLOAT8 : opset_up_to_base(graph, node);
 }
 
 int ir_version_for_opset(int opset) {

@@ -4,7 +4,10 @@
 #include "oracle/case/instance.h"
 
 enum {
-    OPSET_BASE = 17,
+    OPSET_OLDEST = 11,
+    OPSET_AXIS_ALONE =
+        13,          /* A Softmax takes just its axis, and a ReduceSum its axes as an input. */
+    OPSET_BASE = 17, /* That of a case which asks for none. */
     OPSET_AXES_AS_INPUTS = 18, /* For every reduction, and not just ReduceSum. */
     OPSET_FLOAT8 = 19,         /* It also has scales that are narrow floats. */
     OPSET_WRAP = 19,
@@ -18,7 +21,7 @@ enum {
     OPSET_CAUSAL_MASK = 24, /* An Attention may have both. */
 };
 
-/* The lowest opset, from OPSET_BASE up, that has the node's form. */
+/* An opset that has the node's form. Unless it is OPSET_BASE, it is about the lowest. */
 int opset_for_node(const ls_graph *graph, const ls_node *node);
 
 int ir_version_for_opset(int opset);
