@@ -22,6 +22,15 @@ test_the_gradients() {
   exits 0 oracle diff a.case
 }
 
+test_the_spellings_reduce_to_the_plainest_that_fails() {
+  doc_block spellings.md >a.case
+  exits 0 oracle diff a.case
+  exits 0 oracle reduce a.case --check 'grep -qE "as=(int|float)"' --out b.case
+  says as=float b.case
+  lacks dynamic b.case
+  lacks in_place b.case
+}
+
 test_the_contract() {
   doc_block contracts.md >a.contract
   make_case a.case 'x = input [9] iota' 'y = exp x'
