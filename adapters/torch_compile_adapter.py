@@ -68,8 +68,7 @@ def source(graph: Graph, options: Options) -> str:
     """Without the reset, Dynamo would soon give up on a function that keeps changing."""
     if inductor.DYNAMO.name in graph.off:
         return torch_source(graph, options, "graph")
-    keywords = f"{inductor.keywords(options, graph.off)}, dynamic=False"
-    keywords = f"backend={options['backend']!r}, dynamic={graph.dynamic == 'all'}"
+    keywords = f"{inductor.keywords(options, graph.off)}, dynamic={graph.dynamic == 'all'}"
     has_gradient = any(node.op == "gradient" for node in graph.nodes)
     compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
     setup = _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""
