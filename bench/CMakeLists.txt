@@ -1,5 +1,5 @@
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  foreach(name bandwidth growth rate)
+  foreach(name bandwidth detection growth rate)
     add_executable(bench-${name} ${name}.c)
     target_link_libraries(bench-${name} PRIVATE fuzz_targets oracle_backends oracle_all OpenMP::OpenMP_C)
   endforeach()

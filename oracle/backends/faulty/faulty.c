@@ -220,9 +220,9 @@ static backend_status run(const void *lowered, const backend_request *request, l
 
 const planted_fault *planted_fault_at(size_t index) {
     static const planted_fault *const lists[] = {
-        value_faults,    graph_faults,       layout_faults, fold_faults,
-        process_faults,  held_out_faults,    type_faults,   window_faults,
-        indexing_faults, transformer_faults, NULL};
+        value_faults,    graph_faults,       layout_faults,  fold_faults,
+        process_faults,  held_out_faults,    type_faults,    window_faults,
+        indexing_faults, transformer_faults, rewrite_faults, NULL};
     for (const planted_fault *const *list = lists; *list; list++)
         for (const planted_fault *each = *list; each->name; each++)
             if (index-- == 0)

@@ -56,7 +56,7 @@ typedef struct planted_fault {
 /* Each list ends with a fault that has no name. */
 extern const planted_fault value_faults[], graph_faults[], layout_faults[], fold_faults[],
     process_faults[], held_out_faults[], type_faults[], window_faults[], indexing_faults[],
-    transformer_faults[];
+    transformer_faults[], rewrite_faults[];
 
 /* Computes cell `i` of an elementwise node again, from other operands. */
 static inline void redo(scene *s, int64_t i, float left, float right) {
