@@ -1,6 +1,7 @@
 /* After how many cases each planted fault first fails. The targets that make cases take turns, with
  * no engine: a case is fresh, or an edit of the target's last. So the counts do not depend on the
  * machine's load. Usage: bench-detection SEED MOST_CASES FAULT... */
+#include "fuzz/generate/motif_plan.h"
 #include "fuzz/generate/mutate.h"
 #include "fuzz/targets/target.h"
 #include "oracle/backends/faulty/faulty.h"
@@ -44,11 +45,13 @@ int main(int argc, char **argv) {
     uint64_t most = strtoull(argv[2], NULL, 10);
     static char texts[COUNT_OF(targets)][MOST_INPUT_BYTES];
     size_t lengths[COUNT_OF(targets)] = {0};
+    static motif_turns turns;
     size_t at = 0;
     for (uint64_t cases = 0; left > 0 && cases < most; at = targets[at + 1] ? at + 1 : 0) {
         if (!targets[at]->cases)
             continue;
         profile wanted = *targets[at]->cases;
+        wanted.turns = &turns;
         lengths[at] = mutate(&wanted, random_bits(&d), (bytes){texts[at], lengths[at]}, (bytes){0},
                              texts[at], MOST_INPUT_BYTES);
         test_case *c = read_bytes((bytes){texts[at], lengths[at]});

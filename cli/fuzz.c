@@ -56,7 +56,8 @@ static const struct argp_option option_list[] = {
     {"engine", OPTION_ENGINE, "NAME", 0,
      "libfuzzer, afl or both (default: both, and libfuzzer for a Python adapter)", 0},
     {"target", OPTION_TARGET, "NAME,...", 0,
-     "Only these of: bits, broadcast, folds, graph, shapes, windows; and for the parsers npy, "
+     "Only these of: bits, broadcast, folds, graph, motifs, shapes, windows; and for the parsers "
+     "npy, "
      "onnx, reader",
      0},
     {"ops", OPTION_OPS, "OP,...", 0,
@@ -64,7 +65,8 @@ static const struct argp_option option_list[] = {
      "ops",
      0},
     {"types", OPTION_TYPES, "TYPE,...", 0, "Only cases made of these element types", 0},
-    {"seeds", OPTION_SEEDS, "DIR", 0, "Add these cases to the corpus; may be repeated", 0},
+    {"seeds", OPTION_SEEDS, "DIR", 0,
+     "Add these cases, or windows of this ONNX model, to the corpus; may be repeated", 0},
     {"seed", OPTION_SEED, "N", 0, "Seed the engines and the generator (default: at random)", 0},
     {"known", OPTION_KNOWN, "DIR", 0, "Do not fail for the findings that DIR has, unless fixed", 0},
     {0},

@@ -2,6 +2,23 @@
 #   libfuzzer/NAME and afl/NAME   from the AddressSanitizer build
 #   afl/NAME-mutator.so           from the plain build, since afl-fuzz itself loads it
 file(GLOB generator CONFIGURE_DEPENDS generate/*.c)
+
+# The generator holds the text of each model that it cuts motifs from.
+file(GLOB models CONFIGURE_DEPENDS generate/models/*.case)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${models})
+list(LENGTH models model_count)
+foreach(model IN LISTS models)
+  file(READ ${model} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+  string(APPEND model_texts "(const char[]){${bytes}0},\n")
+endforeach()
+file(CONFIGURE OUTPUT model_texts.c CONTENT [[
+#include <stddef.h>
+const char *const model_texts[] = {@model_texts@};
+const size_t model_text_count = @model_count@;
+]] @ONLY)
+list(APPEND generator ${CMAKE_CURRENT_BINARY_DIR}/model_texts.c)
+
 add_library(fuzz_generate STATIC ${generator})
 target_link_libraries(fuzz_generate PRIVATE oracle_check)
 

@@ -85,6 +85,7 @@ endforeach()
 
 add_c_test(mutator.types fuzz/types.c fuzz/mutants.c)
 add_c_test(mutator.layers fuzz/layers.c fuzz/mutants.c)
+add_c_test(mutator.plan fuzz/motifs.c fuzz/mutants.c)
 add_c_test(mutator.hazards fuzz/reach.c fuzz/hazards.c fuzz/mutants.c)
 
 if(NOT LOCKSTEP_SANITIZED_BUILDS)

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/corpus.h"
 
+#include "fuzz/generate/models.h"
 #include "fuzz/generate/mutate.h"
 #include "oracle/case/edit.h"
 #include "oracle/case/file.h"
@@ -21,6 +22,7 @@
 enum {
     GENERATED_SEEDS = 4,
     ENCODED_SEEDS = 100,
+    MOST_WINDOWS = 300, /* Of one seed. */
     SMALL_SEED_BYTES = 1 << 17,
     /* Once a target's corpus has this many files, AFL++'s finds stay in its own queue. */
     MOST_FILES = 40000,
@@ -62,6 +64,13 @@ static bool add_seed(const char *corpus, const fuzz_target *target, bytes text) 
     return added;
 }
 
+static profile seed_profile(const seeding *s, const fuzz_target *target) {
+    profile wanted =
+        profile_within(target->cases, s->plan->order.info, s->plan->order.terms, s->plan->excluded);
+    wanted.excluded_types = s->plan->excluded_types;
+    return wanted;
+}
+
 /*
  * Adds a seed to the corpus of each target. If the text is empty, or too long for the engines, a
  * case from the mutator is added instead.
@@ -75,9 +84,7 @@ static void seed_targets(seeding *s, unsigned targets, uint64_t seed, const char
         bytes input = {text, length};
         if (length == 0 || length > sizeof fitted) {
             profile wanted =
-                profile_within((fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target)->cases,
-                               s->plan->order.info, s->plan->order.terms, s->plan->excluded);
-            wanted.excluded_types = s->plan->excluded_types;
+                seed_profile(s, fuzz_targets[i]->cases ? fuzz_targets[i] : &graph_target);
             input =
                 (bytes){fitted, mutate(&wanted, seed, input, (bytes){0}, fitted, sizeof fitted)};
         }
@@ -87,20 +94,43 @@ static void seed_targets(seeding *s, unsigned targets, uint64_t seed, const char
     }
 }
 
+/* Adds about as many windows of a seed as it has ops, at small sizes, to the motifs' corpus. */
+static void seed_windows(seeding *s, const test_case *c) {
+    unsigned targets = 0;
+    for (size_t i = 0; fuzz_targets[i]; i++)
+        targets |= (unsigned)(fuzz_targets[i] == &motifs_target) << i;
+    model whole;
+    bool is_cut = model_open(&whole, c) && whole.ops.length > 1;
+    profile wanted = seed_profile(s, &motifs_target);
+    wanted.model = &whole;
+    for (size_t i = 0;
+         is_cut && s->plan->targets & targets && i < whole.ops.length && i < MOST_WINDOWS; i++) {
+        char *text = fresh_case(&wanted, splitmix64(s->plan->seed, i));
+        if (text)
+            seed_targets(s, targets, 0, text, strlen(text));
+        is_cut = text;
+        free(text);
+    }
+    model_close(&whole);
+}
+
 static void seed_from_file(void *context, const char *where, const char *trouble) {
     seeding *s = context;
     case_error error = {0};
     size_t length;
     char *text = trouble ? NULL : case_file_load(where, &length, &error);
-    test_case *c = text ? case_read(text, length, &error) : NULL;
+    bool is_model = text && format_of(text, length) == FORMAT_ONNX;
+    test_case *c = text ? (is_model ? case_decode : case_read)(text, length, &error) : NULL;
+    if (c)
+        seed_windows(s, c);
     free(text);
-    if (c) {
+    if (c && !is_model) {
         text = required(case_write(c, (write_style){0}, &length));
         seed_targets(s, s->plan->targets, 0, text, length);
         free(text);
-    } else if (error.at.line > 0) {
+    } else if (!c && error.at.line > 0) {
         complain(0, "%s:%d:%d: %s", where, error.at.line, error.at.column, error.message);
-    } else {
+    } else if (!c) {
         complain(0, "%s: %s", where, trouble ? trouble : error.message);
     }
     s->failed |= !c;

@@ -30,6 +30,7 @@ enum {
      */
     NICENESS = 6,
     SIDE_NICENESS = 12,
+    MOTIF_NICENESS = 1, /* Three times the share, for a backend that may have an optimiser. */
 };
 
 #define LARGE_SHARE (1 / 3.0) /* The share of CPU time that large cases get. */
@@ -82,6 +83,15 @@ static bool add_engine_fuzzers(campaign *c, size_t cores) {
     return true;
 }
 
+static int niceness_of(const campaign *c, const fuzzer *f) {
+    const backend_info *info = c->plan.order.info;
+    if (!f->target || !f->target->cases)
+        return f->kind == FUZZER_LARGE ? c->large_niceness : SIDE_NICENESS;
+    return f->target->cases->makes_motifs && info->is_foreign && !info->supports.has_kernels
+               ? MOTIF_NICENESS
+               : NICENESS;
+}
+
 bool fuzzers_plan(campaign *c, int cores) {
     c->fuzzers = required(calloc(MOST_FUZZERS, sizeof *c->fuzzers));
     double share = c->plan.targets ? LARGE_SHARE : 1;
@@ -90,7 +100,7 @@ bool fuzzers_plan(campaign *c, int cores) {
         return false;
     double rivals = 0;
     for (const fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++)
-        rivals += f->target->cases != NULL;
+        rivals += f->target->cases ? pow(NICENESS_STEP, NICENESS - niceness_of(c, f)) : 0;
     // The kernel shares the cores out by niceness, so that is what fixes the large cases' share.
     double weight = fmax(rivals, 1) / fmax(large, 1) * LARGE_SHARE / (1 - LARGE_SHARE);
     c->large_niceness = (int)fmax(NICENESS - round(log(weight) / log(NICENESS_STEP)), 0);
@@ -106,10 +116,7 @@ static path file_of(const fuzzer *f, const char *name) {
 }
 
 static _Noreturn void run_fuzzer(campaign *c, fuzzer *f, uint64_t seed) {
-    int niceness = f->target && f->target->cases ? NICENESS : SIDE_NICENESS;
-    setpriority(PRIO_PROCESS, 0,
-                getpriority(PRIO_PROCESS, 0) +
-                    (f->kind == FUZZER_LARGE ? c->large_niceness : niceness));
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness_of(c, f));
     if (f->kind == FUZZER_LARGE)
         check_large_cases(&c->plan, c->shared, f->status, seed);
     if (f->kind == FUZZER_RACES)

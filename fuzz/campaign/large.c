@@ -21,8 +21,10 @@ enum {
 };
 
 /* A slow backend must not be taken for a hung one. So an op gets more work than a small case has
- * only once the time that it took shows that it will stay far within the timeout. */
+ * only once the time that it took shows that it will stay far within the timeout. A longer timeout,
+ * such as a compiler's, makes more work sure from the start. */
 #define SURE_WORK 0x1p17
+#define SURE_SECONDS 5.0
 #define MOST_GROWTH 16.0
 #define SHARE_OF_TIMEOUT (1 / 16.0)
 
@@ -77,9 +79,9 @@ static bool is_sure_to_be_quick(const large_fuzzer *l, const test_case *c, doubl
     if (has_template(l->plan->order.terms) && l->status->counts.checked == 0 &&
         l->status->counts.inputs > TRIES_FOR_A_SMALL_ONE)
         return true;
+    double sure = SURE_WORK * fmax(l->plan->order.timeout / SURE_SECONDS, 1);
     for (size_t id = 0; id < c->node_count; id++)
-        if (!ls_op_is_source(c->nodes[id].op) &&
-            work > fmax(l->most_work[c->nodes[id].op], SURE_WORK))
+        if (!ls_op_is_source(c->nodes[id].op) && work > fmax(l->most_work[c->nodes[id].op], sure))
             return false;
     return true;
 }
@@ -133,6 +135,7 @@ static bool check(large_fuzzer *l, int tier, const test_case *c, const instance 
 static bool try_tier(large_fuzzer *l, int tier) {
     fuzzer_status *fuzzer = l->status;
     profile wanted = large_profile(l->plan, work_of_tier(tier));
+    wanted.turns = &l->shared->turns;
     fuzzer->length = mutate(&wanted, random_bits(&l->dice), (bytes){0}, (bytes){0}, fuzzer->text,
                             sizeof fuzzer->text);
     fuzzer->counts.inputs++;

@@ -44,6 +44,14 @@ draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells) {
                    .recent = {0, 1, -1, 2}};
 }
 
+bool draft_reads(const draft *d, int64_t id, int64_t parent) {
+    ls_list parents = d->c->nodes[id].parents;
+    for (size_t i = 0; i < parents.length; i++)
+        if (parents.items[i] == parent)
+            return true;
+    return false;
+}
+
 int draft_op_count(const draft *d) {
     int count = 0;
     for (size_t id = 0; id < d->c->node_count; id++)
@@ -179,6 +187,7 @@ int64_t draft_add(draft *d, const case_node *node) {
     d->step_cells += inner.step_cells;
     d->has_gradient |= node->op == LS_OP_GRADIENT;
     d->has_backend_op |= is_op && is_taken;
+    d->is_output[id] = d->keeps_data[id] = false;
     require(case_add_node(d->c, node));
     return (int64_t)id;
 }
@@ -198,6 +207,14 @@ ls_list draft_list(draft *d, const int64_t *items, size_t length) {
 
 ls_list draft_extents(draft *d, const ls_shape *shape) {
     return draft_list(d, shape->extents, (size_t)shape->rank);
+}
+
+void draft_own_attrs(draft *d, case_node *node) {
+    for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++) {
+        ls_list *list = &node->attrs.of[key].list;
+        if (ls_attrs_hold(&node->attrs, node->op, key) && ls_key_is_list(key))
+            *list = draft_list(d, list->items, list->length);
+    }
 }
 
 void draft_seal(draft *d) {

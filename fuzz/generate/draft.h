@@ -32,6 +32,7 @@ typedef struct profile {
     int setup_percent;       /* the chance of each `setup` key */
     int spoiled_percent;     /* The share of the cases that are made ill-formed. */
     void (*start)(draft *d); /* adds the nodes of a fresh case */
+    bool makes_motifs;       /* `start` adds motifs (see motifs.h), and most cases are fresh. */
 
     const support *supports;   /* What a foreign backend supports, or NULL. */
     const char *template_text; /* The one graph to make, or NULL. */
@@ -42,6 +43,8 @@ typedef struct profile {
     op_set favoured;                       /* The ops that have not been judged yet. */
     ls_type_set favoured_types;            /* The same for types. */
     bool needs_gradients;                  /* Every case has some. */
+    struct motif_turns *turns;             /* How far the plan of motifs has got, or NULL. */
+    const struct model *model;             /* The only graph to cut motifs from, or NULL. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
 
@@ -59,6 +62,8 @@ struct draft {
     test_case *c;
     ls_shape shapes[DRAFT_MOST_NODES];
     bool is_output[DRAFT_MOST_NODES];
+    /* A source's data suits its readers already, so it is changed only where it must be. */
+    bool keeps_data[DRAFT_MOST_NODES];
     ls_type type;         /* The main type: that of a new source which no op has a say in. */
     int64_t tensor_cells; /* The most cells that one node may have. */
     double matmul_terms;  /* The terms of all its matmuls together. */
@@ -113,6 +118,9 @@ bool draft_has_room_for(const draft *d, ls_op op);
 /* About how many terms the matmuls of one more node may have. */
 int64_t draft_spare_terms(const draft *d);
 
+/* Whether node `id` has this parent. */
+bool draft_reads(const draft *d, int64_t id, int64_t parent);
+
 int draft_op_count(const draft *d);
 int64_t draft_cells(const draft *d);
 double draft_work(const draft *d);
@@ -121,6 +129,9 @@ double draft_work(const draft *d);
 void *draft_new(draft *d, size_t count, size_t size);
 ls_list draft_list(draft *d, const int64_t *items, size_t length);
 ls_list draft_extents(draft *d, const ls_shape *shape);
+
+/* Gives a node copies of the lists among its attributes, which live as long as the draft. */
+void draft_own_attrs(draft *d, case_node *node);
 
 /* Names the nodes, declares each op's shape and lists the outputs: those marked, and nearly every
  * op that nothing reads. */

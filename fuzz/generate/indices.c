@@ -165,8 +165,8 @@ bool fit_indices(draft *d, int percent) {
             continue;
         for (size_t i = 0; passes_indices(d, node) && i < node->parents.length; i++)
             tighten(&limits[node->parents.items[i]], limits[id]);
-        if (has_free_data(d, node) &&
-            (!holds_only_indices(d, node, &limits[id]) || chance(d->dice, percent)))
+        if (has_free_data(d, node) && (!holds_only_indices(d, node, &limits[id]) ||
+                                       (!d->keeps_data[id] && chance(d->dice, percent))))
             draw_indices(d, node, &limits[id]);
         if (ls_op_is_source(node->op) && !holds_only_indices(d, node, &limits[id]))
             return false;

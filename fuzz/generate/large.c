@@ -1,12 +1,17 @@
 #include "fuzz/generate/large.h"
 
 #include "fuzz/generate/layers.h"
+#include "fuzz/generate/motifs.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/types.h"
 #include "oracle/check/cost.h"
 
 #include <math.h>
+
+enum {
+    MOTIF_PERCENT = 40,
+};
 
 /*
  * Extents from real models: heads, channels, hidden and feed-forward widths, sequence lengths and
@@ -124,6 +129,8 @@ static bool start_matmul(draft *d) {
 static void start(draft *d) {
     static const ls_op products[] = {LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL,
                                      LS_OP_MATMUL, LS_OP_CONV,   LS_OP_CONV,   LS_OP_ATTENTION};
+    if (chance(d->dice, MOTIF_PERCENT) && add_motif(d, d->tensor_cells))
+        return;
     ls_op op = RANDOM_ITEM(d->dice, products);
     if (!profile_allows(d->profile, op) || !chance(d->dice, 45))
         op = random_op(d);

@@ -3,7 +3,7 @@
  * in layer_*.c, have in common. */
 #pragma once
 
-#include "fuzz/generate/draft.h"
+#include "fuzz/generate/attributes.h"
 
 /* A node in the making. It starts with its first parent's shape, and no optional attribute. */
 typedef struct layer {
@@ -27,8 +27,7 @@ extern const layer_family conv_layers, pool_layers, windows_layers, pad_layers, 
     update_layers, activation_layers;
 
 static inline void layer_set(layer *l, ls_key key, ls_value value) {
-    l->attrs.of[key] = value;
-    l->attrs.omitted &= ~(UINT64_C(1) << key);
+    set_attribute(&l->attrs, key, value);
 }
 
 static inline void layer_add_parent(layer *l, ls_shape shape) {

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+enum {
+    MOST_FRAGILE_SIZE = 256,
+    FRAGILE_TRIES = 24,
+};
+
 /* Both ops mostly make more cells. */
 static ls_shape growing_input(draft *d, ls_op op, int64_t cells) {
     bool is_any = op == LS_OP_PAD && chance(d->dice, 50);
@@ -89,11 +94,40 @@ static int64_t random_size(dice *d, int64_t extent, int64_t most) {
     return from_one_to(most, size);
 }
 
+/* Whether the ratio of the sizes, rounded to F32 either way up, gives some cell another nearest
+ * one.
+ */
+static bool has_fragile_tie(int64_t from, int64_t to, size_t coordinates) {
+    bool is_aligned = coordinates == LS_ALIGN_CORNERS;
+    float n = (float)(from - is_aligned);
+    float m = (float)(to - is_aligned);
+    float half = is_aligned ? 0.5F : 0;
+    for (int64_t cell = 0; m > 0 && n > 0 && cell < to && cell < MOST_FRAGILE_SIZE; cell++) {
+        float place = (float)cell + (coordinates == LS_HALF_PIXEL ? 0.5F : 0);
+        double exact = floor((double)place * n / m + half);
+        if (floorf(place * (n / m) + half) != exact || floorf(place / (m / n) + half) != exact)
+            return true;
+    }
+    return false;
+}
+
+/* Few pairs of sizes have such a tie, so they are searched for. */
+static int64_t size_with_ties(dice *d, int64_t extent, int64_t most, size_t coordinates) {
+    int64_t size = random_size(d, extent, most);
+    most = from_one_to(from_one_to(most, 3 * extent), MOST_FRAGILE_SIZE);
+    for (int try = chance(d, 50) ? 0 : FRAGILE_TRIES; try < FRAGILE_TRIES; try++) {
+        int64_t other = random_between(d, 1, most);
+        if (has_fragile_tie(extent, other, coordinates))
+            return other;
+    }
+    return size;
+}
+
 static bool draw_resize(draft *d, layer *l) {
     ls_shape result = l->shapes[0];
     if (!is_image(&result))
         return false;
-    layer_draw_flag(d, l, LS_KEY_LINEAR, ls_is_float(result.type) ? 55 : 0);
+    bool is_linear = layer_draw_flag(d, l, LS_KEY_LINEAR, ls_is_float(result.type) ? 55 : 0);
     size_t choice = random_index(d->dice, (size_t)ls_keys[LS_KEY_COORDINATES].choice_count);
     layer_set_integer(d, l, LS_KEY_COORDINATES, (int64_t)choice, LS_HALF_PIXEL);
     // The same dice give each axis the same ratio.
@@ -105,7 +139,9 @@ static bool draw_resize(draft *d, layer *l) {
             return false;
         result.extents[axis] = 1;
         int64_t most = room_for(d->tensor_cells, cells_in(&result));
-        result.extents[axis] = random_size(is_even ? &(dice){seed} : d->dice, extent, most);
+        dice *own = is_even ? &(dice){seed} : d->dice;
+        result.extents[axis] =
+            is_linear ? random_size(own, extent, most) : size_with_ties(own, extent, most, choice);
     }
     layer_set_list(d, l, LS_KEY_SIZES, result.extents + 2, result.rank - 2, 1);
     return true;

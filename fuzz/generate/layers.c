@@ -111,17 +111,18 @@ static bool takes_rank(const draft *d, ls_op op, int rank) {
     return !ranks || ranks >> rank & 1;
 }
 
-static int64_t add_layer_input(draft *d, ls_op op, int64_t cells) {
+ls_shape layer_input_shape(draft *d, ls_op op, int64_t cells) {
     ls_shape x = families[op]->draw_input(d, op, cells);
     for (int try = 0; try < 4 * TRIES && !takes_rank(d, op, x.rank); try++)
         x = families[op]->draw_input(d, op, cells);
-    return add_typed_source(d, &x, random_lead(d, op));
+    return x;
 }
 
 int64_t add_fresh_layer(draft *d, ls_op op, int64_t cells) {
     draft_mark mark = draft_mark_of(d);
     for (int try = 0; try < TRIES; try++, cells = room_for(cells, 2)) {
-        int64_t input = add_layer_input(d, op, cells);
+        ls_shape x = layer_input_shape(d, op, cells);
+        int64_t input = add_typed_source(d, &x, random_lead(d, op));
         int64_t id = input < 0 ? -1 : add_layer_on(d, op, input);
         if (id >= 0)
             return id;

@@ -9,6 +9,9 @@ bool is_layer(ls_op op);
 /* Whether the op's first parent is often [batch,channels,...]. */
 bool reads_images(ls_op op);
 
+/* Draws a first parent of at most about this many cells, such as the layer meets in use. */
+ls_shape layer_input_shape(draft *d, ls_op op, int64_t cells);
+
 /* Both return the new node's id, or -1 and leave the draft as it was. */
 
 /* Adds the op on `parent` or, if that does not suit it, on a new source. */

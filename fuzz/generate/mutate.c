@@ -9,6 +9,7 @@
 #include "fuzz/generate/large.h"
 #include "fuzz/generate/layers.h"
 #include "fuzz/generate/layouts.h"
+#include "fuzz/generate/models.h"
 #include "fuzz/generate/operands.h"
 #include "fuzz/generate/ops.h"
 #include "fuzz/generate/range.h"
@@ -28,6 +29,9 @@
 
 enum {
     FRESH_PERCENT = 25,
+    FRESH_MOTIF_PERCENT = 80,
+    WINDOW_PERCENT =
+        50, /* The share of the edits of motifs that cut a window out of the old case. */
     FOLDABLE_PERCENT = 15, /* The share of the fresh cases that start with an op to fold. */
     CHEAP_CELLS = 300,
     MIDDLING_CELLS = 2000,
@@ -131,13 +135,16 @@ static void start_many(draft *d) {
 }
 
 static void start_case(draft *d) {
-    if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
+    if (d->profile->makes_motifs)
+        d->profile->start(d);
+    else if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
         start_many(d);
     else if (!start_with_idioms(d) && (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
                                        !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d)))
         d->profile->start(d);
+    // An output in its midst would keep a motif from being matched.
     for (size_t id = 0; id < d->c->node_count; id++)
-        d->is_output[id] = chance(d->dice, 5);
+        d->is_output[id] |= !d->keeps_data[id] && chance(d->dice, 5);
     for (setting key = 0; d->c->node_count > 0 && key < SETTING_TOTAL; key++)
         draw_setting(d, key);
 }
@@ -214,17 +221,26 @@ size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, voi
               size_t room) {
     dice d = {.seed = seed};
     // A slow backend gets mostly fresh cases, since one edit is not worth a whole compilation.
+    int fresh_percent = wanted->makes_motifs ? FRESH_MOTIF_PERCENT : FRESH_PERCENT;
     test_case *old =
-        chance(&d, is_for_slow_backend(wanted) ? 90 : FRESH_PERCENT) ? NULL : read_bytes(text);
+        chance(&d, is_for_slow_backend(wanted) ? 90 : fresh_percent) ? NULL : read_bytes(text);
     test_case *other = old ? read_bytes(donor) : NULL;
+    model whole = {0};
+    profile cutting = *wanted;
+    cutting.model = &whole;
+    bool is_cut =
+        old && wanted->makes_motifs && chance(&d, WINDOW_PERCENT) && model_open(&whole, old);
     size_t written = 0;
     for (int try = 0; written == 0 && try < TRIES; try++) {
         size_t length = 0;
-        char *mutant = write_mutant(wanted, &d, try < EDITS ? old : NULL, other, &length);
+        char *mutant = is_cut && try < EDITS
+                           ? write_mutant(&cutting, &d, NULL, NULL, &length)
+                           : write_mutant(wanted, &d, try < EDITS ? old : NULL, other, &length);
         if (mutant && length <= room)
             memcpy(out, mutant, written = length);
         free(mutant);
     }
+    model_close(&whole);
     case_free(old);
     case_free(other);
     return written;

@@ -113,6 +113,28 @@ static void aim_at_curve(const operand *o) {
         fill_between(o, -size, size);
 }
 
+/* A function that is built on exp has a threshold wherever that leaves the range of its type, or
+ * loses 1 beside it, and a kernel may have each a little off. Some take exp of twice their operand.
+ */
+static void aim_at_exponential(const operand *o) {
+    dice *d = o->d->dice;
+    ls_type type = chance(d, 75) ? o->source->values.type : LS_F32;
+    if (!chance(d, 45))
+        return;
+    const double limits[] = {ls_types[type].most, ls_types[type].most, ls_types[type].least_normal,
+                             ls_least_subnormal(type), ldexp(1, ls_types[type].precision)};
+    double numbers[LONG_CYCLE];
+    for (size_t i = 0; i < LONG_CYCLE; i++) {
+        double off = ldexp((double)random_between(d, -64, 64), -(int)random_between(d, 6, 10));
+        numbers[i] = (log(RANDOM_ITEM(d, limits)) + off) / (chance(d, 20) ? 2 : 1);
+        numbers[i] *= chance(d, 30) ? -1 : 1;
+    }
+    if (chance(d, 60))
+        fill_from(o, numbers, LONG_CYCLE);
+    else
+        aim_at_curve(o);
+}
+
 /* Near a multiple of a quarter turn, a range reduction that is too short leaves no right digit. */
 static void aim_at_angles(const operand *o) {
     dice *d = o->d->dice;
@@ -226,6 +248,10 @@ static void aim_at_high_limit(const operand *o) {
 
 /* A parent that is not listed keeps the data that it has. */
 static aim *const aims[LS_OP_TOTAL][LS_MOST_EXPANDED_PARENTS] = {
+    [LS_OP_EXP] = {aim_at_exponential},
+    [LS_OP_TANH] = {aim_at_exponential},
+    [LS_OP_SIGMOID] = {aim_at_exponential},
+    [LS_OP_SILU] = {aim_at_exponential},
     [LS_OP_ERF] = {aim_at_curve},
     [LS_OP_SIN] = {aim_at_angles},
     [LS_OP_COS] = {aim_at_angles},

@@ -112,6 +112,19 @@ static int64_t replay_source(replayer *r, const case_node *old, edit change) {
     return id;
 }
 
+int64_t add_redrawn(draft *d, const case_node *old) {
+    ls_op op = old->op;
+    const int64_t *parents = old->parents.items;
+    int64_t added = is_layer(op) ? -1 : add_op_on(d, op, parents, old->parents.length);
+    for (int try = 0; added < 0 && is_layer(op) && try < LAYER_TRIES; try++) {
+        case_node node = {.op = op, .parents = old->parents};
+        node.attrs = redrawn_layer_attrs(d, op, &d->shapes[parents[0]], &old->attrs);
+        added = draft_add(d, &node);
+    }
+    size_t lead = ls_op_typed_parent(op) < old->parents.length ? ls_op_typed_parent(op) : 0;
+    return added < 0 ? add_op(d, op, parents[lead]) : added;
+}
+
 static int64_t replay_op(replayer *r, size_t id, edit change) {
     draft *d = r->d;
     const case_node *old = &r->old->nodes[id];
@@ -129,22 +142,17 @@ static int64_t replay_op(replayer *r, size_t id, edit change) {
     if (change == EDIT_DELETE)
         return parents[random_index(d->dice, count)];
 
-    ls_op op = change == EDIT_OP ? random_op(d) : old->op;
+    case_node node = {.op = old->op, .parents = draft_list(d, parents, count), .attrs = old->attrs};
     int64_t added = -1;
-    if (change != EDIT_OP && change != EDIT_ATTRS)
-        added = draft_add(
-            d,
-            &(case_node){.op = op, .parents = draft_list(d, parents, count), .attrs = old->attrs});
-    for (int try = 0; added < 0 && is_layer(op) && op == old->op && try < LAYER_TRIES; try++) {
-        case_node node = {.op = op, .parents = draft_list(d, parents, count)};
-        node.attrs = redrawn_layer_attrs(d, op, &d->shapes[parents[0]], &old->attrs);
-        added = draft_add(d, &node);
+    if (change == EDIT_OP) {
+        ls_op op = random_op(d);
+        size_t lead = ls_op_typed_parent(old->op) < count ? ls_op_typed_parent(old->op) : 0;
+        added = is_layer(op) ? -1 : add_op_on(d, op, parents, count);
+        added = added < 0 ? add_op(d, op, parents[lead]) : added;
+    } else {
+        added = change == EDIT_ATTRS ? -1 : draft_add(d, &node);
+        added = added < 0 ? add_redrawn(d, &node) : added;
     }
-    if (added < 0 && !is_layer(op))
-        added = add_op_on(d, op, parents, count);
-    if (added < 0)
-        added = add_op(
-            d, op, parents[ls_op_typed_parent(old->op) < count ? ls_op_typed_parent(old->op) : 0]);
     return added < 0 ? parents[0] : added;
 }
 

@@ -30,3 +30,7 @@ typedef enum edit {
  * place of the old case's input. The draft borrows from `old`.
  */
 void replay(draft *d, const test_case *old, edit change);
+
+/* Adds the op of a node that no longer fits: on its parents with other attributes, or else with
+ * other parents too. Returns the new node's id, or -1. */
+int64_t add_redrawn(draft *d, const case_node *old);

@@ -194,7 +194,7 @@ case_node *source_behind(draft *d, int64_t id) {
     case_node *node = &d->c->nodes[id];
     while (ls_op_moves(node->op))
         node = &d->c->nodes[node->parents.items[0]];
-    return has_free_data(d, node) ? node : NULL;
+    return has_free_data(d, node) && !d->keeps_data[node - d->c->nodes] ? node : NULL;
 }
 
 float *start_cycle(draft *d, case_node *source, size_t length) {
@@ -232,6 +232,11 @@ void refit_data(draft *d, case_data *data, int64_t cells) {
     data->patches = patches;
 }
 
+bool may_be_const(const draft *d, const ls_shape *shape) {
+    const support *s = d->profile->supports;
+    return !s || !s->is_remote || cells_in(shape) <= MOST_SPELLED;
+}
+
 int64_t add_source(draft *d, const ls_shape *shape, domain values, bool is_const, case_data data) {
     case_node node = {.op = is_const ? LS_OP_CONST : LS_OP_PARAM,
                       .attrs.of[LS_KEY_SHAPE].list = draft_extents(d, shape),
@@ -260,10 +265,7 @@ int64_t add_random_source(draft *d, const ls_shape *shape) {
 int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type) {
     if (ls_shape_check_limits(shape, NULL) != LS_OK)
         return -1;
-    bool is_const = d->c->node_count > 0 && chance(d->dice, 35);
-    // An adapter may spell out a const in its source code, which would outlast the timeout.
-    if (d->profile->supports && d->profile->supports->is_remote && cells_in(shape) > MOST_SPELLED)
-        is_const = false;
+    bool is_const = d->c->node_count > 0 && chance(d->dice, 35) && may_be_const(d, shape);
     domain values = random_domain(d, type);
     return add_source(d, shape, values, is_const,
                       chance(d->dice, is_const ? 40 : 4) ? identity_data(d, values)

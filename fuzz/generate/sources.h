@@ -40,6 +40,9 @@ void patch_data(draft *d, domain values, case_data *data, int64_t cells);
 /* Makes data that was for another tensor fit this many cells, and keeps its text short. */
 void refit_data(draft *d, case_data *data, int64_t cells);
 
+/* An adapter may spell out a const in its source code, so a large one would outlast the timeout. */
+bool may_be_const(const draft *d, const ls_shape *shape);
+
 /* Adds the input if there is none yet, and otherwise a param or a const. Returns its id or -1. */
 int64_t add_source(draft *d, const ls_shape *shape, domain values, bool is_const, case_data data);
 int64_t add_typed_source(draft *d, const ls_shape *shape, ls_type type);

@@ -3,7 +3,7 @@
  * Counts are updated without locks: a fuzzer's own have one writer, and the rest only guide. */
 #pragma once
 
-#include "fuzz/generate/draft.h"
+#include "fuzz/generate/motif_plan.h"
 #include "fuzz/shared/tally.h"
 #include "oracle/backends/info.h"
 #include "oracle/check/progress.h"
@@ -78,6 +78,7 @@ typedef struct shared_state {
     bool knows_hang;
     uint32_t failures[LS_OP_TOTAL]; /* How many failures were traced to each op. */
     uint32_t samples[SAMPLE_KEYS];
+    motif_turns turns;
 
     uint8_t features[FEATURE_SLOTS];
     uint8_t edges[ENGINE_TOTAL][EDGE_SLOTS];

@@ -3,6 +3,7 @@
 profile campaign_profile(shared_state *shared, const profile *cases) {
     profile wanted = profile_within(cases, &shared->info, &shared->terms, shared->excluded);
     wanted.excluded_types = shared->excluded_types;
+    wanted.turns = &shared->turns;
     wanted.favoured_types = untried_types(shared);
     uint32_t most_failures =
         shared->info.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN;

@@ -42,7 +42,7 @@ test_the_mutants() {
   cp -r "$root"/{CMakeLists.txt,bench,ci} .
   mkdir -p cmake cli contracts corpus examples fuzz lib/fast oracle plugins triage tests bin
   local program
-  for program in tests/replay libexec/lockstep/libfuzzer/{graph,broadcast,shapes,bits,folds,windows}; do
+  for program in tests/replay libexec/lockstep/libfuzzer/{graph,broadcast,shapes,bits,folds,windows,motifs}; do
     write_recorder "built/$program"
   done
   printf '#!/usr/bin/env bash\nln -sfn %q build\n' "$PWD/built" >bin/cmake
