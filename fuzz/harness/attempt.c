@@ -70,6 +70,16 @@ static void free_results(const judging *j, ls_tensor **results) {
     free(results);
 }
 
+/* A user who leaves NaN out wants no verdict on a cell that the reference makes one. */
+static void pass_over_nans(const judging *j, ls_tensor *const *results) {
+    for (size_t i = 0; j->h->terms->excluded & HAZARD_NAN && i < outputs_of(j).length; i++) {
+        const ls_tensor *value = j->t.values[index_of_output(j, i)];
+        for (int64_t cell = 0; ls_is_float(value->shape.type) && cell < value->count; cell++)
+            if (isnan(value->cells[cell]))
+                results[i]->cells[cell] = value->cells[cell];
+    }
+}
+
 static reply call_function(judging *j, function_call request) {
     const subject *tested = j->h->tested;
     request.given = j->e;
@@ -80,6 +90,7 @@ static reply call_function(judging *j, function_call request) {
     reply answer = tested->call(tested->context, &request);
     mallopt(M_PERTURB, 0);
     put_aside(&j->users);
+    pass_over_nans(j, request.results);
     j->h->is_stopped |= answer == REPLY_STOP;
     return answer;
 }
@@ -240,6 +251,18 @@ static bool has_derivatives(const judging *j, verdict *v) {
     return true;
 }
 
+static bool has_numbers_to_judge(const judging *j, verdict *v) {
+    for (size_t i = 0; j->h->terms->excluded & HAZARD_NAN && i < outputs_of(j).length; i++) {
+        const ls_tensor *value = j->t.values[index_of_output(j, i)];
+        int64_t nans = 0;
+        for (int64_t cell = 0; ls_is_float(value->shape.type) && cell < value->count; cell++)
+            nans += isnan(value->cells[cell]) != 0;
+        if (nans > 0 && nans == value->count)
+            return verdict_leave_out(v, "a result is all NaN, which is excluded");
+    }
+    return true;
+}
+
 static void lend_cells(test_case *c, const example *e) {
     const example_input *input = e->inputs;
     for (case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
@@ -256,7 +279,7 @@ attempt_outcome try_example(harness *h, const example *e, care taken, attempt *m
     if (!graph)
         return ATTEMPT_NOT_RUN;
     lend_cells(graph->c, e);
-    taken = h->terms->has_screen && graph->work > MOST_WORK_IN_FULL ? CARE_SCREENED : taken;
+    taken = h->terms->has_screen && graph->work > most_work_in_full(h) ? CARE_SCREENED : taken;
     check_terms terms = {h->terms->liberties};
     check_options options = {&called_elsewhere, h->terms->max_memory, .terms = &terms,
                              .seeks_excuses = taken == CARE_EXPLAINED, .is_one_of_many = true};
@@ -268,7 +291,7 @@ attempt_outcome try_example(harness *h, const example *e, care taken, attempt *m
     double needed = memory_for(&t->built, t->backend, t->liberties && taken != CARE_SCREENED);
     t->spare_memory = options.max_memory - needed;
     if (fits_in_memory(&t->built, needed, options.max_memory, v) && trial_evaluate(t, 0, v) &&
-        has_derivatives(&j, v))
+        has_derivatives(&j, v) && has_numbers_to_judge(&j, v))
         made->outcome = run_and_judge(&j, made);
     trial_close(t);
     put_back(&j.users);

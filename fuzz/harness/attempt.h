@@ -4,6 +4,8 @@
 #include "fuzz/harness/harness.h"
 #include "oracle/check/verdict.h"
 
+#include <math.h>
+
 typedef enum attempt_outcome {
     ATTEMPT_NOT_RUN, /* The graph refuses the example, or says nothing about it. */
     ATTEMPT_AGREES,
@@ -26,7 +28,11 @@ typedef struct attempt {
     double call_seconds;     /* The candidate's time. */
 } attempt;
 
-#define MOST_WORK_IN_FULL 0x1p20 /* A larger example is always screened, if any may be. */
+/* A larger example is always screened, if any may be. Fixed extents raise this, since they leave no
+ * small examples to judge in full. */
+static inline double most_work_in_full(const harness *h) {
+    return fmin(fmax(0x1p20, 2 * h->opening_work), 0x1p25);
+}
 
 typedef enum care {
     /* Results that are close to the reference's agree, and any others are held to the spread. */

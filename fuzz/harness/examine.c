@@ -30,6 +30,7 @@ static void replay(harness *h, const example *saved, examination *result) {
     search_result *found = &result->found;
     example *e = refitted(h, saved);
     h->needs_spread = true;
+    h->opening_work = e ? h->graph.work : 0;
     if (e && try_example(h, e, CARE_FULL, &found->failure) != ATTEMPT_FAILS &&
         try_plain_data(h, e, EARLIER_CALL_SEED, &found->failure) == ATTEMPT_FAILS) {
         example *first = e;
@@ -47,6 +48,19 @@ static void replay(harness *h, const example *saved, examination *result) {
     else
         example_free(e);
     h->needs_spread = result->is_replayed;
+    h->opening_work = result->is_replayed ? h->opening_work : 0;
+}
+
+/* An excuse is sought among the intervals alone, and the spread may still object. */
+static bool would_be_excused(harness *h, const example *e, const contract *excuse) {
+    const harness_terms *own = h->terms;
+    harness_terms wider = *own;
+    contract_merge(&wider.liberties, excuse);
+    attempt made;
+    h->terms = &wider;
+    bool is_excused = try_example(h, e, CARE_FULL, &made) == ATTEMPT_AGREES;
+    h->terms = own;
+    return is_excused;
 }
 
 static void explain(harness *h, examination *result) {
@@ -62,6 +76,8 @@ static void explain(harness *h, examination *result) {
     made.needs_earlier_call = failure->needs_earlier_call;
     if (fail_alike(failure, &made))
         *failure = made;
+    if (!contract_is_strict(&failure->v.excuse) && !would_be_excused(h, e, &failure->v.excuse))
+        failure->v.excuse = (contract){0};
 }
 
 void examine(const subject *tested, const harness_terms *terms, const example *saved,

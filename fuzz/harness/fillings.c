@@ -288,6 +288,12 @@ static void fill_plain_numbers(const filling *f) {
         fill_uniform(f, 0, USUAL_INTEGER);
 }
 
+/* Both sides of a comparison with one of the graph's constants. */
+static double near_constant(const filling *f) {
+    double step = (double)random_between(f->d, -1, 1);
+    return random_constant(f) + (f->constant_count > 0 ? step : 0);
+}
+
 /* Masks of padding are bands, and the ends of a range are where an integer overflows, or has a
  * meaning of its own. */
 static void fill_integers(const filling *f, bool is_plain) {
@@ -304,10 +310,12 @@ static void fill_integers(const filling *f, bool is_plain) {
         fill_from(f, ends, 2);
     else if (roll < 74 && is_open && values.type == LS_I32)
         fill_uniform(f, -0x1p20, 0x1p20);
+    else if (roll < 86 && is_open) // Lengths and positions.
+        fill_uniform(f, 0, power_of_two(d, 7, 17));
     else
         fill_from(f, &ends[chance(d, 70)], 1);
     for (bool more = !is_plain && chance(d, 60); more; more = chance(d, 25))
-        set_some_cells(f, chance(d, 20) ? random_constant(f) : ends[chance(d, 35)]);
+        set_some_cells(f, chance(d, 30) ? near_constant(f) : ends[chance(d, 35)]);
     if (f->input->ignored != 0 && !is_plain && chance(d, 50))
         set_some_cells(f, (double)f->input->ignored);
 }

@@ -58,7 +58,7 @@ static void take_graph(harness *h, const char *text) {
     case_error error;
     test_case *c = case_read_with_files(text, strlen(text), &error);
     if (!c || !files_resolve(c, h->tested->graph_path, &error)) {
-        stop_for(h, "the reference's graph cannot be read: ", error.message);
+        stop_for(h, "a spec's range, or the reference's graph, cannot be read: ", error.message);
         case_free(c);
         return;
     }

@@ -41,6 +41,7 @@ typedef struct harness {
     /* For each dim, a bit for each of its first values, which is set once the candidate has had it.
      */
     uint64_t called_with[CASE_MAX_DIMS][TRACKED_VALUES / 64];
+    double opening_work;    /* That of the first example, which is as small as any. */
     double warming_seconds; /* Spent on tracing and on compiling. */
     /* Once the spread has shown a failure, it judges every example. Otherwise a variant, or the
      * same example again, could pass for having been judged less sharply. */

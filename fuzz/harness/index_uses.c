@@ -8,7 +8,7 @@
 static void merge(index_use *use, index_use more) {
     if (more.extent > 0 && (use->extent == 0 || more.extent < use->extent))
         use->extent = more.extent;
-    if (more.ignored != 0)
+    if (more.ignored != 0 && (use->ignored == 0 || more.ignored != -1))
         use->ignored = more.ignored;
 }
 
@@ -25,6 +25,12 @@ static index_use use_by(const instance *built, const case_node *reader, size_t p
     const int64_t *parents = reader->parents.items;
     if (reader->op == LS_OP_EQUAL)
         return (index_use){.ignored = scalar_of(&built->c->nodes[parents[1 - parent]])};
+    // A test of the sign says that negative indices have a meaning, as padding labels do.
+    const case_node *other = reader->op == LS_OP_LESS || reader->op == LS_OP_LESS_EQUAL
+                                 ? &built->c->nodes[parents[1 - parent]]
+                                 : NULL;
+    if (other && other->op == LS_OP_CONST && other->data.words.length == 1)
+        return (index_use){.ignored = scalar_of(other) == 0 || scalar_of(other) == -1 ? -1 : 0};
     bool has_indices = reader->op == LS_OP_GATHER || reader->op == LS_OP_SCATTER ||
                        reader->op == LS_OP_CROSS_ENTROPY;
     if (!has_indices || parent != 1)

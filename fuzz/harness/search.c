@@ -107,12 +107,12 @@ static void note_failure(searcher *s, const example *e, const attempt *made) {
 
 /* The chance that an example is judged in full even if it is close to the reference. A bug that
  * needs a large example and stays within a few roundings is rare, and is slow to seek. */
-static int full_percent(double work) {
-    if (work < 0x1p11)
-        return 100;
-    if (work > MOST_WORK_IN_FULL)
+static int full_percent(const searcher *s, const tally *seen, double work) {
+    if (work > most_work_in_full(s->h))
         return 0;
-    return work < LARGE_WORK ? 25 : 8;
+    if (work < 0x1p11 || seen->counts[ATTEMPT_AGREES] == seen->only_close)
+        return 100;
+    return work < fmax(LARGE_WORK, 2 * s->h->opening_work) ? 25 : 8;
 }
 
 static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
@@ -124,10 +124,10 @@ static void try_data(searcher *s, example *e, uint64_t seed, attempt *made) {
     // A mask of -inf has a gradient, but a backward pass makes no promise about the others.
     bool is_plain =
         fill_example(e, graph, s->excluded | (e->has_gradients ? HAZARD_NAN | HAZARD_HUGE : 0));
-    bool is_screened =
-        s->h->terms->has_screen && !chance(&(dice){~seed}, full_percent(graph->work));
-    attempt_outcome result = try_example(s->h, e, is_screened ? CARE_SCREENED : CARE_FULL, made);
     tally *seen = e->has_gradients ? &s->result->backward : &s->result->forward;
+    bool is_screened =
+        s->h->terms->has_screen && !chance(&(dice){~seed}, full_percent(s, seen, graph->work));
+    attempt_outcome result = try_example(s->h, e, is_screened ? CARE_SCREENED : CARE_FULL, made);
     if (s->result->forward.counts[result] + s->result->backward.counts[result] == 0)
         s->result->samples[result] = *made;
     seen->counts[result]++;
@@ -182,6 +182,7 @@ static void open_search(searcher *s, dice *d, bool has_gradients) {
     }
     s->is_done |= !graph;
     if (graph) {
+        s->h->opening_work = fmax(s->h->opening_work, graph->work);
         work_model_fit(&s->models[has_gradients], s->h, sizes, has_gradients);
         graph = graph_at(s->h, sizes, has_gradients);
     }
@@ -228,16 +229,25 @@ static const sized_graph *draw_graph(searcher *s, dice *d, size_t index, bool ha
         draw_sizes(&(dice){seed}, s->h->tested, exp2(bits), sizes);
         *(foreseen_work(&s->models[has_gradients], sizes) <= work ? &fitting : &too_large) = bits;
     }
-    draw_sizes(&(dice){seed}, s->h->tested, exp2(fitting), sizes);
+    // Even the lowest level has the work of many cells, so it also stands for all below it.
+    bool is_small = index == 0 && chance(d, 40);
+    (is_small ? draw_small_sizes : draw_sizes)(&(dice){seed}, s->h->tested, exp2(fitting), sizes);
     return graph_at(s->h, sizes, has_gradients);
 }
 
-/* Fixed extents may make even the least example large. */
-static double least_work_of(const searcher *s) {
+/* Tries the least sizes, and returns their work, which fixed extents may make large. */
+static double try_least_sizes(searcher *s, dice *d) {
     int64_t sizes[CASE_MAX_DIMS] = {0};
     for (size_t i = 0; i < s->h->tested->dim_count; i++)
         sizes[i] = dim_value(&s->h->tested->dims[i], 0);
-    return fmax(ldexp(1, LEAST_WORK_BITS), 8 * foreseen_work(&s->models[false], sizes));
+    double warming = s->h->warming_seconds;
+    const sized_graph *graph = goes_on(s) ? graph_at(s->h, sizes, false) : NULL;
+    if (graph) {
+        example *e = example_for(graph);
+        try_round(s, d, e, 2, warming);
+        example_free(e);
+    }
+    return foreseen_work(&s->models[false], sizes);
 }
 
 static void try_level(searcher *s, size_t index) {
@@ -269,7 +279,7 @@ void search(harness *h, search_result *result) {
     open_search(&s, &d, false);
     if (h->terms->has_gradients)
         open_search(&s, &d, true);
-    s.least_work = least_work_of(&s);
+    s.least_work = fmax(ldexp(1, LEAST_WORK_BITS), 8 * try_least_sizes(&s, &d));
     while (has_time(&s))
         try_level(&s, choose_level(&s));
     result->forward.resolution = median_resolution(&s.sharpness[false]);

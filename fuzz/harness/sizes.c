@@ -51,6 +51,17 @@ void draw_sizes(dice *d, const subject *tested, double product, int64_t *sizes) 
         sizes[long_dims[i]] = allowed_near(d, &tested->dims[long_dims[i]], extents[i]);
 }
 
+void draw_small_sizes(dice *d, const subject *tested, double most, int64_t *sizes) {
+    size_t first = tested->dim_count > 0 ? random_index(d, tested->dim_count) : 0;
+    for (size_t turn = 0; turn < tested->dim_count; turn++) {
+        size_t i = (first + turn) % tested->dim_count;
+        const dim_values *dim = &tested->dims[i];
+        double room = pow(most, (double)random_between(d, 0, 16) / 16);
+        sizes[i] = dim_value(dim, random_between(d, 0, dim_index(dim, (int64_t)room)));
+        most = fmax(most / fmax((double)sizes[i], 1), 1);
+    }
+}
+
 void draw_opening_sizes(dice *d, const subject *tested, int64_t most, int64_t *sizes) {
     for (size_t i = 0; i < tested->dim_count; i++) {
         const dim_values *dim = &tested->dims[i];

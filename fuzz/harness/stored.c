@@ -24,8 +24,9 @@ static bool has_input_count(size_t count, const stored_request *wanted, case_err
 
 static bool refuse_input(const case_node *source, const ls_shape *given, case_error *error) {
     ls_shape own = source_shape(source);
-    return case_fail(error, CASE_SYNTAX, "`%.100s` is %s, which %s does not fit", source->name,
-                     ls_shape_format_typed(&own).text, ls_shape_format_typed(given).text);
+    return case_fail(error, CASE_SYNTAX, "`%.100s` is %s%s, which %s%s does not fit", source->name,
+                     ls_types[own.type].name, ls_shape_format(&own).text,
+                     ls_types[given->type].name, ls_shape_format(given).text);
 }
 
 /* Compares the input and the params with the wanted ones: by type and rank, or in full. */

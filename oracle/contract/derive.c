@@ -7,6 +7,7 @@
 #include "oracle/contract/conv.h"
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
+#include "oracle/contract/flash.h"
 #include "oracle/contract/indexing.h"
 #include "oracle/contract/integers.h"
 #include "oracle/contract/matmul.h"
@@ -446,6 +447,7 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
             t.out[cell] = as_result(&t.rules, t.out[cell]);
     if (node->op == LS_OP_CONV && ls_is_float(t.rules.type) && may(&t.rules, LIBERTY_ANY_ORDER))
         allow_skipped_padding(node, operand_of(&t, 0).shape, operand_with_words(d, &t, 1), t.out);
+    allow_flash(&t.rules, d->graph, node, d->values, t.out);
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
     if (ls_node_is_backward(node))

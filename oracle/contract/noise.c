@@ -2,6 +2,7 @@
 
 #include "lib/ref/terms.h"
 #include "oracle/contract/backward.h"
+#include "oracle/contract/flash.h"
 #include "oracle/contract/narrow.h"
 #include "oracle/contract/resize.h"
 #include "oracle/contract/sampled.h"
@@ -349,5 +350,6 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
     for (int64_t i = 0; i < noise->count; i++)
         noise->cells[i] =
             isinf(cells[i]) ? 0 : scale * noise->cells[i] + relative * fabsf(cells[i]) + absolute;
+    add_noise_of_flash(&rules, graph, node, values, noise->cells);
     return noise;
 }

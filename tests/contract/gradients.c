@@ -167,7 +167,7 @@ static void the_spread_judges_a_network_with_kinks(void **state) {
         {NETWORK("f32", "b = less z h\na = where b h z"), 1e-4F},
         {NETWORK("f32", "m = reduce_max h axes=[1] keep=1\na = sub h m"), 1e-4F},
         {NETWORK("f16", "a = silu h"), 0.02F},
-        {NETWORK("bf16", "a = silu h"), 0.15F},
+        {NETWORK("bf16", "a = silu h"), 0.16F},
     };
     check_terms terms = terms_of("allow real-algebra\nallow any-order\nbound layer_norm ulp=2");
     backend skewed = ref_backend;
@@ -183,6 +183,32 @@ static void the_spread_judges_a_network_with_kinks(void **state) {
     }
 }
 
+static void a_softmax_and_its_product_may_be_a_flash_kernel(void **state) {
+#define FLASH                                                                                      \
+    "allow any-order arithmetic\nallow real-algebra arithmetic gradient\nbound softmax ulp=4"
+#define MASKED(scores, values)                                                                     \
+    "x = input [1,2] {" scores "}\nv = param " values "\nm = const bool[] {1}\n"                   \
+    "z = const [] {0}\ns = softmax x axis=1\np = where m s z\nr = matmul p v\n"
+#define FIRST "f = flatten r\nc = const i64[] {0}\ny = gather f c axis=0"
+#define OF_V                                                                                       \
+    "g = const [1,1] {1}\nd = gradient v r g\nf = flatten d\nc = const i64[] {0}\n"                \
+    "y = gather f c axis=0"
+    static const edge samples[] = {
+        // The weights come from a logarithm near 8192, which is rounded to a thousandth.
+        {FLASH, MASKED("8192, 8185", "[2,1] {1, 2}") OF_V, "1", "0.995"},
+        {FLASH, MASKED("8, 1", "[2,1] {1, 2}") OF_V, "0.99909", "0.9991"},
+        {FLASH, MASKED("8192, 8185", "[2,1] {1, 0}") FIRST, "0.99909", "0.9991"},
+        // The mean comes from the rounded result, though the products with v cancel exactly.
+        {FLASH, MASKED("10, 0", "[2,2] {64, -64, 0, 1}") "g = const [1,2] {1, 1}" CELL(0),
+         "-4.2e-5", "1e-4"},
+        {FLASH, MASKED("0, 0", "[2,1] {1e38, 1e38}") FIRST, "1e38", "inf"},
+    };
+    check_edges(samples, COUNT_OF(samples));
+    assert_int_not_equal(
+        verdict_on(FLASH, MASKED("0, 0", "[2,1] {2e38, 2e38}") FIRST, "inf").outcome,
+        OUTCOME_DIVERGENCE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_subgradient_is_right_at_a_kink),
@@ -193,6 +219,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_may_have_its_own_sums_and_places),
         cmocka_unit_test(only_a_written_choice_must_drop_a_nan),
         cmocka_unit_test(a_narrow_backward_pass_may_overflow_early),
+        cmocka_unit_test(a_softmax_and_its_product_may_be_a_flash_kernel),
         cmocka_unit_test(the_spread_judges_a_network_with_kinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

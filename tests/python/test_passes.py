@@ -101,9 +101,9 @@ def test_the_callers_floating_point_mode_is_kept_and_does_no_harm():
 
 def test_a_tighter_contract_holds_for_large_cases_too():
     def one_ulp_off(x):
-        return torch.nextafter(2 * x, x) if len(x) > 1_100_000 else 2 * x
+        return torch.nextafter(2 * x, x)
 
-    options = {"dims": {"n": [3, 1_100_001]}, "exclude": ["nan", "inf", "huge"]}
+    options = {"dims": {"n": [1_100_001]}, "seconds": 0.01, "exclude": ["nan", "inf", "huge"]}
     error = fails(one_ulp_off, double, ["f32[n]"], contract="ieee", **options)
     assert "f32[1100001]" in str(error)
     assert passes(double, double, ["f32[n]"], contract="ieee").only_close == 0

@@ -17,14 +17,14 @@ from lockstep import _native
 from lockstep.checking.contracts import contracts_for, includes_default
 from lockstep.checking.examples import Hazard, example_of
 from lockstep.checking.failures import mismatch_of
-from lockstep.checking.frameworks import Torch, framework_named, has_parameters, is_torch_tensor
+from lockstep.checking.frameworks import Torch, framework_named, is_torch_tensor
 from lockstep.checking.graphs import Graphs
 from lockstep.checking.host import Callee, Host, without_expanded
 from lockstep.checking.memory import Memory
 from lockstep.checking.passes import report_of
 from lockstep.checking.report import Report, listeners
 from lockstep.checking.signature import Dims, Signature, is_tensor
-from lockstep.checking.snippet import Snippet
+from lockstep.checking.snippet import Snippet, is_literal
 from lockstep.checking.store import Store, read_example
 from lockstep.references import Reference
 
@@ -43,9 +43,9 @@ def _name_of(function: object, otherwise: str) -> str:
     return name if isinstance(name, str) and name.isidentifier() else otherwise
 
 
-def _excluded(exclude: Iterable[str]) -> int:
+def _excluded(exclude: Iterable[str] | None) -> int:
     hazards = 0
-    for word in [exclude] if isinstance(exclude, str) else exclude:
+    for word in [exclude] if isinstance(exclude, str) else exclude or ():
         if str(word).lower() not in Hazard.__members__:
             raise ValueError(f"`exclude` has {word!r}; write some of {list(Hazard.__members__)}")
         hazards |= Hazard[word.lower()]
@@ -84,11 +84,17 @@ def _open_store(
     """A check is known by its test or script, and by its arguments."""
     if saves is False:
         return None
+    if not isinstance(saves, (bool, str, os.PathLike)):
+        raise TypeError("`saves` must be True, False or a folder")
     name = _name_of(candidate, "candidate")
     test = os.environ.get("PYTEST_CURRENT_TEST", sys.argv[0]).removesuffix(" (call)")
     against = _name_of(reference, "") if callable(reference) else str(reference)
     identity = [test, name, against, *(spec.text for spec in signature.specs)]
-    return Store(Path(".lockstep" if saves is True else saves), name, identity)
+    folder = Path(".lockstep" if saves is True else saves)
+    numbers = [repr(x) for x in signature.arguments if isinstance(x, (int, float, tuple))]
+    store = Store(folder, name, identity + [x for x in numbers if is_literal(x)])
+    store.adopt(Store(folder, name, identity))  # An earlier release went by the specs alone.
+    return store
 
 
 def _conclude(found: Examination, host: Host, spell: Callable[..., Snippet], seed: int) -> Report:
@@ -174,11 +180,6 @@ def check(
         graphs.pin_examples()
         tested = Callee(signature.of_tensors(candidate), framework)
         host = Host(tested, eager, graphs, signature, varied, store)
-        if varied and has_parameters(reference):
-            host.notes.append(
-                "the gradients of the module's parameters were not checked; for those, pass them "
-                "as inputs, through torch.func.functional_call"
-            )
         stack.enter_context(framework.scope())
         if store:
             stack.callback(store.close)

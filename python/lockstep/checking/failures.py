@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lockstep.checking.examples import Example, Hazard, example_of
-from lockstep.checking.needs import needs_of
+from lockstep.checking.needs import expects_nan, needs_of
 from lockstep.checking.snippet import Snippet, number_text
 from lockstep.dtypes import dtype_of
 from lockstep.errors import Mismatch
@@ -41,14 +41,23 @@ def _what_is_wrong(failure: Attempt, snippet: Snippet) -> Iterator[str]:
         )
 
 
-def _remedies(finding: Finding, example: Example) -> Iterator[str]:
-    needed = 0
+def _remedies(finding: Finding, example: Example, snippet: Snippet) -> Iterator[str]:
+    failure, signature = finding["failure"], snippet.signature
+    needed = Hazard.nan if expects_nan(failure) else Hazard(0)
     for hazards, _ in finding["input_needs"]:
         needed |= hazards
     if words := [f'"{name}"' for name, bit in Hazard.__members__.items() if bit & needed]:
         yield f"If the function need not support that, pass exclude=[{', '.join(words)}]."
-    if excuse := finding["failure"]["excuse"].strip():
+    for name, spec, given, (_, is_plain) in zip(
+        signature.names, signature.specs, example.inputs, finding["input_needs"]
+    ):
+        if given.type in ("i32", "i64") and not spec.range and not is_plain:
+            yield f'If {name} holds only some integers, give its spec a range, as "range=[0, 99]".'
+    excuse = failure["excuse"].strip()
+    if excuse and not needed & (Hazard.nan | Hazard.inf | Hazard.huge):
         yield f"If it is meant to be this inexact, pass contract={excuse!r}."
+    if failure["fault"] in ("raises TypeError", "raises AttributeError"):
+        yield f'It was given arrays of {snippet.framework}. For others, pass arrays="numpy" or so.'
 
 
 def mismatch_of(
@@ -57,14 +66,14 @@ def mismatch_of(
     signature, names = snippet.signature, snippet.names
     needs = needs_of(finding, example, signature.dims, names)
     earlier = example_of(finding["earlier"]) if finding["earlier"] else None
-    code = snippet.code(example, earlier, path)
+    code = snippet.code(example, earlier, path, finding["failure"]["fault"])
     shapes = ", ".join(
         f"{name} is {given.type}{list(given.shape)}"
         for name, given in zip(signature.names, example.inputs)
     )
     lines = [*_what_is_wrong(finding["failure"], snippet), f"  where {shapes}", ""]
     lines.append(f"It needs {'; '.join(needs)}." if needs else "It needs nothing special.")
-    lines += _remedies(finding, example)
+    lines += _remedies(finding, example, snippet)
     if len(code) <= _MOST_SHOWN_CODE:
         lines += ["", "To repeat it:", textwrap.indent(code, "    ")]
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -28,14 +28,6 @@ def is_torch_tensor(value: object) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
-def has_parameters(function: object) -> bool:
-    """Whether it is a PyTorch module with something to train."""
-    torch = sys.modules.get("torch")
-    if not torch or not isinstance(function, torch.nn.Module):
-        return False
-    return any(parameter.requires_grad for parameter in function.parameters())
-
-
 def type_name(value: Any) -> str:
     """The name that a case has for an array's type, or else the array's own."""
     name = str(value.dtype).removeprefix("torch.")
@@ -49,16 +41,6 @@ def packed(value: Any) -> bytes:
     torch = sys.modules["torch"]
     words = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}[value.element_size()]
     return np.from_dlpack(value.detach().resolve_neg().cpu().view(words)).tobytes()
-
-
-def leaves(value: object) -> Iterator[Any]:
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, (tuple, list)):
-        for item in value:
-            yield from leaves(item)
-    elif value is not None:
-        yield value
 
 
 class NumPy:
@@ -78,6 +60,13 @@ class NumPy:
 
     def as_type(self, result: Any, wanted: str) -> Any:
         return result
+
+    def as_f32(self, result: Any) -> Any:
+        return result.astype(np.float32)
+
+    def steps(self, tensor: Any) -> object:
+        """How an array finds its cells in its memory."""
+        return tensor.shape, tensor.strides
 
     def forward(self, function: Function, tensors: list[Any]) -> list[Any]:
         return function(*tensors)
@@ -127,6 +116,12 @@ class Torch(NumPy):
             whole = tensor.new_empty(0, dtype=self.torch.uint8).set_(tensor.untyped_storage())
             memory.storage()[...] = np.from_dlpack(whole.cpu())
 
+    def as_f32(self, result: Any) -> Any:
+        return result.float()
+
+    def steps(self, tensor: Any) -> object:
+        return tensor.shape, tensor.stride(), tensor.storage_offset()
+
     def forward(self, function: Function, tensors: list[Any]) -> list[Any]:
         with self.torch.no_grad():
             return function(*tensors)
@@ -174,6 +169,9 @@ class Jax(NumPy):
 
     def tensors(self, memories: Sequence[Memory]) -> list[Any]:
         return [self.jax.device_put(memory.array(), self.device) for memory in memories]
+
+    def steps(self, tensor: Any) -> object:
+        return tensor.shape
 
     def as_type(self, result: Any, wanted: str) -> Any:
         """Unless it is told otherwise, JAX keeps indices in 32 bits."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lockstep.checking.signature import DIFFERENTIABLE, Signature
 from lockstep.errors import Untraceable
 from lockstep.references import Body, Reference, Tensor, UnfitShapes
+
+_MOST_CELLS = 1 << 29
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,11 @@ class Graphs:
         self.first_refusal = ""
         self.first_cause: BaseException | None = None
         self.refusals = 0
+        self.has_parameters = False
+
+    @property
+    def takes_none(self) -> bool:
+        return self._last is None
 
     def sized(self, sizes: tuple[int, ...]) -> Sized:
         """Raises UnfitShapes."""
@@ -54,7 +62,10 @@ class Graphs:
             raise UnfitShapes("a spec divides by 0") from None
         if any(n < 0 for x in inputs for n in x.shape) or any(r and r[0] > r[1] for r in ranges):
             raise UnfitShapes("a spec has an extent below 0, or an empty range")
+        if any(math.prod(x.shape) > _MOST_CELLS for x in inputs):
+            raise UnfitShapes(f"an input has more than {_MOST_CELLS:,} cells")
         body = self._reference.body(inputs)
+        self.has_parameters |= body.has_parameters
         if not body.results:
             raise ValueError("the reference returns no tensor and writes to none")
         self._last = sizes, Sized(inputs, body)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lockstep.checking.graphs import Sized
+from lockstep.references.nesting import has_key, subscripts
 
 
 @dataclass(frozen=True)
@@ -32,4 +33,6 @@ class Names:
         written = results[place].written_input
         if written is not None:
             return f"{self.arguments[written]} after the call"
+        if has_key(results[place].place):
+            return f"result{subscripts(results[place].place)}"
         return f"result {place}" if self._returned() > 1 else "the result"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from lockstep.checking.naming import Names
 from lockstep.checking.signature import Dim
 
 if TYPE_CHECKING:
-    from lockstep._native import Finding, SizeNeed
+    from lockstep._native import Attempt, Finding, SizeNeed
 
 
 def _of_size(name: str, size: int, need: SizeNeed) -> Iterator[str]:
@@ -44,12 +45,19 @@ def _of_input(name: str, given: Input, hazards: int, is_plain: bool) -> Iterator
         yield f"particular values in {name}"
 
 
+def expects_nan(failure: Attempt) -> bool:
+    return bool(failure["cells"]) and all(math.isnan(cell[1]) for cell in failure["cells"])
+
+
 def needs_of(finding: Finding, example: Example, dims: Sequence[Dim], names: Names) -> list[str]:
     needs: list[str] = []
     for dim, size, need in zip(dims, example.sizes, finding["size_needs"]):
         needs += _of_size(dim.name, size, need)
     for i, (hazards, is_plain) in enumerate(finding["input_needs"]):
         needs += _of_input(names.of_input(i), example.inputs[i], hazards, is_plain)
+    has_nan = any(hazards & Hazard.nan for hazards, _ in finding["input_needs"])
+    if expects_nan(finding["failure"]) and not has_nan:
+        needs.append("inputs for which the reference gives NaN")
     if example.has_gradients:
         needs.append("gradients")
     if finding["earlier"]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lockstep.checking.host import Host
 from lockstep.checking.report import Report
+from lockstep.checking.signature import Dim
 from lockstep.errors import NotJudged
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 _LEAST_CASES = 5
 _LEAST_SHARE = 0.2
 _BLUNT = 0.25
+_FEW_VALUES = 16
 
 
 def _is_enough(tally: Tally) -> bool:
@@ -32,7 +35,12 @@ def _what_failed(attempt: Attempt) -> str:
 def _notes(found: Examination, host: Host, is_complete: bool) -> list[str]:
     """With `is_complete`, also what is usual in a pass."""
     forward, backward, samples = found["forward"], found["backward"], found["samples"]
-    notes = list(host.notes)
+    notes = []
+    if host.varied and host.graphs.has_parameters:
+        notes.append(
+            "the gradients of the reference's parameters were not checked; for those, pass them "
+            "as inputs, as with torch.func.functional_call"
+        )
     if found["is_saved_open"] and host.store and host.store.path.exists():
         notes.append(f"the saved failure could not be judged, and is kept in {host.store.path}")
     blunt = {"results": forward, "gradients": backward}
@@ -48,7 +56,11 @@ def _notes(found: Examination, host: Host, is_complete: bool) -> list[str]:
         )
     if count := forward["declined"] + backward["declined"]:
         notes.append(f"the candidate declined {count:,} cases: {samples['declined']['message']}")
-    if host.graphs.refusals:
+    if host.graphs.takes_none:
+        notes.append(
+            f"the reference refused every size that was tried, first {host.graphs.first_refusal}"
+        )
+    elif host.graphs.refusals:
         notes.append(
             f"the reference refused {host.graphs.refusals:,} sizes, which `dims` could leave out; "
             f"the first was {host.graphs.first_refusal}"
@@ -61,6 +73,17 @@ def _notes(found: Examination, host: Host, is_complete: bool) -> list[str]:
     if is_complete and (count := forward["not_run"] + backward["not_run"]):
         notes.append(f"{count:,} cases were not run; in the first, {samples['not_run']['message']}")
     return notes
+
+
+def _gaps(found: Examination, dims: Sequence[Dim]) -> Iterator[str]:
+    """What a pass has not shown, though its user may well think so."""
+    for dim, least, greatest in zip(dims, found["least_sizes"], found["greatest_sizes"]):
+        listed = dim.values if len(dim.values) <= _FEW_VALUES else ()
+        if missed := [f"{value:,}" for value in listed if not least <= value <= greatest]:
+            yield f"no case with {dim.name} = {' or '.join(missed)} agreed; try more `seconds`"
+    tallies = found["forward"], found["backward"]
+    if any(0 < tally["agreed"] == tally["only_close"] for tally in tallies):
+        yield "every case was too large to judge in full; name an extent, so that it can be small"
 
 
 def report_of(found: Examination, host: Host, seed: int) -> Report:
@@ -85,5 +108,5 @@ def report_of(found: Examination, host: Host, seed: int) -> Report:
         most_cells=found["most_cells"],
         only_close=forward["only_close"] + backward["only_close"],
         seed=seed,
-        notes=tuple(_notes(found, host, is_complete=False)),
+        notes=(*_notes(found, host, is_complete=False), *_gaps(found, host.signature.dims)),
     )

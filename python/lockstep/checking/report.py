@@ -40,7 +40,7 @@ class Report:
         parts.append(f"would notice {_error_of(self.resolution)}")
         if self.gradient_resolution is not None:
             parts[-1] += f", and in gradients {_error_of(self.gradient_resolution)}"
-        ranges = [f"{name} {a:,} to {b:,}" for name, (a, b) in self.sizes.items() if a < b]
+        ranges = [f"{name} {a:,}" + f" to {b:,}" * (a < b) for name, (a, b) in self.sizes.items()]
         parts += [", ".join(ranges)] * bool(ranges)
         return "\n  note: ".join(["; ".join(parts), *self.notes])
 

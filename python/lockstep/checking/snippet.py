@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 
 from lockstep import Array
 from lockstep.checking.examples import Example, Input, Layout
+from lockstep.checking.faults import LONE_GRADIENT, OVERWRITES_RESULT, SHARED_STATE
 from lockstep.checking.naming import Names
 from lockstep.checking.signature import Signature
 from lockstep.dtypes import DTYPE_SOURCES, FLOATS, bits_of
@@ -37,6 +39,21 @@ def _literal(cells: Any) -> str:
         return f"[{', '.join(map(_literal, cells))}]"
     text = number_text(cells[()])
     return f'float("{text}")' if text.endswith(("inf", "nan")) else text
+
+
+def is_literal(text: str) -> bool:
+    try:
+        ast.literal_eval(text)
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _argument(name: str, value: object) -> str:
+    """One that has no literal goes by its parameter's name, which the user must then bind."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return repr(value) if is_literal(repr(value)) or repr(value).startswith("torch.") else name
 
 
 def _usual_cell(cells: Array) -> tuple[Any, Array] | None:
@@ -105,43 +122,65 @@ class Snippet:
             if given.layout != Layout():
                 yield from self._layout(name, given)
 
-    def _call(self, label: str, function: str, has_gradients: bool) -> Iterator[str]:
-        signature, sized = self.signature, self.names.sized
-        arguments = [
-            name if place in signature.places else repr(value)
-            for place, (name, value) in enumerate(
-                zip(signature.argument_names, signature.arguments)
-            )
-        ]
-        varied = ", ".join(signature.names[i] for i in self.names.varied)
-        count = len(sized.differentiable) if has_gradients else 0
-        cotangents = [self.names.of_input(len(sized.inputs) + i) for i in range(count)]
-        call = f"{function}({', '.join(arguments)})"
-        written = [signature.names[i] for i in sized.written]
-        if not has_gradients:
-            yield f"print({', '.join([repr(label), call, *written])})"
-        elif self.framework == "jax":
+    def _call_of(self, function: str) -> str:
+        signature = self.signature
+        named = enumerate(zip(signature.argument_names, signature.arguments))
+        arguments = (
+            name if place in signature.places else _argument(name, value)
+            for place, (name, value) in named
+        )
+        return f"{function}({', '.join(arguments)})"
+
+    def _backward(self, label: str, call: str, varied: str, fault: str) -> Iterator[str]:
+        sized = self.names.sized
+        written = [self.signature.names[i] for i in sized.written]
+        places = range(len(sized.inputs), len(sized.inputs) + len(sized.differentiable))
+        cotangents = [self.names.of_input(place) for place in places]
+        if self.framework == "jax":
             yield f"results, pull_back = jax.vjp(lambda {varied}: {call}, {varied})"
             yield f"print({label!r}, results, pull_back({_one_or_tuple(cotangents)}))"
-        else:
-            yield f"leaves = [x.requires_grad_() for x in [{varied}]]"
-            yield from (f"{name} = {name}.clone()" for name in written)
-            yield f"results = torch.utils._pytree.tree_leaves([{', '.join([call, *written])}])"
-            yield "floats = [y for y in results if y is not None and y.is_floating_point()]"
-            gradients = f"torch.autograd.grad(floats, leaves, [{', '.join(cotangents)}]"
-            yield f"print({label!r}, results, {gradients}, allow_unused=True))"
+            return
+        yield f"leaves = [x.requires_grad_() for x in [{varied}]]"
+        yield from (f"{name} = {name}.clone()" for name in written)
+        yield f"results = torch.utils._pytree.tree_leaves([{', '.join([call, *written])}])"
+        if fault == SHARED_STATE:
+            yield f"[{varied}] = [x.flip(list(range(x.ndim))) for x in leaves]"
+            yield call
+            yield f"[{varied}] = leaves"
+        yield "floats = [y for y in results if y is not None and y.is_floating_point()]"
+        yield f"dys = [dy for y, dy in zip(floats, [{', '.join(cotangents)}]) if y.requires_grad]"
+        yield "ys = [y for y in floats if y.requires_grad]"
+        yield f"print({label!r}, results, torch.autograd.grad(ys, leaves, dys, allow_unused=True))"
 
-    def code(self, example: Example, earlier: Example | None, path: Path | None) -> str:
+    def _call(self, label: str, function: str, has_gradients: bool, fault: str) -> Iterator[str]:
+        names, call = self.signature.names, self._call_of(function)
+        varied = [names[i] for i in self.names.varied]
+        if has_gradients and fault == LONE_GRADIENT:
+            for name in varied:
+                yield f"[{', '.join(varied)}] = [x.detach() for x in [{', '.join(varied)}]]"
+                yield from self._backward(f"{label} for {name}", call, name, fault)
+        elif has_gradients:
+            yield from self._backward(label, call, ", ".join(varied), fault)
+        else:
+            shown = range(len(names)) if fault == "changed input" else self.names.sized.written
+            yield f"print({', '.join([repr(label), call, *(names[i] for i in shown)])})"
+
+    def code(self, example: Example, earlier: Example | None, path: Path | None, fault: str) -> str:
         lines: list[str] = []
         if earlier:
             lines += self._inputs(earlier, None)
-            lines += self._call("earlier", self.candidate, example.has_gradients)
+            if fault == OVERWRITES_RESULT:
+                lines += [f"earlier = {self._call_of(self.candidate)}", "print('earlier', earlier)"]
+            else:
+                lines += self._call("earlier", self.candidate, example.has_gradients, "")
         inputs = list(self._inputs(example, path))
         lines += inputs
         if self.reference:
-            lines += self._call("expected", self.reference, example.has_gradients)
+            lines += self._call("expected", self.reference, example.has_gradients, fault)
             lines += inputs if self.names.sized.written else []
-        lines += self._call("got", self.candidate, example.has_gradients)
+        lines += self._call("got", self.candidate, example.has_gradients, fault)
+        if earlier and fault == OVERWRITES_RESULT:
+            lines.append("print('earlier, now', earlier)")
         return "\n".join(lines)
 
 

@@ -93,6 +93,10 @@ class Store:
         self._running = folder / f"{stem}.running.safetensors"
         self._file: int | None = None
 
+    def adopt(self, other: Store) -> None:
+        if other.path.exists() and not self.path.exists():
+            other.path.replace(self.path)
+
     def saved(self) -> Example | None:
         """The last failure, or else the call in which the last run crashed or was stopped."""
         if self.path.exists():

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from lockstep.references.nesting import Place
+
 
 @dataclass(frozen=True)
 class Tensor:
@@ -23,6 +25,10 @@ class Result:
     node: str
     tensor: Tensor
     written_input: int | None = None
+    place: Place = ()
+    """Where it stands in what is returned."""
+    is_double: bool = False
+    """It is a float64, which the graph holds as an F32."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Body:
     """The returned tensors in order, and then the inputs that are written."""
     no_gradients: str | None = None
     """A message for Untraceable, if the graph's gradients are not the reference's."""
+    has_parameters: bool = False
+    """The function reads tensors that require gradients, but are not among its inputs."""
 
 
 class UnfitShapes(Exception):

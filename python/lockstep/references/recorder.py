@@ -15,7 +15,6 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from lockstep.errors import Untraceable
@@ -25,6 +24,7 @@ from lockstep.references.aten import overloads
 from lockstep.references.aten.complex_numbers import Complex, parts_of
 from lockstep.references.aten.table import Out, type_of
 from lockstep.references.graph import Inexpressible, Node, ancestors, apply, cast, is_symbolic
+from lockstep.references.nesting import Place, leaves
 
 Op = Any
 """One overload of an ATen op."""
@@ -36,10 +36,20 @@ _LITERALS = ("tensor", "as_tensor", "asarray", "new_tensor")
 
 
 @dataclass(frozen=True)
+class Recorded:
+    """A result, with the fields that `Result` describes."""
+
+    node: Node
+    written_input: int | None = None
+    place: Place = ()
+    is_double: bool = False
+
+
+@dataclass(frozen=True)
 class Recording:
-    results: list[tuple[Node, int | None]]
-    """Each with the number of the input that it is written to, if any."""
+    results: list[Recorded]
     no_gradients: str | None
+    has_parameters: bool
 
 
 def record(
@@ -56,14 +66,15 @@ def record(
         # The function may have caught it, and gone another way than it does when it is not traced.
         if recorder.refusal:
             raise recorder.refusal from recorder.refusal.__cause__
-    results: list[tuple[Node, int | None]] = [
-        (recorder.result(leaf), None) for leaf in pytree.tree_leaves(returned) if leaf is not None
+    results = [
+        Recorded(recorder.result(leaf), None, place, leaf.dtype == torch.float64)
+        for place, leaf in leaves(returned)
     ]
-    results += [(base.read(), i) for i, base in enumerate(bases) if base.is_written]
+    results += [Recorded(base.read(), i) for i, base in enumerate(bases) if base.is_written]
     if not results:
         raise Untraceable("The reference returns no tensor, and writes to none of its inputs.")
-    recorder.refuse_state([node for node, _ in results])
-    return Recording(results, recorder.no_gradients)
+    recorder.refuse_state([result.node for result in results])
+    return Recording(results, recorder.no_gradients, recorder.has_parameters)
 
 
 def _users_line() -> str:
@@ -142,6 +153,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self.refusal: Untraceable | None = None
         self.no_gradients: str | None = None
+        self.has_parameters = False
         self.withheld: dict[str, Any] = {}
         """Arguments of the next op that only its lowering gets."""
         self._fake_mode = fake_mode
@@ -363,6 +375,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         return Complex(*parts) if isinstance(value, Complex) else parts[0]
 
     def _slot(self, tensor: torch.Tensor) -> Base | View:
+        self.has_parameters |= tensor.requires_grad
         if id(tensor) not in self._slots:
             sharer = self._bases.get(_memory(tensor))
             if sharer and not sharer.outlives_call:

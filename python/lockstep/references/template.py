@@ -31,10 +31,12 @@ class Template:
         self._printer = PythonPrinter()
         self._holes: dict[str, int] = {}
         self._no_gradients = recording.no_gradients
-        nodes = [node for node, _ in recording.results]
+        self._has_parameters = recording.has_parameters
+        nodes = [result.node for result in recording.results]
         self._text, names = self._write(nodes)
         self._results = [
-            (name, node.type, written) for name, (node, written) in zip(names, recording.results)
+            (name, result.node.type, (result.written_input, result.place, result.is_double))
+            for name, result in zip(names, recording.results)
         ]
         shapes = [_tuple([self._source(n) for n in node.shape]) for node in nodes]
         holds = " and ".join(f"({self._printer.doprint(guard)})" for guard in guards) or "True"
@@ -54,10 +56,10 @@ class Template:
             return None
         holes, shapes = values
         results = tuple(
-            Result(name, Tensor(type, shape), written)
-            for (name, type, written), shape in zip(self._results, shapes)
+            Result(name, Tensor(type, shape), *rest)
+            for (name, type, rest), shape in zip(self._results, shapes)
         )
-        return Body(self._text.format(*holes), results, self._no_gradients)
+        return Body(self._text.format(*holes), results, self._no_gradients, self._has_parameters)
 
     def _write(self, results: Sequence[Node]) -> tuple[str, list[str]]:
         """The statements, of which none is written twice, and a name of its own for each result."""
