@@ -2,9 +2,13 @@
 
 #include "oracle/case/read.h"
 #include "oracle/probe/accumulator.h"
+#include "oracle/support/files.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     LONG_ROWS = 8, /* How many long rows sample the errors of each function. */
@@ -14,26 +18,38 @@ typedef struct prober {
     work_order order;
     check_terms terms;
     worker runner;
+    const char *folder;
     probe_result *result;
 } prober;
 
-static void note(probe_result *result, const char *text, const verdict *v) {
+static const char *blamed_op(const char *text, const verdict *v) {
     case_error error;
     test_case *c = case_read(text, strlen(text), &error);
-    const char *op = "a case";
+    const char *op = "case";
     for (size_t id = 0; c && id < c->node_count; id++)
         if (strcmp(c->nodes[id].name, v->node) == 0)
             op = ls_ops[c->nodes[id].op].name;
     case_free(c);
-    char line[sizeof *result->notes];
-    snprintf(line, sizeof line, "%s: %s", op,
-             v->mismatch ? mismatch_table[v->mismatch].phrase : outcome_table[v->outcome].name);
+    return op;
+}
+
+/* A case is named by its content, so that probing again adds no copy and replaces no other. */
+static void keep_failure(const prober *p, const char *text, const verdict *v) {
+    probe_result *result = p->result;
+    const char *op = blamed_op(text, v);
+    const char *outcome_name = outcome_table[v->outcome].name;
+    mismatch_info kind =
+        v->mismatch ? mismatch_table[v->mismatch] : (mismatch_info){outcome_name, outcome_name};
+    path name =
+        path_of("%s-%s-%016" PRIx64 ".case", op, kind.name, XXH3_64bits(text, strlen(text)));
+    path where = path_of("%s/%s", p->folder, name.text);
+    bool is_saved = folder_make(p->folder) && file_save(where.text, text, strlen(text), false);
+    if (!is_saved && result->unsaved++ == 0)
+        complain(errno, "cannot write %s", where.text);
     result->unexcused++;
-    for (size_t i = 0; i < result->note_count; i++)
-        if (strcmp(result->notes[i], line) == 0)
-            return;
-    if (result->note_count < PROBE_NOTES)
-        memcpy(result->notes[result->note_count++], line, sizeof line);
+    path note = path_of("%s: %s", op, kind.phrase);
+    if (!json_object_get(result->notes, note.text))
+        json_object_set_new(result->notes, note.text, json_string(is_saved ? name.text : ""));
 }
 
 /* One excuse may uncover the need for another, in another output or run. */
@@ -54,7 +70,7 @@ static bool try_case(prober *p, const char *text) {
     p->result->judged +=
         needed_liberty || v.outcome == OUTCOME_OK || verdict_status(&v) == STATUS_FINDING;
     if (verdict_status(&v) == STATUS_FINDING)
-        note(p->result, text, &v);
+        keep_failure(p, text, &v);
     return v.outcome != OUTCOME_NO_WORKER || complain_false(0, "%s", v.message);
 }
 
@@ -116,13 +132,14 @@ static bool try_case_of_series(prober *p, probe_series *series, uint64_t number)
     return goes_on;
 }
 
-bool probe_backend(work_order order, probe_series *series, double seconds, probe_result *result) {
+bool probe_backend(work_order order, probe_series *series, double seconds, const char *folder,
+                   probe_result *result) {
     static prober p;
-    p = (prober){order, *order.terms, .result = result};
+    p = (prober){order, *order.terms, .folder = folder, .result = result};
     p.terms.liberties = (contract){0};
     p.order.terms = &p.terms;
     p.order.keeps_worker = p.order.always_excuses = true;
-    *result = (probe_result){0};
+    *result = (probe_result){.notes = required(json_object())};
     double deadline = seconds_now() + seconds;
     bool goes_on = try_accumulators(&p) && try_long_rows(&p);
     result->declined = 0; // Those cases were not made for this backend.
