@@ -143,7 +143,8 @@ static int64_t keys_of(const scene *s) {
 }
 
 static void causal_offset(scene *s) {
-    if (keys_of(s) > extent_back(parent_shape(s, 0), 2) && integer_at(s, LS_KEY_CAUSAL))
+    if (s->op == LS_OP_ATTENTION && keys_of(s) > extent_back(parent_shape(s, 0), 2) &&
+        integer_at(s, LS_KEY_CAUSAL))
         attend_with(s, (mistake){.aligns_last_query = true});
 }
 
