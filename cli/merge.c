@@ -14,7 +14,7 @@ typedef struct merge_state {
     size_t count;
 } merge_state;
 
-static const char help[] = "Join campaigns into one folder, with one finding for each signature, "
+static const char help[] = "Join campaigns into one folder, with one finding for each cause, "
                            "one corpus and one report.\v"
                            "The folder may hold a campaign already. Merging the same again changes "
                            "nothing. The exit status is as for `oracle fuzz`.\n\n"

@@ -244,6 +244,7 @@ work_order order_for(const run_options *options, command what, const char *text,
                         .terms = &chosen->terms,
                         .contract_name = is_strict ? NULL : chosen->contract_title.text,
                         .replay_options = chosen->replay_options.text,
+                        .template_path = chosen->template_path,
                         .workers = chosen->workers,
                         .timeout_grows = !options->has_timeout};
 }

@@ -25,7 +25,8 @@ typedef struct promote_state {
 } promote_state;
 
 static const char help[] =
-    "Add each finding's reproducer to a regression corpus, under the finding's name and with the "
+    "Add each finding's reproducer, and those of its variants, to a regression corpus, under their "
+    "names and with the "
     "reference's results pinned. FINDING is its folder, or a file in it.\v"
     "No case in DIR is overwritten, and promoting the same finding again changes nothing.\n\n"
     "Example:\n"
@@ -104,14 +105,8 @@ static bool add_to_corpus(const char *to, const char *name, const char *text) {
     return true;
 }
 
-static bool promote_one(const char *finding, const char *to) {
-    path folder;
-    if (!realpath(finding, folder.text))
-        return complain_false(errno, "%s", finding);
-    if (access(path_of("%s/.", folder.text).text, F_OK) != 0)
-        dirname(folder.text);
-    json_t *record = finding_load(folder.text);
-    char *pinned = record ? pinned_reproducer(folder.text) : NULL;
+static bool promote_member(const char *folder, const json_t *record, const char *to) {
+    char *pinned = pinned_reproducer(folder);
     bool added = false;
     if (pinned) {
         char *title = printable(text_at(record, "title"));
@@ -120,13 +115,33 @@ static bool promote_one(const char *finding, const char *to) {
         int first = (int)strcspn(pinned, "\n") + (strchr(pinned, '\n') != NULL);
         require(asprintf(&text, "%.*s# %.*s\n%s", first, pinned, (int)strcspn(title, "\n"), title,
                          pinned + first) > 0);
-        added = add_to_corpus(to, strrchr(folder.text, '/') + 1, text);
+        added = add_to_corpus(to, strrchr(folder, '/') + 1, text);
         free(text);
         free(title);
     }
     free(pinned);
-    json_decref(record);
     return added;
+}
+
+static bool promote_one(const char *finding, const char *to) {
+    path folder;
+    if (!realpath(finding, folder.text))
+        return complain_false(errno, "%s", finding);
+    if (access(path_of("%s/.", folder.text).text, F_OK) != 0)
+        dirname(folder.text);
+    json_t *record = finding_load(folder.text);
+    if (!record)
+        return false;
+    json_t *members = finding_members(folder.text, record);
+    bool are_added = true;
+    const char *member_folder;
+    json_t *member;
+    json_object_foreach(members, member_folder, member) {
+        are_added &= promote_member(member_folder, member, to);
+    }
+    json_decref(members);
+    json_decref(record);
+    return are_added;
 }
 
 int promote_main(int argc, char **argv) {

@@ -11,6 +11,7 @@
 #include "oracle/support/files.h"
 #include "triage/command.h"
 #include "triage/signature.h"
+#include "triage/sizes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -120,7 +121,8 @@ static char *shrink(reduce_state *reduction, witness *w, const source *s, double
     } else if (w->is_unfinished) {
         complain(0, "stopped early; this is the smallest case so far");
     } else {
-        fprintf(stderr, "%s\n", signature_of(w, reduced).title);
+        fprintf(stderr, "%s\n",
+                signature_with_sizes(w, reduced, measure_sizes(w, reduced, NULL).phrase).title);
     }
     if (w->seen.verdict.is_estimated && !w->is_unfinished)
         fputs("the failure is still estimated, and not proved\n", stderr);

@@ -6,9 +6,11 @@
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
 #include "oracle/support/printable.h"
+#include "triage/list.h"
 #include "triage/report/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct triage_state {
@@ -16,6 +18,7 @@ typedef struct triage_state {
     char **paths;
     triager work;
     size_t counts[FILED_TROUBLE + 1];
+    size_t new_findings;
 } triage_state;
 
 static const char help[] =
@@ -52,16 +55,25 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     }
 }
 
-static void print_filing(const triage_state *triage, const char *where,
-                         const triage_result *result) {
-    path line = path_of("%s: does not fail", where);
-    if (result->how != FILED_NOTHING)
-        line = path_of("%s: %s %s", where, result->how == FILED_NEW ? "new finding" : "same as",
-                       finding_path(triage->work.dir, result->name.text, "repro.case").text);
-    char *shown = printable(line.text);
-    puts(shown);
+static void print_filing(triage_state *triage, const char *where, filing how, const char *name) {
+    bool is_variant = strcmp(finding_of_member(name).text, name) != 0;
+    const char *news = is_variant ? "new variant" : "new finding";
+    triage->new_findings += how == FILED_NEW && !is_variant;
+    if (how == FILED_NOTHING)
+        print_line("%s: does not fail", where);
+    else
+        print_line("%s: %s %s", where, how == FILED_NEW ? news : "same as",
+                   finding_path(triage->work.dir, name, "repro.case").text);
     fflush(stdout);
-    free(shown);
+}
+
+static void list_findings(const char *dir) {
+    json_t *findings = findings_load(dir);
+    char *lines = findings_in_lines(dir, findings, NULL);
+    if (lines[0])
+        print_line("%s", lines);
+    free(lines);
+    json_decref(findings);
 }
 
 static void visit(void *context, const char *where, const char *trouble) {
@@ -79,10 +91,12 @@ static void visit(void *context, const char *where, const char *trouble) {
     free(text);
 
     triage->counts[result.how]++;
+    if (result.ordinary_name.text[0])
+        print_filing(triage, where, FILED_NEW, result.ordinary_name.text);
     if (result.how == FILED_UNFIT)
         result_print(&(case_result){where, result.seen}, stderr);
     else if (result.how != FILED_TROUBLE)
-        print_filing(triage, where, &result);
+        print_filing(triage, where, result.how, result.name.text);
 }
 
 int triage_main(int argc, char **argv) {
@@ -100,11 +114,12 @@ int triage_main(int argc, char **argv) {
         find_cases(*each, visit, &triage);
     panel_close(&judges);
 
+    list_findings(triage.work.dir);
     const size_t *counts = triage.counts;
     size_t failing = counts[FILED_NEW] + counts[FILED_AGAIN];
     size_t troubled = counts[FILED_UNFIT] + counts[FILED_TROUBLE];
     printf("%zu fail, %zu do not, %zu in trouble; new findings: %zu\n", failing,
-           counts[FILED_NOTHING], troubled, counts[FILED_NEW]);
+           counts[FILED_NOTHING], troubled, triage.new_findings);
     if (!report_write(triage.work.dir) || troubled > 0)
         return STATUS_TROUBLE;
     return failing > 0 ? STATUS_FINDING : STATUS_CLEAN;

@@ -2,8 +2,11 @@
 
 #include "oracle/case/read.h"
 #include "triage/culprit.h"
+#include "triage/evidence.h"
 #include "triage/findings.h"
+#include "triage/harm.h"
 #include "triage/reduce/reduce.h"
+#include "triage/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +98,8 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
         runs += more;
     }
     json_t *record = describe(w, cause, failures, runs);
+    json_object_set_new(record, NEEDS_EMPTY, json_boolean(cause->needs_empty));
+    json_object_set_new(record, NEEDS_SPECIAL_VALUES, json_boolean(cause->needs_special_values));
     json_object_set_new(record, "fully_reduced", json_boolean(!w->is_unfinished));
     set_printable(record, "sanitizer", sanitizer_names[w->seen.judge->sanitizer]);
     set_printable(record, "outcome", outcome_table[v->outcome].name);
@@ -111,5 +116,9 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
     set_printable(record, "report", report);
     free(report);
     culprit_describe(w, reduced, record);
+    size_needs sizes = measure_sizes(w, reduced, record);
+    set_printable(record, "title", signature_with_sizes(w, reduced, sizes.phrase).title);
+    json_object_set_new(record, EVIDENCE,
+                        json_pack("[o]", fingerprint_of(w, cause, sizes.long_axes)));
     return record;
 }

@@ -5,7 +5,8 @@
 
 #include <jansson.h>
 
-/* Makes the record of a finding. Runs the reproducer some more, to measure how often it fails. */
+/* Makes the record of a finding. Runs the reproducer some more, to measure how often it fails, and
+ * from which sizes. */
 json_t *describe_finding(witness *w, const signature *cause, const char *reduced);
 
 /* Makes the record for an input that failed in an engine, but in none of `runs` runs since. */

@@ -5,18 +5,12 @@
 #include "triage/findings.h"
 #include "triage/signature.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define LEDGER "merged_hits"
-
-static bool is_fixed(const json_t *record) {
-    return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
-}
 
 /* When the finding was last seen or checked. These times sort as text. */
 static const char *last_news(const json_t *record) {
@@ -58,7 +52,7 @@ static void absorb_hits(json_t *into, const json_t *from, const char *source, co
 /* The more recent status of a finding wins. In a tie, failing wins over fixed. */
 static void absorb_news(json_t *into, const json_t *from) {
     int lead = strcmp(last_news(from), last_news(into));
-    if (lead > 0 || (lead == 0 && is_fixed(into))) {
+    if (lead > 0 || (lead == 0 && finding_is_fixed(into))) {
         take_key(into, from, "status");
         take_key(into, from, "last_checked");
         take_key(into, from, "last_checked_on");
@@ -75,28 +69,16 @@ static const char *name_for(json_t *findings, const char *signature_text) {
     if (name)
         return name;
     json_object_foreach(findings, name, record) {
-        if (strcmp(stored_signature(record).text, signature_text) == 0)
+        if (signature_matches(record, signature_text))
             return name;
     }
     return NULL;
 }
 
-/* Copies a finding's folder atomically. `*name` gets a number if it is taken. */
-static bool copy_finding(const char *dir, path *name, const char *folder, const json_t *record) {
-    static const char unfinished[] = ".unfinished";
-    path stem = *name;
-    path copy = finding_path(dir, unfinished, "");
-    for (int n = 2; access(finding_path(dir, name->text, "").text, F_OK) == 0; n++)
-        *name = path_of("%s-%d", stem.text, n);
-    return ((tree_remove(copy.text) && copy_new_files(copy.text, folder) >= 0) ||
-            complain_false(errno, "cannot copy %s", folder)) &&
-           finding_update(dir, unfinished, record) &&
-           (rename(copy.text, finding_path(dir, name->text, "").text) == 0 ||
-            complain_false(errno, "cannot name the finding %s", name->text));
-}
-
-static bool merge_one(const char *dir, json_t *own, const char *from, const char *name,
-                      json_t *record) {
+/* A member that `own` lacks joins the finding that `*kin` belongs to. If that is empty, the member
+ * becomes a finding, and the kin of those that follow. */
+static bool merge_member(const char *dir, json_t *own, const char *from, const char *name,
+                         json_t *record, path *kin) {
     path folder = finding_path(from, name, "");
     char *source = printable(folder.text);
     const char *match = name_for(own, stored_signature(record).text);
@@ -106,27 +88,63 @@ static bool merge_one(const char *dir, json_t *own, const char *from, const char
         json_object_del(merged, LEDGER);
         json_object_del(merged, "hits");
     }
-    path target = path_of("%s", match ? match : name);
+    if (!json_object_get(record, FINDING_FOUND_BESIDE))
+        json_object_del(merged, FINDING_FOUND_BESIDE);
+    path target = path_of("%s", match ? match : basename(name));
+    if (!match && kin->text[0])
+        target = variant_name(kin->text, name);
     char *home = printable(match ? finding_path(dir, match, "").text : "");
     absorb_news(merged, record);
     absorb_hits(merged, record, source, home);
     free(home);
     bool is_done = old ? json_equal(old, merged) || finding_update(dir, target.text, merged)
-                       : copy_finding(dir, &target, folder.text, merged);
+                       : finding_copy(dir, &target, merged, folder.text);
     json_object_set_new_nocheck(own, target.text, merged);
+    if (!kin->text[0])
+        *kin = target;
     free(source);
+    return is_done;
+}
+
+/* The name of one of `own` that has the signature of any of the members, or else its cause. */
+static path find_kin(json_t *own, json_t *members) {
+    const char *by_signature = NULL;
+    const char *by_cause = NULL;
+    const char *name;
+    json_t *member;
+    json_object_foreach(members, name, member) {
+        by_signature = by_signature ? by_signature : name_for(own, stored_signature(member).text);
+        by_cause = by_cause ? by_cause : members_match_cause(own, member);
+    }
+    const char *kin = by_signature ? by_signature : by_cause;
+    return path_of("%s", kin ? kin : "");
+}
+
+/* The finding's own reproducer goes first, so that a copy keeps its name. */
+static bool merge_finding(const char *dir, json_t *own, const char *from, const char *name,
+                          json_t *record) {
+    json_t *members = finding_members(name, record);
+    path kin = find_kin(own, members);
+    bool is_done = merge_member(dir, own, from, name, json_object_get(members, name), &kin);
+    json_object_del(members, name);
+    const char *key;
+    json_t *variant;
+    json_object_foreach(members, key, variant) {
+        is_done = is_done && merge_member(dir, own, from, key, variant, &kin);
+    }
+    json_decref(members);
     return is_done;
 }
 
 bool findings_merge(const char *dir, const char *from) {
     json_t *others = findings_load(from);
     int lock = others ? findings_lock(dir) : -1;
-    json_t *own = lock >= 0 ? findings_load(dir) : NULL;
+    json_t *own = lock >= 0 ? members_load(dir) : NULL;
     bool is_done = own != NULL;
     const char *name;
     json_t *record;
     json_object_foreach(others, name, record) {
-        is_done = is_done && merge_one(dir, own, from, name, record);
+        is_done = is_done && merge_finding(dir, own, from, name, record);
     }
     json_decref(own);
     json_decref(others);

@@ -3,6 +3,6 @@
 
 #include <stdbool.h>
 
-/* Gives `dir` one finding for each signature that `from`, an absolute path, has. Doing it again
- * changes nothing. Says on stderr why it fails. */
+/* Gives `dir` one finding for each cause, with a member for each signature, that `from`, an
+ * absolute path, has. Doing it again changes nothing. Says on stderr why it fails. */
 bool findings_merge(const char *dir, const char *from);

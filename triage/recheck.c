@@ -62,7 +62,7 @@ static bool recheck(const triager *t, const char *name, json_t *record, bool kee
 
 bool triage_recheck(const triager *t, bool keeps_new) {
     int lock = findings_lock(t->dir);
-    json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
+    json_t *findings = lock >= 0 ? members_load(t->dir) : NULL;
     bool done = findings != NULL;
     const char *name;
     json_t *record;

@@ -9,11 +9,22 @@ typedef struct signature {
     char text[560];        /* "fast: max: nan-lost: long" */
     char kind[NAME_BYTES]; /* "nan-lost" */
     char name[96];         /* "max-nan-lost-long", fit to be a file's name */
-    char title[600];       /* "max: NaN lost; needs an extent of 5 or more" */
+    char title[800];       /* "max: NaN lost; from 17 cells" */
+    char ops[160];         /* "max"; empty for a crash that has frames */
+    char needs[128];       /* "long" */
+    bool needs_empty, needs_special_values;
 } signature;
 
 /* The signature of the failure that `w` saw in `reduced`. */
 signature signature_of(const witness *w, const char *reduced);
+
+/* The same, with a title that has the measured thresholds in place of the case's own sizes, unless
+ * that phrase is empty. */
+signature signature_with_sizes(const witness *w, const char *reduced, const char *thresholds);
+
+static inline bool is_on_ordinary_data(const signature *cause) {
+    return !cause->needs_empty && !cause->needs_special_values;
+}
 
 /*
  * The signature of a failure that an engine saw and no worker can reproduce, made from its symptom.
@@ -24,5 +35,9 @@ signature signature_of_symptom(const char *backend_name, const char *symptom);
  * that part from its report. */
 signature stored_signature(const json_t *record);
 
-/* Whether a signature's text is of that backend, under any options. */
+/* Whether a stored finding has this signature, or had it in the release that stored it. */
+bool signature_matches(const json_t *record, const char *text);
+
+/* Whether a signature's text is of that backend, under any options. Another signature's text may
+ * stand for the backend's name. */
 bool signature_blames(const char *text, const char *backend_name);

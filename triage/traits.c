@@ -1,6 +1,9 @@
 #include "triage/traits.h"
 
 #include "oracle/case/instance.h"
+#include "oracle/support/printable.h"
+
+#include <stdio.h>
 
 const char *trait_name(trait t) {
     static const char *const names[TRAIT_SETTINGS] = {"empty",  "long",   "large",     "rank-3",
@@ -11,19 +14,49 @@ const char *trait_name(trait t) {
     return t < TRAIT_SETTINGS ? names[t] : setting_table[t - TRAIT_SETTINGS].name;
 }
 
-const char *trait_phrase(trait t) {
-    static const char *const phrases[TRAIT_SETTINGS] = {"an empty tensor",
-                                                        "an extent of 5 or more",
-                                                        "1024 cells or more",
-                                                        "rank 3 or more",
-                                                        "rank 4 or more",
-                                                        "rank 6 or more",
-                                                        "a broadcast",
-                                                        "a const",
-                                                        "one operand's axes in another order",
-                                                        "a padded leading dimension",
-                                                        "the fused form"};
-    return t < TRAIT_SETTINGS ? phrases[t] : trait_name(t);
+/* The greatest of each measure among the case's nodes. */
+typedef struct bulk {
+    int64_t extent, cells;
+    int rank;
+} bulk;
+
+static bulk bulk_of(const test_case *c) {
+    bulk most = {0};
+    instance built;
+    bool is_open = instance_open(&built, c);
+    for (size_t index = 0; is_open && index < built.graph->node_count; index++) {
+        const ls_shape *shape = &built.graph->nodes[index].shape;
+        int64_t cells = ls_shape_count(shape);
+        if (ls_node_is_step(&built.graph->nodes[index]))
+            continue;
+        most.cells = cells > most.cells ? cells : most.cells;
+        most.rank = shape->rank > most.rank ? shape->rank : most.rank;
+        for (int axis = 0; cells > 0 && axis < shape->rank; axis++)
+            most.extent = shape->extents[axis] > most.extent ? shape->extents[axis] : most.extent;
+    }
+    instance_close(&built);
+    return most;
+}
+
+trait_text trait_phrase(trait t, const test_case *c) {
+    static const char *const phrases[TRAIT_TOTAL] = {[TRAIT_EMPTY] = "an empty tensor",
+                                                     [TRAIT_BROADCAST] = "a broadcast",
+                                                     [TRAIT_CONST] = "a const",
+                                                     [TRAIT_ORDER] =
+                                                         "one operand's axes in another order",
+                                                     [TRAIT_PAD] = "a padded leading dimension",
+                                                     [TRAIT_FUSED] = "the fused form"};
+    trait_text phrase;
+    if (t == TRAIT_LONG)
+        snprintf(phrase.text, sizeof phrase.text, "an extent of %s",
+                 format_count(bulk_of(c).extent).text);
+    else if (t == TRAIT_LARGE)
+        snprintf(phrase.text, sizeof phrase.text, "%s cells", format_count(bulk_of(c).cells).text);
+    else if (TRAITS_OF_RANK >> t & 1)
+        snprintf(phrase.text, sizeof phrase.text, "rank %d", bulk_of(c).rank);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%s", phrases[t] ? phrases[t] : trait_name(t));
+    return phrase;
 }
 
 static unsigned traits_of_node(const ls_node *node) {
@@ -37,7 +70,7 @@ static unsigned traits_of_node(const ls_node *node) {
         (unsigned)(node->op == LS_OP_CONST) << TRAIT_CONST |
         (unsigned)(ls_op_is_composite(node->op) && node->op != LS_OP_GRADIENT) << TRAIT_FUSED;
     for (int axis = 0; count > 0 && axis < node->shape.rank; axis++)
-        traits |= (unsigned)(node->shape.extents[axis] >= 5) << TRAIT_LONG;
+        traits |= (unsigned)(node->shape.extents[axis] >= LONG_EXTENT) << TRAIT_LONG;
     return traits;
 }
 

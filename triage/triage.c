@@ -2,17 +2,20 @@
 
 #include "oracle/case/file.h"
 #include "triage/describe.h"
+#include "triage/evidence.h"
+#include "triage/explore.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Counts a hit if the signature is known. Otherwise adds `record`, unless that is NULL. */
+/* Counts a hit if the signature is known. Otherwise adds `record`, unless that is NULL: as a
+ * variant, if some finding has its cause. */
 static filing file(const triager *t, const signature *cause, json_t *record, const char *reduced,
                    const char *text, size_t length, path *name) {
     int lock = findings_lock(t->dir);
-    json_t *findings = lock >= 0 ? findings_load(t->dir) : NULL;
+    json_t *findings = lock >= 0 ? members_load(t->dir) : NULL;
     const char *known = findings_match(findings, cause->text);
     filing how = findings ? FILED_NOTHING : FILED_TROUBLE;
     *name = path_of("%s", known ? known : cause->name);
@@ -20,9 +23,13 @@ static filing file(const triager *t, const signature *cause, json_t *record, con
         json_t *old = json_object_get(findings, known);
         json_object_set_new(old, "hits", json_integer((json_int_t)number_at(old, "hits") + 1));
         set_now(old, "last_seen");
+        json_object_del(old, FINDING_FOUND_BESIDE);
         how = finding_update(t->dir, known, old) ? FILED_AGAIN : FILED_TROUBLE;
     } else if (findings && record) {
         json_object_update(record, t->origin);
+        const char *kin = members_match_cause(findings, record);
+        if (kin)
+            *name = variant_name(kin, cause->name);
         how = finding_add(t->dir, name, record, reduced, text, length) ? FILED_NEW : FILED_TROUBLE;
     }
     if (how == FILED_TROUBLE && !known)
@@ -61,31 +68,93 @@ static double seconds_to_reduce(const triager *t, const witness *w) {
     return is_hang && t->deadline > 0 ? fmin(seconds, t->deadline - seconds_now()) : seconds;
 }
 
-/* The slow steps, confirming a hang and measuring a rate, are for a new signature only. Files
- * nothing if the case is merely slow. */
-static filing file_reduced(const triager *t, witness *w, const char *reduced, const char *text,
-                           size_t length, path *name) {
-    signature cause = signature_of(w, reduced);
-    filing how = file(t, &cause, NULL, reduced, text, length, name);
-    if (how == FILED_NOTHING && witness_confirm(w, reduced)) {
-        cause = signature_of(w, reduced);
-        how = file(t, &cause, describe_finding(w, &cause, reduced), reduced, text, length, name);
-    }
-    if ((how == FILED_NEW || how == FILED_AGAIN) && w->seen.verdict.outcome == OUTCOME_HANG)
-        was_sighted(t, text, length, true);
+static filing file_new(const triager *t, const witness *w, const signature *cause, json_t *record,
+                       const char *reduced, const char *text, size_t length, path *name) {
+    filing how = file(t, cause, record, reduced, text, length, name);
     if (how == FILED_NEW && w->order.info->supports.is_remote)
         witness_write_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
     return how;
 }
 
+/* Files a failure on ordinary data that was found beside that of `origin`, unless it is there
+ * already. It has no hit, since no input reduced to it. */
+static filing file_ordinary(const triager *t, ordinary_failure *found, const signature *origin,
+                            const char *text, size_t length, triage_result *result) {
+    witness *w = &found->seen_by;
+    // The run renews the worker's log, which the finding's report quotes.
+    if (!witness_find(w, found->reduced, strlen(found->reduced), 1))
+        return FILED_NOTHING;
+    signature cause = signature_of(w, found->reduced);
+    json_t *findings = findings_load(t->dir);
+    bool is_there = findings_match(findings, cause.text) != NULL;
+    json_decref(findings);
+    if (is_there || !is_on_ordinary_data(&cause))
+        return FILED_NOTHING;
+    json_t *record = describe_finding(w, &cause, found->reduced);
+    explore(w, found->reduced, &cause, json_object_get(record, EVIDENCE), NULL);
+    json_object_set_new(record, "hits", json_integer(0));
+    set_printable(record, FINDING_FOUND_BESIDE, origin->text);
+    path name;
+    filing how = file_new(t, w, &cause, record, found->reduced, text, length, &name);
+    if (how == FILED_NEW)
+        result->ordinary_name = name;
+    return how;
+}
+
+/* A form on ordinary data is filed first, so that the finding is named after it. */
+static filing file_explored(const triager *t, witness *w, const char *reduced, const char *text,
+                            size_t length, triage_result *result) {
+    signature cause = signature_of(w, reduced);
+    json_t *record = describe_finding(w, &cause, reduced);
+    ordinary_failure found = {0};
+    explore(w, reduced, &cause, json_object_get(record, EVIDENCE), w->is_lessened ? NULL : &found);
+    filing beside =
+        found.reduced ? file_ordinary(t, &found, &cause, text, length, result) : FILED_NOTHING;
+    free(found.reduced);
+    filing how = file_new(t, w, &cause, record, reduced, text, length, &result->name);
+    return beside == FILED_TROUBLE ? beside : how;
+}
+
+/* The slow steps, such as confirming a hang and measuring a rate, are for a new signature only.
+ * Files nothing if the case is merely slow. */
+static filing file_reduced(const triager *t, witness *w, const char *reduced, const char *text,
+                           size_t length, triage_result *result) {
+    signature cause = signature_of(w, reduced);
+    filing how = file(t, &cause, NULL, reduced, text, length, &result->name);
+    if (how == FILED_NOTHING && witness_confirm(w, reduced))
+        how = file_explored(t, w, reduced, text, length, result);
+    if ((how == FILED_NEW || how == FILED_AGAIN) && w->seen.verdict.outcome == OUTCOME_HANG)
+        was_sighted(t, text, length, true);
+    return how;
+}
+
+/* On plainer data, an overflow at 88.5 may have become a flushed result at -100, which is another
+ * bug. So the input is reduced once more, and this time keeps its kind. */
+static filing file_unlessened(const triager *t, const witness *first, const signature *lesser,
+                              const char *text, size_t length, triage_result *result) {
+    ordinary_failure found = {.seen_by = *first};
+    found.seen_by.keeps_kind = true;
+    found.reduced = witness_reduce(&found.seen_by, text, length, seconds_to_reduce(t, first));
+    filing how = found.seen_by.is_unfinished
+                     ? FILED_NOTHING
+                     : file_ordinary(t, &found, lesser, text, length, result);
+    free(found.reduced);
+    return how;
+}
+
 static filing file_failure(const triager *t, witness *w, const char *text, size_t length,
-                           path *name) {
+                           triage_result *result) {
+    const witness first = *w;
     char *reduced = witness_reduce(w, text, length, seconds_to_reduce(t, w));
-    filing how = file_reduced(t, w, reduced, text, length, name);
+    filing how = file_reduced(t, w, reduced, text, length, result);
     // A hang can shrink to a case that is merely slow.
     if (how == FILED_NOTHING && strcmp(reduced, text) != 0) {
         w->is_unfinished = true;
-        how = file_reduced(t, w, text, text, length, name);
+        how = file_reduced(t, w, text, text, length, result);
+    } else if (w->is_lessened && how != FILED_TROUBLE) {
+        signature lesser = signature_of(w, reduced);
+        if (file_unlessened(t, &first, &lesser, text, length, result) == FILED_TROUBLE)
+            how = FILED_TROUBLE;
     }
     free(reduced);
     return how;
@@ -118,7 +187,8 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
     witness w = {t->judges, t->order, .is_generated = symptom,
                  .suspects_hang = was_slow || has_hung};
     bool fails = witness_find(&w, text, length, rounds);
-    result->how = fails ? file_failure(t, &w, text, length, &result->name) : FILED_NOTHING;
+    result->ordinary_name.text[0] = '\0';
+    result->how = fails ? file_failure(t, &w, text, length, result) : FILED_NOTHING;
     result->seen = w.seen;
     outcome seen = w.seen.verdict.outcome;
     if (result->how != FILED_NOTHING)

@@ -25,7 +25,7 @@ typedef struct triager {
 #define SYMPTOM_SLOW "case-slow"
 
 typedef enum filing {
-    FILED_NEW,
+    FILED_NEW,     /* The input makes a new finding, or a new variant of one. */
     FILED_AGAIN,   /* The input counts as one more hit of a finding. */
     FILED_NOTHING, /* The input does not fail. */
     FILED_UNFIT,   /* The input could not be run or judged; see `seen`. */
@@ -34,7 +34,9 @@ typedef enum filing {
 
 typedef struct triage_result {
     filing how;
-    path name;
+    path name;          /* That of a member. */
+    path ordinary_name; /* That of a new one, on ordinary data, that was found beside it; or empty.
+                         */
     ruling seen;
 } triage_result;
 

@@ -1,5 +1,6 @@
 #include "triage/witness.h"
 
+#include "oracle/case/edit.h"
 #include "oracle/formats/data_files.h"
 #include "triage/reduce/reduce.h"
 
@@ -187,7 +188,9 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
                                                                                   : NULL,
                       first.model.suspect[0] ? first.model.suspect : first.node,
                       w->order.has_files,
-                      w->order.info->is_foreign};
+                      w->order.info->is_foreign,
+                      w->keeps_kind,
+                      &w->is_lessened};
     char *reduced = c ? reduce(c, &job) : NULL;
     case_free(c);
     w->is_unfinished = !reduce_has_time(&job);
@@ -216,6 +219,32 @@ char *witness_reduce(witness *w, const char *text, size_t length, double seconds
     if (!w->is_unfinished || !w->is_hurried)
         see_again(w, text, length);
     return required(strndup(text, length));
+}
+
+bool witness_glance(witness *w, const char *text) {
+    witness quick = *w;
+    quick.order.keeps_worker =
+        w->seen.verdict.table.kinds != 0 || w->order.info->supports.is_remote;
+    quick.order.always_excuses = true;
+    ruling result = judge_briskly(&quick, seen_by(w), text, strlen(text));
+    remember(w, &result);
+    return is_failure(w, &result.verdict);
+}
+
+bool witness_sees_alike(const witness *w, const ruling *result) {
+    return kinds_alike(w, result) != 0;
+}
+
+test_case *witness_variable_case(const witness *w, const char *reduced) {
+    outcome how = w->seen.verdict.outcome;
+    case_error error;
+    test_case *c = w->is_reducible && (how == OUTCOME_DIVERGENCE || how == OUTCOME_CRASH)
+                       ? case_decode_mapped(reduced, strlen(reduced), w->order.has_files, &error)
+                       : NULL;
+    if (c && case_refusal(c).kind == LS_OK)
+        return c;
+    case_free(c);
+    return NULL;
 }
 
 bool witness_confirm(witness *w, const char *text) {

@@ -15,6 +15,7 @@ typedef struct witness {
     bool is_generated;
     bool suspects_hang; /* A short wait is tried first. */
     bool is_hurried;    /* A reduction that runs out of time leaves `seen` as it was. */
+    bool keeps_kind;    /* As in reduce_job. */
     double deadline;    /* When a running case is given up, by seconds_now(); or 0. */
 
     ruling seen; /* the failure, or the trouble */
@@ -24,6 +25,7 @@ typedef struct witness {
     bool is_reducible;   /* this process can read and evaluate the case without dying of it */
     bool has_proof;      /* A candidate failed by proof, so one that fails by estimate is no use. */
     bool is_unfinished;  /* reducing ran out of time */
+    bool is_lessened;    /* As in reduce_job. */
 } witness;
 
 /*
@@ -47,6 +49,17 @@ retrial witness_retry(witness *w, const char *text);
 /* The case reduced, for the caller to free; or as it is, if it cannot be. `seen` becomes the
  * failure of that text. */
 char *witness_reduce(witness *w, const char *text, size_t length, double seconds);
+
+/* Runs another case once where the failure was seen, and keeps the worker. `seen` becomes its
+ * verdict. Returns whether that is a failure. */
+bool witness_glance(witness *w, const char *text);
+
+/* Whether a result fails as the reducer requires a candidate to. */
+bool witness_sees_alike(const witness *w, const ruling *result);
+
+/* The reduced case, for the caller to free, if its variations can be run to any purpose. That is
+ * not so for a hang, for a pin, for an ill-formed case and for one that kills the reader. */
+test_case *witness_variable_case(const witness *w, const char *reduced);
 
 /* Whether a hang that was seen in a short wait also outlasts the whole timeout. */
 bool witness_confirm(witness *w, const char *text);

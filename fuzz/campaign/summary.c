@@ -5,7 +5,7 @@
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
 #include "fuzz/campaign/messages.h"
-#include "triage/culprit.h"
+#include "triage/list.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -93,23 +93,11 @@ static void sum_up_types(campaign *c) {
         say(c, "not tested, since the adapter's Python lacks ml_dtypes: %s", absent);
 }
 
-static void sum_up_declines(campaign *c) {
-    char *lines = declines_report(&c->shared->tally.declines);
+/* Frees the lines. */
+static void say_lines(campaign *c, char *lines) {
     for (char *rest, *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         say(c, "%s", line);
     free(lines);
-}
-
-static void list_findings(campaign *c) {
-    const char *name;
-    json_t *record;
-    json_object_foreach(c->findings, name, record) {
-        say(c, "%-13s %s%s%s (%.0f hit%s)\n  %s", text_at(record, "status"),
-            finding_is_known(c->known, record) ? "[known] " : "", text_at(record, "title"),
-            culprit_clause(record).text, number_at(record, "hits"),
-            plural((size_t)number_at(record, "hits")),
-            finding_path(c->plan.dir, name, "repro.case").text);
-    }
 }
 
 void sum_up(campaign *c) {
@@ -121,7 +109,7 @@ void sum_up(campaign *c) {
     if (c->plan.order.info->is_foreign || total.declined > 0)
         say(c, "%" PRIu64 " %s declined", total.declined,
             total.declined == 1 ? "case was" : "cases were");
-    sum_up_declines(c);
+    say_lines(c, declines_report(&c->shared->tally.declines));
     if (c->plan.order.contract_name && total.agreed > 0)
         say(c,
             "under the contract %s, the median case would notice %s, and %.3g%% of a case's "
@@ -135,7 +123,7 @@ void sum_up(campaign *c) {
     if (c->memory_restarts > 0)
         say(c, "fuzzers outgrew their memory %d time%s, so the backend may leak",
             c->memory_restarts, plural((size_t)c->memory_restarts));
-    list_findings(c);
+    say_lines(c, findings_in_lines(c->plan.dir, c->findings, c->known));
 
     int waiting = inbox_count(c);
     if (waiting > 0)

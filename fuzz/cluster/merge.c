@@ -6,6 +6,7 @@
 #include "oracle/case/find.h"
 #include "oracle/support/printable.h"
 #include "triage/findings.h"
+#include "triage/list.h"
 #include "triage/merge.h"
 #include "triage/report/report.h"
 
@@ -127,11 +128,12 @@ static size_t list_findings(const char *dir, json_t *findings, json_t *known) {
     const char *name;
     json_t *record;
     json_object_foreach(findings, name, record) {
-        bool is_known = finding_is_known(known, record);
-        open += !is_known && strcmp(text_at(record, "status"), FINDING_FIXED) != 0;
-        print_line("%-13s %s%s\n  %s", text_at(record, "status"), is_known ? "[known] " : "",
-                   text_at(record, "title"), finding_path(dir, name, "repro.case").text);
+        open += !finding_is_fixed(record) && !finding_is_known(known, record);
     }
+    char *lines = findings_in_lines(dir, findings, known);
+    if (lines[0])
+        print_line("%s", lines);
+    free(lines);
     return open;
 }
 

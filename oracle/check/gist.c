@@ -19,8 +19,8 @@ static size_t enclosed_length(const char *message, const char *at) {
     return end ? (size_t)(end - at) + 1 : 0;
 }
 
-gist gist_of(const char *message) {
-    gist result = {""};
+void write_gist(char *text, size_t size, const char *message) {
+    text[0] = '\0';
     size_t used = 0;
     for (const char *at = message; *at && *at != '\n';) {
         size_t enclosed = enclosed_length(message, at);
@@ -31,11 +31,16 @@ gist gist_of(const char *message) {
             size_t kept = length;
             while (kept > 0 && at[kept - 1] == '.')
                 kept--;
-            if (used + kept + 2 > sizeof result.text)
+            if (used + kept + 2 > size)
                 break;
-            used += (size_t)sprintf(result.text + used, "%s%.*s", used ? " " : "", (int)kept, at);
+            used += (size_t)sprintf(text + used, "%s%.*s", used ? " " : "", (int)kept, at);
         }
         at += length > 0 ? length : 1;
     }
+}
+
+gist gist_of(const char *message) {
+    gist result;
+    write_gist(result.text, sizeof result.text, message);
     return result;
 }

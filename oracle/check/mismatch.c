@@ -18,6 +18,8 @@ const mismatch_info mismatch_table[MISMATCH_TOTAL] = {
     [MISMATCH_NAN_PAYLOAD] = {"nan-payload", "another NaN payload or sign"},
     [MISMATCH_ZERO_SIGN] = {"zero-sign", "wrong sign of zero"},
     [MISMATCH_FLUSHED] = {"flushed-subnormal", "subnormal flushed to zero"},
+    [MISMATCH_SATURATED] = {"saturated", "a number for infinity"},
+    [MISMATCH_OVERFLOWED] = {"overflowed", "infinity for a number"},
     [MISMATCH_ROUNDING] = {"rounding", "off by a few ulp"},
     [MISMATCH_WRONG_VALUE] = {"wrong-value", "wrong value"},
     [MISMATCH_WRONG_SHAPE] = {"wrong-shape", "wrong shape"},
@@ -41,7 +43,9 @@ mismatch mismatch_between(ls_type type, float wanted, float got) {
         return MISMATCH_ZERO_SIGN;
     if (got == 0 && fabsf(wanted) < ls_types[type].least_normal)
         return MISMATCH_FLUSHED;
-    return !signbit(wanted) == !signbit(got) && ulp_between(type, wanted, got) <= FEW_ULP
-               ? MISMATCH_ROUNDING
-               : MISMATCH_WRONG_VALUE;
+    if (!signbit(wanted) != !signbit(got) || ulp_between(type, wanted, got) > FEW_ULP)
+        return MISMATCH_WRONG_VALUE;
+    if (isinf(wanted))
+        return MISMATCH_SATURATED;
+    return isinf(got) ? MISMATCH_OVERFLOWED : MISMATCH_ROUNDING;
 }

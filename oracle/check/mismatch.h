@@ -11,6 +11,10 @@ typedef enum mismatch {
     MISMATCH_NAN_MADE,
     MISMATCH_NAN_LOST,
     MISMATCH_FLUSHED,
+    /* An infinity on one side, and one of the few largest numbers on the other. Their words are
+     * neighbours, but the error is no rounding. */
+    MISMATCH_SATURATED,
+    MISMATCH_OVERFLOWED,
     MISMATCH_ROUNDING,
     MISMATCH_ZERO_SIGN,
     MISMATCH_NAN_PAYLOAD,

@@ -71,3 +71,13 @@ char *shell_word(const char *text) {
     stpcpy(end, "'");
     return word;
 }
+
+count_text format_count(int64_t count) {
+    count_text shown;
+    if (count < 1000)
+        snprintf(shown.text, sizeof shown.text, "%d", (int)count);
+    else
+        snprintf(shown.text, sizeof shown.text, "%.24s,%03d", format_count(count / 1000).text,
+                 (int)(count % 1000));
+    return shown;
+}

@@ -50,6 +50,7 @@ typedef struct work_order {
     const check_terms *terms;
     const char *contract_name;  /* NULL for the strict contract. */
     const char *replay_options; /* what `oracle diff` needs beside --backend, quoted for a shell */
+    const char *template_path;  /* The value of --template, or NULL. */
     unsigned workers;           /* a bit for each sanitizer that the backend can run under */
     escalation escalates;
     bool lists_nodes;        /* The node table is left in the worker memory. */

@@ -17,6 +17,10 @@ typedef struct reduce_job {
     const char *suspect_start; /* The suspect is tried with the nodes from this one on. */
     bool has_files;            /* As in case_decode_mapped. */
     bool trusts_fast;          /* As in values_to_freeze. */
+    /* Plainer data may turn the failure into a lesser one, such as a rounding, unless `keeps_kind`.
+     * If it does, `*is_lessened` is set, unless that is NULL. */
+    bool keeps_kind;
+    bool *is_lessened;
 } reduce_job;
 
 /* From now on, SIGINT and SIGTERM end a reduction as its deadline would. */

@@ -126,7 +126,8 @@ static answer *consult(reducer *r, test_case *candidate, char **text) {
     fresh->hash = XXH3_64bits(*text, length);
     answer *found = *(answer **)required(tsearch(fresh, &r->answers, by_hash));
     if (!found->is_known)
-        found->kinds = r->job->test(r->job->context, *text, length);
+        found->kinds =
+            r->trusts_first && !r->best ? 1 : r->job->test(r->job->context, *text, length);
     found->is_known = true;
     return found;
 }
@@ -155,14 +156,17 @@ bool propose(reducer *r, test_case *candidate, leeway allowed) {
     unsigned kinds = found && found->best_in != r->phase ? found->kinds : 0;
     unsigned most_basic = kinds & -kinds;
     bool keeps_kind = allowed != ANY_KIND && (kinds & r->kind);
-    bool fails = keeps_kind || (allowed == ANY_KIND && kinds) ||
-                 (allowed == FINER_KIND && most_basic > r->kind);
+    bool is_finer =
+        !keeps_kind && allowed == FINER_KIND && most_basic > r->kind && !r->job->keeps_kind;
+    bool fails = keeps_kind || (allowed == ANY_KIND && kinds) || is_finer;
     case_error error;
     test_case *c = fails ? case_decode_mapped(text, strlen(text), r->job->has_files, &error) : NULL;
     if (!c) {
         free(text);
         return false;
     }
+    if (is_finer && r->job->is_lessened)
+        *r->job->is_lessened = true;
     forget_best(r);
     found->best_in = r->phase;
     r->best = c;
@@ -188,6 +192,11 @@ bool reducer_start(reducer *r, const test_case *c, const reduce_job *job) {
         return true;
     r->raw_words = true;
     return propose(r, case_copy(c), ANY_KIND);
+}
+
+bool reducer_start_untested(reducer *r, const test_case *c, const reduce_job *job) {
+    *r = (reducer){.job = job, .phase = 1, .parts = SIZE_MAX, .trusts_first = true};
+    return propose(r, case_copy(c), ANY_KIND) && r->sound == r->best->node_count;
 }
 
 void reducer_end(reducer *r) {

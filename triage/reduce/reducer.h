@@ -34,7 +34,8 @@ typedef struct reducer {
     /* A pass cuts the graph into at most this many parts, so that long strides come first. */
     size_t parts;
     bool raw_words;
-    void *answers; /* a tree of the texts that have been tested */
+    bool trusts_first; /* The first case is not tested. */
+    void *answers;     /* a tree of the texts that have been tested */
     ls_arena arena;
 } reducer;
 
@@ -45,6 +46,9 @@ unsigned reducer_ask(reducer *r, test_case *candidate);
 bool propose(reducer *r, test_case *candidate, leeway allowed);
 
 bool reducer_start(reducer *r, const test_case *c, const reduce_job *job);
+
+/* Takes the case for a failing one, with no test. Returns false if it is ill-formed. */
+bool reducer_start_untested(reducer *r, const test_case *c, const reduce_job *job);
 void reducer_end(reducer *r);
 bool reducer_has_time(const reducer *r);
 
@@ -73,6 +77,12 @@ void reduce_types(reducer *r);
 void reduce_blocks(reducer *r);
 void reduce_groups(reducer *r);
 void reduce_indices(reducer *r);
+
+/* Proposes the same values in each other type of the same kind, and in F32. */
+void propose_other_types(reducer *r);
+
+/* After some axes were resized, gives the scales and the reshapes the shapes that now fit. */
+void refit_to_axes(test_case *c);
 
 /* Keeps a source's recipe, and those of its patches that still fit. */
 void reshape_source(test_case *c, size_t id, ls_shape shape);

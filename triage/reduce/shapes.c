@@ -47,6 +47,11 @@ static void refit_reshapes(test_case *c) {
     }
 }
 
+void refit_to_axes(test_case *c) {
+    refit_scales(c);
+    refit_reshapes(c);
+}
+
 /* Returns false if that takes back the resizing of node `id`, as for the blocks of a scale. */
 static bool refit(test_case *c, size_t id) {
     ls_list wanted = c->nodes[id].attrs.of[LS_KEY_SHAPE].list;

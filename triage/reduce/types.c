@@ -52,32 +52,46 @@ static bool names_type(const case_node *node, ls_type type) {
 }
 
 /* The sources that change lose their ranges, even if `to` is `from`. */
-static bool try_type(reducer *r, size_t only, ls_type from, ls_type to) {
-    for (data_form form = 0; form < DATA_FORMS; form++) {
-        test_case *c = case_copy(r->best);
-        for (size_t id = 0; id < c->node_count; id++) {
-            if ((only != EVERY_NODE && id != only) || !names_type(&c->nodes[id], from))
-                continue;
-            if (ls_op_is_source(c->nodes[id].op))
-                set_domain(r, c, id, (domain){to}, form);
-            else
-                c->nodes[id].attrs.of[LS_KEY_TYPE].integer = to;
-        }
-        if (form == GENERIC_DATA)
-            make_generic(c, 0);
-        if (propose(r, c, SAME_KIND))
-            return true;
+static test_case *retyped(const reducer *r, size_t only, ls_type from, ls_type to, data_form form) {
+    test_case *c = case_copy(r->best);
+    for (size_t id = 0; id < c->node_count; id++) {
+        if ((only != EVERY_NODE && id != only) || !names_type(&c->nodes[id], from))
+            continue;
+        if (ls_op_is_source(c->nodes[id].op))
+            set_domain(r, c, id, (domain){to}, form);
+        else
+            c->nodes[id].attrs.of[LS_KEY_TYPE].integer = to;
     }
+    if (form == GENERIC_DATA)
+        make_generic(c, 0);
+    return c;
+}
+
+static bool try_type(reducer *r, size_t only, ls_type from, ls_type to) {
+    for (data_form form = 0; form < DATA_FORMS; form++)
+        if (propose(r, retyped(r, only, from, to, form), SAME_KIND))
+            return true;
     return false;
 }
 
 /* Any type may become F32. Otherwise floats stay floats, and integers stay integers. */
+static bool can_become(ls_type from, ls_type to) {
+    return to == LS_F32 || ls_is_float(to) == ls_is_float(from);
+}
+
 static bool try_plainer_types(reducer *r, size_t only, ls_type from) {
     for (const ls_type *to = by_plainness; *to != from; to++)
-        if ((*to == LS_F32 || ls_is_float(*to) == ls_is_float(from)) &&
-            try_type(r, only, from, *to))
+        if (can_become(from, *to) && try_type(r, only, from, *to))
             return true;
     return false;
+}
+
+void propose_other_types(reducer *r) {
+    FOR_EACH_TYPE (from)
+        FOR_EACH_TYPE (to)
+            if (from != LS_F32 && from != to && can_become(from, to) &&
+                ls_types_have(case_types(r->best), from))
+                propose(r, retyped(r, EVERY_NODE, from, to, SAME_VALUES), SAME_KIND);
 }
 
 void reduce_types(reducer *r) {

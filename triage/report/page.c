@@ -20,6 +20,7 @@ static const char head[] =
     ".bad{color:var(--bad)}.good{color:var(--good)}\n"
     "table{border-collapse:collapse}td,th{padding:.15rem .8rem .15rem 0;text-align:left;"
     "overflow-wrap:normal}\n"
+    "td{vertical-align:top}.heading{padding-top:.8rem;border-bottom:1px solid var(--rule)}\n"
     ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(17rem,1fr));gap:1.2rem}\n"
     "text{fill:var(--faint);font-size:11px}.grid{stroke:var(--rule)}\n"
     ".line{fill:none;stroke:var(--line);stroke-width:2}\n"

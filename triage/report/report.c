@@ -6,6 +6,7 @@
 #include "oracle/support/text_buffer.h"
 #include "triage/culprit.h"
 #include "triage/findings.h"
+#include "triage/list.h"
 #include "triage/report/figures.h"
 #include "triage/report/page.h"
 
@@ -141,15 +142,25 @@ static void write_status(const page *p, const json_t *record) {
         "</span>");
 }
 
-static void write_row(const page *p, const char *name, const json_t *record) {
-    const json_t *reproduced = json_object_get(record, "reproduced");
+static void write_row(const page *p, const char *name, json_t *record) {
+    json_t *members = finding_members(name, record);
+    const json_t *lead = json_object_iter_value(json_object_iter(members));
+    const json_t *reproduced = json_object_get(lead, "reproduced");
     put(p, "<tr><td><a href='#", name, "'>");
-    put(p, "", text_at(record, "title"), "</a>");
-    put(p, "", culprit_clause(record).text, "<td>");
+    put(p, "", text_at(lead, "title"), "</a>");
+    put(p, "", culprit_clause(lead).text, "");
+    const char *key;
+    json_t *member;
+    json_object_foreach(members, key, member) {
+        if (member != lead)
+            put(p, "<div class=faint>also: ", text_at(member, "title"), "</div>");
+    }
+    fputs("<td>", p->out);
     write_status(p, record);
-    fprintf(p->out, "<td>%.0f<td>%.0f<td>%.0f<td>%.0f of %.0f\n", number_at(record, "hits"),
-            number_at(record, "op_nodes"), number_at(record, "cells"),
+    fprintf(p->out, "<td>%.0f<td>%.0f<td>%.0f<td>%.0f of %.0f\n", finding_hits(record),
+            number_at(lead, "op_nodes"), number_at(lead, "cells"),
             number_at(reproduced, "failures"), number_at(reproduced, "runs"));
+    json_decref(members);
 }
 
 static void put_shell_word(const page *p, const char *before, const char *text) {
@@ -158,10 +169,8 @@ static void put_shell_word(const page *p, const char *before, const char *text) 
     free(word);
 }
 
-static void write_finding(const page *p, const char *name, const json_t *record) {
-    put(p, "<article id='", name, "'>");
-    put(p, "<h3>", text_at(record, "title"), "");
-    put(p, "", culprit_clause(record).text, "</h3>\n<p class=faint>");
+static void write_member(const page *p, const char *name, const json_t *record) {
+    fputs("<p class=faint>", p->out);
     write_status(p, record);
     static const char *const facts[] = {"first_seen", "backend", "cpu", "compiler"};
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
@@ -191,60 +200,50 @@ static void write_finding(const page *p, const char *name, const json_t *record)
     if (text_at(record, "report")[0])
         put(p, "<pre>", text_at(record, "report"), "</pre>\n");
     draw_cells(p->out, json_object_get(record, "picture"));
+}
+
+/* The gravest member stands for the finding, and the others are folded away. */
+static void write_finding(const page *p, const char *name, json_t *record) {
+    json_t *members = finding_members(name, record);
+    const json_t *lead = json_object_iter_value(json_object_iter(members));
+    put(p, "<article id='", name, "'>");
+    const char *key;
+    json_t *member;
+    json_object_foreach(members, key, member) {
+        put(p, member == lead ? "<h3>" : "<details><summary>Variant: ", text_at(member, "title"),
+            "");
+        put(p, "", culprit_clause(member).text, member == lead ? "</h3>\n" : "</summary>\n");
+        write_member(p, key, member);
+        fputs(member == lead ? "" : "</details>\n", p->out);
+    }
     fputs("</article>\n", p->out);
+    json_decref(members);
 }
 
-enum {
-    GRAVITIES = 6,
-};
-
-/* Ranks a finding by severity, with 0 for the gravest. */
-static int gravity_of(const json_t *record) {
-    static const char *const kinds[GRAVITIES] = {
-        "",
-        " unwritten dirty-padding changed-input ",
-        " wrong-value wrong-shape nan-lost nan-made ",
-        " wrong-refusal ",
-        " flushed-subnormal rounding zero-sign nan-payload ",
-        " rewrite ",
-    };
-    const char *how = text_at(record, "outcome");
-    if (strcmp(how, "crash") == 0 || strcmp(how, "hang") == 0)
-        return 0;
-    for (int gravity = 1; gravity < GRAVITIES; gravity++)
-        if (strstr(kinds[gravity], path_of(" %s ", text_at(record, "kind")).text))
-            return gravity;
-    return GRAVITIES / 2;
-}
-
-/*
- * Writes the findings in order: the gravest first, new before old within a rank, and all the fixed
- * ones last.
- */
-static void each_finding(const page *p, void (*write)(const page *, const char *, const json_t *)) {
-    for (int turn = 0; turn <= 2 * GRAVITIES; turn++) {
-        const char *name;
-        json_t *record;
-        json_object_foreach(p->findings, name, record) {
-            const char *status = text_at(record, "status");
-            int place = 2 * gravity_of(record) + (strcmp(status, FINDING_NEW) != 0);
-            if (turn == (strcmp(status, FINDING_FIXED) == 0 ? 2 * GRAVITIES : place))
-                write(p, name, record);
-        }
+static void write_findings(const page *p) {
+    fputs("<h2>Findings</h2>\n<div class=wide><table><tr><th>Finding<th>Status<th>Hits"
+          "<th>Op nodes<th>Cells<th>Reproduces\n",
+          p->out);
+    const char *heading = "";
+    const char *name;
+    json_t *record;
+    json_object_foreach(p->findings, name, record) {
+        const char *own = finding_heading(name, record);
+        if (strcmp(own, heading) != 0)
+            put(p, "<tr><th colspan=6 class=heading>", heading = own, "\n");
+        write_row(p, name, record);
+    }
+    fputs("</table></div>\n", p->out);
+    json_object_foreach(p->findings, name, record) {
+        write_finding(p, name, record);
     }
 }
 
 static void write_page(const page *p) {
     begin_page(p->out, "Lockstep report");
     write_summary(p);
-    if (json_object_size(p->findings) > 0) {
-        fputs("<h2>Findings</h2>\n<div class=wide><table><tr><th>Finding<th>Status<th>Hits"
-              "<th>Op nodes<th>Cells<th>Reproduces\n",
-              p->out);
-        each_finding(p, write_row);
-        fputs("</table></div>\n", p->out);
-        each_finding(p, write_finding);
-    }
+    if (json_object_size(p->findings) > 0)
+        write_findings(p);
     const json_t *history = json_object_get(p->campaign, "history");
     if (history) {
         fputs("<h2>Coverage and speed over time</h2>\n<div class=charts>\n", p->out);

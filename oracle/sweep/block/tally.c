@@ -13,7 +13,7 @@ uint64_t sweep_distance(const sweep_miss *miss) {
     float got = miss->got;
     if (!ls_is_float(type))
         return ls_word_of(got) == UNWRITTEN_WORD ? 0 : (uint64_t)ulp_between(type, wanted, got);
-    if (isnan(wanted) || isnan(got) || wanted == got)
+    if (!isfinite(wanted) || !isfinite(got) || wanted == got)
         return 0;
     // A backend that forgets to round gives a number between two of the type's.
     int64_t ulp =
@@ -29,23 +29,26 @@ uint64_t sweep_differing(const sweep_tally *tally) {
     return count;
 }
 
-static int class_of(const sweep_miss *miss) {
+int sweep_class_of(const sweep_miss *miss) {
     static const int classes[MISMATCH_TOTAL] = {[MISMATCH_ZERO_SIGN] = SWEEP_ZERO_SIGN,
                                                 [MISMATCH_NAN_PAYLOAD] = SWEEP_NAN_PAYLOAD,
                                                 [MISMATCH_NAN_LOST] = SWEEP_NAN_LOST,
                                                 [MISMATCH_NAN_MADE] = SWEEP_NAN_MADE,
                                                 [MISMATCH_UNWRITTEN] = SWEEP_UNWRITTEN};
     uint64_t ulp = sweep_distance(miss);
-    if (ulp == 0)
-        return classes[mismatch_between(miss->type, miss->wanted, miss->got)];
-    return ulp == 1 ? 0 : 64 - __builtin_clzll(ulp - 1);
+    if (ulp > 0)
+        return ulp == 1 ? 0 : 64 - __builtin_clzll(ulp - 1);
+    int named = classes[mismatch_between(miss->type, miss->wanted, miss->got)];
+    if (named)
+        return named;
+    return isinf(miss->wanted) ? SWEEP_INFINITY_LOST : SWEEP_INFINITY_MADE;
 }
 
 uint64_t sweep_badness(const sweep_miss *miss) {
     if (ls_word_of(miss->wanted) == ls_word_of(miss->got))
         return 0;
     uint64_t ulp = sweep_distance(miss);
-    if (ulp == 0 && class_of(miss) > SWEEP_NAN_PAYLOAD)
+    if (ulp == 0 && sweep_class_of(miss) > SWEEP_NAN_PAYLOAD)
         ulp = UINT32_MAX;
     return ((uint64_t)miss->is_outside << 40) + 1 + ulp;
 }
@@ -80,6 +83,6 @@ void sweep_count(sweep_tally *tally, const sweep_miss *miss) {
     uint64_t ulp = sweep_distance(miss);
     tally->most_ulp = ulp > tally->most_ulp ? ulp : tally->most_ulp;
     tally->outside += miss->is_outside;
-    tally->classes[class_of(miss)]++;
+    tally->classes[sweep_class_of(miss)]++;
     rank_miss(tally, miss);
 }

@@ -12,6 +12,8 @@ enum {
     SWEEP_NAN_LOST,
     SWEEP_NAN_MADE,
     SWEEP_UNWRITTEN,
+    SWEEP_INFINITY_LOST, /* Anything but NaN, in place of an infinity. */
+    SWEEP_INFINITY_MADE,
     SWEEP_CLASSES,
 };
 
@@ -38,9 +40,12 @@ typedef struct sweep_tally {
 
 uint64_t sweep_differing(const sweep_tally *tally);
 
-/* The error in ulp of the result's type, in which the two zeros are one number. It is 0 for a NaN
- * and for an unwritten cell. */
+/* The error in ulp of the result's type, in which the two zeros are one number. It is 0 for a
+ * NaN, for an infinity and for an unwritten cell. */
 uint64_t sweep_distance(const sweep_miss *miss);
+
+/* The class of a miss, whose words must differ. */
+int sweep_class_of(const sweep_miss *miss);
 
 void sweep_merge(sweep_tally *total, const sweep_tally *more);
 

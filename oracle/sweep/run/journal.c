@@ -96,7 +96,7 @@ path sweep_file(const sweep_plan *plan, const char *extension) {
 bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
     const sweep_tally *tally = &done->tally;
     json_t *classes = json_array();
-    for (int i = 0; i < SWEEP_CLASSES; i++)
+    for (int i = 0; i <= SWEEP_UNWRITTEN; i++)
         json_array_append_new(classes, json_integer((json_int_t)tally->classes[i]));
     json_t *worst = json_array();
     for (const sweep_miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++)
@@ -117,6 +117,10 @@ bool sweep_save(const sweep_plan *plan, const sweep_progress *done) {
         (int)tally->wrong_on, "histogram", classes, "worst", worst, "worst_block", block));
     json_object_set_new(record, "declined", json_integer((json_int_t)tally->declined));
     json_object_set_new(record, "outside", json_integer((json_int_t)tally->outside));
+    json_object_set_new(record, "infinities_lost",
+                        json_integer((json_int_t)tally->classes[SWEEP_INFINITY_LOST]));
+    json_object_set_new(record, "infinities_made",
+                        json_integer((json_int_t)tally->classes[SWEEP_INFINITY_MADE]));
     json_object_set_new(record, "failed", json_boolean(done->has_failed));
     bool saved = json_save(sweep_file(plan, ".json").text, record, JSON_INDENT(1));
     json_decref(record);
@@ -131,9 +135,11 @@ static void read_tally(const sweep_plan *plan, const json_t *record, sweep_tally
     tally->outside = (uint64_t)number_at(record, "outside");
     tally->most_ulp = (uint64_t)number_at(record, "most_ulp");
     tally->wrong_on = (unsigned)number_at(record, "wrong_on");
-    for (size_t i = 0; i < SWEEP_CLASSES; i++)
+    for (size_t i = 0; i <= SWEEP_UNWRITTEN; i++)
         tally->classes[i] =
             (uint64_t)json_integer_value(json_array_get(json_object_get(record, "histogram"), i));
+    tally->classes[SWEEP_INFINITY_LOST] = (uint64_t)number_at(record, "infinities_lost");
+    tally->classes[SWEEP_INFINITY_MADE] = (uint64_t)number_at(record, "infinities_made");
     const json_t *worst = json_object_get(record, "worst");
     for (size_t i = 0; i < json_array_size(worst) && i < SWEEP_WORST; i++) {
         const json_t *miss = json_array_get(worst, i);

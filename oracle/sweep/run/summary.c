@@ -38,16 +38,21 @@ static void print_class(const char *name, uint64_t count, uint64_t inputs) {
         printf("  %-28s %14" PRIu64 "  %.*s\n", name, count, length, BAR);
 }
 
+/* For a class that is no distance. */
+static const char *class_phrase(int class) {
+    static const mismatch mismatches[SWEEP_CLASSES - SWEEP_DISTANCES] = {
+        MISMATCH_ZERO_SIGN, MISMATCH_NAN_PAYLOAD, MISMATCH_NAN_LOST,  MISMATCH_NAN_MADE,
+        MISMATCH_UNWRITTEN, MISMATCH_SATURATED,   MISMATCH_OVERFLOWED};
+    return mismatch_table[mismatches[class - SWEEP_DISTANCES]].phrase;
+}
+
 static void print_histogram(const sweep_tally *tally) {
-    static const mismatch mismatches[] = {MISMATCH_ZERO_SIGN, MISMATCH_NAN_PAYLOAD,
-                                          MISMATCH_NAN_LOST, MISMATCH_NAN_MADE, MISMATCH_UNWRITTEN};
     printf("\n  %-28s %14s\n", "error", "inputs");
     print_class("none", tally->inputs - tally->declined - sweep_differing(tally), tally->inputs);
     for (int i = 0; i < SWEEP_CLASSES; i++) {
         char name[48];
         if (i >= SWEEP_DISTANCES)
-            snprintf(name, sizeof name, "%s",
-                     mismatch_table[mismatches[i - SWEEP_DISTANCES]].phrase);
+            snprintf(name, sizeof name, "%s", class_phrase(i));
         else if (i < 2)
             snprintf(name, sizeof name, "%d ulp", i + 1);
         else
@@ -72,8 +77,7 @@ static void print_misses(const sweep_plan *plan, const backend_info *tested,
         if (ulp > 0)
             printf("%" PRIu64 " ulp", ulp);
         else
-            fputs(mismatch_table[mismatch_between(miss->type, miss->wanted, miss->got)].phrase,
-                  stdout);
+            fputs(class_phrase(sweep_class_of(miss)), stdout);
         const char *variant = tested->variants[miss->variant % MOST_VARIANTS];
         printf("%s%s%s\n", variant[0] ? " on " : "", variant, miss->is_outside ? "" : ", allowed");
     }
@@ -121,8 +125,11 @@ void sweep_print_summary(const sweep_plan *plan, const backend_info *tested,
     print_words(plan);
     printf("\n%" PRIu64 " inputs in %s: %" PRIu64 " differ", tally->inputs,
            format_duration(done->seconds).text, sweep_differing(tally));
+    bool has_infinite_error =
+        tally->classes[SWEEP_INFINITY_LOST] + tally->classes[SWEEP_INFINITY_MADE] > 0;
     if (tally->most_ulp > 0 || tally->miss_count == 0)
-        printf("; the largest error is %" PRIu64 " ulp", tally->most_ulp);
+        printf("; the largest %serror is %" PRIu64 " ulp", has_infinite_error ? "finite " : "",
+               tally->most_ulp);
     putchar('\n');
     if (plan->order.contract_name)
         printf("%" PRIu64 " are outside the contract\n", tally->outside);

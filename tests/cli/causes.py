@@ -1,0 +1,48 @@
+"""An adapter with several bugs, each of which shows in more than one way: causes.py:bug=NAME."""
+
+import numpy as np
+
+from lockstep import Switch
+
+NAME = "causes"
+OPS = ["neg", "abs", "sqrt"]
+OPTIONS = {"bug": "none"}
+TAKES = ("empty",)
+FUNCTIONS = {"neg": np.negative, "abs": np.abs, "sqrt": np.sqrt}
+
+
+def switches(options):
+    return [Switch("first"), Switch("second")]
+
+
+def compute(bug, off, op, x):
+    # Of these two ranks, the reducer cannot get from one to the other.
+    passes = {2: "first", 4: "second" if bug == "two-passes" else "first"}
+    if bug in ("one-pass", "two-passes") and passes.get(x.ndim, "") not in {"", *off}:
+        return x + 1
+    if bug in ("one-line", "two-lines") and op != "neg":
+        line = 70 if bug == "two-lines" and op == "sqrt" else 7
+        raise RuntimeError(f"in node {op}: /src/plan.cc:{line} no buffer")
+    if bug == "beside" and op == "abs":
+        return np.where(np.isnan(x) | (x == -1e4), np.float32(5), np.abs(x))
+    if bug == "widths" and (x.size > 1500 or x.size == 40):
+        return x
+    if bug == "sizes" and x.size > 1500:
+        return x
+    if bug == "sides" and x.ndim == 2 and (x.shape[0] > 1500 or x.shape[1] == 40):
+        return x
+    return FUNCTIONS[op](x)
+
+
+def prepare(graph, options):
+    def run(*inputs):
+        values = dict(zip((node.name for node in graph.inputs), inputs))
+        for node in graph.nodes:
+            if node.op == "const":
+                values[node.name] = node.value
+            elif node.op in OPS:
+                x = values[node.parents[0].name]
+                values[node.name] = compute(options["bug"], graph.off, node.op, x)
+        return [np.array(values[node.name]) for node in graph.outputs]
+
+    return run
