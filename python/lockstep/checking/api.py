@@ -90,7 +90,7 @@ def _open_store(
     test = os.environ.get("PYTEST_CURRENT_TEST", sys.argv[0]).removesuffix(" (call)")
     against = _name_of(reference, "") if callable(reference) else str(reference)
     identity = [test, name, against, *(spec.text for spec in signature.specs)]
-    folder = Path(".lockstep" if saves is True else saves)
+    folder = Path(".lockstep" if isinstance(saves, bool) else saves)
     numbers = [repr(x) for x in signature.arguments if isinstance(x, (int, float, tuple))]
     store = Store(folder, name, identity + [x for x in numbers if is_literal(x)])
     store.adopt(Store(folder, name, identity))  # An earlier release went by the specs alone.
