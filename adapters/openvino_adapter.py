@@ -1,0 +1,76 @@
+"""OpenVINO's CPU plugin, with its ONNX front end."""
+
+from __future__ import annotations
+
+import ctypes
+import inspect
+import sys
+from pathlib import Path
+
+from lockstep import Graph, Options, Runner, openvino_c
+
+NAME = CONTRACT = "openvino"
+VERSION = ""
+OPTIONS = {"threads": "", "precision": "f32", "snippets": "enable", "lib": ""}
+TAKES = ("broadcast", "empty", "threads")
+ONNX = True
+OPS = "all"
+TYPES = "all"
+
+_OLDEST_YEAR = 2026  # Earlier releases number the element types in another way.
+_CHOICES = {"precision": ("f32", "bf16", "f16"), "snippets": ("enable", "disable")}
+_library = ""
+
+
+def _find_library(folder: str) -> str:
+    """conda-forge's package has no name for it without a version."""
+    prefix = Path(sys.prefix)
+    folders = [Path(folder)] if folder else [prefix / "lib", prefix / "openvino" / "lib"]
+    for each in folders:
+        for file in sorted(each.glob("libopenvino_c.so*")):
+            return str(file.absolute())
+    raise FileNotFoundError(f"no libopenvino_c is in {folders[0]}; openvino:lib=DIR names another")
+
+
+def start(options: Options) -> None:
+    global VERSION, _library
+    for key, choices in _CHOICES.items():
+        if options[key].lower() not in choices:
+            raise ValueError(f"{key} is one of: {', '.join(choices)}")
+    if int(options["threads"] or 1) < 1:
+        raise ValueError("threads is at least 1")
+    _library = _find_library(options["lib"])
+    ov = openvino_c.runtime_in(_library)
+    VERSION = ov.get((ctypes.c_char_p * 2)(), "get_openvino_version")[0].decode().partition("-")[0]
+    if int(VERSION.partition(".")[0]) < _OLDEST_YEAR:
+        raise ValueError(f"{_library} is OpenVINO {VERSION}, and it needs {_OLDEST_YEAR} or later")
+    # The plugin and the front end are packages of their own.
+    ov.get(ctypes.c_char_p(), "core_get_property", ov.core, b"CPU", b"FULL_DEVICE_NAME")
+    if not any(Path(_library).parent.glob("libopenvino_onnx_frontend.so*")):
+        raise FileNotFoundError(f"no libopenvino_onnx_frontend lies beside {_library}")
+
+
+def _config(graph: Graph, options: Options) -> dict[str, str]:
+    return {
+        # By default it takes bf16 where the CPU has that, and quantises a MatMul's activations.
+        "EXECUTION_MODE_HINT": "ACCURACY",
+        "INFERENCE_PRECISION_HINT": options["precision"].lower(),
+        "SNIPPETS_MODE": options["snippets"].upper(),
+        "NUM_STREAMS": "1",
+        "INFERENCE_NUM_THREADS": options["threads"] or str(graph.threads),
+        "ENABLE_CPU_PINNING": "NO",
+    }
+
+
+def _names(graph: Graph) -> list[str]:
+    return [node.name for node in graph.inputs]
+
+
+def prepare(graph: Graph, options: Options) -> Runner:
+    return openvino_c.Model(_library, graph.onnx, _names(graph), _config(graph, options))
+
+
+def source(graph: Graph, options: Options) -> str:
+    binding = inspect.getsource(openvino_c).split('"""\n', 1)[1]
+    arguments = f"{_library!r}, MODEL, {_names(graph)}, {_config(graph, options)}"
+    return f"{binding}\n\nrun = Model({arguments})\n"
