@@ -7,7 +7,8 @@ import inspect
 import sys
 from pathlib import Path
 
-from lockstep import Graph, Options, Runner, openvino_c
+from lockstep import Declined, Graph, Options, Runner, openvino_c
+from lockstep.dtypes import HALVES, INTEGERS
 
 NAME = CONTRACT = "openvino"
 VERSION = ""
@@ -15,7 +16,23 @@ OPTIONS = {"threads": "", "precision": "f32", "snippets": "enable", "lib": ""}
 TAKES = ("broadcast", "empty", "threads")
 ONNX = True
 OPS = "all"
-TYPES = "all"
+
+# Lockstep's export puts most other ops on 8-bit floats between Casts, which would test only those.
+_NUMBERS = ["f32", *HALVES, *INTEGERS]
+_MOVES = ("detach", "reshape", "flatten", "swap", "permute", "broadcast_to", "slice", "concat")
+_INDEXING = ("windows", "pad", "gather", "scatter", "update", "keep_left", "where", "equal")
+TYPES = {
+    "*": _NUMBERS,
+    **{op: [*_NUMBERS, "bool"] for op in (*_MOVES, *_INDEXING)},
+    **dict.fromkeys(("cast", "quantize", "dequantize"), "all"),
+}
+
+# What it turns down on purpose, by a part of the message that says so.
+_LIMITS = {
+    "No conversion rule found": "OpenVINO's ONNX front end lacks that op",
+    "Unsupported padding mode": "OpenVINO has no pad that wraps",
+    "REFLECT padding mode requires": "OpenVINO reflects an axis only once",
+}
 
 _OLDEST_YEAR = 2026  # Earlier releases number the element types in another way.
 _CHOICES = {"precision": ("f32", "bf16", "f16"), "snippets": ("enable", "disable")}
@@ -67,7 +84,13 @@ def _names(graph: Graph) -> list[str]:
 
 
 def prepare(graph: Graph, options: Options) -> Runner:
-    return openvino_c.Model(_library, graph.onnx, _names(graph), _config(graph, options))
+    try:
+        return openvino_c.Model(_library, graph.onnx, _names(graph), _config(graph, options))
+    except openvino_c.OpenVinoError as error:
+        for sign, reason in _LIMITS.items():
+            if sign in str(error):
+                raise Declined(reason) from error
+        raise
 
 
 def source(graph: Graph, options: Options) -> str:

@@ -51,6 +51,7 @@ function(add_runtime_plugin backend runtime)
 endfunction()
 
 add_subdirectory(ggml)
+add_subdirectory(onednn)
 
 # Users compile these. They are built here only so that the compiler and the linter see them.
 if(LOCKSTEP_TESTS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -1,0 +1,18 @@
+find_runtime(onednn oneapi/dnnl/dnnl.h dnnl)
+if(NOT TARGET runtime_onednn)
+  return()
+endif()
+file(STRINGS ${ONEDNN_INCLUDE}/oneapi/dnnl/dnnl_types.h has_rms_norm REGEX dnnl_rms_norm)
+if(NOT has_rms_norm)
+  message(STATUS "The oneDNN in ${ONEDNN_INCLUDE} is left out: it is too old to have dnnl_rms_norm")
+  return()
+endif()
+
+add_library(onednn_graphs OBJECT builder.c elementwise.c fusion.c graph.c layers.c moves.c primitive.c
+            products.c scales.c)
+target_link_libraries(onednn_graphs PUBLIC runtime_onednn OpenMP::OpenMP_C m)
+foreach(backend onednn onednn-blocked)
+  add_runtime_plugin(${backend} onednn ops.c)
+  target_link_libraries(${backend} PRIVATE onednn_graphs)
+  target_compile_definitions(${backend} PRIVATE IS_BLOCKED=$<STREQUAL:${backend},onednn-blocked>)
+endforeach()
