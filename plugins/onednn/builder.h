@@ -17,7 +17,8 @@ typedef struct extents {
 
 typedef struct node_state {
     tensor value;
-    size_t readers; /* An output counts as one. */
+    const DLTensor *given;   /* for a source */
+    size_t readers, outputs; /* Each output is among the readers. */
     /* The node whose primitive is to compute this one as well, or NULL. */
     const ls_plugin_node *fused_into;
     int post_ops;           /* How many it would take to reach this node from their primitive. */

@@ -32,8 +32,14 @@ static const dnnl_alg_kind_t binaries[] = {
     [LS_OP_LESS_EQUAL] = dnnl_binary_le,
 };
 
-dnnl_alg_kind_t eltwise_algorithm(ls_op op) {
-    return op < sizeof eltwises / sizeof *eltwises ? eltwises[op].algorithm : dnnl_alg_kind_undef;
+static bool is_number(const builder *b, const ls_plugin_node *node, size_t parent) {
+    return ls_plugin_count(&parent_node(b, node, parent)->result) == 1;
+}
+
+bool is_eltwise(const builder *b, const ls_plugin_node *node) {
+    if (node->op == LS_OP_CLIP)
+        return is_number(b, node, 1) && is_number(b, node, 2);
+    return node->op < sizeof eltwises / sizeof *eltwises && eltwises[node->op].algorithm;
 }
 
 dnnl_alg_kind_t binary_algorithm(ls_op op) {
@@ -41,8 +47,8 @@ dnnl_alg_kind_t binary_algorithm(ls_op op) {
 }
 
 static float number_in(builder *b, const ls_plugin_node *node, size_t parent) {
-    if (ls_plugin_count(&parent_node(b, node, parent)->result) != 1)
-        decline(b, "an exponent, or a limit of a clip, is one number");
+    if (!is_number(b, node, parent))
+        decline(b, "an exponent is one number");
     return *(float *)cells_of(converted(b, parent_state(b, node, parent)->value, dnnl_f32));
 }
 
@@ -69,13 +75,24 @@ dnnl_status_t describe_eltwise(primitive *p) {
         e.alpha, e.beta, p->attributes);
 }
 
-dnnl_status_t describe_binary(primitive *p) {
+static dnnl_status_t describe_pair(primitive *p, dnnl_alg_kind_t algorithm) {
     int rank = extents_of(&p->node->result).rank;
     layout left = pass(p, DNNL_ARG_SRC_0, raised_operand(p, 0, rank));
     layout right = pass(p, DNNL_ARG_SRC_1, raised_operand(p, 1, rank));
-    return dnnl_binary_primitive_desc_create(&p->descriptor, p->b->engine,
-                                             binary_algorithm(p->node->op), left, right,
+    return dnnl_binary_primitive_desc_create(&p->descriptor, p->b->engine, algorithm, left, right,
                                              result_layout(p), p->attributes);
+}
+
+dnnl_status_t describe_binary(primitive *p) {
+    return describe_pair(p, binary_algorithm(p->node->op));
+}
+
+/* A maximum, with the minimum as its post-op. */
+dnnl_status_t describe_clip(primitive *p) {
+    dnnl_post_ops_t post_ops = new_post_ops(p->b);
+    append_binary(p, post_ops, dnnl_binary_min, operand(p, 2));
+    check(p->b, dnnl_primitive_attr_set_post_ops(p->attributes, post_ops), "post-ops");
+    return describe_pair(p, dnnl_binary_max);
 }
 
 /* The condition must lie as the first branch does. */

@@ -8,8 +8,9 @@ typedef struct eltwise {
     float alpha, beta;
 } eltwise;
 
-/* Each gives dnnl_alg_kind_undef for an op that is not of its kind. */
-dnnl_alg_kind_t eltwise_algorithm(ls_op op);
+/* dnnl_alg_kind_undef for an op of another kind. */
 dnnl_alg_kind_t binary_algorithm(ls_op op);
 
+/* A clip is one only if each of its limits is a single number. */
+bool is_eltwise(const builder *b, const ls_plugin_node *node);
 eltwise eltwise_of(builder *b, const ls_plugin_node *node);

@@ -23,7 +23,7 @@ static bool takes_post_ops(const builder *b, const ls_plugin_node *node) {
     case LS_OP_REDUCE_MEAN:
     case LS_OP_REDUCE_MAX:
     case LS_OP_REDUCE_MIN:
-        return node->keep && is_wide_float(&node->result);
+        return node->keep && !reduces_nothing(b, node) && is_wide_float(&node->result);
     case LS_OP_LAYER_NORM:
     case LS_OP_RMS_NORM:
         return node->axis == node->result.ndim - 1 && node->axis > 0;
@@ -35,8 +35,7 @@ static bool takes_post_ops(const builder *b, const ls_plugin_node *node) {
     case LS_OP_RESIZE:
         return is_wide_float(&node->result);
     default:
-        return (eltwise_algorithm(node->op) || binary_algorithm(node->op)) &&
-               is_wide_float(&node->result);
+        return (is_eltwise(b, node) || binary_algorithm(node->op)) && is_wide_float(&node->result);
     }
 }
 
@@ -46,14 +45,14 @@ static bool ends_chain(const ls_plugin_node *node) {
            (node->op == LS_OP_CAST && !ls_plugin_is(&node->result, LS_F32));
 }
 
-static bool may_be_post_op(const ls_plugin_node *node, size_t parent) {
+static bool may_be_post_op(const builder *b, const ls_plugin_node *node, size_t parent) {
     if (node->op == LS_OP_QUANTIZE)
         return parent == 0 && node->parent_count == 2 && !ls_plugin_attr(node, LS_KEY_AXIS);
     bool commutes = node->op != LS_OP_SUB && node->op != LS_OP_DIV;
     return is_wide_float(&node->result) &&
            (binary_algorithm(node->op)
                 ? parent == 0 || commutes
-                : parent == 0 && (eltwise_algorithm(node->op) || node->op == LS_OP_CAST));
+                : parent == 0 && (is_eltwise(b, node) || node->op == LS_OP_CAST));
 }
 
 static void plan_post_op(builder *b, size_t id) {
@@ -64,7 +63,7 @@ static void plan_post_op(builder *b, size_t id) {
         bool is_open = before->post_ops > 0
                            ? before->post_ops < MOST_POST_OPS && !ends_chain(parent)
                            : takes_post_ops(b, parent);
-        if (is_open && before->readers == 1 && may_be_post_op(node, i) &&
+        if (is_open && before->readers == 1 && may_be_post_op(b, node, i) &&
             are_equal(extents_of(&parent->result), extents_of(&node->result))) {
             before->fused_into = node;
             b->states[id].post_ops = before->post_ops + 1;
@@ -119,36 +118,31 @@ int list_chain(const builder *b, int64_t last, int64_t chain[MOST_POST_OPS + 1])
 
 /* `y + f(x)` accumulates into a copy of y, as a residual connection does, and `f(x) + y` is a
  * binary post-op. */
-static dnnl_status_t append_binary(primitive *p, dnnl_post_ops_t post_ops,
-                                   const ls_plugin_node *node, bool is_last_type) {
+static void append_pair(primitive *p, dnnl_post_ops_t post_ops, const ls_plugin_node *node) {
     size_t parent = parent_state(p->b, node, 0)->fused_into == node;
     tensor other = parent_state(p->b, node, parent)->value;
-    extents e = extents_of(&node->result);
-    extents given = extents_in(layout_of(other));
-    if (node->op == LS_OP_ADD && parent == 0 && !p->addend && is_last_type && are_equal(given, e)) {
+    if (node->op == LS_OP_ADD && parent == 0 && !p->addend &&
+        type_of(&node->result) == type_of(&p->last->result) &&
+        are_equal(extents_in(layout_of(other)), extents_of(&node->result))) {
         p->addend = other;
-        return dnnl_post_ops_append_sum(post_ops, 1, 0, dnnl_data_type_undef);
+        check(p->b, dnnl_post_ops_append_sum(post_ops, 1, 0, dnnl_data_type_undef),
+              "a sum post-op");
+    } else {
+        append_binary(p, post_ops, binary_algorithm(node->op), other);
     }
-    int argument = DNNL_ARG_ATTR_MULTIPLE_POST_OP(dnnl_post_ops_len(post_ops)) | DNNL_ARG_SRC_1;
-    return dnnl_post_ops_append_binary(
-        post_ops, binary_algorithm(node->op),
-        pass(p, argument, reshaped(p->b, other, raised(given, e.rank))));
 }
 
 void add_post_ops(primitive *p, const int64_t *chain, int length) {
     builder *b = p->b;
-    dnnl_post_ops_t post_ops;
-    check(b, dnnl_post_ops_create(&post_ops), "post-ops");
-    own(b, POST_OPS, post_ops);
+    dnnl_post_ops_t post_ops = new_post_ops(b);
     p->last = b->call->graph->nodes[chain[length - 1]];
     for (int i = 1; i < length; i++) {
         const ls_plugin_node *node = b->call->graph->nodes[chain[i]];
         if (node->op == LS_OP_QUANTIZE) {
             pass_scales(p, DNNL_ARG_DST, node, 0);
         } else if (binary_algorithm(node->op)) {
-            bool is_last_type = type_of(&node->result) == type_of(&p->last->result);
-            check(b, append_binary(p, post_ops, node, is_last_type), "a binary post-op");
-        } else if (eltwise_algorithm(node->op)) {
+            append_pair(p, post_ops, node);
+        } else if (is_eltwise(b, node)) {
             eltwise e = eltwise_of(b, node);
             check(b, dnnl_post_ops_append_eltwise(post_ops, e.algorithm, e.alpha, e.beta),
                   "an eltwise post-op");

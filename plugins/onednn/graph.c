@@ -12,12 +12,13 @@ typedef struct primitive_kind {
     const char *name;
 } primitive_kind;
 
-static primitive_kind kind_of(ls_op op) {
+static primitive_kind kind_of(const builder *b, const ls_plugin_node *node) {
     static const primitive_kind kinds[] = {
         [LS_OP_WHERE] = {describe_select, "select"},
+        [LS_OP_CLIP] = {describe_clip, "binary"},
         [LS_OP_PRELU] = {describe_prelu, "prelu"},
         [LS_OP_DETACH] = {describe_reorder, "reorder"},
-        [LS_OP_CAST] = {describe_reorder, "a reorder to another type"},
+        [LS_OP_CAST] = {describe_cast, "a reorder to another type"},
         [LS_OP_SLICE] = {describe_slice, "submemory"},
         [LS_OP_CONCAT] = {describe_concat, "concat"},
         [LS_OP_QUANTIZE] = {describe_quantize, "a reorder that quantises"},
@@ -39,9 +40,10 @@ static primitive_kind kind_of(ls_op op) {
         [LS_OP_GROUP_NORM] = {describe_group_norm, "group normalization"},
         [LS_OP_BATCH_NORM] = {describe_batch_norm, "batch normalization"},
     };
-    if (eltwise_algorithm(op))
+    if (is_eltwise(b, node))
         return (primitive_kind){describe_eltwise, "eltwise"};
-    return binary_algorithm(op) ? (primitive_kind){describe_binary, "binary"} : kinds[op];
+    return binary_algorithm(node->op) ? (primitive_kind){describe_binary, "binary"}
+                                      : kinds[node->op];
 }
 
 /* Returns whether oneDNN has an implementation, and so the chain's last node a value. */
@@ -49,7 +51,7 @@ static bool try_chain(builder *b, const int64_t *chain, int length, bool is_row_
                       bool is_last_try) {
     primitive p = start_primitive(b, b->call->graph->nodes[chain[0]], is_row_major);
     add_post_ops(&p, chain, length);
-    primitive_kind kind = kind_of(p.node->op);
+    primitive_kind kind = kind_of(b, p.node);
     dnnl_status_t status = kind.describe(&p);
     if (is_last_try)
         check(b, status, kind.name);
@@ -62,7 +64,7 @@ static bool try_chain(builder *b, const int64_t *chain, int length, bool is_row_
 static void run_alone(builder *b, int64_t id) {
     const ls_plugin_node *node = b->call->graph->nodes[id];
     tensor x = parent_state(b, node, 0)->value;
-    if (node->op == LS_OP_RESHAPE || node->op == LS_OP_FLATTEN)
+    if (node->op == LS_OP_RESHAPE || node->op == LS_OP_FLATTEN || reduces_nothing(b, node))
         b->states[id].value = reshaped(b, x, extents_of(&node->result));
     else if (node->op == LS_OP_SWAP || node->op == LS_OP_PERMUTE)
         b->states[id].value = node->axis_count > 0 ? permuted(b, x, node->axes) : x;
@@ -85,10 +87,7 @@ static void run_node(builder *b, int64_t id) {
         run_alone(b, chain[i]);
 }
 
-/* oneDNN has no negative strides. */
-static tensor gathered(builder *b, const DLTensor *cells) {
-    tensor copy = new_tensor(b, strided(b, extents_of(cells), type_of(cells), NULL));
-    char *to = cells_of(copy);
+static void copy_into_rows(const DLTensor *cells, char *to) {
     int64_t size = cells->dtype.bits / 8;
     for (int64_t i = ls_plugin_count(cells); i-- > 0;) {
         int64_t offset = 0;
@@ -97,13 +96,17 @@ static tensor gathered(builder *b, const DLTensor *cells) {
             offset += rest % cells->shape[axis] * cells->strides[axis];
         memcpy(to + i * size, (char *)cells->data + offset * size, (size_t)size);
     }
-    return copy;
 }
 
+/* oneDNN has no negative strides. */
 static tensor as_it_lies(builder *b, const DLTensor *cells) {
-    for (int axis = 0; axis < cells->ndim; axis++)
-        if (cells->strides[axis] < 0)
-            return gathered(b, cells);
+    for (int axis = 0; axis < cells->ndim; axis++) {
+        if (cells->strides[axis] < 0) {
+            tensor copy = new_tensor(b, strided(b, extents_of(cells), type_of(cells), NULL));
+            copy_into_rows(cells, cells_of(copy));
+            return copy;
+        }
+    }
     const int64_t *strides = cells->ndim > 0 ? cells->strides : NULL;
     return over(b, strided(b, extents_of(cells), type_of(cells), strides), cells->data);
 }
@@ -124,11 +127,19 @@ static void count_readers(builder *b) {
     const ls_plugin_graph *graph = b->call->graph;
     for (size_t i = 0; i < graph->output_count; i++) {
         b->states[graph->outputs[i]].readers++;
+        b->states[graph->outputs[i]].outputs++;
         b->states[graph->outputs[i]].output = &b->call->outputs[i];
     }
     for (size_t id = graph->node_count; id-- > 0;)
         for (size_t i = 0; b->states[id].readers > 0 && i < graph->nodes[id]->parent_count; i++)
             parent_state(b, graph->nodes[id], i)->readers++;
+}
+
+static void write_output(builder *b, const node_state *state, const DLTensor *output) {
+    if (state->given)
+        copy_into_rows(state->given, output->data);
+    else if (cells_of(state->value) != output->data)
+        reorder(b, state->value, as_it_lies(b, output));
 }
 
 static void run_nodes(builder *b, int block) {
@@ -140,22 +151,17 @@ static void run_nodes(builder *b, int block) {
     for (size_t id = 0; id < graph->node_count; id++) {
         const ls_plugin_node *node = graph->nodes[id];
         node_state *state = &b->states[id];
-        const DLTensor *cells =
-            node->parent_count > 0 || node->op == LS_OP_CONST ? &node->result : input++;
+        if (node->parent_count == 0)
+            state->given = node->op == LS_OP_CONST ? &node->result : input++;
         if (state->readers == 0 || state->fused_into)
             continue;
-        if (node->parent_count > 0)
+        if (!state->given)
             run_node(b, (int64_t)id);
-        else if (type_of(cells) == dnnl_data_type_undef || ls_plugin_count(cells) == 0)
-            decline(b, "an output is an i64 or empty");
-        else
-            state->value = in_blocks(b, as_it_lies(b, cells), block);
+        else if (state->readers > state->outputs)
+            state->value = in_blocks(b, as_it_lies(b, state->given), block);
     }
-    for (size_t i = 0; i < graph->output_count; i++) {
-        tensor value = b->states[graph->outputs[i]].value;
-        if (cells_of(value) != b->call->outputs[i].data)
-            reorder(b, value, as_it_lies(b, &b->call->outputs[i]));
-    }
+    for (size_t i = 0; i < graph->output_count; i++)
+        write_output(b, &b->states[graph->outputs[i]], &b->call->outputs[i]);
 }
 
 static void run_until_stopped(builder *b, int block) {

@@ -8,21 +8,25 @@ enum {
     MOST_NORMED_RANK = 5,
 };
 
+static const dnnl_alg_kind_t reductions[] = {
+    [LS_OP_REDUCE_SUM] = dnnl_reduction_sum,
+    [LS_OP_REDUCE_MEAN] = dnnl_reduction_mean,
+    [LS_OP_REDUCE_MAX] = dnnl_reduction_max,
+    [LS_OP_REDUCE_MIN] = dnnl_reduction_min,
+};
+
+bool reduces_nothing(const builder *b, const ls_plugin_node *node) {
+    return node->op < sizeof reductions / sizeof *reductions && reductions[node->op] &&
+           ls_plugin_count(&node->result) == ls_plugin_count(&parent_node(b, node, 0)->result);
+}
+
 dnnl_status_t describe_reduction(primitive *p) {
-    static const dnnl_alg_kind_t algorithms[] = {
-        [LS_OP_REDUCE_SUM] = dnnl_reduction_sum,
-        [LS_OP_REDUCE_MEAN] = dnnl_reduction_mean,
-        [LS_OP_REDUCE_MAX] = dnnl_reduction_max,
-        [LS_OP_REDUCE_MIN] = dnnl_reduction_min,
-    };
     layout x = pass(p, DNNL_ARG_SRC, operand(p, 0));
     extents e = extents_in(x);
     for (int i = 0; i < p->node->axis_count; i++)
         e.of[p->node->axes[i]] = 1;
-    if (are_equal(e, extents_in(x)))
-        decline(p->b, "a reduction has more than one term");
     return dnnl_reduction_primitive_desc_create(&p->descriptor, p->b->engine,
-                                                algorithms[p->node->op], x, result_shaped(p, e), 0,
+                                                reductions[p->node->op], x, result_shaped(p, e), 0,
                                                 0, p->attributes);
 }
 

@@ -12,6 +12,12 @@ dnnl_status_t describe_reorder(primitive *p) {
     return describe_copy(p, operand(p, 0));
 }
 
+/* Some pairs of types have no reorder but by way of f32. */
+dnnl_status_t describe_cast(primitive *p) {
+    tensor x = operand(p, 0);
+    return describe_copy(p, p->is_row_major ? converted(p->b, x, dnnl_f32) : x);
+}
+
 dnnl_status_t describe_slice(primitive *p) {
     tensor whole = operand(p, 0);
     dnnl_dims_t start = {0};

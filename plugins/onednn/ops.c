@@ -85,7 +85,7 @@ static ls_plugin_op_v2 ops[] = {
     OF(NUMBERS, RESIZE, .without = LS_ATTR(COORDINATES)),
     {LS_OP_LAYER_NORM, NULL, TAKES, UP_TO_5, .types = FLOATS},
     {LS_OP_RMS_NORM, NULL, TAKES, UP_TO_5, .types = FLOATS},
-    OF(FLOATS, GROUP_NORM, .ranks = FROM_2_TO_5),
+    OF(FLOATS, GROUP_NORM, .ranks = IMAGES),
     OF(FLOATS, BATCH_NORM, .ranks = FROM_2_TO_5),
 };
 

@@ -32,6 +32,20 @@ layout pass_in_any_layout(primitive *p, int argument, tensor t) {
     return tagged(p->b, extents_in(l), type_in(l), dnnl_format_tag_any);
 }
 
+dnnl_post_ops_t new_post_ops(builder *b) {
+    dnnl_post_ops_t post_ops;
+    check(b, dnnl_post_ops_create(&post_ops), "post-ops");
+    return own(b, POST_OPS, post_ops);
+}
+
+void append_binary(primitive *p, dnnl_post_ops_t post_ops, dnnl_alg_kind_t algorithm,
+                   tensor other) {
+    extents e = raised(extents_in(layout_of(other)), extents_of(&p->node->result).rank);
+    int argument = DNNL_ARG_ATTR_MULTIPLE_POST_OP(dnnl_post_ops_len(post_ops)) | DNNL_ARG_SRC_1;
+    layout l = pass(p, argument, reshaped(p->b, other, e));
+    check(p->b, dnnl_post_ops_append_binary(post_ops, algorithm, l), "a binary post-op");
+}
+
 layout result_shaped(primitive *p, extents e) {
     dnnl_data_type_t type = type_of(&p->last->result);
     return p->is_row_major ? strided(p->b, e, type, NULL)

@@ -33,6 +33,9 @@ layout pass(primitive *p, int argument, tensor t);
 /* The same, but oneDNN chooses the layout, and `t` is then reordered. */
 layout pass_in_any_layout(primitive *p, int argument, tensor t);
 
+dnnl_post_ops_t new_post_ops(builder *b);
+void append_binary(primitive *p, dnnl_post_ops_t post_ops, dnnl_alg_kind_t algorithm, tensor other);
+
 /* The layout of the result, with these extents or else the node's. */
 layout result_shaped(primitive *p, extents e);
 layout result_layout(primitive *p);
@@ -45,10 +48,10 @@ tensor run_primitive(primitive *p, const DLTensor *output);
 typedef dnnl_status_t describer(primitive *p);
 
 /* In elementwise.c */
-describer describe_eltwise, describe_binary, describe_select, describe_prelu;
+describer describe_eltwise, describe_binary, describe_clip, describe_select, describe_prelu;
 
 /* In moves.c */
-describer describe_reorder, describe_slice, describe_concat;
+describer describe_reorder, describe_cast, describe_slice, describe_concat;
 dnnl_status_t describe_copy(primitive *p, tensor from); /* into rows, of the node's type */
 
 /* In scales.c */
@@ -62,5 +65,6 @@ void pass_scales(primitive *p, int argument, const ls_plugin_node *node, int mas
 describer describe_matmul, describe_linear, describe_conv;
 
 /* In layers.c */
+bool reduces_nothing(const builder *b, const ls_plugin_node *node); /* which oneDNN refuses */
 describer describe_reduction, describe_softmax, describe_pool, describe_resize;
 describer describe_row_norm, describe_group_norm, describe_batch_norm;
