@@ -40,11 +40,16 @@ static const runtime runtimes[] = {
     {"torch-compile", "pytorch-cpu"},
     {"onnxruntime", "onnxruntime"},
     {"jax", "jax"},
+    {"openvino", "libopenvino-intel-cpu-plugin and libopenvino-onnx-frontend"},
     {"ggml",
      "llama.cpp",
      "LOCKSTEP_GGML",
      {{"ggml-TYPE", "its matrix product, with weights of f16, bf16, q8_0 or q4_0"},
       {"ggml-rope", "its rotary embedding"}}},
+    {"onednn",
+     "onednn",
+     "LOCKSTEP_ONEDNN",
+     {{"onednn-blocked", "the same, on tensors whose channels lie in blocks"}}},
 };
 
 static void list_runtime(const runtime *r) {

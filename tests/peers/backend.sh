@@ -29,6 +29,7 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
   local case options scripts
   shopt -s nullglob
   for case in "$root/corpus/found/$peer"/*.case; do
+    [[ $case != *-on-avx512.case ]] || grep -q avx512_bf16 /proc/cpuinfo || continue
     options=(--backend "$peer")
     if [[ $case =~ without-(.*)\.case ]]; then
       # The liberty may leave nothing to judge, as for the logarithm of a subnormal.
@@ -38,7 +39,7 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
     fi
     rm -rf dir
     exits 1 oracle triage "${options[@]}" "$case" --out dir
-    [[ $peer != ggml ]] || continue
+    [[ -f $root/adapters/${peer//-/_}_adapter.py ]] || continue # a plugin writes no script
     scripts=(dir/findings/*/repro.py)
     ((${#scripts[@]} == 1)) || fail "no script for $case"
     # What an unwritten cell holds may be right by chance.
