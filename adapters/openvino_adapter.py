@@ -21,8 +21,12 @@ OPS = "all"
 _NUMBERS = ["f32", *HALVES, *INTEGERS]
 _MOVES = ("detach", "reshape", "flatten", "swap", "permute", "broadcast_to", "slice", "concat")
 _INDEXING = ("windows", "pad", "gather", "scatter", "update", "keep_left", "where", "equal")
+# Its front end makes several ops of each of these, and each of those would round to bf16.
+_CHAINS = ("linear", "conv", "attention", "rope", "cross_entropy", "silu", "rsqrt")
+_NORMS = ("layer_norm", "rms_norm", "group_norm", "batch_norm")
 TYPES = {
     "*": _NUMBERS,
+    **{op: [t for t in _NUMBERS if t != "bf16"] for op in (*_CHAINS, *_NORMS)},
     **{op: [*_NUMBERS, "bool"] for op in (*_MOVES, *_INDEXING)},
     **dict.fromkeys(("cast", "quantize", "dequantize"), "all"),
 }
@@ -32,6 +36,7 @@ _LIMITS = {
     "No conversion rule found": "OpenVINO's ONNX front end lacks that op",
     "Unsupported padding mode": "OpenVINO has no pad that wraps",
     "REFLECT padding mode requires": "OpenVINO reflects an axis only once",
+    "must be divisible by the block size": "OpenVINO has no last block that is short",
 }
 
 _OLDEST_YEAR = 2026  # Earlier releases number the element types in another way.

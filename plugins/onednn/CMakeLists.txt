@@ -10,7 +10,9 @@ endif()
 
 add_library(onednn_graphs OBJECT builder.c elementwise.c fusion.c graph.c layers.c moves.c primitive.c
             products.c scales.c)
-target_link_libraries(onednn_graphs PUBLIC runtime_onednn OpenMP::OpenMP_C m)
+target_link_libraries(onednn_graphs PUBLIC runtime_onednn m)
+# OpenMP's target names a libgomp, and CMake would warn that oneDNN's prefix holds another.
+target_link_options(onednn_graphs PUBLIC ${OpenMP_C_FLAGS})
 foreach(backend onednn onednn-blocked)
   add_runtime_plugin(${backend} onednn ops.c)
   target_link_libraries(${backend} PRIVATE onednn_graphs)

@@ -1,5 +1,6 @@
 #include "plugins/onednn/fusion.h"
 
+#include "plugins/onednn/cpu.h"
 #include "plugins/onednn/elementwise.h"
 
 static bool is_wide_float(const DLTensor *t) {
@@ -90,7 +91,7 @@ static void plan_scales(builder *b, const ls_plugin_node *node) {
     bool are_last = node->op == LS_OP_MATMUL || ls_plugin_integer(node, LS_KEY_TRANS_W, 0, false);
     if (!has_scales_along(b, node, 1, are_last ? parent_rank(b, node, 1) - 1 : 0))
         return;
-    bool has_integer_x = has_scales_along(b, node, 0, -1);
+    bool has_integer_x = cpu_has_vnni() && has_scales_along(b, node, 0, -1);
     if (has_integer_x)
         parent_state(b, node, 0)->fused_into = node;
     if (has_integer_x || !is_conv)

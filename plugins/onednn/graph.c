@@ -56,9 +56,11 @@ static bool try_chain(builder *b, const int64_t *chain, int length, bool is_row_
     if (is_last_try)
         check(b, status, kind.name);
     node_state *last = &b->states[chain[length - 1]];
-    if (status == dnnl_success)
-        last->value = run_primitive(&p, last->output);
-    return status == dnnl_success;
+    if (status != dnnl_success)
+        return false;
+    last->value = run_primitive(&p, last->output);
+    check_integer_sums(b, p.last, last->value);
+    return true;
 }
 
 static void run_alone(builder *b, int64_t id) {

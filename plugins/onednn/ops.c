@@ -1,7 +1,7 @@
 /* oneDNN's CPU engine, as a plugin that runs whole graphs. */
+#include "plugins/onednn/cpu.h"
 #include "plugins/onednn/graph.h"
 
-#include <oneapi/dnnl/dnnl.h>
 #include <stdio.h>
 
 enum {
@@ -63,7 +63,9 @@ static ls_plugin_op_v2 ops[] = {
     OF(MOVED, SLICE, .without = LS_ATTR(STEP)),
     OF(NUMBERS, CONCAT),
     // A reorder to integers rounds and saturates, which a cast does not.
-    OF(MOVED | FLOAT8, CAST, .result_types = FLOATS | FLOAT8),
+    OF(MOVED | FLOAT8, CAST, .result_types = FLOATS),
+    // Any other type is documented to be rounded to f16 on the way.
+    OF(FLOAT8, CAST, .parent_types = {LS_TYPE(F16) | BYTES | FLOAT8}),
     OF(FLOATS, QUANTIZE, .parent_types = {[2] = BYTES}, .result_types = BYTES,
        .without = LS_ATTR(BLOCK)),
     OF(FLOATS, DEQUANTIZE, .parent_types = {BYTES, 0, BYTES}, .without = LS_ATTR(BLOCK)),
@@ -89,9 +91,14 @@ static ls_plugin_op_v2 ops[] = {
     OF(FLOATS, BATCH_NORM, .ranks = FROM_2_TO_5),
 };
 
-/* The value of each instruction set has the bits of those that it includes. */
-static bool cpu_has(dnnl_cpu_isa_t isa) {
-    return (dnnl_get_effective_cpu_isa() & isa) == isa;
+/* A primitive that an earlier graph left in the cache could hide a bug, or bring one along. */
+static ls_plugin_status empty_the_cache(ls_plugin_call *call) {
+    (void)call;
+    int capacity;
+    dnnl_get_primitive_cache_capacity(&capacity);
+    dnnl_set_primitive_cache_capacity(0);
+    dnnl_set_primitive_cache_capacity(capacity);
+    return LS_PLUGIN_DONE;
 }
 
 static ls_plugin_status run(ls_plugin_call *call) {
@@ -99,22 +106,31 @@ static ls_plugin_status run(ls_plugin_call *call) {
     return run_graph(call, IS_BLOCKED ? lanes : 0);
 }
 
-/* A reorder takes every type on every CPU, but the other primitives do not. */
+/* A reorder takes every type on every CPU, but the other primitives do not. Without VNNI, a
+ * product of two i8s is documented to halve its weights. */
 static void drop_types_that_the_cpu_lacks(void) {
     unsigned lacked = 0;
     if (!cpu_has(dnnl_cpu_isa_avx512_core) && !cpu_has(dnnl_cpu_isa_avx2_vnni_2))
         lacked |= LS_TYPE(BF16);
     if (!cpu_has(dnnl_cpu_isa_avx512_core_fp16) && !cpu_has(dnnl_cpu_isa_avx2_vnni_2))
         lacked |= LS_TYPE(F16);
-    for (size_t i = 0; i < sizeof ops / sizeof *ops; i++)
+    for (size_t i = 0; i < sizeof ops / sizeof *ops; i++) {
         if (!(ops[i].types & LS_TYPE(I32)))
             ops[i].types &= ~lacked;
+        if (ops[i].types == BYTES && !cpu_has_vnni())
+            ops[i].parent_types[0] = LS_TYPE(U8);
+    }
 }
 
 const ls_plugin_v2 *lockstep_plugin_v2(void) {
     static char version[32];
-    static const ls_plugin_v2 plugin = {LS_PLUGIN_SIZES,          "onednn",  version, ops,
-                                        sizeof ops / sizeof *ops, .run = run};
+    static const ls_plugin_v2 plugin = {LS_PLUGIN_SIZES,
+                                        "onednn",
+                                        version,
+                                        ops,
+                                        sizeof ops / sizeof *ops,
+                                        .prepare = empty_the_cache,
+                                        .run = run};
     const dnnl_version_t *v = dnnl_version();
     snprintf(version, sizeof version, "%d.%d.%d", v->major, v->minor, v->patch);
     drop_types_that_the_cpu_lacks();

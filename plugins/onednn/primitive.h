@@ -64,6 +64,10 @@ void pass_scales(primitive *p, int argument, const ls_plugin_node *node, int mas
 /* In products.c */
 describer describe_matmul, describe_linear, describe_conv;
 
+/* Declines the result of an integer product that F32 cannot hold, as it is documented to pass
+ * through that type. */
+void check_integer_sums(builder *b, const ls_plugin_node *node, tensor result);
+
 /* In layers.c */
 bool reduces_nothing(const builder *b, const ls_plugin_node *node); /* which oneDNN refuses */
 describer describe_reduction, describe_softmax, describe_pool, describe_resize;

@@ -2,6 +2,11 @@
 #include "plugins/onednn/primitive.h"
 #include "plugins/onednn/windows.h"
 
+enum {
+    EXACT_IN_F32 = 1 << 24,
+    GREATEST_PRODUCT = UINT8_MAX * -INT8_MIN,
+};
+
 static const int64_t transposed[] = {1, 0};
 
 static const ls_plugin_node *dequantize_before(const primitive *p, size_t parent) {
@@ -126,6 +131,9 @@ dnnl_status_t describe_conv(primitive *p) {
     if (has_bias && ls_plugin_is(&p->node->result, LS_I32))
         decline(b, "it adds the bias of an integer conv in f32");
     sliding s = sliding_of(p->node);
+    for (size_t i = 0; i < (size_t)s.axes; i++)
+        if (ls_plugin_integer(p->node, LS_KEY_OUTPUT_PADS, i, 0) >= s.stride[i])
+            decline(b, "a deconvolution adds fewer cells at its end than its stride");
     pass_factors_scales(p, groups > 1 ? 3 : 1);
     layout x = (has_const_weights(p) ? pass_in_any_layout : pass)(p, DNNL_ARG_SRC, factor(p, 0));
     layout w = pass_in_any_layout(p, DNNL_ARG_WEIGHTS, conv_weights(p, groups, is_transposed));
@@ -135,4 +143,15 @@ dnnl_status_t describe_conv(primitive *p) {
         &p->descriptor, b->engine, dnnl_forward_inference,
         is_transposed ? dnnl_deconvolution_direct : dnnl_convolution_direct, x, w, bias,
         result_layout(p), s.stride, s.gaps, s.before, s.after, p->attributes);
+}
+
+void check_integer_sums(builder *b, const ls_plugin_node *node, tensor result) {
+    bool is_product = node->op == LS_OP_MATMUL || node->op == LS_OP_CONV;
+    if (!is_product || !ls_plugin_is(&node->result, LS_I32) ||
+        ls_plugin_count(&parent_node(b, node, 1)->result) * GREATEST_PRODUCT < EXACT_IN_F32)
+        return;
+    const int32_t *sums = cells_of(row_major(b, result));
+    for (int64_t i = ls_plugin_count(&node->result); i-- > 0;)
+        if (sums[i] >= EXACT_IN_F32 || sums[i] <= -EXACT_IN_F32)
+            decline(b, "it rounds an integer sum to f32");
 }

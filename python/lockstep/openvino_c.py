@@ -20,7 +20,7 @@ ELEMENT_TYPES |= {19: "uint64", 21: "float8_e4m3fn", 22: "float8_e5m2"}
 WRAPPING = re.compile(
     r"(Exception from|Check 'false' failed at|failed at) \S+:\d+:|FrontEnd API failed with \w+:"
     r"|Model wasn't fully converted.|Failed operations detailed log:|with a message:"
-    r"|While validating .*': *$|^(Summary:|To facilitate|-- Conversion is failed).*",
+    r"|While validating .*?':|^(Summary:|To facilitate|-- Conversion is failed).*|^-- ",
     re.MULTILINE,
 )
 
