@@ -22,11 +22,14 @@ _NUMBERS = ["f32", *HALVES, *INTEGERS]
 _MOVES = ("detach", "reshape", "flatten", "swap", "permute", "broadcast_to", "slice", "concat")
 _INDEXING = ("windows", "pad", "gather", "scatter", "update", "keep_left", "where", "equal")
 # Its front end makes several ops of each of these, and each of those would round to bf16.
-_CHAINS = ("linear", "conv", "attention", "rope", "cross_entropy", "silu", "rsqrt")
+_CHAINS = ("conv", "rope", "cross_entropy", "log_softmax", "silu", "rsqrt", "hard_swish")
+# It rounds the float attributes of these to the type of their tensors.
+_SCALED = ("linear", "attention", "hard_sigmoid", "elu")
 _NORMS = ("layer_norm", "rms_norm", "group_norm", "batch_norm")
 TYPES = {
     "*": _NUMBERS,
-    **{op: [t for t in _NUMBERS if t != "bf16"] for op in (*_CHAINS, *_NORMS)},
+    **{op: [name for name in _NUMBERS if name != "bf16"] for op in _CHAINS},
+    **{op: ["f32"] for op in (*_SCALED, *_NORMS)},
     **{op: [*_NUMBERS, "bool"] for op in (*_MOVES, *_INDEXING)},
     **dict.fromkeys(("cast", "quantize", "dequantize"), "all"),
 }
@@ -37,6 +40,7 @@ _LIMITS = {
     "Unsupported padding mode": "OpenVINO has no pad that wraps",
     "REFLECT padding mode requires": "OpenVINO reflects an axis only once",
     "must be divisible by the block size": "OpenVINO has no last block that is short",
+    "cannot be divided by block_size": "OpenVINO has no last block that is short",
 }
 
 _OLDEST_YEAR = 2026  # Earlier releases number the element types in another way.
