@@ -7,13 +7,13 @@ import inspect
 import sys
 from pathlib import Path
 
-from lockstep import Declined, Graph, Options, Runner, openvino_c
+from lockstep import Declined, Graph, Options, Runner, Switch, openvino_c
 from lockstep.dtypes import HALVES, INTEGERS
 
 NAME = CONTRACT = "openvino"
 VERSION = ""
-OPTIONS = {"threads": "", "precision": "f32", "snippets": "enable", "lib": ""}
-TAKES = ("broadcast", "empty", "threads")
+OPTIONS = {"threads": "", "precision": "f32", "lib": ""}
+TAKES = ("broadcast", "empty", "threads", "onnx_spellings")
 ONNX = True
 OPS = "all"
 
@@ -44,7 +44,12 @@ _LIMITS = {
 }
 
 _OLDEST_YEAR = 2026  # Earlier releases number the element types in another way.
-_CHOICES = {"precision": ("f32", "bf16", "f16"), "snippets": ("enable", "disable")}
+_PRECISIONS = ("f32", "bf16", "f16")
+# The property and the value that switch each off.
+_SWITCHES = {
+    "Snippets": ("SNIPPETS_MODE", "DISABLE"),
+    "low-precision transformations": ("LP_TRANSFORMS_MODE", "NO"),
+}
 _library = ""
 
 
@@ -60,9 +65,8 @@ def _find_library(folder: str) -> str:
 
 def start(options: Options) -> None:
     global VERSION, _library
-    for key, choices in _CHOICES.items():
-        if options[key].lower() not in choices:
-            raise ValueError(f"{key} is one of: {', '.join(choices)}")
+    if options["precision"].lower() not in _PRECISIONS:
+        raise ValueError(f"precision is one of: {', '.join(_PRECISIONS)}")
     if int(options["threads"] or 1) < 1:
         raise ValueError("threads is at least 1")
     _library = _find_library(options["lib"])
@@ -76,15 +80,19 @@ def start(options: Options) -> None:
         raise FileNotFoundError(f"no libopenvino_onnx_frontend lies beside {_library}")
 
 
+def switches(options: Options) -> list[Switch]:
+    return [Switch(name, "=".join(setting)) for name, setting in _SWITCHES.items()]
+
+
 def _config(graph: Graph, options: Options) -> dict[str, str]:
     return {
         # By default it takes bf16 where the CPU has that, and quantises a MatMul's activations.
         "EXECUTION_MODE_HINT": "ACCURACY",
         "INFERENCE_PRECISION_HINT": options["precision"].lower(),
-        "SNIPPETS_MODE": options["snippets"].upper(),
         "NUM_STREAMS": "1",
         "INFERENCE_NUM_THREADS": options["threads"] or str(graph.threads),
         "ENABLE_CPU_PINNING": "NO",
+        **dict(setting for name, setting in _SWITCHES.items() if name in graph.off),
     }
 
 

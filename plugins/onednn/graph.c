@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+int is_fusion_off;
+
 typedef struct primitive_kind {
     describer *describe;
     const char *name;
@@ -149,7 +151,8 @@ static void run_nodes(builder *b, int block) {
     const DLTensor *input = b->call->inputs;
     b->states = own(b, BYTES, calloc(graph->node_count, sizeof *b->states));
     count_readers(b);
-    plan_fusions(b);
+    if (!is_fusion_off)
+        plan_fusions(b);
     for (size_t id = 0; id < graph->node_count; id++) {
         const ls_plugin_node *node = graph->nodes[id];
         node_state *state = &b->states[id];

@@ -136,3 +136,9 @@ const ls_plugin_v2 *lockstep_plugin_v2(void) {
     drop_types_that_the_cpu_lacks();
     return &plugin;
 }
+
+const ls_plugin_switch *lockstep_plugin_switches(void) {
+    static const ls_plugin_switch switches[] = {
+        {"post-ops and scales", "a primitive for each op", &is_fusion_off}, {0}};
+    return switches;
+}

@@ -108,7 +108,9 @@ class Model:
         arrays = [np.require(x, requirements="C") for x in inputs]
         for port, x in zip(self.ports, arrays):
             if port:
-                ov.call("infer_request_set_tensor_by_const_port", self.request, port, ov.tensor_over(x))
+                ov.call(
+                    "infer_request_set_tensor_by_const_port", self.request, port, ov.tensor_over(x)
+                )
         ov.call("infer_request_infer", self.request)
         count = ov.get(ctypes.c_size_t(), "compiled_model_outputs_size", self.compiled).value
         function = "infer_request_get_output_tensor_by_index"
