@@ -50,6 +50,10 @@ dnnl_status_t describe_pool(primitive *p) {
         int64_t past = last_start + (window[i] - 1) * (s.gaps[i] + 1) + 1 - extents_in(x).of[2 + i];
         if (past > s.after[i] && counts_pads)
             decline(p->b, "a mean counts all of its padding or none");
+        if (node->op == LS_OP_AVG_POOL && !counts_pads &&
+            (s.gaps[i] >= extents_in(x).of[2 + i] ||
+             s.after[i] > (window[i] - 1) * (s.gaps[i] + 1)))
+            decline(p->b, "a mean refuses a dilation or padding that could leave a window empty");
         s.after[i] = past > s.after[i] ? past : s.after[i];
     }
     dnnl_alg_kind_t mean =

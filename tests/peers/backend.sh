@@ -29,7 +29,6 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
   local case options scripts
   shopt -s nullglob
   for case in "$root/corpus/found/$peer"/*.case; do
-    [[ $case != *-on-avx512.case ]] || grep -q avx512_bf16 /proc/cpuinfo || continue
     options=(--backend "$peer")
     if [[ $case =~ without-(.*)\.case ]]; then
       # The liberty may leave nothing to judge, as for the logarithm of a subnormal.

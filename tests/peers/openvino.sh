@@ -13,7 +13,7 @@ test_every_op_agrees_on_ordinary_data() {
 }
 
 test_each_type_crosses_both_ways() {
-  local type
+  local type outputs=()
   {
     echo 'lockstep 4'
     echo 'unread = input [2] iota'
@@ -22,8 +22,9 @@ test_each_type_crosses_both_ways() {
       echo "wide_$type = cast x_$type type=f32"
       echo "y_$type = param [] {1}"
       echo "narrow_$type = cast y_$type type=$type"
-      echo "output wide_$type narrow_$type"
+      outputs+=("wide_$type" "narrow_$type")
     done
+    echo "output ${outputs[*]}"
   } >a.case
   exits 0 oracle diff --backend openvino --contract strict a.case
 }
@@ -37,8 +38,16 @@ test_it_works_in_f32_unless_it_is_told_otherwise() {
 
 test_it_gets_the_users_own_model() {
   "$LOCKSTEP_PYTHON" -B "$root/tests/peers/own_models.py"
-  exits 0 oracle diff --backend openvino static.onnx external.onnx
+  exits 0 oracle diff --backend openvino static.onnx
   says "the backend ran the model's own file"
+  exits 0 oracle diff --backend openvino external.onnx
+}
+
+test_a_finding_gets_a_script_that_needs_no_lockstep() {
+  exits 1 oracle triage --backend openvino "$root/corpus/found/openvino/exp-loses-nan.case" --out dir
+  exits 1 "$LOCKSTEP_PYTHON" -I dir/findings/*/repro.py
+  says wrong
+  lacks Traceback
 }
 
 test_a_limit_is_declined_and_bad_options_are_named() {
