@@ -12,6 +12,24 @@ static bool has_narrow_backward(const contract *terms, const ls_node *forward) {
 
 /* A `for` line speaks of a node whose first operand or whose result has its type. A step goes by
  * the types of its composite, or of the node that it differentiates. */
+/* A node with too many ancestors is taken to read one. */
+static bool may_read_float_input(const ls_graph *graph, const ls_node *node) {
+    enum {
+        MOST_VISITS = 64
+    };
+    const ls_node *visited[MOST_VISITS] = {node};
+    for (size_t next = 0, count = 1; next < count; next++) {
+        node = visited[next];
+        if (ls_op_is_bound(node->op) && ls_is_float(node->shape.type))
+            return true;
+        if (count + node->parents.length > MOST_VISITS)
+            return true;
+        for (size_t i = 0; i < node->parents.length; i++)
+            visited[count++] = &graph->nodes[node->parents.items[i]];
+    }
+    return false;
+}
+
 node_contract node_contract_of(const contract *terms, const ls_graph *graph, const ls_node *node) {
     bool is_backward = ls_node_is_backward(node);
     const ls_node *whole = ls_graph_node(graph, is_backward ? node->backward.forward_id : node->id);
@@ -42,6 +60,8 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     if (rules.step_type != LS_F32 && (whole->op == LS_OP_DIV || whole->op == LS_OP_RSQRT))
         rules.least_divisor = (float)pow(ls_types[rules.step_type].most / 2,
                                          whole->op == LS_OP_DIV ? -0.5 : -1.0 / 3);
+    rules.is_of_no_float_input =
+        stored_factor_type(&rules) != LS_F32 && !may_read_float_input(graph, node);
     bool undoes_broadcast = node->op == LS_OP_REDUCE_SUM && rules.type == rules.step_type;
     if (rules.step_type != LS_F32 && (node->op == LS_OP_SCATTER || undoes_broadcast))
         rules.backward_liberties |=

@@ -160,6 +160,8 @@ typedef struct node_contract {
     ls_type step_type; /* The type that such a step may be rounded to, besides its own. */
     /* Below this, the power of a divisor that autodiff takes first overflows that type. */
     float least_divisor;
+    /* It multiplies what comes of integers and consts alone, as a position by a frequency. */
+    bool is_of_no_float_input;
 } node_contract;
 
 /* The contract for a node of a well-formed graph, as if it stood in no chain. */
@@ -210,6 +212,8 @@ static inline double accumulator_roundoff(const node_contract *rules) {
 /* The type in which a product may store its factors, which is F32 if it has no such liberty. */
 static inline ls_type stored_factor_type(const node_contract *rules) {
     if (rules->op != LS_OP_MATMUL && rules->op != LS_OP_MUL && rules->op != LS_OP_ATTENTION)
+        return LS_F32;
+    if (rules->is_of_no_float_input)
         return LS_F32;
     if (may(rules, LIBERTY_BF16_FACTORS))
         return LS_BF16;

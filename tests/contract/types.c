@@ -130,6 +130,8 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
         {"allow f16-accumulator", SUM("f16", "3", "512, 1, -512"), "f16", .beyond = "0"},
         {"allow bf16-factors", DOT("f32", "1, -1", "f32", "1, 1"), "f32", .beyond = "0.001"},
         {"allow bf16-factors", X("f32", "0x1.00fp0") "y = add x x", "f32", .beyond = "2"},
+        {"allow bf16-factors", X("i64", "257") "p = cast x type=f32\nf = const [] {3}\ny = mul p f",
+         "f32", .beyond = "768"},
         {"allow f16-factors", X("f32", "70000") B("f32", "0.5") "y = mul x b", "f32",
          .beyond = "inf"},
         {"allow any-order", SUM("bf16", "3", "512, 1, -512"), "bf16", .beyond = "0"},
