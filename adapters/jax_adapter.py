@@ -9,6 +9,7 @@ import jax
 
 from lockstep import Array, Declined, Graph, Node, Options
 from lockstep.dtypes import FLOATS, INTEGERS
+from lockstep.features import xla as xla_features
 from lockstep.gradients import Pullback, differentiated_nodes
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_function
@@ -125,6 +126,7 @@ TYPES = {
 _expands = has_no_function
 switches = xla.switches
 _SPELLINGS = declaration(Jax.spellings)
+features = xla_features.features
 
 
 def start(options: Options) -> None:

@@ -7,6 +7,7 @@ import onnxruntime
 
 from lockstep import Array, Declined, Graph, Node, Options
 from lockstep.dtypes import INTEGERS, ML_TYPES, bits_of
+from lockstep.features import onnxruntime as optimiser
 from lockstep.indexing import pad_pairs
 from lockstep.scope import load_source
 from lockstep.switches import onnxruntime_passes
@@ -96,6 +97,8 @@ def run(*inputs):
     values = dict(zip({names}, map(to_value, inputs)))
     return [to_array(value) for value in session.run_with_ort_values(None, values)]
 """
+
+features = optimiser.features
 
 
 switches = onnxruntime_passes.switches

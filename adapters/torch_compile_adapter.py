@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 import torch._dynamo
 
 from lockstep import Array, Graph, Options
+from lockstep.features import inductor as inductor_features
 from lockstep.scope import load_source
 from lockstep.spellings import declaration
 from lockstep.switches import inductor
 from lockstep.timing import Timed
 from lockstep.torch_composites import has_no_kernel
+from lockstep.torch_packs import sharing_libraries
 from lockstep.torch_source import (
     TORCH_OPS,
     TORCH_TYPES,
@@ -46,6 +50,13 @@ _MARK_BATCH = ("for x in tensors:", "    torch._dynamo.maybe_mark_dynamic(x, 0)"
 _expands = has_no_kernel
 switches = inductor.switches
 _SPELLINGS = declaration(Torch.spellings)
+features = inductor_features.features
+
+
+@contextmanager
+def _compiling_a_pack() -> Iterator[None]:
+    with sharing_libraries(), inductor_features.watching():
+        yield
 
 
 def start(options: Options) -> None:

@@ -26,7 +26,7 @@ static size_t count_ops(const test_case *c) {
 }
 
 static bool is_wanted(const support *s, size_t ops) {
-    return !s->is_remote || s->is_slow || (ops >= LEAST_OPS && ops <= MOST_OPS);
+    return !s->is_remote || (ops >= LEAST_OPS && ops <= MOST_OPS);
 }
 
 static int run(const backend *b, const backend_info *info, const check_terms *terms, double seconds,

@@ -21,6 +21,7 @@ enum {
     OPTION_TARGET,
     OPTION_OPS,
     OPTION_TYPES,
+    OPTION_EXCLUDE,
     OPTION_SEEDS,
     OPTION_SEED,
     OPTION_KNOWN,
@@ -35,6 +36,7 @@ typedef struct fuzz_state {
     size_t seed_count;
     op_set ops;
     ls_type_set types;
+    unsigned excluded_data;
     slurm_job job;
 } fuzz_state;
 
@@ -65,6 +67,10 @@ static const struct argp_option option_list[] = {
      "ops",
      0},
     {"types", OPTION_TYPES, "TYPE,...", 0, "Only cases made of these element types", 0},
+    {"exclude", OPTION_EXCLUDE, "WHAT,...", 0,
+     "No case that reads or computes any of: empty (tensors), nan, inf, subnormal, or special for "
+     "those three",
+     0},
     {"seeds", OPTION_SEEDS, "DIR", 0,
      "Add these cases, or windows of this ONNX model, to the corpus; may be repeated", 0},
     {"seed", OPTION_SEED, "N", 0, "Seed the engines and the generator (default: at random)", 0},
@@ -86,6 +92,10 @@ static const char *target_name(size_t i) {
 
 static const char *engine_name(size_t i) {
     return engine_names[i];
+}
+
+static const char *exclusion_name(size_t i) {
+    return data_exclusions[i].name;
 }
 
 /* Sets `is_chosen[i]` for each name in the list. */
@@ -125,6 +135,14 @@ static void parse_ops(char *list, op_set *ops, struct argp_state *state) {
     FOR_EACH_OP (op)
         if (is_chosen[op])
             ops_add(ops, op);
+}
+
+static unsigned parse_exclusions(char *list, struct argp_state *state) {
+    unsigned chosen = parse_names(list, "exclusion", exclusion_name, state);
+    unsigned flags = 0;
+    for (size_t i = 0; data_exclusions[i].name; i++)
+        flags |= chosen >> i & 1 ? data_exclusions[i].flags : 0;
+    return flags;
 }
 
 /* A fuzzer whose generator finds nothing within a backend's limits would only spin. */
@@ -173,6 +191,7 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
     if (!plan->dir || plan->seconds == 0)
         argp_error(state, "give --time and --out, as in: --time 8h --out nightly");
     fuzz->options.chosen.terms.needs_gradients = ops_have(fuzz->ops, LS_OP_GRADIENT);
+    fuzz->options.chosen.terms.excluded_data = fuzz->excluded_data;
     if (ops_any(ops_without(fuzz->ops, only_op(LS_OP_GRADIENT))))
         plan->excluded = ops_other_than(ops_union(fuzz->ops, ops_where(ls_op_is_source)));
     const choice *chosen = &fuzz->options.chosen;
@@ -191,9 +210,7 @@ static void complete_plan(fuzz_state *fuzz, struct argp_state *state) {
         // backend.
         bool is_wanted = plan->targets || fuzz_targets[i]->cases ||
                          strcmp(chosen->full_name.text, fast_backend.name) == 0;
-        // One graph with many chains serves a slow backend best.
-        is_wanted &= !(is_templated || (chosen->info.supports.is_slow && !plan->targets)) ||
-                     fuzz_targets[i] == &graph_target;
+        is_wanted &= !is_templated || fuzz_targets[i] == &graph_target;
         suitable |= (unsigned)(is_wanted && can_make_cases(fuzz_targets[i], chosen, plan)) << i;
     }
     plan->targets = plan->targets ? plan->targets & suitable : suitable;
@@ -246,6 +263,9 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_TYPES:
         fuzz->types |= parse_names(argument, "type", type_name, state);
+        return 0;
+    case OPTION_EXCLUDE:
+        fuzz->excluded_data |= parse_exclusions(argument, state);
         return 0;
     case OPTION_SEEDS:
         plan->seeds[fuzz->seed_count++] = argument;

@@ -53,9 +53,9 @@ add_library(fuzz_harness STATIC ${sources})
 target_link_libraries(fuzz_harness PUBLIC fuzz_generate oracle_check PRIVATE OpenMP::OpenMP_C)
 
 if(LOCKSTEP_SANITIZER STREQUAL "none")
-  file(GLOB sources CONFIGURE_DEPENDS campaign/*.c cluster/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS campaign/*.c cluster/*.c)
   add_library(fuzz_campaign STATIC ${sources})
-  target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_shared triage OpenMP::OpenMP_C)
+  target_link_libraries(fuzz_campaign PUBLIC fuzz_targets fuzz_shared triage oracle_backends OpenMP::OpenMP_C)
 endif()
 
 if(LOCKSTEP_SANITIZED_BUILDS)

@@ -83,6 +83,8 @@ foreach(target IN LISTS LOCKSTEP_STRUCTURED_TARGETS)
   lockstep_choose_target(mutator.${target} ${target})
 endforeach()
 
+add_c_test(fuzz.packs fuzz/packs.c)
+add_c_test(fuzz.sampler fuzz/sampler.c)
 add_c_test(mutator.types fuzz/types.c fuzz/mutants.c)
 add_c_test(mutator.layers fuzz/layers.c fuzz/mutants.c)
 add_c_test(mutator.plan fuzz/motifs.c fuzz/mutants.c)

@@ -37,12 +37,12 @@ bool is_kind_of_special_values(const char *kind) {
 }
 
 /* A record from before these keys has only its signature and its kind to go by. */
-static bool needs_empty(const json_t *record) {
+bool needs_empty(const json_t *record) {
     const json_t *stored = json_object_get(record, NEEDS_EMPTY);
     return stored ? json_is_true(stored) : strstr(text_at(record, "signature"), ": empty") != NULL;
 }
 
-static bool needs_special_values(const json_t *record) {
+bool needs_special_values(const json_t *record) {
     return json_is_true(json_object_get(record, NEEDS_SPECIAL_VALUES)) ||
            is_kind_of_special_values(text_at(record, "kind"));
 }

@@ -31,6 +31,8 @@ extern const harm_info harm_table[HARM_TOTAL];
 
 /* These are about a record's own reproducer, and not about its variants. */
 harm harm_of(const json_t *record);
+bool needs_empty(const json_t *record);
+bool needs_special_values(const json_t *record);
 bool needs_ordinary_data_only(const json_t *record);
 
 /* From 1, for the gravest. Within one harm, a finding that needs only ordinary data comes first. */

@@ -29,6 +29,7 @@ enum {
     GRACE_SECONDS = 30,
     MOST_DRAINING_SECONDS = 180,
     SLOW_BACKEND_FACTOR = 6,
+    FAILURES_TO_MOVE_ON = 30,
     MOST_LOG_BYTES = 4 << 20,
 };
 
@@ -69,6 +70,8 @@ static bool open_shared_state(campaign *c) {
     c->shared->excluded_types = c->plan.excluded_types;
     c->shared->planned_types = planned_types(&c->plan, every_op());
     c->shared->max_memory = c->plan.order.max_memory;
+    c->shared->triggers.patience =
+        c->plan.order.info->supports.is_slow ? FAILURES_TO_MOVE_ON / 10 : FAILURES_TO_MOVE_ON;
     c->shared->inbox = c->folder.inbox;
     c->shared->terms.patience = c->plan.order.timeout;
     c->shared->timeout = c->plan.order.timeout;
@@ -179,7 +182,7 @@ static void fuzz(campaign *c) {
     for (double last_tick = seconds_now(); !interrupted && !c->must_stop && !is_over(c);) {
         c->shared->seconds_left = c->plan.seconds - campaign_seconds(c);
         fuzzers_watch(c);
-        bool is_triaging = inbox_work(c, false);
+        bool is_triaging = inbox_work(c, has_triaged_enough(c));
         if (is_due(c, &next_count, 0.5, 0.5))
             watch_processes(c);
         if (is_due(c, &next_save, 1, 10)) {
@@ -208,7 +211,7 @@ static void finish_last_cases(campaign *c) {
     for (watchdog dog = watchdog_start(); !interrupted && !c->must_stop;) {
         usleep(TICK_MICROSECONDS / 10);
         fuzzers_watch(c);
-        inbox_work(c, false);
+        inbox_work(c, has_triaged_enough(c));
         const fuzzer *busy = fuzzers_find_busy(c);
         if (!busy || count_open_findings(c) > 0)
             return;
@@ -234,7 +237,7 @@ static void drain_inbox(campaign *c) {
         bool is_failing = count_open_findings(c) > 0;
         bool is_overdue = seconds_now() - started > seconds_to_drain(c);
         double allowed = is_failing ? seconds_to_drain(c) : most;
-        if (c->triager && sample_has_hung(strrchr(c->triaged_input.text, '/')))
+        if (c->triager.busy_since > 0 && sample_has_hung(strrchr(c->triaged_input.text, '/')))
             allowed += fmin(2 * order->timeout + 2, GRACE_SECONDS);
         if (is_failing && is_overdue && inbox_has_finished(c))
             return;
@@ -261,6 +264,7 @@ static int conclude(campaign *c) {
     c->in_trouble |= !load_findings(c, true);
     tree_remove(c->folder.work.text);
 
+    journal_update(c);
     sum_up(c);
     report_gaps(c, is_finished);
     bool saved = journal_save(c, is_finished) && report_write(c->folder.dir.text);

@@ -34,7 +34,7 @@ typedef struct seeding {
     bool failed;
 } seeding;
 
-static bool add_input(const char *corpus, const char *text, size_t length) {
+bool corpus_add(const char *corpus, const char *text, size_t length) {
     path where = path_of("%s/%016" PRIx64, corpus, XXH3_64bits(text, length));
     return access(where.text, F_OK) == 0 || file_save(where.text, text, length, false);
 }
@@ -56,10 +56,10 @@ static char *encode(const fuzz_target *target, bytes text, size_t *length) {
 
 static bool add_seed(const char *corpus, const fuzz_target *target, bytes text) {
     if (target->format == FORMAT_CASE)
-        return text.length == 0 || add_input(corpus, text.start, text.length);
+        return text.length == 0 || corpus_add(corpus, text.start, text.length);
     size_t length = text.length;
     char *encoded = encode(target, text, &length);
-    bool added = !encoded || length > MOST_INPUT_BYTES || add_input(corpus, encoded, length);
+    bool added = !encoded || length > MOST_INPUT_BYTES || corpus_add(corpus, encoded, length);
     free(encoded);
     return added;
 }
@@ -185,7 +185,7 @@ void corpus_take_from_afl(const char *queue, const char *corpus, long *next, boo
         size_t length;
         char *text = case_file_load(path_of("%s/%s", queue, name).text, &length, &error);
         if (text && length > 0)
-            add_input(corpus, text, length);
+            corpus_add(corpus, text, length);
         free(text);
     }
     listing_free(&list);

@@ -13,3 +13,6 @@ bool corpus_prepare(const campaign_folder *folder, const campaign_plan *plan);
 void corpus_take_from_afl(const char *queue, const char *corpus, long *next, bool is_running);
 
 size_t corpus_size(const campaign_folder *folder);
+
+/* Saves an input in a target's corpus, unless it is there. */
+bool corpus_add(const char *corpus, const char *text, size_t length);

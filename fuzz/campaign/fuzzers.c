@@ -3,6 +3,7 @@
 #include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/large.h"
 #include "fuzz/campaign/messages.h"
+#include "fuzz/campaign/packs/fuzzer.h"
 #include "fuzz/campaign/races.h"
 #include "fuzz/campaign/spawn.h"
 #include "fuzz/shared/sampler.h"
@@ -34,23 +35,32 @@ enum {
 };
 
 #define LARGE_SHARE (1 / 3.0) /* The share of CPU time that large cases get. */
+/* For a compiler, the smaller of them are packed too. */
+#define LARGE_SHARE_BESIDE_PACKS (1 / 5.0)
 /* The kernel divides a process's weight by this at each step of niceness. */
 #define NICENESS_STEP 1.25
 
 fuzzer_title title_of_fuzzer(const fuzzer *f) {
-    fuzzer_title title =
-        f->kind == FUZZER_LARGE ? (fuzzer_title){"large cases"} : (fuzzer_title){"TSan replay"};
+    static const fuzzer_title titles[] = {[FUZZER_LARGE] = {"large cases"},
+                                          [FUZZER_PACKS] = {"packs"},
+                                          [FUZZER_RACES] = {"TSan replay"}};
+    fuzzer_title title = titles[f->kind];
     if (f->target)
         snprintf(title.text, sizeof title.text, "%s %s", engine_names[f->engine], f->target->name);
     return title;
+}
+
+static bool makes_small_cases(const fuzzer *f) {
+    return f->kind == FUZZER_PACKS || (f->target && f->target->cases);
 }
 
 /* libFuzzer starts alone, since it is the quickest to its first cases, and a shallow bug is best
  * met in a small one. */
 static void add_fuzzer(campaign *c, fuzzer_kind kind, engine_kind engine,
                        const fuzz_target *target) {
-    bool is_first = target && target->cases &&
-                    (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL);
+    bool is_first = kind == FUZZER_PACKS ||
+                    (target && target->cases &&
+                     (engine == ENGINE_LIBFUZZER || c->plan.engines == 1U << ENGINE_AFL));
     double delay = kind == FUZZER_LARGE ? 1 : 5;
     double left = c->plan.seconds - c->earlier_seconds;
     size_t index = c->fuzzer_count++;
@@ -64,13 +74,13 @@ static void add_fuzzer(campaign *c, fuzzer_kind kind, engine_kind engine,
 }
 
 /* With cores to spare, the targets that make cases get further fuzzers. */
-static bool add_engine_fuzzers(campaign *c, size_t cores) {
+static bool add_engine_fuzzers(campaign *c, unsigned targets, size_t cores) {
     bool has_cases = false;
-    for (int round = 0; round == 0 || (c->plan.targets && c->fuzzer_count < cores); round++) {
+    for (int round = 0; round == 0 || (targets && c->fuzzer_count < cores); round++) {
         for (engine_kind engine = 0; engine < ENGINE_TOTAL; engine++) {
             for (size_t i = 0; fuzz_targets[i] && c->plan.engines >> engine & 1; i++) {
                 const fuzz_target *target = fuzz_targets[i];
-                if (!(c->plan.targets >> i & 1) ||
+                if (!(targets >> i & 1) ||
                     (round > 0 && (c->fuzzer_count >= cores || (has_cases && !target->cases))))
                     continue;
                 if (!target_is_built(engine, target))
@@ -85,6 +95,8 @@ static bool add_engine_fuzzers(campaign *c, size_t cores) {
 
 static int niceness_of(const campaign *c, const fuzzer *f) {
     const backend_info *info = c->plan.order.info;
+    if (f->kind == FUZZER_PACKS)
+        return NICENESS;
     if (!f->target || !f->target->cases)
         return f->kind == FUZZER_LARGE ? c->large_niceness : SIDE_NICENESS;
     return f->target->cases->makes_motifs && info->is_foreign && !info->supports.has_kernels
@@ -94,15 +106,20 @@ static int niceness_of(const campaign *c, const fuzzer *f) {
 
 bool fuzzers_plan(campaign *c, int cores) {
     c->fuzzers = required(calloc(MOST_FUZZERS, sizeof *c->fuzzers));
-    double share = c->plan.targets ? LARGE_SHARE : 1;
-    int large = c->plan.has_large_cases ? (int)fmax(floor(cores * share), 1) : 0;
-    if (!add_engine_fuzzers(c, (size_t)(cores - large)))
+    unsigned packed = packed_targets(&c->plan);
+    double large_share = packed ? LARGE_SHARE_BESIDE_PACKS : LARGE_SHARE;
+    double large_cores = cores * (c->plan.targets ? large_share : 1);
+    int large = c->plan.has_large_cases ? (int)fmax(floor(large_cores), 1) : 0;
+    // A large fuzzer whose share is less than a core must have rivals on each.
+    for (int i = large > 0 ? (int)large_cores : 0; packed && i < cores; i++)
+        add_fuzzer(c, FUZZER_PACKS, ENGINE_LIBFUZZER, NULL);
+    if (!add_engine_fuzzers(c, c->plan.targets & ~packed, (size_t)(cores - large)))
         return false;
     double rivals = 0;
     for (const fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++)
-        rivals += f->target->cases ? pow(NICENESS_STEP, NICENESS - niceness_of(c, f)) : 0;
+        rivals += makes_small_cases(f) ? pow(NICENESS_STEP, NICENESS - niceness_of(c, f)) : 0;
     // The kernel shares the cores out by niceness, so that is what fixes the large cases' share.
-    double weight = fmax(rivals, 1) / fmax(large, 1) * LARGE_SHARE / (1 - LARGE_SHARE);
+    double weight = fmax(rivals, 1) / fmax(large, 1) * large_share / (1 - large_share);
     c->large_niceness = (int)fmax(NICENESS - round(log(weight) / log(NICENESS_STEP)), 0);
     for (int i = 0; i < large; i++)
         add_fuzzer(c, FUZZER_LARGE, ENGINE_LIBFUZZER, NULL);
@@ -119,6 +136,10 @@ static _Noreturn void run_fuzzer(campaign *c, fuzzer *f, uint64_t seed) {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness_of(c, f));
     if (f->kind == FUZZER_LARGE)
         check_large_cases(&c->plan, c->shared, f->status, seed);
+    // What a runtime prints as it fails goes where an engine's output does.
+    if (f->kind == FUZZER_PACKS && freopen(path_of("%s/log", f->home.text).text, "a", stderr) &&
+        setvbuf(stderr, NULL, _IONBF, 0) == 0)
+        check_packs(&c->folder, &c->plan, c->shared, f->status, seed);
     if (f->kind == FUZZER_RACES)
         replay_for_races(&c->folder, &c->plan, c->shared, f->status);
     if (f->kind != FUZZER_ENGINE)
@@ -278,7 +299,8 @@ void fuzzers_watch(campaign *c) {
             handle_stall(c, f);
         else if (seconds_now() >= f->start_at && !c->shared->is_ending)
             start_fuzzer(c, f);
-        any_left |= (f->target || !c->plan.targets) && isfinite(f->start_at);
+        any_left |=
+            (f->target || f->kind == FUZZER_PACKS || !c->plan.targets) && isfinite(f->start_at);
     }
     c->must_stop |= !any_left;
 }
@@ -322,6 +344,8 @@ fuzzer_counts fuzzers_total(const campaign *c) {
             continue;
         total.checked += f->status->counts.checked;
         total.declined += f->status->counts.declined;
+        total.packs += f->status->counts.packs;
+        total.halved_packs += f->status->counts.halved_packs;
         total.agreed += f->status->counts.agreed;
         total.unjudged_share += f->status->counts.unjudged_share;
     }

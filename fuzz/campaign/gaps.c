@@ -86,6 +86,8 @@ void report_gaps(campaign *c, bool is_finished) {
     if (reason[0])
         report_gap(c, "the backend stopped answering, and declines a case that it took before: %s",
                    reason);
+    if (c->shared->fates[SAMPLE_LOST] > 0)
+        report_gap(c, "failing inputs of a new kind could not be saved for triage");
     if (!is_finished) {
         report_gap(c, "stopped with %s left; the same command resumes",
                    format_duration(c->plan.seconds - number_at(c->record, "seconds")).text);

@@ -2,10 +2,12 @@
 
 #include "fuzz/campaign/messages.h"
 #include "fuzz/campaign/spawn.h"
+#include "fuzz/campaign/triage_child.h"
 #include "fuzz/shared/sampler.h"
 #include "oracle/case/file.h"
 #include "oracle/case/find.h"
 #include "triage/culprit.h"
+#include "triage/harm.h"
 #include "triage/recheck.h"
 #include "triage/report/report.h"
 #include "triage/triage.h"
@@ -20,14 +22,11 @@
 #include <unistd.h>
 
 enum {
-    /* Further exit statuses of the triage child. */
-    UNCHECKED = 3, /* Triage could not judge the input. */
-    PASSED,
-};
-
-enum {
     SEED_POLL_MICROSECONDS = 5000,
 };
+
+/* The share of a campaign on an adapter that may go to triaging inputs which are not urgent. */
+#define LESSER_TRIAGE_SHARE 0.15
 
 static bool is_fixed(const json_t *record) {
     return strcmp(text_at(record, "status"), FINDING_FIXED) == 0;
@@ -54,6 +53,27 @@ static bool has_open_hang(json_t *findings) {
     return false;
 }
 
+/* A variant counts as a finding here, since it took as long to triage. */
+static void count_conditions(campaign *c) {
+    uint32_t counts[CONDITIONS] = {0};
+    const char *name;
+    json_t *record;
+    json_object_foreach(c->findings, name, record) {
+        json_t *members = finding_members(name, record);
+        const char *member_name;
+        json_t *member;
+        json_object_foreach(members, member_name, member) {
+            if (is_fixed(member) ||
+                !signature_blames(text_at(member, "signature"), c->plan.order.info->name))
+                continue;
+            counts[CONDITION_EMPTY] += needs_empty(member);
+            counts[CONDITION_SPECIAL] += !needs_empty(member) && needs_special_values(member);
+        }
+        json_decref(members);
+    }
+    memcpy(c->shared->triggers.findings, counts, sizeof counts);
+}
+
 bool load_findings(campaign *c, bool announces) {
     json_t *findings = findings_load(c->folder.dir.text);
     if (!findings)
@@ -72,30 +92,12 @@ bool load_findings(campaign *c, bool announces) {
     }
     json_decref(c->findings);
     c->findings = findings;
+    if (c->plan.order.info->is_foreign)
+        count_conditions(c);
     c->shared->knows_hang = has_open_hang(findings) || has_open_hang(c->known);
     if (has_news)
         report_write(c->folder.dir.text);
     return true;
-}
-
-/* The caller releases the returned triager's `origin`. */
-static triager triager_for(const campaign *c, panel *judges) {
-    return (triager){c->folder.dir.text, judges, c->plan.order,
-                     json_pack("{sO sf}", "seed", json_object_get(c->record, "seed"),
-                               "seen_after_seconds", round(campaign_seconds(c) * 100) / 100)};
-}
-
-/* Forks a triage child with its own workers. Returns in both processes, as fork() does. */
-static pid_t fork_triager(campaign *c, triager *t) {
-    static panel judges;
-    pid_t child = fork_child(&c->folder, SIGKILL);
-    if (child < 0)
-        report_trouble(c, "cannot start triage: %s", strerror(errno));
-    if (child == 0) {
-        panel_open(&judges, PANEL_ALL);
-        *t = triager_for(c, &judges);
-    }
-    return child;
 }
 
 static bool was_stopped(const campaign *c, int status) {
@@ -166,48 +168,34 @@ bool check_seeds(campaign *c) {
     return load_findings(c, true);
 }
 
-static _Noreturn void triage_sample(const campaign *c, triager *t, const char *name) {
-    case_error error;
-    size_t length;
-    char *text = case_file_load(c->triaged_input.text, &length, &error);
-    triage_result result = {.how = FILED_TROUBLE};
-    // A hang that may be a known one must be reduced all the way, to get the same signature.
-    if (count_open_findings(c) > 0)
-        t->deadline = seconds_now() + c->plan.seconds - campaign_seconds(c) + seconds_to_drain(c);
-    if (text)
-        triage_input(t, text, length, sample_symptom(name), &result);
-    if (result.how == FILED_UNFIT && result.seen.verdict.outcome == OUTCOME_LIMIT) {
-        complain(0, "%s", result.seen.verdict.message);
-        _exit(UNCHECKED);
-    }
-    if (result.how == FILED_TROUBLE || unlink(c->triaged_input.text) != 0)
-        _exit(STATUS_TROUBLE);
-    _exit(result.how == FILED_NOTHING && sample_only_took_long(name) ? PASSED : STATUS_CLEAN);
-}
-
 double seconds_to_drain(const campaign *c) {
     return fmin(120, fmax(3, c->plan.seconds / 10));
 }
 
+bool has_triaged_enough(const campaign *c) {
+    return c->plan.order.info->supports.is_remote && count_open_findings(c) > 0 &&
+           c->lesser_triage_seconds > LESSER_TRIAGE_SHARE * campaign_seconds(c);
+}
+
 /*
- * Handles the exit of the triage child. An input that kills triage, or exceeds its limits, is moved
- * out of the inbox, or it would do so again and again.
+ * An input that kills triage, or exceeds its limits, is moved out of the inbox, or it would do so
+ * again and again.
  */
-static void collect(campaign *c, int status) {
-    c->triager = 0;
-    if (was_stopped(c, status))
+static void collect(campaign *c, triage_end end, int status) {
+    if (end == TRIAGE_KILLED && was_stopped(c, status))
         return;
-    if (WIFSIGNALED(status) || WEXITSTATUS(status) == UNCHECKED) {
+    c->triaged += end <= TRIAGE_GONE;
+    c->slow_inputs += end == TRIAGE_SLOW;
+    c->gone_inputs += end == TRIAGE_GONE;
+    if (end == TRIAGE_KILLED || end == TRIAGE_UNCHECKED) {
         path kept =
             path_of("%s/untriaged-%s", c->folder.dir.text, strrchr(c->triaged_input.text, '/') + 1);
         c->must_stop |= rename(c->triaged_input.text, kept.text) != 0;
-        if (WIFSIGNALED(status))
+        if (end == TRIAGE_KILLED)
             report_trouble(c, "triage died with signal %d on %s", WTERMSIG(status), kept.text);
         else
             report_gap(c, "%s could not be checked within the limits", kept.text);
-    } else if (WEXITSTATUS(status) == PASSED) {
-        c->slow_inputs++;
-    } else if (status != 0) {
+    } else if (end == TRIAGE_TROUBLE) {
         report_trouble(c, "cannot triage %s, which is kept", c->triaged_input.text);
         c->must_stop = true;
     }
@@ -236,37 +224,37 @@ static void file_first_hang(campaign *c, const listing *waiting) {
 }
 
 bool inbox_has_finished(campaign *c) {
-    int status;
-    if (c->triager && waitpid(c->triager, &status, WNOHANG) > 0)
-        collect(c, status);
-    return !c->triager;
+    double since = c->triager.busy_since;
+    if (since == 0)
+        return true;
+    int status = 0;
+    triage_end end = triage_child_poll(c, &status);
+    if (end == TRIAGE_PENDING)
+        return false;
+    if (!sample_is_urgent(strrchr(c->triaged_input.text, '/') + 1))
+        c->lesser_triage_seconds += seconds_now() - since;
+    collect(c, end, status);
+    return true;
 }
 
 bool inbox_work(campaign *c, bool urgent_only) {
-    inbox_has_finished(c);
+    bool is_free = inbox_has_finished(c);
     listing list = folder_list(c->folder.inbox.text);
     c->shared->waiting = list.count;
     file_first_hang(c, &list);
     const char *name = list.count > 0 ? list.entries[0]->d_name : NULL;
-    if (name && !c->triager && !c->must_stop && (!urgent_only || sample_is_urgent(name))) {
+    if (name && is_free && !c->must_stop && (!urgent_only || sample_is_urgent(name))) {
         c->triaged_input = path_of("%s/%s", c->folder.inbox.text, name);
-        triager t;
-        pid_t child = fork_triager(c, &t);
-        if (child == 0)
-            triage_sample(c, &t, name);
-        c->triager = child > 0 ? child : 0;
-        c->must_stop = child < 0;
+        // A hang that may be a known one must be reduced all the way, to get the same signature.
+        double end = seconds_now() + c->plan.seconds - campaign_seconds(c) + seconds_to_drain(c);
+        c->must_stop = !triage_child_begin(c, count_open_findings(c) > 0 ? end : 0);
     }
     listing_free(&list);
-    return c->triager;
+    return c->triager.busy_since > 0;
 }
 
 void inbox_abandon(campaign *c) {
-    if (c->triager) {
-        kill(c->triager, SIGKILL);
-        waitpid(c->triager, NULL, 0);
-    }
-    c->triager = 0;
+    triage_child_kill(c);
 }
 
 int inbox_count(const campaign *c) {

@@ -20,6 +20,9 @@ bool inbox_has_finished(campaign *c);
  * `urgent_only`, it starts none for an input that is like earlier ones. */
 bool inbox_work(campaign *c, bool urgent_only);
 
+/* Whether the inputs that are not urgent have had their share of the time so far. */
+bool has_triaged_enough(const campaign *c);
+
 /* Kills the triage child. Its input stays in the inbox. */
 void inbox_abandon(campaign *c);
 

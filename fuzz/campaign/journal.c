@@ -3,6 +3,9 @@
 #include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/fuzzers.h"
 #include "fuzz/campaign/gaps.h"
+#include "fuzz/shared/feedback.h"
+#include "fuzz/shared/sampler.h"
+#include "oracle/support/printable.h"
 #include "triage/report/report.h"
 
 #include <inttypes.h>
@@ -104,13 +107,100 @@ static void record_tally(campaign *c) {
     set_declines(c->record, "declines", &tally->declines);
 }
 
+/* What stands before the first ": " of a feature's name is its group. */
+#define GROUP_MARK ": "
+#define NO_GROUP "other"
+
+static void restore_features(campaign *c) {
+    const char *group;
+    const char *item;
+    json_t *items;
+    json_t *count;
+    json_object_foreach(json_object_get(c->record, "backend_features"), group, items) {
+        json_object_foreach(items, item, count) {
+            path name = strcmp(group, NO_GROUP) == 0 ? path_of("%s", item)
+                                                     : path_of("%s" GROUP_MARK "%s", group, item);
+            count_backend_feature(&c->shared->backend_features, name.text,
+                                  (uint32_t)json_integer_value(count));
+        }
+    }
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void record_features(campaign *c) {
+    const feature_table *table = &c->shared->backend_features;
+    const char *names[MOST_BACKEND_FEATURES];
+    size_t count = 0;
+    for (size_t slot = 0; slot < MOST_BACKEND_FEATURES; slot++)
+        if (table->counts[slot] > 0)
+            names[count++] = table->names[slot];
+    qsort(names, count, sizeof *names, by_name);
+    json_t *groups = json_object();
+    for (size_t i = 0; i < count; i++) {
+        char *name = printable(names[i]);
+        char *mark = strstr(name, GROUP_MARK);
+        if (mark)
+            *mark = '\0';
+        size_t slot = (size_t)(names[i] - table->names[0]) / FEATURE_NAME_BYTES;
+        json_object_set_new(object_at(groups, mark ? name : NO_GROUP),
+                            mark ? mark + strlen(GROUP_MARK) : name,
+                            json_integer(table->counts[slot]));
+        free(name);
+    }
+    json_object_set_new(c->record, "backend_features", groups);
+}
+
+static const char *const fate_keys[SAMPLE_FATES] = {"saved", "repeated", "crowded_out", "lost"};
+
+static void restore_failures(campaign *c) {
+    const json_t *failures = json_object_get(c->record, "failures");
+    for (sample_fate fate = 0; fate < SAMPLE_FATES; fate++)
+        c->shared->fates[fate] = (uint64_t)number_at(failures, fate_keys[fate]);
+    c->triaged = (int)number_at(failures, "triaged");
+}
+
+static void record_failures(campaign *c) {
+    json_t *failures = json_object();
+    for (sample_fate fate = 0; fate < SAMPLE_FATES; fate++)
+        json_object_set_new(failures, fate_keys[fate],
+                            json_integer((json_int_t)c->shared->fates[fate]));
+    listing list = folder_list(c->folder.inbox.text);
+    int of_new_kinds = 0;
+    for (int i = 0; i < list.count; i++)
+        of_new_kinds += sample_is_new(list.entries[i]->d_name);
+    json_object_update_new(failures, json_pack("{si si si}", "triaged", c->triaged, "waiting",
+                                               list.count, "waiting_of_new_kinds", of_new_kinds));
+    listing_free(&list);
+    json_object_set_new(c->record, "failures", failures);
+}
+
+/* The words of --exclude that stand for one flag each. */
+static json_t *excluded_words(const campaign *c) {
+    json_t *words = json_array();
+    for (const data_exclusion *each = data_exclusions; each->name; each++)
+        if (__builtin_popcount(each->flags) == 1 &&
+            each->flags & c->plan.order.terms->excluded_data)
+            json_array_append_new(words, json_string(each->name));
+    return words;
+}
+
+static bool excludes_the_same(const json_t *old, const json_t *words) {
+    const json_t *earlier = json_object_get(old, "excluded");
+    return json_array_size(earlier) + json_array_size(words) == 0 || json_equal(earlier, words);
+}
+
 bool journal_open(campaign *c) {
     path where = path_of("%s/campaign.json", c->folder.dir.text);
     json_t *old = access(where.text, F_OK) == 0 ? json_load_versioned(where.text, CAMPAIGN_FORMAT)
                                                 : json_object();
     if (!old)
         return false;
-    c->is_resumed = json_is_false(json_object_get(old, "finished")) &&
+    json_t *excluded = excluded_words(c);
+    c->is_resumed = excludes_the_same(old, excluded) &&
+                    json_is_false(json_object_get(old, "finished")) &&
                     fabs(number_at(old, "time") / c->plan.seconds - 1) < 1e-6 &&
                     strcmp(text_at(old, "backend"), c->plan.order.backend) == 0;
     if (c->is_resumed) {
@@ -122,6 +212,8 @@ bool journal_open(campaign *c) {
             c->plan.seed = strtoull(text_at(old, "seed"), NULL, 10);
         restore_reach(c);
         restore_tally(c);
+        restore_features(c);
+        restore_failures(c);
     } else {
         c->record = required(json_pack("{si sI ss sf}", "format", CAMPAIGN_FORMAT, "round",
                                        (json_int_t)number_at(old, "round") + 1, "backend",
@@ -129,6 +221,7 @@ bool journal_open(campaign *c) {
         set_now(c->record, "started");
         json_decref(old);
     }
+    json_object_set_new(c->record, "excluded", excluded);
     json_object_set_new(c->record, "seed", json_sprintf("%" PRIu64, c->plan.seed));
     if (!json_is_array(json_object_get(c->record, "history")))
         json_object_set_new(c->record, "history", json_array());
@@ -169,6 +262,11 @@ static void record_history(campaign *c, double seconds, json_int_t cases, bool i
                            (json_int_t)corpus_size(&c->folder), "memory_mib", (int)c->memory_mib));
 }
 
+void journal_update(campaign *c) {
+    record_features(c);
+    record_failures(c);
+}
+
 bool journal_save(campaign *c, bool is_finished) {
     double seconds = round(campaign_seconds(c) * 100) / 100;
     json_int_t cases = (json_int_t)c->earlier_cases + (json_int_t)fuzzers_total(c).checked;
@@ -189,6 +287,7 @@ bool journal_save(campaign *c, bool is_finished) {
     record_history(c, seconds, cases, is_finished);
     record_reach(c);
     record_tally(c);
+    journal_update(c);
     return json_save(path_of("%s/campaign.json", c->folder.dir.text).text, c->record,
                      JSON_INDENT(1));
 }

@@ -14,3 +14,6 @@ typedef struct coverage {
 } coverage;
 
 coverage coverage_of(const campaign *c);
+
+/* Brings the record's `backend_features` and `failures` up to date, as journal_save does. */
+void journal_update(campaign *c);

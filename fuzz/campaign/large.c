@@ -136,6 +136,7 @@ static bool try_tier(large_fuzzer *l, int tier) {
     fuzzer_status *fuzzer = l->status;
     profile wanted = large_profile(l->plan, work_of_tier(tier));
     wanted.turns = &l->shared->turns;
+    wanted.triggers = l->shared->info.is_foreign ? &l->shared->triggers : NULL;
     fuzzer->length = mutate(&wanted, random_bits(&l->dice), (bytes){0}, (bytes){0}, fuzzer->text,
                             sizeof fuzzer->text);
     fuzzer->counts.inputs++;

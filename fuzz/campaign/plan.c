@@ -11,6 +11,12 @@ const fuzz_target *const fuzz_targets[] = {EACH_TARGET(LIST_TARGET) NULL};
 
 const char *const engine_names[] = {"libfuzzer", "afl", NULL};
 
+const data_exclusion data_exclusions[] = {
+    {"empty", NO_EMPTY_TENSORS},    {"nan", LS_NO_NANS},
+    {"inf", LS_NO_INFINITIES},      {"subnormal", LS_NO_SUBNORMALS},
+    {"special", NO_SPECIAL_VALUES}, {NULL},
+};
+
 op_set planned_ops(const campaign_plan *plan) {
     const work_order *order = &plan->order;
     if (has_template(order->terms))
@@ -23,6 +29,13 @@ op_set planned_ops(const campaign_plan *plan) {
             ops = ops_union(ops, ops_where(cases->allows));
     }
     return ops_without(ops, ops_union(plan->excluded, ops_where(ls_op_is_source)));
+}
+
+unsigned packed_targets(const campaign_plan *plan) {
+    unsigned with_cases = 0;
+    for (size_t i = 0; fuzz_targets[i]; i++)
+        with_cases |= (unsigned)(fuzz_targets[i]->cases != NULL) << i;
+    return plan->order.info->supports.is_slow ? plan->targets & with_cases : 0;
 }
 
 static profile type_limits(const backend_info *info, ls_type_set excluded_types) {

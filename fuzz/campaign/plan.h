@@ -21,7 +21,14 @@ typedef struct campaign_plan {
     work_order order;  /* the backend and the limits */
 } campaign_plan;
 
-/* Both end with NULL. */
+/* A word of --exclude. */
+typedef struct data_exclusion {
+    const char *name;
+    unsigned flags; /* As in check_terms. */
+} data_exclusion;
+
+/* All three end with NULL. */
+extern const data_exclusion data_exclusions[];
 extern const fuzz_target *const fuzz_targets[];
 extern const char *const engine_names[];
 
@@ -32,6 +39,9 @@ op_set planned_ops(const campaign_plan *plan);
 /* The types that the campaign is to judge with any of these ops. A template has none of its own,
  * since its types are judged whenever its ops are. */
 ls_type_set planned_types(const campaign_plan *plan, op_set ops);
+
+/* A bit for each of the plan's targets whose cases are packed, since the backend is a compiler. */
+unsigned packed_targets(const campaign_plan *plan);
 
 /* The ops that the backend, or the user, leaves no types for. */
 op_set ops_without_types(const backend_info *info, ls_type_set excluded_types);

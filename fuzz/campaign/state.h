@@ -12,6 +12,7 @@
 typedef enum fuzzer_kind {
     FUZZER_ENGINE,
     FUZZER_LARGE, /* checks large cases */
+    FUZZER_PACKS, /* packs the cases of all targets for a compiler */
     FUZZER_RACES, /* replays the corpus under ThreadSanitizer */
 } fuzzer_kind;
 
@@ -30,6 +31,13 @@ typedef struct fuzzer {
     long next_export;
     char stability[16]; /* The stability that AFL++ reports. */
 } fuzzer;
+
+typedef struct triage_child {
+    pid_t pid; /* 0 if there is none */
+    int channel;
+    int inputs;        /* How many it has been given. */
+    double busy_since; /* By seconds_now(), or 0 while it waits for the next. */
+} triage_child;
 
 typedef struct campaign { // NOLINT(clang-analyzer-optin.performance.Padding): there is only one
     campaign_plan plan;
@@ -50,8 +58,10 @@ typedef struct campaign { // NOLINT(clang-analyzer-optin.performance.Padding): t
         earlier_declined; /* These three are the round's totals from before it was resumed. */
     double memory_mib;
 
-    pid_t triager;
-    path triaged_input; /* the input that the triage child is working on */
+    triage_child triager;
+    int triaged, gone_inputs;     /* The second are those of an earlier run that no longer fail. */
+    double lesser_triage_seconds; /* The time spent on inputs that were not urgent. */
+    path triaged_input;           /* the input that the triage child is working on */
 
     FILE *log;
     bool has_status_line;

@@ -5,7 +5,10 @@
 #include "fuzz/campaign/inbox.h"
 #include "fuzz/campaign/journal.h"
 #include "fuzz/campaign/messages.h"
+#include "fuzz/shared/sampler.h"
+#include "oracle/backends/python/adapter.h"
 #include "triage/list.h"
+#include "triage/report/omissions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -35,7 +38,7 @@ static void sum_up_fuzzers(campaign *c, double seconds) {
         const fuzzer_counts *counts = &f->status->counts;
         double checked = fmax((double)counts->checked, 1);
         char sizes[32] = "";
-        if (f->kind == FUZZER_LARGE || (f->target && f->target->cases))
+        if (f->target ? f->target->cases != NULL : f->kind != FUZZER_RACES)
             snprintf(sizes, sizeof sizes, "%6.1f %7.0f", (double)counts->nodes / checked,
                      (double)counts->cells / checked);
         say(c, "%-20s %10" PRIu64 " %8.0f %14s %8" PRIu64 "%s%s", title_of_fuzzer(f).text,
@@ -100,11 +103,75 @@ static void say_lines(campaign *c, char *lines) {
     free(lines);
 }
 
+static void sum_up_packs(campaign *c) {
+    fuzzer_counts total = fuzzers_total(c);
+    if (total.packs > 0)
+        say(c, "%" PRIu64 " packs were compiled; %" PRIu64 " failed as a whole, and were halved",
+            total.packs, total.halved_packs);
+}
+
+static void sum_up_backend_features(campaign *c) {
+    char groups[1024] = "";
+    size_t total = 0;
+    const char *group;
+    json_t *items;
+    json_object_foreach(json_object_get(c->record, "backend_features"), group, items) {
+        if (strcmp(group, FEATURES_FAILED) == 0) {
+            say(c, "the adapter's " FEATURES_FAILED ": %s",
+                json_object_iter_key(json_object_iter(items)));
+            continue;
+        }
+        append_name(groups, sizeof groups,
+                    path_of("%s (%zu);", group, json_object_size(items)).text);
+        total += json_object_size(items);
+    }
+    if (total > 0)
+        say(c, "features of the backend reached: %s %zu in all, which the report names", groups,
+            total);
+    if (c->shared->backend_features.unlisted > 0)
+        say(c, "the backend has too many features, and only those were counted");
+}
+
+static void sum_up_triggers(campaign *c) {
+    static const char *const names[CONDITIONS] = {NULL, "special values", "empty tensors"};
+    const trigger_counts *triggers = &c->shared->triggers;
+    for (condition each = 0; each < CONDITIONS; each++)
+        if (is_spent(triggers, each))
+            say(c, "moved on from %s, which %u findings and variants need", names[each],
+                triggers->findings[each]);
+}
+
+/* Names the first few by their symptoms. */
+static void sum_up_waiting(campaign *c) {
+    listing list = folder_list(c->folder.inbox.text);
+    char kinds[400] = "";
+    for (int i = 0; i < list.count; i++) {
+        const char *name = list.entries[i]->d_name;
+        if (sample_is_new(name) && sample_symptom(name))
+            append_name(kinds, sizeof kinds, sample_symptom(name));
+    }
+    if (list.count > 0)
+        say(c, "%d failing input%s not triaged yet; the next run in this folder starts with them",
+            list.count, list.count == 1 ? " is" : "s are");
+    if (kinds[0])
+        say(c, "  of new kinds: %s", kinds);
+    listing_free(&list);
+}
+
+static void say_if_any(campaign *c, words_of_record words) {
+    if (words.text[0])
+        say(c, "%s", words.text);
+}
+
 void sum_up(campaign *c) {
     sum_up_fuzzers(c, fmax(number_at(c->record, "seconds") - c->earlier_seconds, 0.1));
+    sum_up_packs(c);
     sum_up_sizes(c);
     sum_up_layouts(c);
     sum_up_types(c);
+    sum_up_backend_features(c);
+    say_if_any(c, describe_exclusions(c->record));
+    sum_up_triggers(c);
     fuzzer_counts total = fuzzers_total(c);
     if (c->plan.order.info->is_foreign || total.declined > 0)
         say(c, "%" PRIu64 " %s declined", total.declined,
@@ -124,11 +191,11 @@ void sum_up(campaign *c) {
         say(c, "fuzzers outgrew their memory %d time%s, so the backend may leak",
             c->memory_restarts, plural((size_t)c->memory_restarts));
     say_lines(c, findings_in_lines(c->plan.dir, c->findings, c->known));
-
-    int waiting = inbox_count(c);
-    if (waiting > 0)
-        say(c, "%d failing input%s not triaged yet; the next run in this folder starts with them",
-            waiting, waiting == 1 ? " is" : "s are");
+    say_if_any(c, describe_failures(c->record));
+    if (c->gone_inputs > 0)
+        say(c, "%d input%s that had waited for triage passed this time, or %s declined",
+            c->gone_inputs, plural((size_t)c->gone_inputs), c->gone_inputs == 1 ? "was" : "were");
+    sum_up_waiting(c);
 }
 
 static int status_of(const campaign *c) {

@@ -24,7 +24,7 @@ void adopt_orphans(void) {
 }
 
 static bool is_orphan(const campaign *c, const process_entry *entry) {
-    bool is_own = entry->pid == c->triager;
+    bool is_own = entry->pid == c->triager.pid;
     for (const fuzzer *f = c->fuzzers; f < c->fuzzers + c->fuzzer_count; f++)
         is_own |= entry->pid == f->pid;
     return entry->parent == getpid() && !is_own;

@@ -8,6 +8,7 @@
 #include "triage/findings.h"
 #include "triage/list.h"
 #include "triage/merge.h"
+#include "triage/report/omissions.h"
 #include "triage/report/report.h"
 
 #include <errno.h>
@@ -49,8 +50,8 @@ static void merge_table(json_t *journal, json_t *other, const char *key) {
 }
 
 static bool merge_journal(json_t *journal, const char *from) {
-    static const char *const keys[] = {"backend",  "cases",   "seconds",
-                                       "finished", "trouble", "gaps"};
+    static const char *const keys[] = {"backend", "cases", "seconds",  "finished",
+                                       "trouble", "gaps",  "excluded", "failures"};
     json_t *other = load_journal(from);
     if (!other)
         return false;
@@ -69,6 +70,7 @@ static bool merge_journal(json_t *journal, const char *from) {
         json_object_set(journal, "reach_columns", json_object_get(other, "reach_columns"));
     merge_table(journal, other, "reach");
     merge_table(journal, other, "judged");
+    merge_table(journal, other, "backend_features");
     json_decref(other);
     return true;
 }
@@ -145,6 +147,9 @@ static bool list_campaign(const char *name, const json_t *entry) {
         "%s: %.0f cases%s%s", name, number_at(entry, "cases"), is_finished ? "" : ", unfinished",
         json_is_true(json_object_get(entry, "trouble")) ? ", in trouble; see its campaign.log"
                                                         : "");
+    words_of_record left_out = describe_exclusions(entry);
+    if (left_out.text[0])
+        print_line("  %s", left_out.text);
     for (size_t i = 0; is_finished && json_is_string(json_array_get(gaps, i)); i++)
         print_line("  %s", json_string_value(json_array_get(gaps, i)));
     return is_finished && json_array_size(gaps) == 0;

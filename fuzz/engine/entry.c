@@ -7,6 +7,7 @@
 #include "fuzz/generate/types.h"
 #include "fuzz/shared/account.h"
 #include "fuzz/shared/features.h"
+#include "fuzz/shared/feedback.h"
 #include "fuzz/shared/sampler.h"
 #include "oracle/backends/openmp.h"
 #include "oracle/backends/plugin/load.h"
@@ -96,10 +97,11 @@ LS_API int LLVMFuzzerInitialize(const int *argc, char ***argv) {
 }
 
 static void observe(const trial *t) {
-    for (size_t id = 0; id < t->built.c->node_count; id++)
-        fuzzer->counts.cells += (uint64_t)t->values[t->built.graph->index_of[id]]->count;
+    fuzzer->counts.cells += cells_of_trial(t);
     if (this_target->cases)
         note_features(shared, t);
+    if (this_target->cases && tested->features && t->program)
+        note_backend_features(shared, tested->features(t->program, shared->timeout));
 }
 
 /*
@@ -156,8 +158,7 @@ static void check_canary(const char *text, check_options options) {
 static void fuzz_case(bytes text, const test_case *c) {
     // A case that would be slow gets no memory, so that it is written, read and validated, but not
     // run.
-    bool slow = c->settings[SETTING_RUNS] >
-                    (shared->info.supports.is_slow ? DRAFT_SLOW_RUNS : DRAFT_MOST_RUNS) ||
+    bool slow = c->settings[SETTING_RUNS] > DRAFT_MOST_RUNS ||
                 c->settings[SETTING_THREADS] > DRAFT_MOST_THREADS;
     double memory = is_structured ? STRUCTURED_BYTES : RAW_BYTES;
     if (in_campaign && shared->max_memory < memory)

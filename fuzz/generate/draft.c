@@ -92,8 +92,7 @@ static bool is_within_budget(const draft *d, int64_t cells, inner_work inner) {
     double step_cells = d->step_cells + inner.step_cells;
     bool is_modest = total <= d->tensor_cells * TENSORS_OF_FULL_SIZE &&
                      step_cells <= (double)d->tensor_cells * MOST_STEP_CELLS_FOR_A_CELL;
-    return (is_modest || is_for_slow_backend(d->profile)) &&
-           (double)total + step_cells <= DRAFT_MOST_CELLS &&
+    return is_modest && (double)total + step_cells <= DRAFT_MOST_CELLS &&
            inner.terms <= (double)draft_spare_terms(d);
 }
 

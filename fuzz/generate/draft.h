@@ -12,7 +12,6 @@ enum {
     DRAFT_MOST_CELLS = 1 << 19, /* The most cells in all nodes together, at the largest budget. */
     LARGE_MOST_CELLS = 1 << 22, /* About the most cells in one node of a large case. */
     DRAFT_MOST_RUNS = 3,
-    DRAFT_SLOW_RUNS = 12, /* The runs of a case on a backend that is slow to lower a graph. */
     DRAFT_MOST_THREADS = 9,
 };
 
@@ -34,9 +33,8 @@ typedef struct profile {
     void (*start)(draft *d); /* adds the nodes of a fresh case */
     bool makes_motifs;       /* `start` adds motifs (see motifs.h), and most cases are fresh. */
 
-    const support *supports;   /* What a foreign backend supports, or NULL. */
-    const char *template_text; /* The one graph to make, or NULL. */
-    op_set shunned; /* The ops that have failed so often that they would hide the others. */
+    const support *supports;               /* What a foreign backend supports, or NULL. */
+    const char *template_text;             /* The one graph to make, or NULL. */
     float least_value, most_value;         /* The range of the inputs, unless both are 0. */
     unsigned excluded_data;                /* As in check_terms. */
     const struct trigger_counts *triggers; /* What has failed so far, or NULL. */
@@ -47,10 +45,6 @@ typedef struct profile {
     const struct model *model;             /* The only graph to cut motifs from, or NULL. */
     double large_work; /* if not 0, each case has nearly this much work, as `work_of` counts it */
 } profile;
-
-static inline bool is_for_slow_backend(const profile *wanted) {
-    return wanted->supports && wanted->supports->is_slow;
-}
 
 static inline bool profile_allows(const profile *wanted, ls_op op) {
     return wanted->allows(op) && !ops_have(wanted->excluded, op);

@@ -133,14 +133,6 @@ bool add_planned_motif(draft *d, const planned_motif *plan, int64_t cells, int p
     return is_added;
 }
 
-/* An op that keeps failing would hide the others of a case. */
-static bool is_shunned(draft *d, const chain *ops) {
-    for (size_t i = 0; i < ops->length; i++)
-        if (ops_have(d->profile->shunned, ops->ops[i]))
-            return chance(d->dice, 50);
-    return false;
-}
-
 bool add_motif(draft *d, int64_t cells) {
     // A chain is drawn with random attributes and operands, so it needs fewer perturbations.
     static const int for_blocks[] = {0, 0, 0, 1, 1, 1, 1, 2, 2, 3};
@@ -152,7 +144,7 @@ bool add_motif(draft *d, int64_t cells) {
         bool is_block = plan.from || plan.kind == MOTIF_EXPANSION;
         int perturbations =
             is_block ? RANDOM_ITEM(d->dice, for_blocks) : RANDOM_ITEM(d->dice, for_chains);
-        if (!is_shunned(d, &plan.ops) && add_planned_motif(d, &plan, cells, perturbations))
+        if (add_planned_motif(d, &plan, cells, perturbations))
             return true;
     }
     return false;

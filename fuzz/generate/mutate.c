@@ -19,6 +19,7 @@
 #include "fuzz/generate/sources.h"
 #include "fuzz/generate/spellings.h"
 #include "fuzz/generate/spoil.h"
+#include "fuzz/generate/triggers.h"
 #include "fuzz/generate/types.h"
 #include "oracle/case/write.h"
 #include "oracle/formats/decode.h"
@@ -37,8 +38,8 @@ enum {
     MIDDLING_CELLS = 2000,
     EDITS = 4, /* This many edits are tried before fresh cases are. */
     TRIES = 100,
-    SLOW_CHAINS = 9,
-    LARGE_SLACK = 12, /* A large case has at least its budget of work divided by this. */
+    CHOOSY_TRIES = 12, /* After these, a case is taken however often its like has failed. */
+    LARGE_SLACK = 12,  /* A large case has at least its budget of work divided by this. */
 };
 
 test_case *read_bytes(bytes text) {
@@ -101,44 +102,9 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
-/*
- * Often starts with an op whose operands are all broadcast, since few cases would otherwise have
- * one.
- */
-static int64_t start_chain(draft *d, const ls_shape *shape) {
-    ls_op op = random_op(d);
-    if (is_layer(op))
-        return add_fresh_layer(d, op, d->tensor_cells);
-    if (!ls_op_is_elementwise(op) || !profile_allows(d->profile, LS_OP_BROADCAST_TO) ||
-        chance(d->dice, 60))
-        return add_random_source(d, shape);
-    int64_t parents[LS_MOST_ELEMENTWISE_PARENTS];
-    ls_type lead = random_lead(d, op);
-    for (size_t i = 0; i < (size_t)ls_ops[op].arity; i++)
-        if ((parents[i] =
-                 add_stretched_source(d, shape, i < ls_op_typed_parent(op) ? LS_BOOL : lead)) < 0)
-            return -1;
-    return add_op_on(d, op, parents, (size_t)ls_ops[op].arity);
-}
-
-/* Adds many short independent chains, so that one slow compilation tests them all. */
-static void start_many(draft *d) {
-    for (int chain = 0; chain < SLOW_CHAINS; chain++) {
-        draw_main_type(d);
-        ls_shape shape = random_shape(d->dice, d->tensor_cells / 2);
-        int64_t last = start_chain(d, &shape);
-        for (int64_t ops = random_between(d->dice, 1, 4); last >= 0 && ops > 0; ops--) {
-            int64_t added = add_op(d, random_op(d), last);
-            last = added < 0 ? last : added;
-        }
-    }
-}
-
 static void start_case(draft *d) {
     if (d->profile->makes_motifs)
         d->profile->start(d);
-    else if (is_for_slow_backend(d->profile) && d->profile->large_work == 0)
-        start_many(d);
     else if (!start_with_idioms(d) && (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
                                        !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d)))
         d->profile->start(d);
@@ -156,6 +122,13 @@ static bool suits_backend(const draft *d) {
         if (ls_op_is_source(d->c->nodes[id].op) && !supports_source(s, &d->shapes[id]))
             return false;
     return !s || d->has_backend_op;
+}
+
+static bool has_empty_tensor(const draft *d) {
+    for (size_t id = 0; id < d->c->node_count; id++)
+        if (cells_in(&d->shapes[id]) == 0)
+            return true;
+    return false;
 }
 
 static bool make_mutant(draft *d, const test_case *old, const test_case *donor) {
@@ -178,6 +151,8 @@ static bool make_mutant(draft *d, const test_case *old, const test_case *donor) 
             return false;
         draft_seal(d);
     }
+    if (d->profile->excluded_data & NO_EMPTY_TENSORS && has_empty_tensor(d))
+        return false;
     int fresh_percent = old && !outgrows ? 15 : 85;
     aim_at_operands(d, fresh_percent);
     aim_at_conversions(d, fresh_percent);
@@ -211,7 +186,7 @@ static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
     char *text = NULL;
     // Some cases use raw words: if all were decimals, a word that the writer misprints could never
     // reach a target.
-    if (make_mutant(&made, old, donor))
+    if (make_mutant(&made, old, donor) && is_worth_trying(wanted->triggers, made.c, d))
         text = required(case_write(made.c, (write_style){.raw_words = chance(d, 25)}, length));
     case_free(made.c);
     return text;
@@ -220,22 +195,25 @@ static char *write_mutant(const profile *wanted, dice *d, const test_case *old,
 size_t mutate(const profile *wanted, uint64_t seed, bytes text, bytes donor, void *out,
               size_t room) {
     dice d = {.seed = seed};
-    // A slow backend gets mostly fresh cases, since one edit is not worth a whole compilation.
     int fresh_percent = wanted->makes_motifs ? FRESH_MOTIF_PERCENT : FRESH_PERCENT;
-    test_case *old =
-        chance(&d, is_for_slow_backend(wanted) ? 90 : fresh_percent) ? NULL : read_bytes(text);
+    test_case *old = chance(&d, fresh_percent) ? NULL : read_bytes(text);
     test_case *other = old ? read_bytes(donor) : NULL;
     model whole = {0};
-    profile cutting = *wanted;
+    profile choosy = *wanted;
+    choosy.excluded_data |= draw_spent_data(wanted->triggers, &d);
+    profile cutting = choosy;
     cutting.model = &whole;
+    profile lenient = *wanted;
+    lenient.triggers = NULL;
     bool is_cut =
         old && wanted->makes_motifs && chance(&d, WINDOW_PERCENT) && model_open(&whole, old);
     size_t written = 0;
     for (int try = 0; written == 0 && try < TRIES; try++) {
         size_t length = 0;
+        const profile *within = try < CHOOSY_TRIES ? &choosy : &lenient;
         char *mutant = is_cut && try < EDITS
                            ? write_mutant(&cutting, &d, NULL, NULL, &length)
-                           : write_mutant(wanted, &d, try < EDITS ? old : NULL, other, &length);
+                           : write_mutant(within, &d, try < EDITS ? old : NULL, other, &length);
         if (mutant && length <= room)
             memcpy(out, mutant, written = length);
         free(mutant);

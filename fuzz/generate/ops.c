@@ -27,8 +27,7 @@ ls_op random_op(draft *d) {
         // There are fewer shape ops, but more ways to get each wrong.
         if (!ls_op_is_source(op) && op != LS_OP_GRADIENT && profile_allows(d->profile, op) &&
             (!ls_op_is_elementwise(op) || chance(d->dice, 50)) &&
-            (takes_lead(d->profile, op, d->type) || chance(d->dice, 10)) &&
-            (!ops_have(d->profile->shunned, op) || chance(d->dice, 10)))
+            (takes_lead(d->profile, op, d->type) || chance(d->dice, 10)))
             return op;
     }
 }

@@ -78,9 +78,11 @@ static bool fit_data(draft *d, const support *s, case_node *source, int64_t cell
 bool keep_in_range(draft *d) {
     const profile *wanted = d->profile;
     bool has_range = wanted->least_value != 0 || wanted->most_value != 0;
-    if (!has_range && (!wanted->supports || supports_every_word(wanted->supports)))
+    unsigned excluded = wanted->excluded_data & NO_SPECIAL_VALUES;
+    if (!has_range && !excluded && (!wanted->supports || supports_every_word(wanted->supports)))
         return true;
     support range = wanted->supports ? *wanted->supports : support_start();
+    range.excludes |= excluded;
     const support *s = &range;
     if (has_range) {
         range.least = fmaxf(range.least, wanted->least_value);

@@ -41,9 +41,7 @@ void draw_setting(draft *d, setting key) {
     } else if (key == SETTING_RUNS) {
         if (d->profile->large_work > 0)
             return;
-        if (is_for_slow_backend(d->profile))
-            *value = DRAFT_SLOW_RUNS;
-        else if (chance(d->dice, d->profile->setup_percent / 3))
+        if (chance(d->dice, d->profile->setup_percent / 3))
             *value = random_between(d->dice, 2, DRAFT_MOST_RUNS);
     } else if (key < FIRST_SPELLING_SETTING && chance(d->dice, d->profile->setup_percent)) {
         *value = random_between(d->dice, info->least + 1, info->most);
@@ -57,8 +55,7 @@ void inherit_setting(draft *d, setting key, int64_t value) {
     else if (key == SETTING_GRAIN)
         slow = value > 0 && value < least_grain(d);
     else if (key == SETTING_RUNS)
-        slow = is_for_slow_backend(d->profile) || value > DRAFT_MOST_RUNS ||
-               (value > 1 && chance(d->dice, 50));
+        slow = value > DRAFT_MOST_RUNS || (value > 1 && chance(d->dice, 50));
     if (slow)
         draw_setting(d, key);
     else

@@ -6,6 +6,13 @@ enum {
     CANARY_INTERVAL = 8,
 };
 
+uint64_t cells_of_trial(const trial *t) {
+    uint64_t cells = 0;
+    for (size_t id = 0; id < t->built.c->node_count; id++)
+        cells += (uint64_t)t->values[t->built.graph->index_of[id]]->count;
+    return cells;
+}
+
 const char *account_for_case(shared_state *shared, fuzzer_status *fuzzer, const char *text,
                              size_t length, const test_case *c, const verdict *v,
                              bool makes_cases) {

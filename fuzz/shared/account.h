@@ -2,6 +2,10 @@
 #pragma once
 
 #include "fuzz/shared/state.h"
+#include "oracle/check/trial.h"
+
+/* The cells in all nodes of an evaluated case. */
+uint64_t cells_of_trial(const trial *t);
 
 /* Counts a case for the fuzzer and, if the fuzzer makes cases, for the whole campaign. Returns an
  * earlier case to run again, or NULL; its verdict goes to `account_for_canary`. */

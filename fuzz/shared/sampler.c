@@ -1,5 +1,6 @@
 #include "fuzz/shared/sampler.h"
 
+#include "fuzz/shared/slots.h"
 #include "oracle/check/gist.h"
 #include "triage/options.h"
 #include "triage/reduce/reduce.h"
@@ -13,8 +14,10 @@
 
 typedef enum novelty {
     NEW_KIND_OR_OP,
-    NEW_PAIR,  /* This kind of failure is new at this op. */
-    NEW_TRAIT, /* That kind and op never failed with, or without, some trait of this case. */
+    NEW_PAIR, /* This kind of failure is new at this op, with this producer or on such plain data.
+               */
+    NEW_BUT_SPENT, /* One of those two, under a condition that has enough findings. */
+    NEW_TRAIT,     /* That kind and op never failed with, or without, some trait of this case. */
     SEEN_BEFORE,
     NOT_WANTED,
 } novelty;
@@ -22,19 +25,30 @@ typedef enum novelty {
 enum {
     NONE = 255,
     HASH_DIGITS = 16,
+    /* Only a backend whose messages never repeat has this many kinds. It must not fill the disk. */
+    MOST_KINDS_WAITING = 5000,
 };
 
 /* For each novelty, a sample is saved only while fewer than this many wait in the inbox. */
-static const int most_waiting[NOT_WANTED] = {400, 300, 24, 2};
+static const int most_waiting[NOT_WANTED] = {MOST_KINDS_WAITING, MOST_KINDS_WAITING,
+                                             MOST_KINDS_WAITING, 24, 2};
 
 typedef struct survey {
     shared_state *shared;
+    const test_case *c; /* may be NULL */
+    uint64_t kind;
+    int64_t node, producer; /* The node at fault and a parent that it takes too, or -1. */
+    condition needed;
     bool marks;
     novelty best;
 } survey;
 
-static uint32_t *counter(const survey *s, uint64_t kind, uint64_t op, uint64_t detail) {
-    return &s->shared->samples[splitmix64(kind << 8 | op, detail) % SAMPLE_KEYS];
+static uint64_t key_of(uint64_t kind, uint64_t op, uint64_t detail) {
+    return splitmix64(kind << 8 | op, detail);
+}
+
+static uint32_t *counter(const survey *s, uint64_t op, uint64_t detail) {
+    return &s->shared->samples[key_of(s->kind, op, detail) % SAMPLE_KEYS];
 }
 
 static void look(survey *s, novelty level, uint32_t *seen) {
@@ -44,73 +58,144 @@ static void look(survey *s, novelty level, uint32_t *seen) {
         *seen = 1;
 }
 
+/* A kind has a slot to itself, so that it is never taken for another. What has failed under one
+ * condition is no news under a rarer one. */
+static void look_at_kind(survey *s, novelty level, uint64_t key) {
+    for (condition each = s->needed; each < (s->marks ? CONDITIONS : s->needed + 1); each++) {
+        size_t slot = claim_slot(s->shared->kind_keys, FAILURE_KINDS, splitmix64(key, each));
+        look(s, level, slot < FAILURE_KINDS ? &s->shared->kinds[slot] : &(uint32_t){0});
+    }
+}
+
 /* Where the node at fault is not known, any op of the case may be to blame. */
-static void look_at_ops(survey *s, const test_case *c, const verdict *v, uint64_t kind) {
+static void look_at_ops(survey *s) {
+    const test_case *c = s->c;
     unsigned traits = traits_of(c);
     op_options options = written_options(c);
     uint64_t set_of_options = 0;
     for (size_t i = 0; i < options.count; i++)
         set_of_options = XXH3_64bits_withSeed(options.items[i].name, strlen(options.items[i].name),
                                               set_of_options);
-    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++) {
-        if (v->node[0] && strcmp(node->name, v->node) != 0)
+    bool is_located = s->node >= 0;
+    for (int64_t id = 0; id < (int64_t)c->node_count; id++) {
+        ls_op op = c->nodes[id].op;
+        if (is_located && id != s->node)
             continue;
-        look(s, v->node[0] ? NEW_KIND_OR_OP : NEW_TRAIT, counter(s, NONE, node->op, 0));
-        look(s, v->node[0] ? NEW_PAIR : NEW_TRAIT, counter(s, kind, node->op, 0));
+        look_at_kind(s, is_located ? NEW_KIND_OR_OP : NEW_TRAIT, key_of(NONE, op, is_located));
+        look_at_kind(s, is_located ? NEW_PAIR : NEW_TRAIT, key_of(s->kind, op, is_located));
+        if (s->producer >= 0)
+            look_at_kind(s, NEW_PAIR, key_of(s->kind, op, 2 + c->nodes[s->producer].op));
         for (uint64_t t = 0; t < TRAIT_TOTAL; t++)
-            look(s, NEW_TRAIT,
-                 counter(s, kind, v->node[0] ? node->op : NONE, 2 + 2 * t + (traits >> t & 1)));
+            look(s, NEW_TRAIT, counter(s, is_located ? op : NONE, 2 + 2 * t + (traits >> t & 1)));
         if (options.count > 0)
-            look(s, NEW_TRAIT, counter(s, kind, node->op, set_of_options));
+            look(s, NEW_TRAIT, counter(s, op, set_of_options));
     }
 }
 
-static const char *blamed_op(const test_case *c, const verdict *v) {
-    for (size_t id = 0; c && id < c->node_count; id++)
-        if (strcmp(c->nodes[id].name, v->node) == 0)
-            return ls_ops[c->nodes[id].op].name;
-    return "case";
+static void look_at_failure(survey *s) {
+    look_at_kind(s, NEW_KIND_OR_OP, key_of(s->kind, NONE, !s->c));
+    if (s->c)
+        look_at_ops(s);
 }
 
-/* Of equally urgent samples the smaller go first, since they are quicker to reduce. */
-static uint64_t size_class(const test_case *c) {
-    int64_t cells = c ? size_of_case(c).cells : 0;
-    return cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
+static int64_t named_node(const test_case *c, const char *name) {
+    for (size_t id = 0; c && id < c->node_count; id++)
+        if (strcmp(c->nodes[id].name, name) == 0)
+            return (int64_t)id;
+    return -1;
+}
+
+/* Whether a list of names with spaces between has this one. */
+static bool lists(const char *names, const char *name) {
+    return strstr(path_of(" %s ", names).text, path_of(" %s ", name).text);
+}
+
+/* A crash names no node, but in a case of one op or of a pair it can only be the last. */
+static void find_trigger(survey *s, const verdict *v) {
+    const test_case *c = s->c;
+    size_t ops = 0;
+    int64_t last = -1;
+    for (size_t id = 0; id < c->node_count; id++)
+        if (!ls_op_is_source(c->nodes[id].op) && ++ops > 0)
+            last = (int64_t)id;
+    bool is_crash_of_pair = v->outcome == OUTCOME_CRASH && ops <= 2;
+    s->node = is_crash_of_pair ? last : named_node(c, v->node);
+    ls_list parents = s->node >= 0 ? c->nodes[s->node].parents : (ls_list){0};
+    for (size_t i = 0; i < parents.length; i++) {
+        const case_node *parent =
+            (uint64_t)parents.items[i] < (uint64_t)s->node ? &c->nodes[parents.items[i]] : NULL;
+        if (parent && !ls_op_is_source(parent->op) &&
+            (is_crash_of_pair || lists(v->together, parent->name)))
+            s->producer = parents.items[i];
+    }
+    s->needed = condition_of(c, s->node);
+    // Such a word may be computed from ordinary data.
+    bool shows_special = v->mismatch == MISMATCH_NAN_LOST || v->mismatch == MISMATCH_FLUSHED ||
+                         v->mismatch == MISMATCH_NAN_PAYLOAD;
+    if (s->needed == CONDITION_ORDINARY && shows_special)
+        s->needed = CONDITION_SPECIAL;
+}
+
+static uint64_t kind_of(const verdict *v) {
+    uint64_t kind = (uint64_t)v->outcome * MISMATCH_TOTAL + v->mismatch;
+    const char *words = v->outcome == OUTCOME_CRASH ? v->message : exception_of(v);
+    if (!words || !words[0])
+        return kind;
+    gist essence = gist_of(words);
+    return kind ^ XXH3_64bits(essence.text, strlen(essence.text));
+}
+
+/* Of equally urgent samples, those on plainer data go first, and then the smaller, which are
+ * quicker to reduce. */
+static uint64_t sorting_key(const survey *s, const char *text, size_t length) {
+    int64_t cells = s->c ? size_of_case(s->c).cells : 0;
+    uint64_t size = cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
+    return (uint64_t)s->needed << 62 | size << 56 | XXH3_64bits(text, length) >> 8;
+}
+
+/* Repeats are sampled ever more rarely. Under a spent condition nothing but a new kind is. */
+static void judge_novelty(survey *s, const char *op) {
+    uint32_t repeats = ++*counter(s, NONE - 1, XXH3_64bits(op, strlen(op)));
+    s->best = (repeats & (repeats - 1)) == 0 || repeats % 4096 == 0 ? SEEN_BEFORE : NOT_WANTED;
+    look_at_failure(s);
+    if (is_spent(&s->shared->triggers, s->needed))
+        s->best = s->best <= NEW_PAIR ? NEW_BUT_SPENT : NOT_WANTED;
 }
 
 /*
  * A failure is marked as seen only once its input is saved, so a full inbox loses nothing for good.
  */
+static sample_fate save(survey *s, const char *text, size_t length, const char *symptom) {
+    static const sample_fate if_not_saved[] = {SAMPLE_LOST,     SAMPLE_LOST,
+                                               SAMPLE_LOST,     SAMPLE_CROWDED_OUT,
+                                               SAMPLE_REPEATED, SAMPLE_REPEATED};
+    if (s->best == NOT_WANTED || s->shared->waiting >= most_waiting[s->best])
+        return if_not_saved[s->best];
+    path where = path_of("%s/%d-%0*" PRIx64 "-%s", s->shared->inbox.text, (int)s->best, HASH_DIGITS,
+                         sorting_key(s, text, length), symptom);
+    if (!file_save(where.text, text, length, false))
+        return if_not_saved[s->best];
+    s->shared->waiting++;
+    s->marks = true;
+    look_at_failure(s);
+    return SAMPLE_SAVED;
+}
+
 void sample_failure(shared_state *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v) {
-    uint64_t kind = (uint64_t)v->outcome * MISMATCH_TOTAL + v->mismatch;
-    if (exception_of(v))
-        kind ^= XXH3_64bits(gist_of(exception_of(v)).text, strlen(gist_of(exception_of(v)).text));
-    const char *op = blamed_op(c, v);
+    survey s = {shared, c, kind_of(v), -1, -1};
+    if (c)
+        find_trigger(&s, v);
+    if (s.node >= 0 && shared->info.is_foreign)
+        count_failure(&shared->triggers, c, s.node, s.producer, s.needed);
+    int64_t blamed = named_node(c, v->node);
+    const char *op = blamed >= 0 ? ls_ops[c->nodes[blamed].op].name : "case";
     char symptom[2 * NAME_BYTES] = SYMPTOM_SLOW;
     if (v->outcome != OUTCOME_LIMIT)
         snprintf(symptom, sizeof symptom, "%s-%s", op,
                  v->mismatch ? mismatch_table[v->mismatch].name : outcome_table[v->outcome].name);
-    for (int each = 0; each < LS_OP_TOTAL; each++)
-        shared->failures[each] += op == ls_ops[each].name;
-    survey s = {shared, false, NOT_WANTED};
-    uint32_t repeats = ++*counter(&s, kind, NONE - 1, XXH3_64bits(op, strlen(op)));
-    if ((repeats & (repeats - 1)) == 0 || repeats % 4096 == 0)
-        s.best = SEEN_BEFORE;
-
-    for (int pass = 0; pass < 2; pass++) {
-        look(&s, NEW_KIND_OR_OP, counter(&s, kind, NONE, 0));
-        if (c)
-            look_at_ops(&s, c, v, kind);
-        if (s.marks || s.best == NOT_WANTED || shared->waiting >= most_waiting[s.best])
-            return;
-        path where = path_of("%s/%d-%0*" PRIx64 "-%s", shared->inbox.text, (int)s.best, HASH_DIGITS,
-                             size_class(c) << 56 | XXH3_64bits(text, length) >> 8, symptom);
-        s.marks = file_save(where.text, text, length, false);
-        if (!s.marks)
-            return;
-        shared->waiting++;
-    }
+    judge_novelty(&s, op);
+    shared->fates[save(&s, text, length, symptom)]++;
 }
 
 const char *sample_symptom(const char *name) {
@@ -120,6 +205,10 @@ const char *sample_symptom(const char *name) {
 
 bool sample_is_urgent(const char *name) {
     return name[0] <= '0' + NEW_PAIR;
+}
+
+bool sample_is_new(const char *name) {
+    return name[0] <= '0' + NEW_BUT_SPENT;
 }
 
 bool sample_only_took_long(const char *name) {

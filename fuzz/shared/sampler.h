@@ -5,9 +5,9 @@
 #include "fuzz/shared/state.h"
 #include "oracle/check/verdict.h"
 
-/* May save the input in the inbox, under a name that sorts by urgency. `c` is NULL if the text is
- * no case. Of a crash or a hang, `v` need only have the outcome, which is OUTCOME_LIMIT for
- * an input that merely took long. */
+/* May save the input in the inbox, under a name that sorts by urgency, and counts its fate. `c` is
+ * NULL if the text is no case. Of a crash or a hang, `v` need only have the outcome, which is
+ * OUTCOME_LIMIT for an input that merely took long. */
 void sample_failure(shared_state *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v);
 
@@ -15,6 +15,9 @@ void sample_failure(shared_state *shared, const char *text, size_t length, const
 const char *sample_symptom(const char *name);
 
 /* Whether the sample was the first to fail in its way at its op. */
+bool sample_is_new(const char *name);
+
+/* Whether it was, and under no condition that is spent. */
 bool sample_is_urgent(const char *name);
 
 /*

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fuzz/generate/motif_plan.h"
+#include "fuzz/generate/triggers.h"
 #include "fuzz/shared/tally.h"
 #include "oracle/backends/info.h"
 #include "oracle/check/progress.h"
@@ -23,7 +24,9 @@ enum {
     EDGE_SLOTS = 1 << 15,
     SAMPLE_KEYS = 1 << 17,
     MOST_FUZZERS = 1040,
-    FAILURES_TO_SHUN = 30,
+    FAILURE_KINDS = 1 << 15,
+    MOST_BACKEND_FEATURES = 4096,
+    FEATURE_NAME_BYTES = 96,
     TRIES_TO_FAVOUR =
         50, /* An op or a type that is still unjudged after this many cases is given up on. */
 
@@ -47,6 +50,7 @@ typedef struct fuzzer_counts {
     uint64_t cells;   /* The cells in all nodes of the checked cases; a refused case has none. */
     uint64_t failed;
     uint64_t declined;
+    uint64_t packs, halved_packs; /* All that were compiled, and those that failed as a whole. */
     uint64_t agreed;       /* the checked cases that have cells, and in which nothing was wrong */
     double unjudged_share; /* The share of output cells not judged, summed over the agreed cases. */
 } fuzzer_counts;
@@ -60,6 +64,22 @@ typedef struct fuzzer_status {
     size_t length;
     char text[MOST_INPUT_BYTES];
 } fuzzer_status;
+
+/* What became of a failing input. */
+typedef enum sample_fate {
+    SAMPLE_SAVED,       /* in the inbox */
+    SAMPLE_REPEATED,    /* It failed as earlier ones did. */
+    SAMPLE_CROWDED_OUT, /* It differs from those in some trait, but too many were waiting. */
+    SAMPLE_LOST,        /* It was of a new kind, and could not be saved. */
+    SAMPLE_FATES,
+} sample_fate;
+
+typedef struct feature_table {
+    _Atomic uint64_t keys[MOST_BACKEND_FEATURES];
+    _Atomic uint32_t counts[MOST_BACKEND_FEATURES];
+    char names[MOST_BACKEND_FEATURES][FEATURE_NAME_BYTES];
+    uint64_t unlisted; /* How often one was reached that the table had no room for. */
+} feature_table;
 
 typedef struct shared_state {
     char backend[BACKEND_NAME_BYTES];
@@ -76,11 +96,16 @@ typedef struct shared_state {
     decline stopped_answering; /* Why the backend declined a case that it had taken before. */
     /* A hang is already filed, so another is not worth a long wait. */
     bool knows_hang;
-    uint32_t failures[LS_OP_TOTAL]; /* How many failures were traced to each op. */
+    trigger_counts triggers;
+    /* Counts of what failing inputs were like. Those in `samples` may share a slot. */
     uint32_t samples[SAMPLE_KEYS];
+    _Atomic uint64_t kind_keys[FAILURE_KINDS];
+    uint32_t kinds[FAILURE_KINDS];
+    _Atomic uint64_t fates[SAMPLE_FATES];
     motif_turns turns;
 
     uint8_t features[FEATURE_SLOTS];
+    feature_table backend_features;
     uint8_t edges[ENGINE_TOTAL][EDGE_SLOTS];
     uint16_t reach[LS_OP_TOTAL][REACH_COLUMNS];
     campaign_tally tally;
@@ -117,9 +142,10 @@ static inline profile profile_within(const profile *cases, const backend_info *i
         wanted.least_value = terms->least_value;
         wanted.most_value = terms->most_value;
     }
+    wanted.excluded_data = terms->excluded_data;
     wanted.needs_gradients = terms->needs_gradients;
     wanted.template_text = has_template(terms) ? terms->template_text : NULL;
-    if (wanted.template_text || is_for_slow_backend(&wanted))
+    if (wanted.template_text)
         wanted.most_ops = DRAFT_MOST_NODES;
     return wanted;
 }

@@ -5,13 +5,10 @@ profile campaign_profile(shared_state *shared, const profile *cases) {
     wanted.excluded_types = shared->excluded_types;
     wanted.turns = &shared->turns;
     wanted.favoured_types = untried_types(shared);
-    uint32_t most_failures =
-        shared->info.supports.is_slow ? FAILURES_TO_SHUN / 10 : FAILURES_TO_SHUN;
+    wanted.triggers = shared->info.is_foreign ? &shared->triggers : NULL;
     for (ls_op op = 0; wanted.allows && shared->info.supports.is_remote && (int)op < LS_OP_TOTAL;
          op++) {
         const op_tally *seen = &shared->tally.ops[op];
-        if (shared->failures[op] >= most_failures)
-            ops_add(&wanted.shunned, op);
         if (seen->judged == 0 && seen->tried < TRIES_TO_FAVOUR && !ls_op_is_source(op) &&
             profile_allows(&wanted, op))
             ops_add(&wanted.favoured, op);

@@ -62,6 +62,22 @@ static bool holds_excluded(const ls_tensor *operand, exclusion which) {
     return false;
 }
 
+static bool avoids_excluded_data(const trial *t, verdict *v) {
+    unsigned excluded = t->options->terms ? t->options->terms->excluded_data : 0;
+    if (!excluded)
+        return true;
+    support taken = support_start();
+    taken.excludes = excluded & NO_SPECIAL_VALUES;
+    for (size_t id = 0; id < t->built.c->node_count; id++) {
+        const ls_tensor *value = t->values[t->built.graph->index_of[id]];
+        if (value->count == 0 && excluded & NO_EMPTY_TENSORS)
+            return verdict_leave_out(v, "--exclude: it has an empty tensor");
+        if (!supports_words(&taken, value))
+            return verdict_leave_out(v, "--exclude: it reads or computes a special value");
+    }
+    return true;
+}
+
 bool avoids_exclusions(const trial *t, verdict *v) {
     const ls_graph *graph = t->built.graph;
     for (exclusion which = 0; t->options->terms && which < EXCLUSIONS; which++) {
@@ -75,5 +91,5 @@ bool avoids_exclusions(const trial *t, verdict *v) {
                                              which == EXCLUDED_NAN ? "NaN" : "infinities");
         }
     }
-    return true;
+    return avoids_excluded_data(t, v);
 }

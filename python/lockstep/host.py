@@ -18,6 +18,7 @@ import sys
 import threading
 import traceback
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -26,6 +27,7 @@ import numpy as np
 
 from lockstep import Array, Declined, Graph, Options, Runner
 from lockstep.dtypes import ML_TYPES
+from lockstep.features import Feedback
 from lockstep.layout import placer, placing
 from lockstep.original import Session, read_original, save_results
 from lockstep.reproducer import write_reproducer
@@ -115,6 +117,9 @@ class Host:
         self.timed: Timed | None = None
         self.session = Session()
         self.is_in_session = False
+        self.feedback = Feedback()
+        # For a compiler: the request and the consts that `runner` was made from.
+        self.compiled: tuple[dict[str, Any], bytes] | None = None
 
     def describe(self) -> bytes:
         declared = vars(self.adapter)
@@ -134,6 +139,7 @@ class Host:
             # A list of ops says how much of Lockstep's own export the runtime takes.
             "original": bool(declared.get("ONNX")) and (ops is None or isinstance(ops, str)),
             "spellings": declared.get("_SPELLINGS", {}),
+            "features": "features" in declared,
             "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
             "switches": self.switches,
@@ -183,9 +189,29 @@ class Host:
     def run(self, request: dict[str, Any], payload: Payload) -> bytes:
         self.written = [payload.array(node.shape, node.dtype) for node in self.graph.inputs]
         placings = [placing(*how) for how in request["placings"]]
-        results = self.call(placings, FRESH_BYTE)
+        is_new_pack = "pack" in request and self.runner is None
+        with (
+            getattr(self.adapter, "_compiling_a_pack", nullcontext)()
+            if is_new_pack
+            else nullcontext()
+        ):
+            results = self.call(placings, FRESH_BYTE)
         cells = b"".join(result.tobytes() for result in results)
         return cells + unwritten_cells(results, lambda byte: self.call(placings, byte))
+
+    def screen(self) -> bytes:
+        """Writing a source compiles nothing, as `prepare` might."""
+        if not hasattr(self.adapter, "prepare"):
+            self.adapter.source(self.graph, self.options)
+        return b""
+
+    def features(self) -> bytes:
+        runner = self.runner
+        if runner is None:
+            return b""
+        return self.feedback.collect(
+            lambda: self.adapter.features(self.graph, self.options, runner)
+        )
 
     def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
         folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))
@@ -220,10 +246,24 @@ class Host:
             self.session = Session(self.graph.onnx)
         self.runner, self.is_in_session = self.session.runner, True
 
+    def take_graph_or_reuse(self, request: dict[str, Any], payload: Payload) -> None:
+        asked = {key: value for key, value in request.items() if key != "reuse"}
+        last, self.compiled = self.compiled, None
+        if "reuse" in request and last and last[0] == asked and payload.skip(last[1]):
+            self.compiled = last
+            return
+        self.take_graph(request, payload)
+        if getattr(self.adapter, "SLOW", False) and "original" not in request:
+            self.compiled = asked, payload.taken()
+
     def answer(self, request: dict[str, Any], payload: Payload) -> tuple[Status, bytes]:
         try:
             if "graph" in request:
-                self.take_graph(request, payload)
+                self.take_graph_or_reuse(request, payload)
+            if "screen" in request:
+                return Status.DONE, self.screen()
+            if "features" in request:
+                return Status.DONE, self.features()
             if "results_file" in request:
                 return Status.DONE, self.save(request, payload)
             if "time_us" in request:
@@ -285,5 +325,7 @@ def main() -> None:
     channel.send(Status.DONE, host.describe())
     while (message := channel.receive()) is not None:
         reply = host.answer(*message)
+        if reply[0] != Status.DONE:
+            host.compiled = None
         sys.stdout.flush()
         channel.send(*reply)

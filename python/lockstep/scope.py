@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lockstep import Graph
+from lockstep import Graph, Runner
 from lockstep.source import large_consts, needs_ml_dtypes
 
 SEAM = "\n# ---\n"
@@ -45,3 +45,8 @@ def load_source(source: str, graph: Graph) -> dict[str, Any]:
     for part in source.split(SEAM):
         exec(_compiled(part), scope)
     return scope
+
+
+def scope_of(runner: Runner) -> dict[str, Any]:
+    """The names that the source of a runner defines."""
+    return runner.__globals__

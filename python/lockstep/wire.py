@@ -38,6 +38,15 @@ class Payload:
         self._taken += size
         return self._data[self._taken - size : self._taken]
 
+    def taken(self) -> bytes:
+        return self._data[: self._taken]
+
+    def skip(self, start: bytes) -> bool:
+        """Takes these bytes, if they come next."""
+        comes_next = self._data.startswith(start, self._taken)
+        self._taken += len(start) * comes_next
+        return comes_next
+
     def array(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         """It is read-only, and need not be aligned."""
         count = math.prod(shape)

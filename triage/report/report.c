@@ -7,6 +7,7 @@
 #include "triage/culprit.h"
 #include "triage/findings.h"
 #include "triage/list.h"
+#include "triage/report/feedback.h"
 #include "triage/report/figures.h"
 #include "triage/report/page.h"
 
@@ -242,6 +243,7 @@ static void write_findings(const page *p) {
 static void write_page(const page *p) {
     begin_page(p->out, "Lockstep report");
     write_summary(p);
+    write_omissions(p->out, p->campaign);
     if (json_object_size(p->findings) > 0)
         write_findings(p);
     const json_t *history = json_object_get(p->campaign, "history");
@@ -254,6 +256,7 @@ static void write_page(const page *p) {
         draw_history(p->out, history, "Memory in MiB", "memory_mib", false);
         fputs("</div>\n", p->out);
     }
+    write_backend_features(p->out, p->campaign);
     write_declines(p);
     if (json_object_size(json_object_get(p->campaign, "judged")) > 0) {
         fputs("<h2>Sizes and layouts reached</h2>\n", p->out);

@@ -187,6 +187,30 @@ static backend_status run(const void *lowered, const backend_request *request, l
     return status;
 }
 
+static backend_status screen(const void *program, const backend_request *request, ls_error *error) {
+    message reply;
+    backend_status status =
+        ask(program, (python_request){.call = request, .only_screens = true}, &reply, error);
+    free(reply.bytes);
+    return status;
+}
+
+/* A failure here is no bug of the runtime's, so it is only named. */
+static char *features(const void *lowered, double patience) {
+    const adapter_program *program = lowered;
+    python_host *host = program->owner->host;
+    if (host->program != program)
+        return NULL;
+    char request[] = "{\"features\":1}";
+    message reply;
+    ls_error error;
+    if (host_ask(host, (message){request, strlen(request)}, (message){request, 0}, patience, &reply,
+                 &error) == BACKEND_DONE)
+        return reply.bytes;
+    free(reply.bytes);
+    return required(strdup(path_of(FEATURES_FAILED ": %s", error.message).text));
+}
+
 /* A reproducer's model holds its own data. */
 static backend_status write_reproducer(const void *lowered, const backend_request *request,
                                        const char *folder, ls_error *error) {
@@ -250,6 +274,8 @@ static bool declare(adapter *made, const json_t *info, case_error *error) {
         .lower = lower,
         .run = run,
         .release = release,
+        .screen = screen,
+        .features = json_is_true(json_object_get(info, "features")) ? features : NULL,
         .write_reproducer = write_reproducer,
         .save_results = save_results,
         .producer_of = producer_of,

@@ -11,3 +11,6 @@ path adapter_file(const char *name, const char **options);
 
 /* Starts the adapter's Python host. The backend lasts as long as the process. */
 backend *adapter_load(const char *name, case_error *error);
+
+/* The group of the features that say why an adapter could not name its own. */
+#define FEATURES_FAILED "features() failed"

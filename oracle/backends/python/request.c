@@ -212,6 +212,9 @@ void write_request(const python_request *asked, message *text, message *payload)
         fprintf(json, "\"results_file\":%zu,", strlen(asked->results_file));
         fputs(asked->results_file, cells);
     }
+    fputs(asked->only_screens ? "\"screen\":1," : "", json);
+    fputs(call->may_reuse ? "\"reuse\":1," : "", json);
+    fputs(call->is_pack ? "\"pack\":1," : "", json);
     if (call->watch)
         fprintf(json, "\"time_us\":%" PRId64 ",", (int64_t)(call->watch->budget * 1e6));
     write_placings(json, asked);

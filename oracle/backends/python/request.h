@@ -14,6 +14,7 @@ typedef struct python_request {
     const char *results_file; /* for save_results; otherwise NULL */
     const origin_cut *cut;    /* NULL unless `model` has an origin's own nodes */
     const switch_set *switched_off;
+    bool only_screens;
 } python_request;
 
 /* Serialises a request. The caller frees the bytes of `text` and `payload`. */
