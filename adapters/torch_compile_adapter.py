@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 import torch._dynamo
@@ -45,6 +46,18 @@ def vjp(function, *operands, eager_vjp=vjp):
 vjp = torch.compiler.disable(vjp)
 """
 
+# Where SLEEF is a library of its own, as in conda, Inductor's test of each instruction set fails to
+# link, and it writes scalar loops without a word.
+_VECTORISE = """
+
+import ctypes
+import torch._inductor.config
+
+ctypes.CDLL(torch._C.__file__, ctypes.RTLD_GLOBAL)  # so that conda's build vectorises too
+torch._inductor.config.cpp.vec_isa_ok = True
+"""
+_HAS_SEPARATE_SLEEF = b"/libsleef.so" in Path("/proc/self/maps").read_bytes()
+
 _MARK_BATCH = ("for x in tensors:", "    torch._dynamo.maybe_mark_dynamic(x, 0)")
 
 _expands = has_no_kernel
@@ -82,7 +95,8 @@ def source(graph: Graph, options: Options) -> str:
     keywords = f"{inductor.keywords(options, graph.off)}, dynamic={graph.dynamic == 'all'}"
     has_gradient = any(node.op == "gradient" for node in graph.nodes)
     compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
-    setup = _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""
+    setup = _VECTORISE if _HAS_SEPARATE_SLEEF and "inductor" in keywords else ""
+    setup += _COMPILED_VJP.format(keywords=keywords) if has_gradient else ""
     setup += f"\n\ntorch.compiler.reset()\ncompiled = {compiled}\n"
     marks = _MARK_BATCH if graph.dynamic == "batch" else ()
     return torch_source(graph, options, "compiled", marks) + setup
