@@ -88,6 +88,7 @@ add_c_test(fuzz.sampler fuzz/sampler.c)
 add_c_test(mutator.types fuzz/types.c fuzz/mutants.c)
 add_c_test(mutator.layers fuzz/layers.c fuzz/mutants.c)
 add_c_test(mutator.plan fuzz/motifs.c fuzz/mutants.c)
+add_c_test(mutator.spellings fuzz/spellings.c fuzz/mutants.c)
 add_c_test(mutator.hazards fuzz/reach.c fuzz/hazards.c fuzz/mutants.c)
 
 if(NOT LOCKSTEP_SANITIZED_BUILDS)
