@@ -92,8 +92,8 @@ static int64_t whole_fold(draft *d, int64_t x) {
 
 /* The mean or the maximum of each channel. */
 static int64_t global_pool(draft *d, int64_t x) {
-    static const int64_t spatial_axes[LS_MAX_RANK - 2] = {2, 3, 4, 5, 6, 7};
-    if (d->shapes[x].rank < 3)
+    static const int64_t spatial_axes[] = {2, 3, 4};
+    if (d->shapes[x].rank < 3 || d->shapes[x].rank > 2 + (int)COUNT_OF(spatial_axes))
         return -1;
     case_node pool = {.op = chance(d->dice, 60) ? LS_OP_REDUCE_MEAN : LS_OP_REDUCE_MAX,
                       .attrs.of[LS_KEY_AXES].list = {(size_t)d->shapes[x].rank - 2, spatial_axes},

@@ -42,7 +42,7 @@ static sightings sightings_for(const support *s) {
     return seen;
 }
 
-static support every_op(void) {
+static support takes_every_op(void) {
     support s = support_start();
     s.ops = ops_other_than(NO_OPS);
     for (int op = 0; op < LS_OP_TOTAL; op++)
@@ -52,13 +52,13 @@ static support every_op(void) {
 }
 
 static void a_backend_without_spellings_gets_none(void **state) {
-    support s = every_op();
+    support s = takes_every_op();
     assert_int_equal(sightings_for(&s).spelled, 0);
     assert_int_equal(sightings_for(NULL).spelled, 0);
 }
 
 static void a_backend_gets_just_those_that_it_has(void **state) {
-    support s = every_op();
+    support s = takes_every_op();
     s.settings = 1U << SETTING_DYNAMIC;
     s.spellings[LS_OP_CONST] = SPELLED(INT) | SPELLED(FULL);
     s.spellings[LS_OP_ADD] = SPELLED(METHOD) | SPELLED(FOREACH);

@@ -285,10 +285,11 @@ static bool write_gather(exporter *ex, const spelled_node *n) {
     return true;
 }
 
+/* Runtimes pool over three axes at the most. */
 static bool write_global_pool(exporter *ex, const spelled_node *n) {
     ls_op op = n->written->op;
     int rank = n->first->rank;
-    bool is_spatial = rank > 2 && n->shape->rank == rank;
+    bool is_spatial = rank > 2 && rank <= 5 && n->shape->rank == rank;
     for (int axis = 0; axis < rank; axis++)
         is_spatial &= ls_ref_reduces(op, n->attrs, axis, rank) == (axis > 1);
     return is_spatial && EXPORT(ex, op == LS_OP_REDUCE_MAX ? "GlobalMaxPool" : "GlobalAveragePool",
