@@ -80,7 +80,6 @@ if [[ -v kernels[$peer] ]]; then
   }
 fi
 
-# Inductor would take minutes, and gets the graph that these calls are traced to.
 declare -rA spelled_on=(
   [torch]='torch bf16 i32'
   [torch-compile]='torch-compile:backend=aot_eager'
@@ -114,6 +113,11 @@ if [[ $peer == onnxruntime ]]; then
   test_a_scale_may_move_from_a_formula_into_a_matmul() {
     exits 0 oracle diff --backend onnxruntime "$root/tests/peers/folded-scale.case"
     exits 1 oracle diff --backend onnxruntime --without real-algebra "$root/tests/peers/folded-scale.case"
+  }
+
+  test_an_inlined_function_may_round_once_more() {
+    exits 0 oracle diff --backend onnxruntime "$root/tests/peers/inlined-hard_swish.case"
+    exits 1 oracle diff --backend onnxruntime --contract ieee "$root/tests/peers/inlined-hard_swish.case"
   }
 
   test_a_fault_of_a_fusion_and_one_of_a_variance_are_told_apart() {

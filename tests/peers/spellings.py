@@ -159,6 +159,8 @@ def main(oracle, backend, *types):
     for folder in ("spelled", "both"):
         os.mkdir(folder)
     rows = [(w, op, "") for w, ops in getattr(adapter, "_SPELLINGS", OF_ONNX).items() for op in ops]
+    if module == "torch_compile_adapter":  # It gets the very calls that `torch` does.
+        rows = [row for row in rows if row[1] == "update"]
     if backend == "onnxruntime":
         old_ops = sorted(USES.keys() - {"hard_swish", "scatter"})
         rows += [("", op, f"setup opset={n}") for n in (11, 13, 24) for op in old_ops]
