@@ -10,10 +10,13 @@ static bool try_spelling(reducer *r, size_t id, spelling plainer) {
 }
 
 /* Goes from the plain spelling up to the node's own. */
-static bool try_plainer_than(reducer *r, size_t id, spelling own) {
-    spelling plainer = spelling_table[own].plainer;
-    return own != SPELLED_PLAIN &&
-           (try_plainer_than(r, id, plainer) || try_spelling(r, id, plainer));
+static void simplify_spelling(reducer *r, size_t id) {
+    spelling plainer[SPELLING_TOTAL];
+    size_t count = 0;
+    for (spelling each = r->best->nodes[id].spelling; each != SPELLED_PLAIN; count++)
+        each = plainer[count] = spelling_table[each].plainer;
+    while (count > 0 && !try_spelling(r, id, plainer[--count])) {
+    }
 }
 
 static bool try_without_spellings(reducer *r) {
@@ -28,5 +31,5 @@ void reduce_spellings(reducer *r) {
     if (try_without_spellings(r))
         return;
     for (size_t id = 0; id < r->best->node_count && reducer_has_time(r); id++)
-        try_plainer_than(r, id, r->best->nodes[id].spelling);
+        simplify_spelling(r, id);
 }
