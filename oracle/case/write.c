@@ -142,6 +142,11 @@ static void write_attribute(FILE *out, const test_case *c, const case_node *node
         fprintf(out, "%" PRId64, value->integer);
 }
 
+static void write_spelling(FILE *out, const case_node *node) {
+    if (node->spelling != SPELLED_PLAIN)
+        fprintf(out, " as=%s", spelling_table[node->spelling].word);
+}
+
 void write_node_head(FILE *out, const test_case *c, const case_node *node, write_style style) {
     put(out, node->name);
     put(out, " = ");
@@ -154,6 +159,8 @@ void write_node_head(FILE *out, const test_case *c, const case_node *node, write
     for (ls_key key = 0; (int)key < LS_KEY_TOTAL; key++)
         if (ls_attrs_hold(&node->attrs, node->op, key))
             write_attribute(out, c, node, key, style);
+    if (!ls_op_is_source(node->op))
+        write_spelling(out, node);
 }
 
 void write_node(FILE *out, const test_case *c, const case_node *node, write_style style) {
@@ -165,8 +172,8 @@ void write_node(FILE *out, const test_case *c, const case_node *node, write_styl
     if (ls_op_is_source(node->op))
         write_data(out, &node->data, style);
     write_layout(out, &node->layout);
-    if (node->spelling != SPELLED_PLAIN)
-        fprintf(out, " as=%s", spelling_table[node->spelling].word);
+    if (ls_op_is_source(node->op))
+        write_spelling(out, node);
     if (node->has_declared) {
         put(out, " -> ");
         write_list(out, node->declared);

@@ -336,11 +336,10 @@ static const struct form {
     {SPELLED_GLOBAL_POOL, LS_OP_REDUCE_MAX, FLOATS, 0, write_global_pool},
 };
 
-#define FOR_EACH_FORM(each)                                                                        \
-    for (const struct form *each = forms; (each) < forms + sizeof forms / sizeof *forms; (each)++)
+static const struct form *const forms_end = forms + sizeof forms / sizeof *forms;
 
 static const struct form *form_of(const case_node *node) {
-    FOR_EACH_FORM (each)
+    for (const struct form *each = forms; each < forms_end; each++)
         if (each->word == node->spelling && each->op == node->op)
             return each;
     return NULL;
@@ -348,7 +347,7 @@ static const struct form *form_of(const case_node *node) {
 
 uint64_t onnx_spellings_of(ls_op op) {
     uint64_t words = 0;
-    FOR_EACH_FORM (each)
+    for (const struct form *each = forms; each < forms_end; each++)
         words |= (uint64_t)(each->op == op) << each->word;
     return words;
 }
