@@ -15,6 +15,7 @@ from lockstep.indexing import element_index, indexing_spellers
 from lockstep.jax_composites import COMPOSITE_FORMS, COMPOSITE_SPELLERS, has_no_function
 from lockstep.jax_spellings import JAX_SPELLINGS
 from lockstep.scope import load_source
+from lockstep.scripts.with_numpy import jax_idiom
 from lockstep.sliding import Sliding
 from lockstep.source import Speller, Writer, namesakes, numpy_forms, numpy_integer_forms
 from lockstep.spellings import Spellings, declaration
@@ -124,6 +125,7 @@ TYPES = {
 }
 
 _expands = has_no_function
+_idiom = jax_idiom
 switches = xla.switches
 _SPELLINGS = declaration(Jax.spellings)
 features = xla_features.features

@@ -11,6 +11,7 @@ from lockstep import Array, Graph, Node, Options
 from lockstep.dtypes import INTEGERS, ML_TYPES
 from lockstep.indexing import element_index, indexing_spellers
 from lockstep.scope import load_source
+from lockstep.scripts.with_numpy import numpy_idiom
 from lockstep.sliding import Sliding
 from lockstep.source import (
     RESULT,
@@ -110,6 +111,8 @@ TYPES = {
     **{op: ["f32", "f16", "bf16", *INTEGERS] for op in _SUMS},
     **{op: ["f32"] for op in ("sigmoid", "softmax", "log_softmax")},
 }
+
+_idiom = numpy_idiom
 
 
 def _expands(node: Node) -> bool:

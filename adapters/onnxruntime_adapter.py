@@ -10,6 +10,7 @@ from lockstep.dtypes import INTEGERS, ML_TYPES, bits_of
 from lockstep.features import onnxruntime as optimiser
 from lockstep.indexing import pad_pairs
 from lockstep.scope import load_source
+from lockstep.scripts.with_onnxruntime import onnxruntime_idiom
 from lockstep.switches import onnxruntime_passes
 from lockstep.timing import Timed
 
@@ -102,6 +103,7 @@ features = optimiser.features
 
 
 switches = onnxruntime_passes.switches
+_idiom = onnxruntime_idiom
 
 
 def start(options: Options) -> None:

@@ -6,6 +6,7 @@ import torch
 
 from lockstep import Array, Graph, Options
 from lockstep.scope import load_source
+from lockstep.scripts.with_torch import torch_idiom
 from lockstep.spellings import declaration
 from lockstep.switches import aten
 from lockstep.timing import Timed
@@ -29,6 +30,7 @@ TAKES = ("broadcast", "empty", "forward_strides", "in_place", "threads")
 
 start = check_options
 _expands = has_no_kernel
+_idiom = torch_idiom
 switches = aten.switches
 _SPELLINGS = declaration(Torch.spellings)
 

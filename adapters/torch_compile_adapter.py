@@ -14,6 +14,7 @@ import torch._dynamo
 from lockstep import Array, Graph, Options
 from lockstep.features import inductor as inductor_features
 from lockstep.scope import load_source
+from lockstep.scripts.with_torch import compiled_idiom
 from lockstep.spellings import declaration
 from lockstep.switches import inductor
 from lockstep.timing import Timed
@@ -61,6 +62,7 @@ _HAS_SEPARATE_SLEEF = b"/libsleef.so" in Path("/proc/self/maps").read_bytes()
 _MARK_BATCH = ("for x in tensors:", "    torch._dynamo.maybe_mark_dynamic(x, 0)")
 
 _expands = has_no_kernel
+_idiom = compiled_idiom
 switches = inductor.switches
 _SPELLINGS = declaration(Torch.spellings)
 features = inductor_features.features

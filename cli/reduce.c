@@ -7,11 +7,14 @@
 #include "cli/result.h"
 #include "cli/source.h"
 #include "oracle/case/write.h"
+#include "oracle/check/record.h"
 #include "oracle/formats/data_files.h"
 #include "oracle/support/files.h"
 #include "triage/command.h"
+#include "triage/describe.h"
 #include "triage/signature.h"
 #include "triage/sizes.h"
+#include "triage/upstream/upstream.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,7 +58,9 @@ static const struct argp_option option_list[] = {
     {"out", 'o', "FILE", 0, "Write the result to FILE, not to stdout", 0},
     {"check", OPTION_CHECK, "CMD", 0, "Let a shell command be the test", 0},
     {"reproducer", OPTION_REPRODUCER, "DIR", 0,
-     "For an adapter, also write DIR/repro.py, which needs only the runtime and NumPy", 0},
+     "Also write DIR/upstream.md, a report for the runtime's maintainers, and for an adapter "
+     "DIR/repro.py, which runs without Lockstep",
+     0},
     {"time", OPTION_TIME, "TIME", 0, "Settle for the best so far after this long (default: 10m)",
      0},
     {0},
@@ -78,9 +83,8 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         reduction->reproducer = argument;
         return 0;
     case ARGP_KEY_SUCCESS:
-        if (reduction->reproducer &&
-            (reduction->check || !reduction->options.chosen.info.supports.is_remote))
-            argp_error(state, "--reproducer needs a Python adapter as --backend, and no --check");
+        if (reduction->reproducer && reduction->check)
+            argp_error(state, "--reproducer needs a --backend, and no --check");
         return 0;
     case OPTION_TIME:
         reduction->seconds = parse_time("--time", argument, state);
@@ -91,7 +95,8 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 }
 
 static bool outputs_are_free(const reduce_state *reduction, const source *s) {
-    static const char *const names[] = {"repro.py", "model.onnx", "data.npz", REDUCED_FOLDER};
+    static const char *const names[] = {"repro.py", "repro.log",     "model.onnx",
+                                        "data.npz", UPSTREAM_REPORT, REDUCED_FOLDER};
     for (size_t i = 0; reduction->reproducer && i < sizeof names / sizeof *names; i++) {
         path file = path_of("%s/%s", reduction->reproducer, names[i]);
         if (access(file.text, F_OK) == 0)
@@ -102,13 +107,21 @@ static bool outputs_are_free(const reduce_state *reduction, const source *s) {
     return !reduction->out || source_spares_data(s, reduction->out);
 }
 
-static bool write_script(const witness *w, const char *reduced, const char *folder) {
-    path script = path_of("%s/repro.py", folder);
+/* The script comes first, since trying switches ends the session that a model's failure may need.
+ */
+static bool write_for_upstream(witness *w, const char *text, const char *folder) {
     if (!folder_make(folder))
         return complain_false(errno, "cannot make %s", folder);
-    return witness_write_reproducer(w, reduced, folder) &&
-           (access(script.text, F_OK) == 0 ||
-            complain_false(0, "the adapter has no source(), so there is no repro.py"));
+    bool is_written = upstream_write_script(w, text, folder);
+    if (is_written && w->order.info->supports.is_remote &&
+        access(path_of("%s/repro.py", folder).text, F_OK) != 0)
+        is_written = complain_false(0, "the adapter has no source(), so there is no repro.py");
+    json_t *record = describe_briefly(w, text);
+    if (text_at(record, "culprit")[0])
+        fprintf(stderr, "it passes without %s\n", text_at(record, "culprit"));
+    is_written &= upstream_write_report(w, text, record, folder);
+    json_decref(record);
+    return is_written;
 }
 
 static char *shrink(reduce_state *reduction, witness *w, const source *s, double deadline) {
@@ -129,7 +142,7 @@ static char *shrink(reduce_state *reduction, witness *w, const source *s, double
     if (reduction->reproducer) {
         path folder = path_of(reduction->has_own_reproducer ? "%s/" REDUCED_FOLDER : "%s",
                               reduction->reproducer);
-        reduction->lacks_reproducer = !write_script(w, reduced, folder.text);
+        reduction->lacks_reproducer = !write_for_upstream(w, reduced, folder.text);
     }
     return reduced;
 }
@@ -143,7 +156,7 @@ static bool fails_as_exported(reduce_state *reduction, witness *w, const source 
     fprintf(stderr, "%s\n", headline);
     free(headline);
     reduction->has_own_reproducer =
-        reduction->reproducer && write_script(w, s->text, reduction->reproducer);
+        reduction->reproducer && write_for_upstream(w, s->text, reduction->reproducer);
     w->order.origin = (encoded_origin){0};
     if (witness_find(w, s->text, s->length, FIND_ROUNDS))
         return true;

@@ -3,6 +3,7 @@
 #include "oracle/check/record.h"
 #include "oracle/support/printable.h"
 #include "triage/blamed.h"
+#include "triage/reduce/reduce.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ enum {
     /* A flaky failure is gone only after runs in which it should have shown this many times. */
     MISSED_FAILURES = 10,
     CONFIRMING_RUNS = 3,
+    MOST_OTHER_CURES = 3,
 };
 
 typedef struct bisection {
@@ -25,6 +27,7 @@ typedef struct bisection {
     switch_set cure;    /* The finest switches so far without which the case passes. */
     switch_set stages;  /* The coarser ones that led to them. */
     switch_set cleared; /* The outermost switches without which it fails all the same. */
+    switch_set others;  /* The other passes that are each a cure. */
 } bisection;
 
 /* Some of the parts of one stage, in the adapter's order. */
@@ -50,7 +53,7 @@ static retrial run_without(bisection *b, switch_set off, int runs) {
     b->w->order.switched_off = off;
     retrial result = RETRIAL_PASSES;
     for (int run = 0; run < runs && result == RETRIAL_PASSES; run++) {
-        if (b->w->deadline > 0 && seconds_now() >= b->w->deadline) {
+        if (reduce_was_interrupted() || (b->w->deadline > 0 && seconds_now() >= b->w->deadline)) {
             b->is_cut_short = true;
             return RETRIAL_UNCLEAR;
         }
@@ -128,6 +131,35 @@ static bool search(bisection *b, int whole) {
     return false;
 }
 
+static bool has_name_in(const switch_table *table, const switch_set *set, const char *name) {
+    for (int i = 0; i < table->count; i++)
+        if (set->has[i] && strcmp(table->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* One pass may prepare what another gets wrong, and any pass may hide a fault of memory. */
+static void seek_other_cures(bisection *b) {
+    const switch_table *table = b->table;
+    for (int found = 0; found < MOST_OTHER_CURES; found++) {
+        int places[MOST_SWITCHES];
+        span rest = {places, 0};
+        for (int i = 0; i < table->count; i++) {
+            const char *name = table->items[i].name;
+            bool has_parts = i + 1 < table->count && table->items[i + 1].stage == i;
+            if (!has_parts && !has_name_in(table, &b->cure, name) &&
+                !has_name_in(table, &b->others, name))
+                places[rest.count++] = i;
+        }
+        switch_set cure;
+        if (rest.count == 0 || seek_cure(b, rest, &cure) != RETRIAL_PASSES || count_of(&cure) > 1 ||
+            run_without(b, cure, CONFIRMING_RUNS) != RETRIAL_PASSES)
+            return;
+        for (int i = 0; i < table->count; i++)
+            b->others.has[i] |= cure.has[i];
+    }
+}
+
 /* A failure that hangs on the state of its process may have gone by itself, or been away by luck.
  */
 static bool is_confirmed(bisection *b) {
@@ -166,6 +198,7 @@ static void record_cure(const bisection *b, json_t *record, json_t *found) {
     set_printable(record, "culprit", name.text);
     json_object_set_new(found, "how", hows);
     json_object_set_new(found, "within", names_of(b->table, &b->stages));
+    json_object_set_new(found, "other_cures", names_of(b->table, &b->others));
 }
 
 static void bisect(bisection *b, json_t *record) {
@@ -174,6 +207,8 @@ static void bisect(bisection *b, json_t *record) {
     w->deadline = seconds_now() + (supports->is_slow ? COMPILER_BISECT_SECONDS : BISECT_SECONDS);
     w->order.keeps_worker = supports->is_remote; // That also saves the compiles that locate a node.
     bool has_cure = search(b, NO_SWITCH);
+    if (has_cure && !supports->is_slow)
+        seek_other_cures(b);
     b->is_cut_short |= seconds_now() >= w->deadline;
     json_t *found = object_at(record, "switches");
     if (has_cure && is_confirmed(b))

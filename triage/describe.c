@@ -122,3 +122,13 @@ json_t *describe_finding(witness *w, const signature *cause, const char *reduced
                         json_pack("[o]", fingerprint_of(w, cause, sizes.long_axes)));
     return record;
 }
+
+json_t *describe_briefly(witness *w, const char *text) {
+    signature cause = signature_of(w, text);
+    bool is_flaky = w->tries > 1;
+    int runs = is_flaky ? FLAKY_RUNS : 1;
+    json_t *record =
+        describe(w, &cause, is_flaky ? witness_count(w, text, strlen(text), runs) : 1, runs);
+    culprit_describe(w, text, record);
+    return record;
+}

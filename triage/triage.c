@@ -4,6 +4,7 @@
 #include "triage/describe.h"
 #include "triage/evidence.h"
 #include "triage/explore.h"
+#include "triage/upstream/upstream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,8 +72,8 @@ static double seconds_to_reduce(const triager *t, const witness *w) {
 static filing file_new(const triager *t, const witness *w, const signature *cause, json_t *record,
                        const char *reduced, const char *text, size_t length, path *name) {
     filing how = file(t, cause, record, reduced, text, length, name);
-    if (how == FILED_NEW && w->order.info->supports.is_remote)
-        witness_write_reproducer(w, reduced, finding_path(t->dir, name->text, "").text);
+    if (how == FILED_NEW)
+        upstream_write(w, reduced, finding_path(t->dir, name->text, "").text);
     return how;
 }
 

@@ -6,13 +6,12 @@ NAME=VALUE that switches add to its environment.
 
 from __future__ import annotations
 
-import ctypes
 import faulthandler
 import importlib.util
 import json
 import math
 import os
-import signal
+import platform
 import struct
 import sys
 import threading
@@ -30,15 +29,14 @@ from lockstep.dtypes import ML_TYPES
 from lockstep.features import Feedback
 from lockstep.layout import placer, placing
 from lockstep.original import Session, read_original, save_results
-from lockstep.reproducer import write_reproducer
+from lockstep.reproducer import Failure, write_reproducer
 from lockstep.scope import load_source, unload_source
+from lockstep.scripts.trial import die_with_parent
 from lockstep.source import ELEMENTWISE_OPS
 from lockstep.switches import switch_table
 from lockstep.timing import Timed, median_seconds, ready_to_time
 from lockstep.unwritten import FRESH_BYTE, fill_cached_blocks, unwritten_cells
 from lockstep.wire import Channel, Payload, Status, read_graph
-
-_PR_SET_PDEATHSIG = 1
 
 
 class Mishap(Exception):
@@ -143,6 +141,7 @@ class Host:
             "steps": "_expands" in declared,
             "slow": bool(declared.get("SLOW", False)),
             "switches": self.switches,
+            "platform": f"Python {platform.python_version()}, NumPy {np.__version__}",
         }
         return json.dumps(description).encode()
 
@@ -215,14 +214,16 @@ class Host:
 
     def reproduce(self, request: dict[str, Any], payload: Payload) -> bytes:
         folder = Path(payload.take(request["folder"]).decode(errors="surrogateescape"))
-        payload.take(request["symptom"])
+        symptom = payload.take(request["symptom"]).decode(errors="replace")
         if self.graph.onnx:
             (folder / "model.onnx").write_bytes(self.graph.onnx)
         if hasattr(self.adapter, "source"):
             source = self.adapter.source(self.graph, self.options)
             placings = [placing(*how) for how in request["placings"]]
             earlier = self.session.calls_before(self.graph) if self.is_in_session else []
-            write_reproducer(folder, self.graph, source, placings, payload, earlier)
+            failure = Failure(self.graph, self.options, source, placings, symptom, earlier)
+            idiom = getattr(self.adapter, "_idiom", None)
+            write_reproducer(folder, failure, payload, idiom, request["patience"])
         return b""
 
     def save(self, request: dict[str, Any], payload: Payload) -> bytes:
@@ -239,6 +240,8 @@ class Host:
         self.graph = read_graph(request["graph"], payload, expands)
         self.graph.off = frozenset(self.switches[place]["name"] for place in request["off"])
         is_whole = "original" in request and read_original(request["original"], payload, self.graph)
+        if self.graph.off:  # What only an old session gets wrong must not seem cured by a switch.
+            self.session = Session()
         if not is_whole or "results_file" in request or self.graph.off:
             return
         # A reproducer's model has its weights inside, and so other bytes.
@@ -283,10 +286,6 @@ def summary(error: BaseException, named: bool = True) -> bytes:
     first_line = str(error).strip().partition("\n")[0]
     text = f"{type(error).__name__}: {first_line}" if named else first_line
     return text.encode(errors="replace")
-
-
-def die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def tie_forks_to_host(channel: Channel) -> None:

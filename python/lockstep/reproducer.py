@@ -1,103 +1,148 @@
-"""A script that shows a finding with the runtime and NumPy alone."""
+"""repro.py: a script that shows a finding without Lockstep."""
 
 from __future__ import annotations
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from lockstep import Array, Graph
-from lockstep.dtypes import DTYPE_SOURCES, ML_TYPES, bits_of, type_of
+from lockstep import Array, Graph, Options
 from lockstep.scope import SEAM
-from lockstep.source import array_literal, is_uniform, large_consts, needs_ml_dtypes
+from lockstep.scripts import Draft, FailingCall, Idiom, Input
+from lockstep.scripts.literals import Literals
+from lockstep.scripts.statements import joined, names_read, used_imports
+from lockstep.scripts.trial import run_script
+from lockstep.scripts.verdict import Allowed, judging
+from lockstep.scripts.with_numpy import as_array, input_lines
+from lockstep.source import large_consts
 from lockstep.wire import Payload
 
-_MOST_LISTED = 512
-
+_IMPORTS = ["import ctypes", "from pathlib import Path", "import ml_dtypes", "import numpy as np"]
 _PERTURB = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc: bytes left unwritten hold 0x5a"
-
-_JUDGE = """
-def in_order(x):
-    if x.dtype == np.int64:  # Lockstep has one value for all those past 32 bits
-        return np.where(x == x.astype(np.int32), x, -(2**31))
-    if x.dtype.kind in "iub":
-        return x.view(np.uint8) if x.dtype == bool else x
-    bits = x.view(f"i{x.itemsize}").astype(np.int64)
-    return np.where(bits < 0, bits ^ (2 ** (8 * x.itemsize - 1) - 1), bits)  # -0 < +0
+_FILES = {
+    "MODEL": 'MODEL = Path(__file__).with_name("model.onnx").read_bytes()',
+    "DATA": 'DATA = np.load(Path(__file__).with_name("data.npz"))',
+}
 
 
-def is_wrong(name, actual, expected, low, high, may_be_nan):
-    actual = np.asarray(actual)
-    if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
-        print(name, "is", actual.dtype, actual.shape, "and not", expected.dtype, expected.shape)
-        return True
-    is_right = (in_order(low) <= in_order(actual)) & (in_order(actual) <= in_order(high))
-    is_right |= in_order(actual) == in_order(expected)
-    # may_be_nan is 1 where any NaN will do, or else the bits of the one that will.
-    is_that_nan = actual.view(f"u{actual.itemsize}") == may_be_nan.view(np.uint32)
-    is_right |= np.isnan(actual) & ((may_be_nan == 1) | is_that_nan)
-    for cell in map(tuple, np.argwhere(~is_right)[:8].tolist()):
-        print(f"{name}{list(cell)}: expected {expected[cell]!s}, got {actual[cell]!s}")
-    return not is_right.all()
-"""
+@dataclass
+class Failure:
+    graph: Graph
+    options: Options
+    source: str
+    placings: list[str]
+    symptom: str
+    """The name of its kind, or an exception's type and message."""
+    earlier_calls: list[list[Array]]
+    """The inputs that the same session had before."""
 
 
-class Literals:
-    """Small arrays stand in the script, and large ones in a file beside it."""
+@dataclass
+class Script:
+    text: str
+    data: dict[str, Array]
 
-    def __init__(self) -> None:
-        self.large: dict[str, Array] = {}
+    def save(self, folder: Path) -> Path:
+        (folder / "data.npz").unlink(missing_ok=True)
+        if self.data:
+            np.savez_compressed(folder / "data.npz", **self.data)  # type: ignore[arg-type]
+        (folder / "repro.py").write_text(self.text, encoding="utf-8")
+        return folder / "repro.py"
 
-    def of(self, array: Array) -> str:
-        if array.size <= _MOST_LISTED or is_uniform(array):
-            return array_literal(array)
-        name = f"a{len(self.large)}"
-        if type_of(array.dtype) in ML_TYPES:  # NumPy's files cannot name these dtypes
-            self.large[name] = bits_of(array)
-            return f'DATA["{name}"].view({DTYPE_SOURCES[type_of(array.dtype)]})'
-        self.large[name] = array
-        return f'DATA["{name}"]'
+
+class Author:
+    """The payload has the inputs, then each output's value, bounds and where a NaN will do."""
+
+    def __init__(self, failure: Failure, payload: Payload) -> None:
+        self.failure = failure
+        graph, stem = failure.graph, "x"
+        while re.search(rf"(?m)^(def |class )?{stem}\d*\b", failure.source):
+            stem += "_"
+        names = [f"{stem}{place}" for place in range(len(graph.inputs))]
+        self.inputs = [
+            Input(name if len(names) > 1 else stem, payload.array(node.shape, node.dtype), placing)
+            for name, node, placing in zip(names, graph.inputs, failure.placings)
+        ]
+        self.allowed = [Allowed.read(node, payload) for node in graph.outputs]
+
+    def new_call(self) -> FailingCall:
+        failure = self.failure
+        return FailingCall(failure.graph, failure.options, failure.source, self.inputs, Literals())
+
+    def calling_and_judging(self, call: FailingCall, draft: Draft) -> list[str]:
+        outputs = call.graph.outputs
+        watches_inputs = self.failure.symptom == "changed-input"
+        cells = f"[each.tobytes() for each in [{call.arguments}]]"
+        lines = [f"before = {cells}"] if watches_inputs else []
+        is_sole = len(outputs) == 1 and not watches_inputs
+        if is_sole:
+            lines.append(f"[got] = {draft.call}")
+        elif draft.call != "results":
+            lines.append(f"results = {draft.call}")
+        if watches_inputs:
+            lines += [f"agrees = before == {cells}", 'print("the inputs are intact:", agrees)']
+        elif not is_sole:
+            lines.append("agrees = True")
+        for place, (node, allowed) in enumerate(zip(outputs, self.allowed)):
+            allowed = allowed.widened() if draft.widens_bf16 and node.type == "bf16" else allowed
+            lines += [] if is_sole else ["", f"got = results[{place}]"]
+            lines += [*draft.reading(node), *([""] if is_sole else [])]
+            lines += judging(node.name, allowed, call.literals)
+            lines += [] if is_sole else ["agrees &= right.all()"]
+        agrees = "right.all()" if is_sole else "agrees"
+        lines.append(f'print("all as expected" if {agrees} else "wrong")')
+        return [*lines, f"raise SystemExit(0 if {agrees} else 1)"]
+
+    def finished(self, call: FailingCall, body: str, imports: list[str], perturbs: bool) -> Script:
+        """Adds what the body takes for granted."""
+        head = []
+        if "CONSTS" in names_read(body):
+            weights = large_consts(call.graph).items()
+            items = ", ".join(f"{name!a}: {call.literals.expression(x)}" for name, x in weights)
+            head.append(f"CONSTS = {{{items}}}")
+        read = names_read("\n".join([*head, body]))
+        head[:0] = [line for name, line in _FILES.items() if name in read]
+        body = "\n".join([*([_PERTURB] if perturbs else []), *head, body])
+        lines = [*used_imports([*_IMPORTS, *imports], body), "", body, ""]
+        return Script("\n".join(lines), call.literals.large)
+
+    def in_idiom(self, idiom: Idiom) -> Script | None:
+        call, failure = self.new_call(), self.failure
+        is_plain_call = not failure.earlier_calls and failure.symptom != "changed-input"
+        if not is_plain_call or not (draft := idiom(call)):
+            return None
+        body = joined([*draft.lines, "\n".join(self.calling_and_judging(call, draft))])
+        return self.finished(call, body, draft.imports, failure.symptom == "unwritten")
+
+    def as_it_ran(self, perturbs: bool) -> Script:
+        call = self.new_call()
+        lines = [call.source.replace(SEAM, "\n").strip("\n"), ""]
+        if self.failure.earlier_calls:
+            lines.append("# The same session ran other sizes first.")
+        for inputs in self.failure.earlier_calls:
+            lines.append(f"run({', '.join(call.literals.expression(x) for x in inputs)})")
+        draft = Draft([*lines, *input_lines(call)], f"run({call.arguments})", as_array)
+        body = "\n".join([*draft.lines, *self.calling_and_judging(call, draft)])
+        return self.finished(call, body, [], perturbs)
 
 
 def write_reproducer(
-    folder: Path,
-    graph: Graph,
-    source: str,
-    placings: list[str],
-    payload: Payload,
-    earlier_calls: list[list[Array]],
+    folder: Path, failure: Failure, payload: Payload, idiom: Idiom | None, seconds: float
 ) -> None:
-    """The payload has the inputs, then each output's value, bounds and where a NaN will do."""
-    literals = Literals()
-    body = ["# The same session ran other sizes first."] if earlier_calls else []
-    body += [f"run({', '.join(map(literals.of, inputs))})" for inputs in earlier_calls]
-    body.append("inputs = []")
-    for node, placing in zip(graph.inputs, placings):
-        cells = literals.of(payload.array(node.shape, node.dtype))
-        body += [f"x = {cells}", f"inputs.append({placing})"]
-    body += ["results = run(*inputs)", "wrong = False"]
-    for number, node in enumerate(graph.outputs):
-        body += ["wrong |= is_wrong(", f"    {node.name!r},", f"    results[{number}],"]
-        for key in ("expected", "low", "high", "may_be_nan"):
-            dtype = np.dtype(np.int32) if key == "may_be_nan" else node.dtype
-            body.append(f"    {key}={literals.of(payload.array(node.shape, dtype))},")
-        body.append(")")
-    body += ['print("wrong" if wrong else "all as expected")', "sys.exit(int(wrong))"]
+    """Writes the short script if that fails alike, and otherwise the very source that ran.
 
-    weights = large_consts(graph) if "CONSTS" in source else {}
-    consts = ", ".join(f'"{name}": {literals.of(cells)}' for name, cells in weights.items())
-
-    head = ['"""Exits with 1 while a result is outside `low` to `high`, or with an error."""', ""]
-    head += ["import ctypes", "import sys"]
-    head += ["from pathlib import Path"] if graph.onnx or literals.large else []
-    head += ["", "import ml_dtypes"] if needs_ml_dtypes(graph) else [""]
-    head += ["import numpy as np", "", _PERTURB]
-    if graph.onnx:
-        head.append('MODEL = Path(__file__).with_name("model.onnx").read_bytes()')
-    if literals.large:
-        np.savez_compressed(folder / "data.npz", **literals.large)  # type: ignore[arg-type]
-        head.append('DATA = np.load(Path(__file__).with_name("data.npz"))')
-    if consts:
-        head.append(f"CONSTS = {{{consts}}}")
-    source = source.replace(SEAM, "\n")
-    (folder / "repro.py").write_text("\n".join([*head, source, _JUDGE, "", *body, ""]))
+    repro.log has what the script printed, if it failed. Each has a third of the `seconds`.
+    """
+    author = Author(failure, payload)
+    faithful = author.as_it_ran(perturbs=True)
+    script = faithful.save(folder)  # A campaign may end before the rest is done.
+    if failure.symptom == "hang":
+        return
+    short = (idiom and author.in_idiom(idiom)) or author.as_it_ran(failure.symptom == "unwritten")
+    ending = run_script(short.save(folder), seconds / 3)
+    if not ending.fails_as(failure.symptom) and short.text != faithful.text:
+        ending = run_script(faithful.save(folder), seconds / 3)
+    if ending.fails():
+        script.with_suffix(".log").write_text(ending.log(), encoding="utf-8")

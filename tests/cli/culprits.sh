@@ -17,12 +17,12 @@ test_the_finest_switch_is_named_in_a_few_runs() {
   finding_of bug=fold '.culprit == "fold" and .switches.within == ["optimiser", "late"] and
     .switches.how == ["fold=False"] and .switches.finished'
   says 'passes without fold' dir/report.html
-  finding_of bug=pass13 '.culprit == "pass13" and .switches.runs <= 16'
+  finding_of bug=pass13 '.culprit == "pass13" and .switches.other_cures == [] and .switches.runs <= 17'
   finding_of bug=optimiser '.culprit == "optimiser" and .switches.within == []'
 }
 
 test_of_two_cures_the_first_is_named_and_of_two_causes_both() {
-  finding_of bug=chain '.culprit == "pass3"'
+  finding_of bug=chain '.culprit == "pass3" and .switches.other_cures == ["pass17"]'
   finding_of bug=either '.culprit == "pass3 and pass17"'
 }
 

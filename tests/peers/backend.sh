@@ -43,6 +43,7 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
     ((${#scripts[@]} == 1)) || fail "no script for $case"
     # What an unwritten cell holds may be right by chance.
     ! { passes "${scripts[0]}" && passes "${scripts[0]}"; } || fail "the script of $case passes"
+    [[ -s ${scripts[0]%.py}.log ]] || fail "the script of $case was not seen to fail"
     lacks NameError
     lacks SyntaxError
   done

@@ -198,6 +198,8 @@ static void write_member(const page *p, const char *name, const json_t *record) 
         put_shell_word(p, "<pre class=replay>python ", script.text);
         fputs("</pre>\n", p->out);
     }
+    if (access(finding_path(p->dir, name, "upstream.md").text, F_OK) == 0)
+        put(p, "<p><a href='findings/", name, "/upstream.md'>The report to send upstream</a>\n");
     if (text_at(record, "report")[0])
         put(p, "<pre>", text_at(record, "report"), "</pre>\n");
     draw_cells(p->out, json_object_get(record, "picture"));
