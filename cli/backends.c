@@ -29,9 +29,10 @@ static const struct argp_option option_list[] = {
 /* A built-in backend for another project's runtime. */
 typedef struct runtime {
     const char *name;
-    const char *package;   /* on conda-forge */
+    const char *package;   /* on conda-forge, unless there is a distributor */
     const char *prefix;    /* For a plugin, the CMake variable that says where its library is. */
     const char *kin[2][2]; /* Further backends for the same library, each with what it runs. */
+    const char *distributor;
 } runtime;
 
 static const runtime runtimes[] = {
@@ -41,6 +42,7 @@ static const runtime runtimes[] = {
     {"onnxruntime", "onnxruntime"},
     {"jax", "jax"},
     {"openvino", "libopenvino-intel-cpu-plugin and libopenvino-onnx-frontend"},
+    {"mlx", "mlx"},
     {"ggml",
      "llama.cpp",
      "LOCKSTEP_GGML",
@@ -50,6 +52,8 @@ static const runtime runtimes[] = {
      "onednn",
      "LOCKSTEP_ONEDNN",
      {{"onednn-blocked", "the same, on tensors whose channels lie in blocks"}}},
+    {"xnnpack", "libxnnpack-dev and libpthreadpool-dev", "LOCKSTEP_XNNPACK",
+     .distributor = "Debian 12"},
 };
 
 static void list_runtime(const runtime *r) {
@@ -65,7 +69,8 @@ static void list_runtime(const runtime *r) {
     else
         printf("%-27s not built: configure with -D%s=PREFIX\n", r->name, r->prefix);
     if (!is_usable)
-        printf("%-27s conda-forge has it as %s\n", "", r->package);
+        printf("%-27s %s has it as %s\n", "", r->distributor ? r->distributor : "conda-forge",
+               r->package);
     for (size_t i = 0; i < sizeof r->kin / sizeof *r->kin && r->kin[i][0]; i++)
         printf("%-27s %s\n", r->kin[i][0], r->kin[i][1]);
     fflush(stdout);

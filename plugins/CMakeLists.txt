@@ -52,6 +52,7 @@ endfunction()
 
 add_subdirectory(ggml)
 add_subdirectory(onednn)
+add_subdirectory(xnnpack)
 
 # Users compile these. They are built here only so that the compiler and the linter see them.
 if(LOCKSTEP_TESTS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

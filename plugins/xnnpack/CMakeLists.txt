@@ -1,0 +1,10 @@
+find_runtime(xnnpack xnnpack.h XNNPACK)
+if(TARGET runtime_xnnpack)
+  # XNNPACK has no releases, and its interface changes from one snapshot to the next.
+  file(STRINGS ${XNNPACK_INCLUDE}/xnnpack.h newer REGEX "xnn_define_static_transpose")
+  if(newer)
+    message(STATUS "The xnnpack backend is left out: it is written for the XNNPACK of February 2022")
+  else()
+    add_runtime_plugin(xnnpack xnnpack plugin.c plan.c builder.c nodes.c windows.c)
+  endif()
+endif()
