@@ -45,10 +45,3 @@ tensor as_result(builder *b, tensor t, const ls_plugin_node *node) {
     t = shaped(b, t, extents_of(&node->result));
     return t->type == type ? t : ggml_cast(b->context, t, type);
 }
-
-int64_t cells_between(const DLTensor *shape, int first, int end) {
-    int64_t count = 1;
-    for (int axis = first; axis < end; axis++)
-        count *= shape->shape[axis];
-    return count;
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/ggml/compute.h"
+#include "plugins/nodes.h"
 
 typedef struct builder {
     struct ggml_context *context; /* It holds no cells. */
@@ -44,9 +45,6 @@ tensor as_f32(builder *b, tensor t);
 
 /* `t` with the shape and the type of the node's result. */
 tensor as_result(builder *b, tensor t, const ls_plugin_node *node);
-
-/* The product of the extents of the axes from `first` up to `end`, counted from the front. */
-int64_t cells_between(const DLTensor *shape, int first, int end);
 
 /* In layers.c */
 tensor build_gelu(builder *b, const ls_plugin_node *node);

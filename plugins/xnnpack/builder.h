@@ -1,6 +1,7 @@
 /* Turning one stage of a graph into an XNNPACK subgraph. */
 #pragma once
 
+#include "plugins/nodes.h"
 #include "plugins/xnnpack/plan.h"
 
 #include <xnnpack.h>

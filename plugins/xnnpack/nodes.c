@@ -107,8 +107,8 @@ static outcome define_mean(builder *b, const ls_plugin_node *node) {
     int first = node->axis_count > 0 ? (int)node->axes[0] : 0, end = first + node->axis_count;
     if (node->axis_count > 0 && node->axes[node->axis_count - 1] != end - 1)
         return decline(b, "a mean is over neighbouring axes");
-    size_t e[] = {cells_between(x, 0, first), cells_between(x, first, end), 1,
-                  cells_between(x, end, x->ndim)};
+    size_t e[] = {(size_t)cells_between(x, 0, first), (size_t)cells_between(x, first, end), 1,
+                  (size_t)cells_between(x, end, x->ndim)};
     uint32_t image = float_value(b, 4, e, NULL);
     uint32_t means = float_value(b, 4, (size_t[]){e[0], 1, 1, e[3]}, NULL);
     outcome status = xnn_define_static_reshape(b->subgraph, 4, e, parent_value(b, 0), image, 0);

@@ -1,12 +1,5 @@
 #include "plugins/xnnpack/plan.h"
 
-size_t cells_between(const DLTensor *shape, int first, int end) {
-    size_t count = 1;
-    for (int axis = first; axis < end; axis++)
-        count *= (size_t)shape->shape[axis];
-    return count;
-}
-
 /* Whether a parent's cells must be known when the node is defined. */
 static bool is_fixed(const ls_plugin_node *node, size_t parent) {
     switch (node->op) {

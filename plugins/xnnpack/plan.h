@@ -21,6 +21,3 @@ typedef struct node_plan {
 
 /* Fills in one plan for each node. They start out zeroed. */
 void plan_stages(const ls_plugin_graph *graph, node_plan *plans);
-
-/* The product of the extents of the axes from `first` up to `end`. */
-size_t cells_between(const DLTensor *shape, int first, int end);

@@ -32,7 +32,7 @@ static outcome run_subgraph(const builder *b) {
 static void put_in_written_order(const builder *b, size_t id) {
     const DLTensor *shape = &b->graph->nodes[id]->result;
     transpose(b->values[id].cells, b->values[id].image, shape->dtype.bits / 8,
-              (size_t)shape->shape[0], cells_between(shape, 2, shape->ndim),
+              (size_t)shape->shape[0], (size_t)cells_between(shape, 2, shape->ndim),
               (size_t)shape->shape[1]);
 }
 

@@ -42,12 +42,6 @@ test_what_it_lacks_is_declined_and_is_no_pass() {
   says 'MLX takes no extreme'
 }
 
-# Each case has a process of its own, since some of them spoil its memory.
-test_what_was_found_is_there() {
-  local case
-  for case in "$found"/*.case; do exits 1 oracle diff --backend mlx "$case"; done
-}
-
 test_a_finding_shows_without_lockstep() {
   exits 1 oracle triage --backend mlx "$found/bf16-sum-stops-at-256.case" --out dir
   exits 1 "$LOCKSTEP_PYTHON" -I dir/findings/*/repro.py

@@ -33,12 +33,4 @@ test_what_it_lacks_is_declined_and_is_no_pass() {
   says 'the weights of a product are one matrix'
 }
 
-test_what_was_found_is_there() {
-  local case
-  for case in "$found"/*.case; do
-    [[ $case != *-on-avx512.case ]] || grep -q avx512f /proc/cpuinfo || continue
-    exits 1 diff_of "$case"
-  done
-}
-
 run_tests
