@@ -97,6 +97,15 @@ test_a_failing_seed_is_a_finding() {
   exits 1 oracle fuzz "${small[@]}" --time 1 --engine libfuzzer --seeds a.case
 }
 
+test_a_model_as_a_seed_gives_windows() {
+  printf 'lockstep 5\n%s\n' $'x = input [8,64,64] uniform 1\na = erf x\nb = cumsum a axis=1\nc = sin b' >m.case
+  exits 0 oracle convert m.case m.onnx
+  start --target motifs --engine libfuzzer --jobs 1 --time 1h --seeds m.onnx --out dir
+  await grep -q 'fuzzing fast for' log
+  stop 2
+  grep -rl 'cumsum n' dir/corpus/motifs | xargs grep -qE '= (erf|sin) ' || fail 'no window of the model'
+}
+
 test_a_seed_that_hangs() {
   hang a.case
   start "${small[@]}" --time 1h --engine libfuzzer --backend faulty:hang --seeds a.case --timeout 1
