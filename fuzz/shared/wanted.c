@@ -6,8 +6,8 @@ profile campaign_profile(shared_state *shared, const profile *cases) {
     wanted.turns = &shared->turns;
     wanted.favoured_types = untried_types(shared);
     wanted.triggers = shared->info.is_foreign ? &shared->triggers : NULL;
-    for (ls_op op = 0; wanted.allows && shared->info.supports.is_remote && (int)op < LS_OP_TOTAL;
-         op++) {
+    bool favours = wanted.allows && (shared->info.supports.is_remote || wanted.makes_motifs);
+    for (ls_op op = 0; favours && (int)op < LS_OP_TOTAL; op++) {
         const op_tally *seen = &shared->tally.ops[op];
         if (seen->judged == 0 && seen->tried < TRIES_TO_FAVOUR && !ls_op_is_source(op) &&
             profile_allows(&wanted, op))

@@ -11,6 +11,8 @@ enum {
     LEAST_CELLS = 200, /* With fewer, the channels and windows of a block would all be ones. */
     SHORT_NODES = 7,   /* A case of up to this many nodes has room for another motif. */
     MOST_MOTIFS = 3,
+    /* The plan comes late to some ops, so those that were never judged get this share at once. */
+    UNJUDGED_PERCENT = 30,
 };
 
 static bool allows(ls_op op) {
@@ -25,11 +27,13 @@ static void start(draft *d) {
     bool is_cheap = cells <= 2 * (int64_t)LEAST_CELLS;
     cells *= is_cheap && chance(d->dice, is_remote ? 50 : 15) ? 4 : 1;
     d->tensor_cells = is_cheap ? 2 * cells : cells;
-    for (int count = is_cheap ? MOST_MOTIFS : 1; count > 0 && d->c->node_count <= SHORT_NODES;
-         count--)
+    int count = is_cheap ? MOST_MOTIFS : 1;
+    if (ops_any(d->profile->favoured) && !d->profile->model && chance(d->dice, UNJUDGED_PERCENT))
+        count = 0;
+    for (; count > 0 && d->c->node_count <= SHORT_NODES; count--)
         add_motif(d, cells);
-    // The chosen ops may be such that none can read another.
-    if (d->c->node_count == 0 && !d->profile->model) {
+    // The chosen ops may also be such that none can read another.
+    if (d->c->node_count == 0 && !d->profile->model && !start_if_layer(d)) {
         ls_shape shape = random_shape(d->dice, cells);
         add_random_source(d, &shape);
         add_random_ops(d, 1);

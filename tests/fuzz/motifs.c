@@ -186,6 +186,18 @@ static void the_plan_keeps_to_the_chosen_ops_and_types(void **state) {
     assert_true(turns.small[MOTIF_LIKELY_PAIR] > 0);
 }
 
+static void an_op_that_was_never_judged_does_not_wait_for_the_plan(void **state) {
+    for (int is_favoured = 0; is_favoured < 2; is_favoured++) {
+        static census seen;
+        motif_turns turns = {{0}};
+        profile wanted = *motifs_target.cases;
+        wanted.turns = &turns;
+        wanted.favoured = is_favoured ? only_op(LS_OP_KEEP_LEFT) : NO_OPS;
+        each_mutant(&wanted, is_favoured ? 600 : 20, note_case, &seen);
+        assert_int_equal(ops_have(seen.ops, LS_OP_KEEP_LEFT), is_favoured);
+    }
+}
+
 /* A convolution whose channels are split into heads, at the sizes of a real model. */
 static void windows_of_a_large_model_are_made_small(void **state) {
     test_case *c = parse("lockstep 5\n"
@@ -243,6 +255,7 @@ int main(void) {
         cmocka_unit_test(every_block_is_made_whole_at_other_sizes),
         cmocka_unit_test(every_composite_is_expanded),
         cmocka_unit_test(the_plan_keeps_to_the_chosen_ops_and_types),
+        cmocka_unit_test(an_op_that_was_never_judged_does_not_wait_for_the_plan),
         cmocka_unit_test(windows_of_a_large_model_are_made_small),
         cmocka_unit_test(large_cases_soon_fuse_at_a_high_rank),
     };
