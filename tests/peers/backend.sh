@@ -110,6 +110,27 @@ if [[ $peer == torch-compile || $peer == jax ]]; then
   }
 fi
 
+# Something that the runtime does with these ops, as a group and a name of its features.
+declare -rA features=(
+  [torch-compile]='.["kernel has"] | has("a vector of float")'
+  [jax]='.["loop fusion, holding"] | has("add")'
+  [onnxruntime]='.added | has("Gemm")'
+)
+
+if [[ -v features[$peer] ]]; then
+  test_a_campaign_reaches_the_runtimes_features() {
+    make_case a.case 'x = input [4,32] uniform 1' 'w = param [32,32] uniform 2' 'b = param [32] uniform 3' \
+      'p = matmul x w' 'a = add p b' 'r = relu a' 'q = matmul r w' 'y = add q a'
+    start --backend "$peer" --template a.case --values=-2:2 --jobs 1 --time 1h --seed 1 --out dir
+    await jq -e ".cases > 3 and (.backend_features | ${features[$peer]})" dir/campaign.json
+    kill "$campaign"
+    wait "$campaign" || true
+    lacks 'features() failed' log
+    holds '.trouble == false' dir/campaign.json
+    [[ $peer == onnxruntime ]] || says ' 0 failed as a whole' log
+  }
+fi
+
 if [[ $peer == onnxruntime ]]; then
   test_a_scale_may_move_from_a_formula_into_a_matmul() {
     exits 0 oracle diff --backend onnxruntime "$root/tests/peers/folded-scale.case"

@@ -230,6 +230,8 @@ void check_packs(const campaign_folder *folder, const campaign_plan *plan, share
     static pack_fuzzer f;
     f.folder = folder;
     f.size = LEAST_MEMBERS;
+    f.recent_members =
+        2 * MOST_MEMBERS; // Or one early failure would keep the packs small for long.
     omp_set_num_threads(1);
     if (!packer_open(&f.p, plan, shared, fuzzer, seed))
         return;
