@@ -223,6 +223,7 @@ static char *run_pack(packer *p, member *members, size_t count, verdict *v) {
 }
 
 /* Returns whether a failure of the whole pack has been accounted for. */
+// NOLINTNEXTLINE(misc-no-recursion): each call halves the members
 static bool check_part(packer *p, member *members, size_t count) {
     for (size_t i = 0; i < count; i++)
         forget_result(&members[i]);

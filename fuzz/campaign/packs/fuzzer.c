@@ -90,7 +90,7 @@ static int weight_of(const fuzz_target *target) {
 }
 
 static const fuzz_target *draw_target(pack_fuzzer *f) {
-    const fuzz_target *drawn = NULL;
+    const fuzz_target *drawn = &graph_target;
     int64_t total = 0;
     for (size_t i = 0; fuzz_targets[i]; i++) {
         int weight = is_packed(f->p.plan, i) ? weight_of(fuzz_targets[i]) : 0;
