@@ -74,10 +74,16 @@ fi
 if [[ $peer == torch ]]; then
   test_an_instruction_set_is_named() {
     grep -qw avx2 /proc/cpuinfo || skip 'the bug needs vectors'
-    report_on_found max-without-zero-sign --without zero-sign
+    most_lines=34 report_on_found abs-keeps-negative-zero --time 1ms
     says 'passes without the AVX'
     says 'ATEN_CPU_CAPABILITY=' dir/upstream.md
     ATEN_CPU_CAPABILITY=default is_cured_by ''
+  }
+
+  test_a_library_is_named() {
+    report_on_found gelu-of-infinity-is-nan --time 1ms
+    says 'passes without mkldnn'
+    is_cured_by 's/^torch.set_num_threads.*/torch.backends.mkldnn.enabled = False/'
   }
 
   test_a_gradient_in_bf16_needs_only_pytorch() {

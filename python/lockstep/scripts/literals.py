@@ -76,6 +76,9 @@ class Library:
         made = self.listed_form.format(cells, self.dtype(array))
         return made if is_nested else f"{made}.reshape{array.shape}"
 
+    def repeated(self, period: Array, array: Array) -> str:
+        return f"np.resize({self.listed(period)}, {array.shape})"
+
     def patterned(self, name: str, array: Array) -> list[str] | None:
         flat, dtype = array.ravel(), self.dtype(array)
         _, firsts, counts = np.unique(bits_of(flat), return_index=True, return_counts=True)
@@ -85,6 +88,8 @@ class Library:
             full = self.full_form.format(array.shape, self.number(flat[usual]), dtype)
             cells = [f"{self.cell_form.format(name, i)} = {self.number(flat[i])}" for i in odd]
             return [f"{name} = {full}", *cells]
+        if period := _period(bits_of(flat)):
+            return [_wrapped(f"{name} = {self.repeated(flat[:period], array)}")]
         if not _counts_up(flat):
             return None
         counted = self.counted_form.format(int(flat[0]), int(flat[-1]) + 1, dtype)
@@ -98,9 +103,7 @@ class Library:
             return None
         if array.size > _ALWAYS_LISTED and (lines := self.patterned(name, array)):
             return lines
-        is_listed = array.size <= _MOST_LISTED
-        is_listed &= array.size <= 2 * _LONGEST_PERIOD or not _period(bits_of(array.ravel()))
-        return [_wrapped(f"{name} = {self.listed(array)}")] if is_listed else None
+        return [_wrapped(f"{name} = {self.listed(array)}")] if array.size <= _MOST_LISTED else None
 
 
 def _wrapped(statement: str) -> str:

@@ -25,6 +25,16 @@ class _Tensors(Library):
     def dtype(self, array: Array) -> str:
         return Torch.dtypes[type_of(array.dtype)]
 
+    def plain(self, name: str, array: Array) -> list[str] | None:
+        """The NaN that PyTorch makes in f8e5m2 has other bits."""
+        has_other_nan = type_of(array.dtype) == "f8e5m2" and (array != array).any()
+        return None if has_other_nan else super().plain(name, array)
+
+    def repeated(self, period: Array, array: Array) -> str:
+        times, rest = divmod(array.size, period.size)
+        cut = f"({times + 1})[:{array.size}]" if rest else f"({times})"
+        return f"{self.listed(period)}.repeat{cut}.reshape{array.shape}"
+
 
 def _input_lines(call: FailingCall, x: Input, writer: Torch) -> list[str]:
     """By way of NumPy only if the words or the layout need it."""
