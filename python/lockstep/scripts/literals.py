@@ -68,7 +68,7 @@ class Library:
     def nested(self, array: Array) -> str:
         if array.ndim:
             return f"[{', '.join(self.nested(np.asarray(part)) for part in array)}]"
-        return self.number(array[()])
+        return self.number(array.flat[0])
 
     def listed(self, array: Array) -> str:
         is_nested = array.ndim <= _MOST_NESTED_AXES

@@ -46,7 +46,8 @@ def _cells_of(tensor: onnx.TensorProto) -> Array:
 
 def _type_text(element_type: int, extents: Iterable[object]) -> str:
     shape = ",".join(map(str, extents))
-    return onnx.TensorProto.DataType.Name(element_type).lower() + (f"[{shape}]" if shape else "")
+    name = str(onnx.TensorProto.DataType.Name(element_type)).lower()
+    return f"{name}[{shape}]" if shape else name
 
 
 def _cells_text(cells: Array) -> str:
