@@ -75,6 +75,8 @@ static span second_half(span whole) {
     return (span){whole.places + whole.count / 2, whole.count - whole.count / 2};
 }
 
+// NOLINTBEGIN(misc-no-recursion): MOST_SWITCHES bounds the depth.
+
 /* The case passes without `kept` and `suspects`. Returns `kept` and as few of the suspects as it
  * takes, by delta debugging: two passes may each cause the failure. */
 static switch_set minimise(bisection *b, switch_set kept, span suspects) {
@@ -130,6 +132,8 @@ static bool search(bisection *b, int whole) {
             return true;
     return false;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 static bool has_name_in(const switch_table *table, const switch_set *set, const char *name) {
     for (int i = 0; i < table->count; i++)
