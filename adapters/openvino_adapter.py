@@ -38,6 +38,7 @@ TYPES = {
 _LIMITS = {
     "No conversion rule found": "OpenVINO's ONNX front end lacks that op",
     "Unsupported padding mode": "OpenVINO has no pad that wraps",
+    "Doesn't support dynamic weights shape": "OpenVINO needs the shape of a conv's weights",
     "REFLECT padding mode requires": "OpenVINO reflects an axis only once",
     "must be divisible by the block size": "OpenVINO has no last block that is short",
     "cannot be divided by block_size": "OpenVINO has no last block that is short",
