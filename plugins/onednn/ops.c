@@ -102,8 +102,9 @@ static ls_plugin_status empty_the_cache(ls_plugin_call *call) {
 }
 
 static ls_plugin_status run(ls_plugin_call *call) {
-    int lanes = cpu_has(dnnl_cpu_isa_avx512_core) ? 16 : 8;
-    return run_graph(call, IS_BLOCKED ? lanes : 0);
+    if (!IS_BLOCKED)
+        return run_graph(call, 0);
+    return run_graph(call, cpu_has(dnnl_cpu_isa_avx512_core) ? 16 : 8);
 }
 
 /* A reorder takes every type on every CPU, but the other primitives do not. Without VNNI, a
