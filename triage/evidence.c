@@ -84,8 +84,8 @@ static bool need_the_same(const json_t *a, const json_t *b, unsigned ignored) {
            agree_in(a, b, NEEDS_SPECIAL_VALUES);
 }
 
-static bool are_nested(const json_t *a, const json_t *b, const char *key) {
-    return is_within(a, b, key, 0) || is_within(b, a, key, 0);
+static bool are_nested(const json_t *a, const json_t *b, const char *key, unsigned ignored) {
+    return is_within(a, b, key, ignored) || is_within(b, a, key, ignored);
 }
 
 static int count_words(const char *text) {
@@ -102,8 +102,8 @@ static bool raise_the_same(const json_t *a, const json_t *b) {
         return false;
     return json_object_get(a, "raised_at") ||
            (count_words(text_at(a, "exception")) >= TELLING_WORDS &&
-            need_the_same(a, b, TRAITS_OF_RANK | TRAITS_OF_TYPE | 1U << TRAIT_FUSED) &&
-            (are_nested(a, b, "ops") || json_is_true(json_object_get(a, NEEDS_EMPTY))));
+            are_nested(a, b, "needs", TRAITS_OF_RANK | TRAITS_OF_TYPE | 1U << TRAIT_FUSED) &&
+            (are_nested(a, b, "ops", 0) || json_is_true(json_object_get(a, NEEDS_EMPTY))));
 }
 
 /* Whether two failures of one kind differ only in what cannot tell causes apart. */
@@ -113,8 +113,8 @@ static bool differ_only_in_passing(const json_t *a, const json_t *b, bool share_
     // One bug shows at many sizes of a template, but a long row does not explain a long column.
     if (json_object_get(a, "long_axes") && json_object_get(b, "long_axes"))
         return agree_in(a, b, "ops") && need_the_same(a, b, TRAITS_OF_SIZE) &&
-               are_nested(a, b, "long_axes");
-    return share_a_culprit && are_nested(a, b, "ops") &&
+               are_nested(a, b, "long_axes", 0);
+    return share_a_culprit && are_nested(a, b, "ops", 0) &&
            need_the_same(a, b, TRAITS_OF_RANK | 1U << TRAIT_FUSED);
 }
 
