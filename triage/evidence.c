@@ -21,8 +21,7 @@ static void add_exception(json_t *print, const char *message) {
     regmatch_t found;
     require(regcomp(&pattern, "[A-Za-z0-9_]+\\.(c|cc|cpp|cu|h|hpp|py|rs):[0-9]+", REG_EXTENDED) ==
             0);
-    bool has_place = regexec(&pattern, message, 1, &found, 0) == 0 &&
-                     (size_t)found.rm_so < strcspn(message, "\n");
+    bool has_place = regexec(&pattern, message, 1, &found, 0) == 0;
     regfree(&pattern);
     if (has_place)
         set_printable(
@@ -42,7 +41,7 @@ json_t *fingerprint_of(const witness *w, const signature *cause, const char *lon
     set_printable(print, "ops", cause->ops);
     set_printable(print, "needs", cause->needs);
     if (exception_of(v))
-        add_exception(print, exception_of(v));
+        add_exception(print, w->exception);
     // The innermost frame alone may be a helper that many kernels share.
     if (v->outcome == OUTCOME_CRASH && w->cause.frames[0][0])
         set_printable(print, "frames",
@@ -106,8 +105,11 @@ static bool raise_the_same(const json_t *a, const json_t *b) {
             (are_nested(a, b, "ops", 0) || json_is_true(json_object_get(a, NEEDS_EMPTY))));
 }
 
-/* Whether two failures of one kind differ only in what cannot tell causes apart. */
+/* Whether two failures differ only in what cannot tell causes apart. */
 static bool differ_only_in_passing(const json_t *a, const json_t *b, bool share_a_culprit) {
+    // One wrong rewrite gives a wrong value at some shapes, and an exception at others.
+    if (share_a_culprit && text_at(a, "ops")[0] && agree_in(a, b, "ops") && need_the_same(a, b, 0))
+        return true;
     if (!agree_in(a, b, "kind") || !agree_in(a, b, "exception") || !agree_in(a, b, "frames"))
         return false;
     // One bug shows at many sizes of a template, but a long row does not explain a long column.

@@ -24,6 +24,7 @@ typedef struct parts {
     const char *kind, *phrase;
     char needs[128], needs_in_words[200];
     const char *exception;          /* the runtime's message, or NULL */
+    const char *whole_exception;    /* The same for the title, if the verdict cut it short. */
     const char *thresholds;         /* in words, or NULL */
     char template_name[NAME_BYTES]; /* It stands for the subject in the title and the name. */
 } parts;
@@ -99,7 +100,7 @@ static signature assemble(const parts *p) {
         add_exception(&s, p->exception);
     const char *subject = p->template_name[0] ? p->template_name : p->subject;
     snprintf(s.title, sizeof s.title, "%s: %.180s%.450s", subject,
-             p->exception ? shortened_exception(p->exception).text : p->phrase,
+             p->exception ? shortened_exception(p->whole_exception).text : p->phrase,
              conditions_of(p).text);
     make_name(s.name, sizeof s.name,
               path_of("%s%s", subject, s.text + start + strlen(p->subject)).text);
@@ -167,8 +168,11 @@ signature signature_with_sizes(const witness *w, const char *reduced, const char
     const verdict *v = &w->seen.verdict;
     kind_text phrase = verdict_kind(v);
     parts p = {v->is_of_rival ? v->by.backend : w->order.info->name,
-               .kind = outcome_table[v->outcome].name, .phrase = phrase.text,
-               .exception = exception_of(v), .thresholds = thresholds[0] ? thresholds : NULL};
+               .kind = outcome_table[v->outcome].name,
+               .phrase = phrase.text,
+               .exception = exception_of(v),
+               .whole_exception = w->exception,
+               .thresholds = thresholds[0] ? thresholds : NULL};
     describe_kind(&p, w);
     name_template(&p, &w->order);
     for (int i = 0; v->outcome == OUTCOME_CRASH && i < CRASH_FRAMES && w->cause.frames[i][0]; i++)

@@ -64,6 +64,12 @@ static ruling judge_briskly(witness *w, unsigned among, const char *text, size_t
 
 static void remember(witness *w, const ruling *result) {
     w->seen = *result;
+    // A verdict has only the start of a long message, and a traceback has all of it.
+    const char *start = exception_of(&result->verdict);
+    const char *logged = start && result->judge ? strstr(result->judge->child.log, start) : NULL;
+    const char *whole = logged ? logged : start;
+    snprintf(w->exception, sizeof w->exception, "%.*s", whole ? (int)strcspn(whole, "\n") : 0,
+             whole ? whole : "");
     if (result->verdict.outcome == OUTCOME_CRASH)
         w->cause = crash_cause_of(result->verdict.message, result->judge->child.log);
 }

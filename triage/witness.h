@@ -20,12 +20,13 @@ typedef struct witness {
 
     ruling seen; /* the failure, or the trouble */
     crash_cause cause;
-    int tries;           /* The runs for each case: more than 1 if the failure is flaky. */
-    double longest_call; /* The backend's longest call in the cases that passed. */
-    bool is_reducible;   /* this process can read and evaluate the case without dying of it */
-    bool has_proof;      /* A candidate failed by proof, so one that fails by estimate is no use. */
-    bool is_unfinished;  /* reducing ran out of time */
-    bool is_lessened;    /* As in reduce_job. */
+    char exception[1024]; /* The message of its exception, as whole as the log has it; or empty. */
+    int tries;            /* The runs for each case: more than 1 if the failure is flaky. */
+    double longest_call;  /* The backend's longest call in the cases that passed. */
+    bool is_reducible;    /* this process can read and evaluate the case without dying of it */
+    bool has_proof;     /* A candidate failed by proof, so one that fails by estimate is no use. */
+    bool is_unfinished; /* reducing ran out of time */
+    bool is_lessened;   /* As in reduce_job. */
 } witness;
 
 /*

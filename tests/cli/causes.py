@@ -20,9 +20,13 @@ def compute(bug, off, op, x):
     passes = {2: "first", 4: "second" if bug == "two-passes" else "first"}
     if bug in ("one-pass", "two-passes") and passes.get(x.ndim, "") not in {"", *off}:
         return x + 1
+    if bug == "one-rewrite" and op != "neg" and "first" not in off:
+        if x.size == 3:
+            raise RuntimeError("the shapes differ")
+        return x + 1 if x.size == 1 else FUNCTIONS[op](x)
     if bug in ("one-line", "two-lines") and op != "neg":
         line = 70 if bug == "two-lines" and op == "sqrt" else 7
-        raise RuntimeError(f"in node {op}: /src/plan.cc:{line} no buffer")
+        raise RuntimeError(f"in node {op}: {'/src' * 99}/plan.cc:{line} no buffer")
     if bug == "beside" and op == "abs":
         return np.where(np.isnan(x) | (x == -1e4), np.float32(5), np.abs(x))
     if bug == "widths" and (x.size > 1500 or x.size == 40):

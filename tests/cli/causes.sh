@@ -35,6 +35,7 @@ faulty:avg-pool-overhang|x = input [1,1,1] {1}; y = avg_pool x window=[2] stride
 faulty:conv-dilated-border|x = input [1,1,1] {1}; w = param [1,1,2] {1, 1}; y = conv x w dilation=[2] pads=[2,0]|x = input [1,1,1] {1}; w = param [1,1,5] cycle {1}; y = conv x w dilation=[2] pads=[4,4]
 faulty:rms-norm-eps|x = input [1] {0.05}; y = rms_norm x|x = input [1] {1}; y = rms_norm x eps=1
 $adapter:bug=one-pass|x = input [1,1] {1}; y = neg x|x = input [1,1,1,1] {1}; y = neg x
+$adapter:bug=one-rewrite|x = input [1] {1}; y = abs x|x = input [3] iota; y = abs x
 $adapter:bug=one-line|x = input [] {1}; y = abs x|x = input [] {1}; y = sqrt x
 END
 }

@@ -84,7 +84,8 @@ static void add_thresholds(reducer *r, const axis_id *groups, bool of_sources,
                 unit_of_group(r, groups, groups[axis_of_node(id, axis)]) == 0)
                 continue;
             threshold found = threshold_of(r, groups, id, axis);
-            list->items[list->count++] = found;
+            if (found.least > 1)
+                list->items[list->count++] = found;
         }
     }
 }
