@@ -73,11 +73,13 @@ char *shell_word(const char *text) {
 }
 
 count_text format_count(int64_t count) {
-    count_text shown;
-    if (count < 1000)
-        snprintf(shown.text, sizeof shown.text, "%d", (int)count);
-    else
-        snprintf(shown.text, sizeof shown.text, "%.24s,%03d", format_count(count / 1000).text,
-                 (int)(count % 1000));
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%lld", (long long)count);
+    count_text shown = {""};
+    for (int i = 0, used = 0; i < length; i++) {
+        if (i > (count < 0) && (length - i) % 3 == 0)
+            shown.text[used++] = ',';
+        shown.text[used++] = digits[i];
+    }
     return shown;
 }
