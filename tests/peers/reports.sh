@@ -72,12 +72,20 @@ if [[ $peer == jax ]]; then
 fi
 
 if [[ $peer == torch ]]; then
+  # None of the bugs in corpus/found is known to need one instruction set, so this plants one.
   test_an_instruction_set_is_named() {
-    grep -qw avx2 /proc/cpuinfo || skip 'the bug needs vectors'
-    most_lines=34 report_on_found abs-keeps-negative-zero --time 1ms
-    says 'passes without the AVX'
-    says 'ATEN_CPU_CAPABILITY=' dir/upstream.md
-    ATEN_CPU_CAPABILITY=default is_cured_by ''
+    grep -qw avx2 /proc/cpuinfo || skip 'it needs AVX2'
+    cat >a.py <<'END'
+import torch
+from torch_adapter import OPTIONS, switches
+OPS = ["neg"]
+def prepare(graph, options):
+    return lambda x: [-x if torch.backends.cpu.get_cpu_capability() == "DEFAULT" else x]
+END
+    make_case a.case 'x = input [] {1}' 'y = neg x'
+    exits 2 oracle reduce --sanitizer none --backend a.py a.case --time 1ms --reproducer dir
+    says 'there is no repro.py'
+    says 'right without the AVX kernels' dir/upstream.md
   }
 
   test_a_library_is_named() {
