@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import torch
+import platform
 
 from lockstep import Options, Switch
 
@@ -26,12 +26,12 @@ def _capability(name: str, lower: str, parts: list[Switch]) -> Switch:
 
 
 def switches(options: Options) -> list[Switch]:
+    """The list must be the same under each capability, so it does not ask PyTorch for that."""
     if options["device"] != "cpu":
         return []
-    capability = torch.backends.cpu.get_cpu_capability()
-    widest = [_capability("the AVX-512 kernels", "avx2", [])] if capability == "AVX512" else []
-    vectors = _capability("the AVX kernels", "default", widest)
-    return [_MKLDNN, _THREADS, *([vectors] if capability.startswith("AVX") else [])]
+    widest = _capability("the AVX-512 kernels", "avx2", [])
+    vectors = _capability("the AVX kernels", "default", [widest])
+    return [_MKLDNN, _THREADS, *([vectors] if platform.machine() == "x86_64" else [])]
 
 
 def settings(off: frozenset[str]) -> str:
