@@ -61,6 +61,8 @@ def measure(*arguments: object) -> list[Row]:
     for line in map(json.loads, run(BIN / "oracle", "bench", "--json", *arguments).splitlines()):
         row = rows.setdefault(line["case"], Row(Path(line["case"]), {}))
         row.times[line["backend"]] = line["median_us"]
+        if line["busy"] and len(row.times) == 1:
+            print(f"The machine is too busy to trust the times of {row.case}.", file=sys.stderr)
     return list(rows.values())
 
 

@@ -22,6 +22,9 @@ enum {
     PATIENCE = 600,
 };
 
+/* A machine is too busy to trust if some core has less than this share of its time free. */
+#define LEAST_FREE_SHARE 0.8
+
 typedef struct timed_backend {
     run_options options;
     worker runner;
@@ -35,6 +38,7 @@ typedef struct bench_state {
     bindings given;
     int threads;
     double seconds;
+    double free_share; /* of the busiest core, in the current case's median round */
     bool json;
     char **paths;
     int path_count, status;
@@ -44,7 +48,8 @@ static const char help[] =
     "Time cases or ONNX models on one or more backends (default: fast).\v"
     "Compiling and moving data are left out. The backends take turns for nine rounds, and each is "
     "stopped while another runs. The figure is the median of the rounds' medians. Results are not "
-    "judged; `oracle diff` does that.\n\n"
+    "judged; `oracle diff` does that. If other programs are using the cores, it warns that the "
+    "times cannot be trusted.\n\n"
     "Example:\n"
     "  oracle bench bench/cases --backend fast --backend torch";
 
@@ -134,9 +139,10 @@ static void print_figures(const bench_state *bench, timed_backend *who, const ch
     const char *name = who->options.chosen.info.name;
     if (bench->json) {
         char *shown[] = {printable(where), printable(name)};
-        json_t *line = json_pack("{ss ss sf sf sf si}", "case", shown[0], "backend", shown[1],
-                                 "median_us", median, "least_us", who->medians[0], "most_us",
-                                 who->medians[ROUNDS - 1], "threads", bench->threads);
+        json_t *line =
+            json_pack("{ss ss sf sf sf si sb}", "case", shown[0], "backend", shown[1], "median_us",
+                      median, "least_us", who->medians[0], "most_us", who->medians[ROUNDS - 1],
+                      "threads", bench->threads, "busy", bench->free_share < LEAST_FREE_SHARE);
         json_dumpf(required(line), stdout, JSON_REAL_PRECISION(5));
         putchar('\n');
         json_decref(line);
@@ -154,6 +160,22 @@ static void print_figures(const bench_state *bench, timed_backend *who, const ch
     fflush(stdout);
 }
 
+static void time_rounds(bench_state *bench, const source *s, const char *where) {
+    double free_shares[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        for (timed_backend *who = bench->backends; who < bench->backends + bench->count; who++)
+            if (round == 0 || !who->is_out)
+                take_turn(bench, who, s, round);
+        free_shares[round] = free_share_of_cores(); // while every backend is stopped
+    }
+    bench->free_share = median_of(free_shares, ROUNDS);
+    if (bench->free_share < LEAST_FREE_SHARE && !bench->json)
+        complain(0,
+                 "the machine is too busy to trust the times of %s: other programs took %.0f%% of "
+                 "a core",
+                 where, 100 * (1 - bench->free_share));
+}
+
 static void time_source(void *context, const char *where, const char *trouble) {
     bench_state *bench = context;
     timed_backend *end = bench->backends + bench->count;
@@ -165,10 +187,8 @@ static void time_source(void *context, const char *where, const char *trouble) {
         report_trouble(bench, &opening);
         end = bench->backends;
     }
-    for (int round = 0; round < ROUNDS; round++)
-        for (timed_backend *who = bench->backends; who < end; who++)
-            if (round == 0 || !who->is_out)
-                take_turn(bench, who, &s, round);
+    if (end > bench->backends)
+        time_rounds(bench, &s, where);
     double first = 0;
     for (timed_backend *who = bench->backends; who < end; who++)
         if (!who->is_out)

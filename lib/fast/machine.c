@@ -34,6 +34,8 @@ ls_status ls_machine_from(ls_machine *machine, const ls_schedule *schedule, ls_e
     if (!machine->kernels)
         return ls_fail(error, LS_BAD_ARGUMENT, "this CPU lacks instruction set %d", (int)given.isa);
     machine->threads = given.threads > 0 ? given.threads : omp_get_max_threads();
+    if (machine->threads > LS_MAX_THREADS)
+        machine->threads = LS_MAX_THREADS;
     machine->grain = given.grain > 0 ? given.grain : LS_DEFAULT_GRAIN;
     return LS_OK;
 }

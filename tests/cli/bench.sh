@@ -27,6 +27,18 @@ test_bound_threads_do_not_cost_the_other_cores() {
   holds ".threads == $(env -u OMP_NUM_THREADS nproc)"
 }
 
+test_a_busy_core_is_reported() {
+  make_case a.case 'x = input [2] iota'
+  local core
+  core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+  taskset -c "$core" timeout 60 sh -c 'while :; do :; done' &
+  exits 0 taskset -c "$core" "$oracle" bench a.case --time 10ms --json
+  holds .busy
+  exits 0 taskset -c "$core" "$oracle" bench a.case --time 10ms
+  says 'too busy'
+  kill $!
+}
+
 test_trouble() {
   make_case a.case 'x = input [2] iota' 'y = swap x depth=0'
   exits 2 oracle bench a.case --time 10ms
