@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/fast/lines.h"
-#include "lib/fast/matmul.h"
+#include "lib/fast/product.h"
 
 void ls_integer_reduce_run(ls_op op, ls_type type, const ls_lines *lines, float *out,
                            const float *in, const ls_machine *machine);

@@ -39,6 +39,7 @@ typedef struct job {
     float *out;
     const float *in;
     float value;
+    const ls_kernels *kernels;
 } job;
 
 static void fill_border(const job *j, float *out, const float *in, int64_t first, int64_t end) {
@@ -50,33 +51,75 @@ static void fill_border(const job *j, float *out, const float *in, int64_t first
     }
 }
 
+/* Adds to `*offset` where a place on the first `axes` axes, in row-major order, lies in the parent.
+ * Returns false if it holds the value instead. */
+static bool follow_all(const ls_padding *p, int axes, int64_t place, int64_t *offset) {
+    for (int axis = axes - 1; axis >= 0; place /= p->axes[axis--].length)
+        if (!follow(p->mode, &p->axes[axis], place % p->axes[axis].length, offset))
+            return false;
+    return true;
+}
+
+/* The places of the result, on one axis, that hold the parent's cells in their order. */
+typedef struct middle {
+    int64_t start, end;
+} middle;
+
+static middle middle_of(const ls_padded_axis *axis, int64_t first, int64_t end) {
+    return (middle){axis->before > first ? axis->before : first,
+                    ls_at_most(axis->before + axis->extent, end)};
+}
+
 static void run_rows(const void *context, int64_t first, int64_t length) {
     const job *j = context;
     const ls_padding *p = j->padding;
     const ls_padded_axis *inner = &p->axes[p->rank - 1];
-    int64_t start = inner->before > 0 ? inner->before : 0;
-    int64_t end = ls_at_most(inner->before + inner->extent, inner->length);
+    middle m = middle_of(inner, 0, inner->length);
     for (int64_t row = first; row < first + length; row++) {
         float *out = j->out + row * inner->length;
         int64_t offset = 0;
-        bool is_inside = start < end;
-        int64_t rest = row;
-        for (int axis = p->rank - 2; is_inside && axis >= 0; rest /= p->axes[axis--].length)
-            is_inside = follow(p->mode, &p->axes[axis], rest % p->axes[axis].length, &offset);
-        if (!is_inside) {
+        if (m.start >= m.end || !follow_all(p, p->rank - 1, row, &offset)) {
             fill_border(j, out, NULL, 0, inner->length);
             continue;
         }
         const float *in = j->in + offset;
-        fill_border(j, out, in, 0, start);
-        ls_copy_stretch(out + start, 1, in + (start - inner->before) * inner->stride, inner->stride,
-                        end - start);
-        fill_border(j, out, in, end, inner->length);
+        fill_border(j, out, in, 0, m.start);
+        ls_copy_stretch(out + m.start, 1, in + (m.start - inner->before) * inner->stride,
+                        inner->stride, m.end - m.start);
+        fill_border(j, out, in, m.end, inner->length);
+    }
+}
+
+/* For an image that is padded with a value. It fills the rows of each plane all at once, and then
+ * copies the parent's over them. */
+static void run_planes(const void *context, int64_t first, int64_t length) {
+    static const ls_attrs no_attrs;
+    const job *j = context;
+    const ls_padding *p = j->padding;
+    const ls_padded_axis *down = &p->axes[p->rank - 2];
+    const ls_padded_axis *along = down + 1;
+    middle columns = middle_of(along, 0, along->length);
+    for (int64_t plane = first / down->length, top = first % down->length, rows; length > 0;
+         plane++, top = 0, length -= rows) {
+        float *out = j->out + plane * down->length * along->length;
+        rows = ls_at_most(down->length - top, length);
+        j->kernels->of[LS_OP_KEEP_LEFT](&(ls_row){out + top * along->length, &j->value, &j->value,
+                                                  rows * along->length, true, true, &no_attrs});
+        middle lines = middle_of(down, top, top + rows);
+        int64_t offset = (lines.start - down->before) * down->stride + columns.start - along->before;
+        if (lines.start < lines.end && columns.start < columns.end &&
+            follow_all(p, p->rank - 2, plane, &offset))
+            j->kernels->copy_rows(&(ls_rows){out + lines.start * along->length + columns.start,
+                                             j->in + offset, along->length, down->stride,
+                                             lines.end - lines.start, columns.end - columns.start});
     }
 }
 
 void ls_pad_run(const ls_padding *padding, float *out, const float *in, float value,
                 const ls_machine *machine) {
-    ls_machine for_rows = ls_machine_weighted(machine, padding->axes[padding->rank - 1].length);
-    ls_build(padding->rows, &for_rows, run_rows, &(job){padding, out, in, value});
+    const ls_padded_axis *inner = &padding->axes[padding->rank - 1];
+    ls_machine for_rows = ls_machine_weighted(machine, inner->length);
+    bool has_planes = padding->mode == LS_PAD_CONSTANT && padding->rank > 1 && inner->stride == 1;
+    ls_build(padding->rows, &for_rows, has_planes ? run_planes : run_rows,
+             &(job){padding, out, in, value, machine->kernels});
 }

@@ -1,6 +1,7 @@
 /* Following a plan a row at a time. It divides only to find its starting point. */
 #pragma once
 
+#include "lib/fast/kernels/kernel.h"
 #include "lib/fast/plan.h"
 
 typedef struct ls_walk {
@@ -76,10 +77,9 @@ static inline void ls_copy_stretch(float *restrict to, int64_t to_stride,
 /* Prefetches the cells a fixed distance past these. The addresses need not be valid. */
 static inline void ls_prefetch_ahead(const float *cells, int64_t count) {
     enum {
-        AHEAD_BYTES = 4096,
+        AHEAD_CELLS = 1024,
         LINE_CELLS = 16
     };
     for (int64_t i = 0; i < count; i += LINE_CELLS)
-        __builtin_prefetch(
-            (void *)((uintptr_t)(cells + i) + AHEAD_BYTES)); // NOLINT(performance-no-int-to-ptr)
+        ls_prefetch(cells + i, AHEAD_CELLS);
 }

@@ -6,6 +6,12 @@
 
 #define LS_INLINE static inline __attribute__((always_inline))
 
+/* Prefetches the cell `distance` past this one. Its address need not be valid. */
+LS_INLINE void ls_prefetch(const float *cell, int64_t distance) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((void *)((uintptr_t)cell + (uintptr_t)distance * sizeof *cell));
+}
+
 typedef struct ls_row {
     float *out; /* may be `left` or `right` exactly, but overlaps neither in any other way */
     const float *left;
@@ -57,6 +63,7 @@ enum {
     /* The most additions that one term goes through in such a call. */
     LS_FOLD_DEPTH = LS_ALONG_TERMS / 4 + 16,
     LS_MOST_PANEL_COLUMNS = 64,
+    LS_TILE_ROWS = 6,
 };
 
 /* Where the cells of a tile come from. */
@@ -103,6 +110,32 @@ typedef struct ls_block {
     bool continues; /* The sums continue from the values in `out`, instead of starting at +0. */
 } ls_block;
 
+/* Up to a vector of evenly spaced columns. */
+typedef struct ls_piece {
+    int64_t offset;
+    int count;
+} ls_piece;
+
+/* A panel's part of a convolution's windows. Each term has the same pieces, from its own offset. */
+typedef struct ls_windows {
+    const float *cells;
+    const int64_t *offsets; /* by term */
+    const ls_piece *pieces;
+    int64_t stride; /* between the cells of a piece */
+    int terms, columns;
+} ls_windows;
+
+/* A weighted sum of shifted copies of some lines of cells. The output's lines are dense. */
+typedef struct ls_stencil {
+    float *out;
+    const float *cells, *weights;
+    const int64_t *offsets; /* each term's shift */
+    int64_t weight_stride, lines, line_stride, length;
+    int stride; /* between the cells of a line: 1 or 2 */
+    int terms;
+    bool continues; /* as in ls_block */
+} ls_stencil;
+
 typedef struct ls_kernels {
     int lanes;
     ls_kernel *of[LS_OP_TOTAL]; /* NULL for an op that is not elementwise */
@@ -124,7 +157,10 @@ typedef struct ls_kernels {
     int panel_columns;
     void (*pack_panel)(float *panel, const float *right, int64_t term_stride, int64_t column_stride,
                        int terms, int columns);
+    /* It may write LS_MOST_LANES cells past the panel. */
+    void (*pack_windows)(float *panel, const ls_windows *windows);
     void (*multiply_block)(const ls_block *block);
+    void (*apply_stencil)(const ls_stencil *stencil);
 } ls_kernels;
 
 static inline ls_kernel *ls_kernel_of(const ls_kernels *kernels, ls_op op, ls_arithmetic which) {

@@ -2,7 +2,9 @@
 #include "lib/fast/kernels/folds.h"
 #include "lib/fast/kernels/integers.h"
 #include "lib/fast/kernels/moves.h"
+#include "lib/fast/kernels/panels.h"
 #include "lib/fast/kernels/rows.h"
+#include "lib/fast/kernels/stencils.h"
 #include "lib/fast/kernels/tiles.h"
 
 #define EACH_RAW_KERNEL(KERNEL)                                                                    \
@@ -86,5 +88,7 @@ const ls_kernels OF_ISA(ls_kernels) = {
     .across = {sum_across, max_across, min_across},
     .panel_columns = PANEL_COLUMNS,
     .pack_panel = pack_panel,
+    .pack_windows = pack_windows,
     .multiply_block = multiply_block,
+    .apply_stencil = apply_stencil,
 };

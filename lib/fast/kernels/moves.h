@@ -31,7 +31,7 @@ static void copy_rows(const ls_rows *rows) {
 }
 
 /* Transposes LANES rows of four cells into four rows of one vector each. */
-LS_INLINE void transpose_quads(float *to, const float *from, int64_t stride) {
+LS_INLINE void transpose_quads(float *to, int64_t to_stride, const float *from, int64_t stride) {
     floats rows[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
@@ -39,9 +39,9 @@ LS_INLINE void transpose_quads(float *to, const float *from, int64_t stride) {
     floats low[] = {zip_low(rows[0], rows[2]), zip_low(rows[1], rows[3])};
     floats high[] = {zip_high(rows[0], rows[2]), zip_high(rows[1], rows[3])};
     store(to, zip_low(low[0], low[1]));
-    store(to += LS_TRANSPOSED_EDGE, zip_high(low[0], low[1]));
-    store(to += LS_TRANSPOSED_EDGE, zip_low(high[0], high[1]));
-    store(to + LS_TRANSPOSED_EDGE, zip_high(high[0], high[1]));
+    store(to += to_stride, zip_high(low[0], low[1]));
+    store(to += to_stride, zip_low(high[0], high[1]));
+    store(to + to_stride, zip_high(high[0], high[1]));
 }
 
 /* Transposes through a tile, since rows that are a power of two apart would evict each other from
@@ -59,7 +59,7 @@ static void transpose(const ls_rows *rows) {
         int64_t row = next_row < all.count - LANES ? next_row : all.count - LANES;
         for (int64_t next = 0; next < all.length; next += 4) {
             int64_t column = next < all.length - 4 ? next : all.length - 4;
-            transpose_quads(tile + column * LS_TRANSPOSED_EDGE + row,
+            transpose_quads(tile + column * LS_TRANSPOSED_EDGE + row, LS_TRANSPOSED_EDGE,
                             all.from + row * all.from_stride + column, all.from_stride);
         }
     }

@@ -5,7 +5,6 @@
 
 /* With a row of the panel, a factor and a product, a tile just fills the registers. */
 enum {
-    TILE_ROWS = 6,
     TILE_VECTORS = VECTOR_BYTES == 64 ? 4 : 2,
     PANEL_COLUMNS = TILE_VECTORS * LANES,
 };
@@ -16,30 +15,12 @@ LS_INLINE int vectors_for(int columns) {
     return columns <= LANES ? 1 : TILE_VECTORS;
 }
 
-LS_INLINE floats load_up_to(const float *cells, int first, int end) {
-    if (end - first >= LANES)
-        return load(cells + first);
-    return end > first ? load_some(cells + first, end - first) : splat(0.0F);
-}
-
-static void pack_panel(float *panel, const float *right, int64_t term_stride, int64_t column_stride,
-                       int terms, int columns) {
-    int width = vectors_for(columns) * LANES;
-    for (int term = 0; term < terms; term++, panel += width) {
-        const float *row = right + term * term_stride;
-        for (int column = 0; column < width; column += LANES)
-            store(panel + column, load_up_to(row, column, column_stride == 1 ? columns : 0));
-        for (int column = 0; column_stride != 1 && column < columns; column++)
-            panel[column] = row[column * column_stride];
-    }
-}
-
 /* A NaN stays a NaN from term to term, so it is made canonical only when it is stored. */
 LS_INLINE void multiply_tile(const ls_block *block, int first_row, int rows, int vectors) {
     float *out = block->out + first_row * block->out_stride;
     const float *left = block->left + first_row * block->row_stride;
     const float *panel = block->panel;
-    floats sums[TILE_ROWS][TILE_VECTORS];
+    floats sums[LS_TILE_ROWS][TILE_VECTORS];
 #pragma GCC unroll 6
     for (int row = 0; row < rows; row++)
 #pragma GCC unroll 4
@@ -73,9 +54,11 @@ LS_INLINE void multiply_tile(const ls_block *block, int first_row, int rows, int
 
 LS_INLINE void multiply_rows(const ls_block *block, int vectors) {
     int row = 0;
-    for (; row + TILE_ROWS <= block->rows; row += TILE_ROWS)
-        multiply_tile(block, row, TILE_ROWS, vectors);
-    for (; row < block->rows; row++)
+    for (; row + LS_TILE_ROWS <= block->rows; row += LS_TILE_ROWS)
+        multiply_tile(block, row, LS_TILE_ROWS, vectors);
+    for (; row + 2 <= block->rows; row += 2)
+        multiply_tile(block, row, 2, vectors);
+    if (row < block->rows)
         multiply_tile(block, row, 1, vectors);
 }
 

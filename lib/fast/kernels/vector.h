@@ -12,6 +12,7 @@
  *   exchange_lanes           gives lane i the value of lane i ^ distance, for a power of two
  *   pick_lanes               gives lane i the value of the lane that lane i of an index names
  *   load_quads               four cells from each of LANES / 4 places, a stride apart
+ *   even_lanes               a0 a2 and so on, and then b0 b2 and so on
  *   zip_low, zip_high        in each four lanes: a0 b0 a1 b1, and a2 b2 a3 b3
  *   store_past_caches        to an aligned address; fence_stores then orders such stores
  *   choose                   each lane from one of two vectors, by a comparison's mask
@@ -74,6 +75,26 @@ LS_INLINE floats splat_word(uint32_t word) {
 
 LS_INLINE floats splat(float cell) {
     return splat_word(ls_word_of(cell));
+}
+
+/* Loads the cells from `first` on that lie before `end`, and gives the other lanes +0. */
+LS_INLINE floats load_up_to(const float *cells, int first, int end) {
+    if (end - first >= LANES)
+        return load(cells + first);
+    return end > first ? load_some(cells + first, end - first) : splat(0.0F);
+}
+
+/* Loads 1 to LANES cells that lie `stride` apart. It reads nothing past the last. */
+LS_INLINE floats load_spaced(const float *cells, int64_t stride, int count) {
+    if (stride == 1)
+        return count == LANES ? load(cells) : load_some(cells, count);
+    if (stride == 2)
+        return even_lanes(load_up_to(cells, 0, 2 * count - 1),
+                          load_up_to(cells, LANES, 2 * count - 1));
+    float lanes[LANES] = {0};
+    for (int lane = 0; lane < count; lane++)
+        lanes[lane] = cells[lane * stride];
+    return load(lanes);
 }
 
 LS_INLINE doubles splat_double(double value) {

@@ -76,6 +76,11 @@ LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return _mm256_blendv_ps(if_clear, if_set, (floats)mask);
 }
 
+LS_INLINE floats even_lanes(floats a, floats b) {
+    __m256 mixed = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0));
+    return (floats)_mm256_permute4x64_pd((__m256d)mixed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
 LS_INLINE floats zip_low(floats a, floats b) {
     return _mm256_unpacklo_ps(a, b);
 }

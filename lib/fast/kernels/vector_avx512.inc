@@ -79,6 +79,10 @@ LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
 }
 
+LS_INLINE floats even_lanes(floats a, floats b) {
+    return _mm512_permutex2var_ps(a, (__m512i)(lane_numbers() * 2), b);
+}
+
 LS_INLINE floats zip_low(floats a, floats b) {
     return _mm512_unpacklo_ps(a, b);
 }

@@ -92,6 +92,10 @@ LS_INLINE floats load_quads(const float *cells, int64_t stride) {
     return vld1q_f32(cells);
 }
 
+LS_INLINE floats even_lanes(floats a, floats b) {
+    return vuzp1q_f32(a, b);
+}
+
 LS_INLINE floats zip_low(floats a, floats b) {
     return vzip1q_f32(a, b);
 }

@@ -76,6 +76,10 @@ LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
 }
 
+LS_INLINE floats even_lanes(floats a, floats b) {
+    return (floats){a[0], a[2], b[0], b[2]};
+}
+
 LS_INLINE floats zip_low(floats a, floats b) {
     return (floats){a[0], b[0], a[1], b[1]};
 }

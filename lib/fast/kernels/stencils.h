@@ -1,0 +1,64 @@
+/* A matmul of one row, on vectors. Each cell of the right side is used once, so it is read where it
+ * lies, and no panel is packed. */
+#pragma once
+
+#include "lib/fast/kernels/vector.h"
+
+enum {
+    SUMS_ABREAST = 4, /* Enough to hide the latency of an addition. */
+};
+
+/* Computes `abreast` vectors of `count` cells. They start `in_step` and `out_step` apart. */
+LS_INLINE void add_terms(const ls_stencil *s, int64_t stride, int64_t line, int64_t column,
+                         int count, int abreast, int64_t in_step, int64_t out_step) {
+    const float *cells = s->cells + line * s->line_stride + column * stride;
+    float *out = s->out + line * s->length + column;
+    floats sums[SUMS_ABREAST];
+#pragma GCC unroll 4
+    for (int i = 0; i < abreast; i++)
+        sums[i] = s->continues ? load_spaced(out + i * out_step, 1, count) : splat(0.0F);
+    for (int term = 0; term < s->terms; term++) {
+        floats weight = splat(s->weights[term * s->weight_stride]);
+#pragma GCC unroll 4
+        for (int i = 0; i < abreast; i++)
+            sums[i] += weight * load_spaced(cells + s->offsets[term] + i * in_step, stride, count);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < abreast; i++) {
+        if (count == LANES)
+            store(out + i * out_step, settle(sums[i]));
+        else
+            store_some(out + i * out_step, settle(sums[i]), count);
+    }
+}
+
+LS_INLINE void add_lines(const ls_stencil *s, int64_t stride, int64_t line, int64_t column,
+                         int lines) {
+    for (; column + LANES <= s->length; column += LANES)
+        add_terms(s, stride, line, column, LANES, lines, s->line_stride, s->length);
+    if (column < s->length)
+        add_terms(s, stride, line, column, (int)(s->length - column), lines, s->line_stride,
+                  s->length);
+}
+
+/* Takes several lines at once while there are enough, and then several vectors of one line. */
+LS_INLINE void run_stencil(const ls_stencil *s, int64_t stride) {
+    const int64_t span = (int64_t)SUMS_ABREAST * LANES;
+    int64_t line = 0;
+    for (; line + SUMS_ABREAST <= s->lines; line += SUMS_ABREAST)
+        add_lines(s, stride, line, 0, SUMS_ABREAST);
+    for (; line < s->lines; line++) {
+        int64_t column = 0;
+        for (; column + span <= s->length; column += span)
+            add_terms(s, stride, line, column, LANES, SUMS_ABREAST, LANES * stride, LANES);
+        add_lines(s, stride, line, column, 1);
+    }
+}
+
+static void apply_stencil(const ls_stencil *given) {
+    ls_stencil s = *given; // so that the compiler need not assume that the stores change it
+    if (s.stride == 1)
+        run_stencil(&s, 1);
+    else
+        run_stencil(&s, 2);
+}
