@@ -13,8 +13,8 @@ enum {
     MOST_BAND_ROWS = 264,
     LEAST_BAND_ROWS = 24,
     BLOCKS_OF_A_THREAD = 8, /* With this many, one more or fewer hardly matters. */
-    PANEL_TERMS = 128,  /* Few enough that a panel stays in the first-level cache. */
-    TERMS_OF_A_CELL = 8 /* This many terms cost as much as one cell of an elementwise op. */
+    PANEL_TERMS = 128,      /* Few enough that a panel stays in the first-level cache. */
+    TERMS_OF_A_CELL = 8     /* This many terms cost as much as one cell of an elementwise op. */
 };
 
 typedef struct job {
@@ -42,9 +42,10 @@ static void pack_windows(const job *j, float *panel, const float *right, const l
     ls_piece pieces[LS_MOST_PANEL_COLUMNS];
     ls_offsets_of_terms(j->product, term, block->terms, offsets);
     list_pieces(j, column, block->columns, pieces);
-    j->kernels->pack_windows(panel, &(ls_windows){right, offsets, pieces,
-                                                  j->product->unfolding->columns.rows[0].strides[LS_LEFT],
-                                                  block->terms, block->columns});
+    j->kernels->pack_windows(panel,
+                             &(ls_windows){right, offsets, pieces,
+                                           j->product->unfolding->columns.rows[0].strides[LS_LEFT],
+                                           block->terms, block->columns});
 }
 
 static void run_block(const job *j, const int64_t *offsets, int64_t row, int64_t column) {
@@ -85,7 +86,8 @@ static void run_blocks(const void *context, int64_t first, int64_t length) {
 static int64_t rows_of_a_band(int64_t rows, int64_t blocks_of_a_band, int threads) {
     int64_t bands = (rows - 1) / MOST_BAND_ROWS + 1;
     int64_t even = ((bands - 1) / threads + 1) * threads;
-    if (blocks_of_a_band * bands < (int64_t)BLOCKS_OF_A_THREAD * threads && rows / even >= LEAST_BAND_ROWS)
+    if (blocks_of_a_band * bands < (int64_t)BLOCKS_OF_A_THREAD * threads &&
+        rows / even >= LEAST_BAND_ROWS)
         bands = even;
     return ((rows - 1) / bands / LS_TILE_ROWS + 1) * LS_TILE_ROWS;
 }
@@ -102,8 +104,8 @@ void ls_matmul_run(const ls_product *product, float *out, const float *left, con
         return;
     }
     int width = machine->kernels->panel_columns;
-    job j = {product, machine->kernels, (product->columns - 1) / width + 1, .out = out,
-             .left = left, .right = right};
+    job j = {product,    machine->kernels, (product->columns - 1) / width + 1,
+             .out = out, .left = left,     .right = right};
     j.band_rows = rows_of_a_band(product->rows, matrices * j.panels, machine->threads);
     j.bands = (product->rows - 1) / j.band_rows + 1;
     int64_t work = j.band_rows * width * product->terms;

@@ -106,7 +106,8 @@ static void run_planes(const void *context, int64_t first, int64_t length) {
         j->kernels->of[LS_OP_KEEP_LEFT](&(ls_row){out + top * along->length, &j->value, &j->value,
                                                   rows * along->length, true, true, &no_attrs});
         middle lines = middle_of(down, top, top + rows);
-        int64_t offset = (lines.start - down->before) * down->stride + columns.start - along->before;
+        int64_t offset =
+            (lines.start - down->before) * down->stride + columns.start - along->before;
         if (lines.start < lines.end && columns.start < columns.end &&
             follow_all(p, p->rank - 2, plane, &offset))
             j->kernels->copy_rows(&(ls_rows){out + lines.start * along->length + columns.start,

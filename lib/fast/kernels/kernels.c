@@ -19,12 +19,14 @@
     }
 EACH_RAW_KERNEL(DEFINE)
 
-/* exp and log have kernels of their own, in a file that has its own compiler flags. */
+/* exp, log and erf have kernels of their own, in a file that has its own compiler flags. */
 LS_INLINE void run_op(ls_op op, int arity, lanes_function *lanes, const ls_row *row) {
     if (op == LS_OP_EXP)
         OF_ISA(ls_exp_kernel)(row);
     else if (op == LS_OP_LOG)
         OF_ISA(ls_log_kernel)(row);
+    else if (op == LS_OP_ERF)
+        OF_ISA(ls_erf_kernel)(row);
     else if (op == LS_OP_CAST || arity > 2)
         run_typed(lanes, arity, row);
     else if (arity == 1 || op == LS_OP_KEEP_LEFT)

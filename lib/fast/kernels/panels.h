@@ -33,9 +33,10 @@ static void pack_panel(float *panel, const float *right, int64_t term_stride, in
         const float *row = right + term * term_stride;
         for (int column = first; column < width; column += LANES)
             store(panel + column,
-                  column < columns ? load_spaced(row + column * column_stride, column_stride,
-                                                 columns - column < LANES ? columns - column : LANES)
-                                   : splat(0.0F));
+                  column < columns
+                      ? load_spaced(row + column * column_stride, column_stride,
+                                    columns - column < LANES ? columns - column : LANES)
+                      : splat(0.0F));
     }
 }
 

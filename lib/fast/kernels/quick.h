@@ -8,13 +8,13 @@
 
 #include "lib/fast/kernels/vector.h"
 
-typedef uint32_t unsigned_words __attribute__((vector_size(VECTOR_BYTES)));
-
 #define MARGIN 0x1p-32F
+/* From this magnitude on, the result of exp may not be a normal number. */
+#define EXP_LIMIT ((int32_t)ls_word_of(87.0F))
 
 typedef struct attempt {
     floats result;
-    words is_sure;
+    bool is_sure; /* in every lane */
 } attempt;
 
 LS_INLINE floats horner(const float *coefficients, int count, floats x) {
@@ -55,8 +55,8 @@ LS_INLINE attempt attempt_exp(floats x) {
     unsigned_words scale = (unsigned_words)shifted >> 3 << 23;
     floats under = high + low;
     floats over = high + fused(power, splat(2 * MARGIN), low);
-    words is_in_range = magnitude(x) < 87.0F;
-    return (attempt){(floats)((unsigned_words)under + scale), (under == over) & is_in_range};
+    return (attempt){(floats)((unsigned_words)under + scale),
+                     all_agree(under, over, (words)magnitude(x), EXP_LIMIT)};
 }
 
 /* log x = k ln 2 - log c + log(1 + r), for a normal x = 2^k m and r = m c - 1. */
@@ -89,6 +89,6 @@ LS_INLINE attempt attempt_log(floats x) {
     floats under = high + fused(high, splat(-MARGIN), low);
     floats over = high + fused(high, splat(MARGIN), low);
     // The addition makes the positive normal floats the lowest signed integers.
-    words is_normal = (words)((unsigned_words)x + 0x7f800000) < (int32_t)0xff000000;
-    return (attempt){under, (under == over) & is_normal};
+    words shifted = (words)((unsigned_words)x + 0x7f800000);
+    return (attempt){under, all_agree(under, over, shifted, (int32_t)0xff000000)};
 }

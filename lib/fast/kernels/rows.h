@@ -81,4 +81,4 @@ LS_INLINE void run_typed(lanes_function *lanes, int arity, const ls_row *given) 
     }
 }
 
-ls_kernel OF_ISA(ls_exp_kernel), OF_ISA(ls_log_kernel);
+ls_kernel OF_ISA(ls_exp_kernel), OF_ISA(ls_log_kernel), OF_ISA(ls_erf_kernel);

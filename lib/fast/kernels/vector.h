@@ -22,8 +22,13 @@
  * and, if it defines HAS_FMA:
  *
  *   fused                    a * b + c in floats, rounded once
- *   all_lanes                whether a mask is set in each lane
- *   look_up                  the entry of a table of eight that each lane's last three bits name */
+ *   all_agree                whether a == b and value < limit in each lane
+ *   look_up                  the entry of a table of eight that each lane's last three bits name
+ *
+ * and, if it defines HAS_WIDE_TABLES:
+ *
+ *   look_up_wide             the same for a table of 32, and five bits
+ *   scaled                   a * 2^floor(b) */
 #pragma once
 
 #include "lib/fast/kernels/kernel.h"

@@ -101,6 +101,6 @@ LS_INLINE floats fused(floats a, floats b, floats c) {
     return _mm256_fmadd_ps(a, b, c);
 }
 
-LS_INLINE bool all_lanes(words mask) {
-    return _mm256_movemask_ps((floats)mask) == 0xff;
+LS_INLINE bool all_agree(floats a, floats b, words value, int32_t limit) {
+    return _mm256_movemask_ps((floats)((a == b) & (value < limit))) == 0xff;
 }

@@ -3,6 +3,7 @@
 
 #define OF_ISA(name) name##_avx512
 #define HAS_FMA
+#define HAS_WIDE_TABLES
 
 LS_INLINE __mmask16 first_lanes(int count) {
     return (__mmask16)((1U << count) - 1);
@@ -103,6 +104,17 @@ LS_INLINE floats fused(floats a, floats b, floats c) {
     return _mm512_fmadd_ps(a, b, c);
 }
 
-LS_INLINE bool all_lanes(words mask) {
-    return _mm512_movepi32_mask((__m512i)mask) == 0xffff;
+LS_INLINE bool all_agree(floats a, floats b, words value, int32_t limit) {
+    __mmask16 is_below = _mm512_cmplt_epi32_mask((__m512i)value, _mm512_set1_epi32(limit));
+    __mmask16 agrees = _mm512_mask_cmp_ps_mask(is_below, a, b, _CMP_EQ_OQ);
+    return _mm512_kortestc(agrees, agrees);
+}
+
+LS_INLINE floats look_up_wide(const float table[32], words index) {
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(table), (__m512i)index,
+                                  _mm512_loadu_ps(table + 16));
+}
+
+LS_INLINE floats scaled(floats a, floats b) {
+    return _mm512_scalef_ps(a, b);
 }

@@ -54,6 +54,10 @@ LS_INLINE bool differ(floats a, floats b) {
     return !all_lanes((words)a == (words)b);
 }
 
+LS_INLINE bool all_agree(floats a, floats b, words value, int32_t limit) {
+    return all_lanes((a == b) & (value < limit));
+}
+
 LS_INLINE floats square_root(floats value) {
     return vsqrtq_f32(value);
 }

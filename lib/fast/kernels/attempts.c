@@ -1,5 +1,6 @@
-/* The kernels of exp and log. Compiled once for each instruction set, and apart from the others:
- * gcc interleaves the vectors only with a flag that would slow matmul. */
+/* The kernels that make a quick first try: exp, log and erf. Compiled once for each instruction
+ * set, and apart from the others: gcc interleaves the vectors only with a flag that would slow
+ * matmul. */
 #include "lib/fast/kernels/rows.h"
 
 #ifdef HAS_FMA
@@ -27,7 +28,7 @@ LS_INLINE void run_attempts(attempt (*quick)(floats), lanes_function *lanes, con
 #pragma GCC unroll 4
             for (int k = 0; k < ABREAST; k++) {
                 store(rest.out + (i + k) * LANES, made[k].result);
-                doubts = doubts * 2 + !all_lanes(made[k].is_sure);
+                doubts = doubts * 2 + !made[k].is_sure;
             }
         }
         for (; doubts; doubts &= doubts - 1) {
@@ -45,9 +46,25 @@ LS_INLINE void run_attempts(attempt (*quick)(floats), lanes_function *lanes, con
 #define run_attempts(quick, lanes, row) run_unary(lanes, row)
 #endif
 
+#ifdef HAS_WIDE_TABLES
+#include "lib/fast/kernels/quick_wide.h"
+
+void OF_ISA(ls_exp_kernel)(const ls_row *row) {
+    run_attempts(attempt_exp_wide, exp_lanes, row);
+}
+
+void OF_ISA(ls_erf_kernel)(const ls_row *row) {
+    run_attempts(attempt_erf, erf_lanes, row);
+}
+#else
 void OF_ISA(ls_exp_kernel)(const ls_row *row) {
     run_attempts(attempt_exp, exp_lanes, row);
 }
+
+void OF_ISA(ls_erf_kernel)(const ls_row *row) {
+    run_unary(erf_lanes, row);
+}
+#endif
 
 void OF_ISA(ls_log_kernel)(const ls_row *row) {
     run_attempts(attempt_log, log_lanes, row);
