@@ -15,12 +15,23 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+from speed_models import write_models
+
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / "build/release/bin"
 CASES = ROOT / "bench/cases"
+MODELS = ROOT / "build/bench/models"
 PEERS = ("numpy", "torch", "onnxruntime", "jax")
 TURNS = 7
-GROUPS = {"memory": "At memory speed", "layout": "Layouts and chains", "exact": "More exact work"}
+GROUPS = {
+    "memory": "At memory speed",
+    "layout": "Layouts and chains",
+    "exact": "More exact work",
+    "products": "Matrix products",
+    "convolutions": "Convolutions",
+    "layers": "Layers",
+    "models": "Whole models",
+}
 
 
 @dataclass
@@ -42,8 +53,8 @@ class Row:
         return self.times[self.best_peer] / self.times["fast"]
 
     def bytes_moved(self) -> int:
-        """Its inputs and outputs, once each."""
-        shapes = re.findall(r"= (?:input|param) (\[.*?\])", self.case.read_text())
+        """Its sources and outputs, once each."""
+        shapes = re.findall(r"= (?:input|param|const) (\[.*?\])", self.case.read_text())
         values = run(BIN / "oracle", "eval", "--backend", "fast", self.case)
         shapes += re.findall(r"^\w+ (\[.*?\])", values, re.MULTILINE)
         return 4 * sum(int(math.prod(json.loads(shape))) for shape in shapes)
@@ -139,7 +150,8 @@ def main() -> None:
 
     backends = [f"--backend={name}" for name in ("fast", *PEERS)]
     bandwidth, share = measure_bandwidth()
-    rows = measure(CASES, *backends, "--python", given.python, "--time", given.time)
+    write_models(MODELS)
+    rows = measure(CASES, MODELS, *backends, "--python", given.python, "--time", given.time)
     groups = {
         title: [row for row in rows if row.case.parent.name == folder]
         for folder, title in GROUPS.items()

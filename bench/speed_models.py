@@ -17,10 +17,14 @@ class Case:
     def weight(self, *extents: int, terms: int = 100) -> str:
         """Scaled so that a sum of `terms` products is about as large as one operand."""
         limit = f"{(3 / terms) ** 0.5:.3g}"
-        return self.add("const", list(extents), f"range=[-{limit},{limit}] uniform", len(self.lines))
+        return self.add(
+            "const", list(extents), f"range=[-{limit},{limit}] uniform", len(self.lines)
+        )
 
     def linear(self, x: str, inputs: int, outputs: int) -> str:
-        return self.add("linear", x, self.weight(outputs, inputs, terms=inputs), self.weight(outputs))
+        return self.add(
+            "linear", x, self.weight(outputs, inputs, terms=inputs), self.weight(outputs)
+        )
 
     def conv(self, x: str, inputs: int, outputs: int, window: int, stride: int = 1) -> str:
         """With the bias that a folded batch norm leaves."""
@@ -66,7 +70,9 @@ def gpt_2() -> Case:
         y = case.add("permute", case.add("attention", *qkv, "causal=1"), "axes=[0,2,1,3]")
         y = case.add("reshape", y, f"shape={[1, tokens, width]}")
         x = case.add("add", x, case.linear(y, width, width))
-        y = case.add("gelu", case.linear(case.layer_norm(x, width), width, 4 * width), "approximate=1")
+        y = case.add(
+            "gelu", case.linear(case.layer_norm(x, width), width, 4 * width), "approximate=1"
+        )
         x = case.add("add", x, case.linear(y, 4 * width, width))
     case.add("linear", case.layer_norm(x, width), table)
     return case

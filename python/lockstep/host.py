@@ -7,6 +7,7 @@ NAME=VALUE that switches add to its environment.
 from __future__ import annotations
 
 import faulthandler
+import gc
 import importlib.util
 import json
 import math
@@ -322,6 +323,7 @@ def main() -> None:
         channel.send(Status.FAILED, summary(error))
         return
     channel.send(Status.DONE, host.describe())
+    gc.freeze()  # or each full collection would walk all that the runtime has imported
     while (message := channel.receive()) is not None:
         reply = host.answer(*message)
         if reply[0] != Status.DONE:

@@ -199,7 +199,8 @@ def respelled(graph: Graph, spellings: Spellings) -> Graph:
     plain = {node.name for node in differentiated(graph)}
     copies: dict[str, Node] = {}
     for node in graph.nodes:
-        copy = copies[node.name] = replace(node, parents=[copies[p.name] for p in node.parents])
+        copy = copies[node.name] = Node(**vars(node))
+        copy.parents = [copies[parent.name] for parent in node.parents]
         is_known = node.op == "const" or node.op in spellings.get(node.spelling, ())
         copy.spelling = node.spelling if spellings and is_known and node.name not in plain else ""
         _take_in(copy)
@@ -208,7 +209,8 @@ def respelled(graph: Graph, spellings: Spellings) -> Graph:
     ends = [node for node in copies.values() if node.name not in was_read or not node.parents]
     needed = {node.name for node in ends + outputs}
     for node in reversed(copies.values()):
-        needed |= _read_names([node] if node.name in needed else [])
+        if node.name in needed:
+            needed.update([parent.name for parent in node.parents])
     nodes = [node for node in copies.values() if node.name in needed]
     inputs = [copies[node.name] for node in graph.inputs]
     return replace(graph, nodes=nodes, inputs=inputs, outputs=outputs)

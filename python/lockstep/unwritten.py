@@ -53,10 +53,13 @@ def unwritten_cells(results: list[Array], call: Callable[[int], list[Array]]) ->
 
     `call` computes the results anew, and is told the byte that new memory holds.
     """
-    if os.environ.get("MALLOC_PERTURB_") != str(FRESH_BYTE ^ 0xFF):
-        return b""
-    suspects = {i: _holds(x, FRESH_BYTE) for i, x in enumerate(results) if x.itemsize != 4}
-    if not any(cells.any() for cells in suspects.values()):
+    suspects = {
+        i: _holds(x, FRESH_BYTE)
+        for i, x in enumerate(results)
+        if x.itemsize != 4 and bytes([FRESH_BYTE]) * x.itemsize in x.tobytes()  # a quick first look
+    }
+    is_filled = os.environ.get("MALLOC_PERTURB_") == str(FRESH_BYTE ^ 0xFF)
+    if not is_filled or not any(cells.any() for cells in suspects.values()):
         return b""
     again = _with_other_byte(call)
     starts = np.cumsum([0, *(result.size for result in results)])

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from lockstep import Array, Graph, Node
+from lockstep.dtypes import dtype_of
 
 _HEADER = struct.Struct("=QQ")
 
@@ -115,6 +116,12 @@ def _read_node(sent: list[Any], earlier: list[Node], payload: Payload, has_model
     return node
 
 
+def _skip_steps(steps: list[list[Any]], payload: Payload) -> None:
+    for step in steps:
+        if step[1] == "const":
+            payload.take(dtype_of(step[2]).itemsize * math.prod(step[3]))
+
+
 def read_graph(
     sent: dict[str, Any], payload: Payload, expands: Callable[[Node], bool] | None = None
 ) -> Graph:
@@ -132,13 +139,15 @@ def read_graph(
             nodes.append(by_id[-1])
             continue
         composite = by_id[-1]
+        if not (expands and expands(composite)):
+            _skip_steps(item, payload)
+            continue
         values = list(composite.parents)
         for step in item:
             values.append(_read_node(step, values, payload, has_model=False))
-        if expands and expands(composite):
-            nodes[-1:] = values[len(composite.parents) :]
-            by_id[-1] = values[-1]
-            by_id[-1].name = composite.name
+        nodes[-1:] = values[len(composite.parents) :]
+        by_id[-1] = values[-1]
+        by_id[-1].name = composite.name
     inputs = [node for node in nodes if node.op in ("input", "param")]
     outputs = [by_id[output] for output in sent["outputs"]]
     model = payload.take(sent["onnx"])
