@@ -55,17 +55,20 @@ static ls_tensor *magnitudes_of(const ls_tensor *tensor, ls_error *error) {
 }
 
 /* Adds up the magnitudes of partial sums, for the two usual ways of splitting a sum. Their mean
- * says how large the running totals get, and so how coarsely they are rounded. */
-static bool probe(float *reach, const ls_tensor *left, const ls_tensor *right, int64_t terms,
-                  ls_error *error) {
+ * says how large the running totals get, and so how coarsely they are rounded. It also takes
+ * the blocks' sums, which are the more exact, from the sums in order that `drifts` holds. */
+static bool probe(float *reach, float *drifts, const ls_tensor *left, const ls_tensor *right,
+                  int64_t terms, ls_error *error) {
     for (int64_t i = 0; i < (int64_t)2 * LANES; i++) {
         term_range range = i < LANES ? (term_range){terms * i / LANES, terms * (i + 1) / LANES, 1}
                                      : (term_range){i - LANES, terms, LANES};
         ls_tensor *part = sampled_matmul(left, right, range, error);
         if (!part)
             return false;
-        for (int64_t cell = 0; cell < part->count; cell++)
+        for (int64_t cell = 0; cell < part->count; cell++) {
             reach[cell] += fabsf(part->cells[cell]) / 2;
+            drifts[cell] -= i < LANES ? part->cells[cell] : 0;
+        }
         ls_tensor_free(part);
     }
     return true;
@@ -90,6 +93,13 @@ static double noise_of_sum(const node_contract *rules, int64_t terms, double siz
     double alignment = size > 0 ? reach / size : 0;
     double roundings = reach * (sqrt((double)terms) / 4 + (double)terms / 16 * alignment);
     return ROUNDOFF * (roundings + noise_of_range(rules, size, terms));
+}
+
+/* Terms that take only a few values, as quantised ones do, may all be rounded the same way though
+ * they cancel. So a sum's noise is at least a quarter of its drift: the error that it is seen to
+ * have when its terms are added in order. */
+static double with_drift(double noise, double drift) {
+    return fabs(drift) / 4 > noise ? fabs(drift) / 4 : noise;
 }
 
 /* Gives the magnitudes of factors a floor, above which storing them has only a relative error. One
@@ -128,15 +138,21 @@ static bool noise_of_products(ls_tensor *noise, const node_contract *rules, cons
     ls_tensor *storing = sizes ? noise_of_stored_factors(rules, a, b, error) : NULL;
     ls_tensor_free(a);
     ls_tensor_free(b);
-    bool is_done =
-        storing && (terms <= FEW_TERMS || probe(noise->cells, left, right, terms, error));
+    ls_tensor *drifts = storing && terms > FEW_TERMS
+                            ? sampled_matmul(left, right, (term_range){0, terms, 1}, error)
+                            : NULL;
+    bool is_done = drifts ? probe(noise->cells, drifts->cells, left, right, terms, error)
+                          : storing && terms <= FEW_TERMS;
     double root = sqrt((double)terms);
     for (int64_t i = 0; is_done && i < noise->count; i++) {
         double size = sizes->cells[i];
         double reach = terms <= FEW_TERMS ? size : greater(noise->cells[i], size / root);
         double stored = storing->count > 0 ? storing->cells[i] * (size > 0 ? reach / size : 1) : 0;
-        noise->cells[i] = (float)(scale * noise_of_sum(rules, terms, size, reach) + stored);
+        double of_sum =
+            with_drift(noise_of_sum(rules, terms, size, reach), drifts ? drifts->cells[i] : 0);
+        noise->cells[i] = (float)(scale * of_sum + stored);
     }
+    ls_tensor_free(drifts);
     ls_tensor_free(storing);
     ls_tensor_free(sizes);
     return is_done;
@@ -179,11 +195,14 @@ static void noise_of_scan(ls_tensor *noise, const node_contract *rules, const ls
     for (int64_t line = 0; line < noise->count / length; line++) {
         double size = 0;
         double reach = 0;
+        double exact = 0;
         for (int64_t k = 0, cell = line / step * step * length + line % step; k < length;
              k++, cell += step) {
             size += fabsf(terms->cells[cell]);
             reach = greater(reach, lesser(2 * fabs((double)sums->cells[cell]), size));
-            noise->cells[cell] = (float)noise_of_sum(rules, k + 1, size, reach);
+            exact += terms->cells[cell];
+            double drift = sums->shape.type == LS_F32 ? sums->cells[cell] - exact : 0;
+            noise->cells[cell] = (float)with_drift(noise_of_sum(rules, k + 1, size, reach), drift);
         }
     }
 }

@@ -162,3 +162,19 @@ def test_flash_attention_passes_against_its_formula():
     ]
     flash = torch.nn.functional.scaled_dot_product_attention
     passes(flash, formula, specs, dims={"s": [2, 3]}, gradients=[2], **ORDINARY)
+
+
+def test_an_exact_sum_passes_where_the_references_drifts():
+    # Terms of two values cancel, and yet a sum in order rounds them all the same way.
+    signs = torch.rand(19148, generator=torch.Generator().manual_seed(1)) < 0.5
+    terms = torch.where(signs, 127.0, -128.0) * 0.0324
+
+    def reference(x):
+        return x.expand(1, len(terms)) @ terms[:, None]
+
+    def exact(x, off=0.0):
+        return (x.double() * terms.double().sum() * (1 + off)).float()
+
+    specs = ["f32[1, 1] range=[1, 16]"]
+    passes(exact, reference, specs, **ORDINARY)
+    fails(lambda x: exact(x, 0.01), reference, specs, **ORDINARY)
