@@ -1,5 +1,5 @@
 /* The forms in which a front end may be given a node, as `as=WORD`. None changes a result, and one
- * that a backend lacks, or that does not fit its node, is ignored. docs/spellings.md lists them. */
+ * that a backend lacks, or that does not fit its node, is ignored. docs/cases.md lists them. */
 #pragma once
 
 #include "oracle/case/case.h"

@@ -70,6 +70,16 @@ stop() {
 # The lines between a pair of fences in a page of the docs: the first pair, or the one given.
 doc_block() { awk -v n="${2:-1}" '/^```/ { fences++; next } fences == 2 * n - 1' "$root/docs/$1"; }
 
+# Usage: doc_block_with PAGE TEXT
+# The same for the first pair that holds this text. The README is ../README.md.
+doc_block_with() {
+  awk -v text="$2" '
+    !/^```/ { block = block $0 "\n"; next }
+    fences++ % 2 && index(block, text) { printf "%s", block; found = 1; exit }
+    { block = "" }
+    END { exit !found }' "$root/docs/$1"
+}
+
 run_tests() {
   local names name status result=0
   names=$(compgen -A function test_ | grep -E -- "${ONLY:-.}" | grep -vE -- "${EXCEPT:-^$}") ||

@@ -156,7 +156,7 @@ if [[ $peer == onnxruntime ]]; then
     exits 1 oracle diff --backend onnxruntime:opt=none --against onnxruntime --json \
       "$root/corpus/found/onnxruntime/expand-to-nothing-dropped.case"
     holds '.cases[0].backend == "onnxruntime"'
-    doc_block adapters.md 3 >evaluator.py
+    doc_block adapters.md >evaluator.py
     exits 0 oracle diff --backend evaluator.py "$root/tests/peers/plain.case"
   }
 fi

@@ -6,7 +6,7 @@ build=${oracle%/bin/*}
 
 consumer() {
   mkdir consumer
-  doc_block library.md >consumer/main.c
+  doc_block_with install.md 'int main' >consumer/main.c
   printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(Consumer C)' "$@" \
     'foreach(kind lockstep shared)' "add_executable(with-\${kind} main.c)" \
     "target_link_libraries(with-\${kind} PRIVATE Lockstep::\${kind})" 'endforeach()' >consumer/CMakeLists.txt

@@ -146,12 +146,17 @@ END
   done
 }
 
-test_the_readmes_example() {
+test_the_examples_that_need_only_pip() {
   install_wheel portable "$peers"
-  awk '/^```/ && on { exit } on; /^```python$/ { on = 1 }' "$root/README.md" >test_example.py
-  says lockstep.check test_example.py
-  exits 0 bare portable/bin/python -m pytest test_example.py
-  grep -q '^test_example.py::test_.*: ' out || fail 'the plugin printed no report'
+  doc_block_with ../README.md lockstep.check\( >test_example.py
+  exits 1 bare portable/bin/python -m pytest test_example.py
+  says 'Mismatch: kernel differs from its reference'
+  doc_block python.md | sed 's/\[:, :128\]//' >test_norm.py
+  exits 0 bare portable/bin/python -m pytest test_norm.py
+  grep -q '^test_norm.py::test_.*: ' out || fail 'the plugin printed no report'
+  exits 0 bare portable/bin/python "$root/examples/model/stem.py"
+  exits 0 bare portable/bin/oracle reduce stem.onnx --backend onnxruntime --reproducer bug
+  says 'passes without Pad_Fusion'
 }
 
 # The local wheel shares PyTorch's OpenMP, and the portable one brings a second.
