@@ -45,7 +45,7 @@ test_a_scale_that_is_misread_past_1024_columns_is_found() {
   build
   exits 0 oracle diff --backend ./q8_0.so q8_0.case
   start "${options[@]:1}" --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
-  await found '*matmul*'
+  await found 'q8_0-*'
   stop 1
 }
 

@@ -68,7 +68,7 @@ is_caught() {
     -DWEIGHTS="GGML_TYPE_${type^^}" copy.c "$root/plugins/ggml/compute.c" -o copy.so \
     "$peers"/lib/libggml-{cpu,base}.so -Wl,-rpath,"$peers/lib"
   start --backend ./copy.so --contract "$contract" --time 1h --jobs 1 --engine libfuzzer --seed 1 --out dir
-  await found '*matmul*'
+  await found 'ggml-*'
   stop 1
 }
 

@@ -20,9 +20,9 @@ def test_a_batch_of_one_is_tried_beside_a_long_fixed_extent():
 
 
 def test_a_listed_value_that_was_not_reached_is_noted():
-    report = passes(double, double, ["f32[k, k]"], dims={"k": [4, 3000]})
+    report = passes(double, double, ["f32[k, k]"], dims={"k": [4, 30000]})
     assert "k 4" in str(report)
-    assert "no case with k = 3,000" in report.notes[-1]
+    assert "no case with k = 30,000" in report.notes[-1]
 
 
 def test_a_large_fixed_shape_is_judged_in_full():

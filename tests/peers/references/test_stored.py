@@ -60,7 +60,7 @@ def test_named_dims_follow_the_inputs_within_their_limits(case):
     assert shapes(stored.body([f32(5, 12, 2), f32(12, 1)])) == [(5, 2, 12)]
     with pytest.raises(UnfitShapes, match="the limits of `width` leave out 6"):
         stored.body([f32(5, 6, 2), f32(6, 1)])
-    with pytest.raises(UnfitShapes, match=r"`w` is \[12,1\], which \[8,1\] does not fit"):
+    with pytest.raises(UnfitShapes, match=r"`w` is f32\[12,1\], which f32\[8,1\] does not fit"):
         stored.body([f32(5, 12, 2), f32(8, 1)])
     with pytest.raises(UnfitShapes, match="`x` is"):
         stored.body([f32(5, 12, 3), f32(12, 1)])
