@@ -216,7 +216,7 @@ static void finish_last_cases(campaign *c) {
         if (!busy || count_open_findings(c) > 0)
             return;
         show_status(c, "waiting for the last cases", false);
-        if (watchdog_has_expired(&dog, getpid(), most)) {
+        if (watchdog_has_expired(&dog, busy->pid, most)) {
             report_gap(c, "%s had no result for its last case %.0f s after the time was up",
                        title_of_fuzzer(busy).text, most);
             return;

@@ -3,31 +3,52 @@
 #include "oracle/support/clock.h"
 #include "oracle/support/files.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-/* Returns the seconds that the process's main thread has spent waiting for a core. */
-static double seconds_queued(pid_t pid) {
+static bool is_runnable(pid_t pid, const char *thread) {
     char line[128] = "";
-    FILE *in = fopen(path_of("/proc/%d/schedstat", (int)pid).text, "re");
-    const char *second = in && fgets(line, sizeof line, in) ? strchr(line, ' ') : NULL;
+    FILE *in = fopen(path_of("/proc/%d/task/%s/stat", (int)pid, thread).text, "re");
+    const char *after_name = in && fgets(line, sizeof line, in) ? strrchr(line, ')') : NULL;
     if (in)
         fclose(in);
-    return second ? strtod(second, NULL) * 1e-9 : 0;
+    return after_name && strncmp(after_name, ") R", 3) == 0;
+}
+
+static bool wants_a_core(pid_t pid) {
+    listing threads = folder_list(path_of("/proc/%d/task", (int)pid).text);
+    bool wants = false;
+    for (int i = 0; i < threads.count && !wants; i++)
+        wants = is_runnable(pid, threads.entries[i]->d_name);
+    listing_free(&threads);
+    return wants;
+}
+
+/* Returns the seconds that all the process's threads have run, or NaN if that is not known. */
+static double seconds_run(pid_t pid) {
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
+        return NAN;
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 watchdog watchdog_start(void) {
-    return (watchdog){seconds_now(), 0, -1};
+    return (watchdog){.looked_at = seconds_now(), .had_run = NAN};
 }
 
 bool watchdog_has_expired(watchdog *dog, pid_t watched, double timeout) {
     double now = seconds_now();
-    if (now - dog->looked_at < SUSPENSION_SECONDS)
-        dog->awake += now - dog->looked_at;
+    double passed = now - dog->looked_at < SUSPENSION_SECONDS ? now - dog->looked_at : 0;
     dog->looked_at = now;
-    if (dog->queued < 0)
-        dog->queued = seconds_queued(watched);
-    return dog->awake >= timeout &&
-           dog->awake - (seconds_queued(watched) - dog->queued) >= timeout / 4;
+    dog->awake += passed;
+    if (dog->awake < timeout / 4)
+        return false;
+    double has_run = seconds_run(watched);
+    // fmin() passes over a NaN, so time that is not known to be lost counts as free.
+    dog->free += wants_a_core(watched) ? fmax(0, fmin(passed, has_run - dog->had_run)) : passed;
+    dog->had_run = has_run;
+    return dog->awake >= timeout && dog->free >= timeout / 4;
 }

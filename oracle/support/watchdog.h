@@ -11,10 +11,10 @@
 typedef struct watchdog {
     double looked_at;
     double awake; /* seconds since the start, without suspensions */
-    double
-        /* The seconds that the process had waited for a core at the first check; negative until
-         * then. */
-        queued;
+    /* Seconds in which the process ran, or had no thread that wanted to. Most waits are short, so
+     * the first quarter of the timeout is not looked at. */
+    double free;
+    double had_run; /* the process's CPU time at the last look */
 } watchdog;
 
 watchdog watchdog_start(void);
