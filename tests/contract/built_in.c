@@ -46,11 +46,18 @@ static void none_allows_an_impossible_result(void **state) {
     for_each_contract(check_too_wide);
 }
 
+/* OpenVINO, by design, turns each subnormal of a constant into +0 as it loads a model. */
+static bool is_flush_on_loading(const char *name, liberty which, ls_op op) {
+    return strcmp(name, "openvino.contract") == 0 && op == LS_OP_CONST &&
+           (which == LIBERTY_FLUSH || which == LIBERTY_ZERO_SIGN);
+}
+
 static void check_moves(const char *name, const check_terms *terms) {
     for (liberty which = 0; which < LIBERTY_TOTAL; which++)
         for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
             if (which != LIBERTY_NARROW_BACKWARD && !op_computes(op) && !ls_op_is_composite(op) &&
                 !(op == LS_OP_SCATTER && which == LIBERTY_ANY_ORDER) &&
+                !is_flush_on_loading(name, which, op) &&
                 contract_grants(&terms->liberties, which, op))
                 fail_msg("%s allows %s for %s", name, liberty_names[which], ls_ops[op].name);
 }

@@ -25,9 +25,9 @@ static draft make(dice *d, const profile *wanted, const planned_motif *plan) {
 }
 
 static bool has_pair(const test_case *c, ls_op producer, ls_op consumer) {
-    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
-        for (size_t i = 0; node->op == consumer && i < node->parents.length; i++)
-            if (c->nodes[node->parents.items[i]].op == producer)
+    for (size_t id = 0; id < c->node_count; id++)
+        for (size_t i = 0; c->nodes[id].op == consumer && i < c->nodes[id].parents.length; i++)
+            if (c->nodes[c->nodes[id].parents.items[i]].op == producer)
                 return true;
     return false;
 }

@@ -103,7 +103,7 @@ static void misuse_direct(const case_node *node, const ls_tensor **parents,
     size_t count = node->parents.length;
     ls_tensor wrong = misshapen(result);
     REFUSED(!ls_apply(node->op, parents, count, attrs, keys, &wrong, NULL, &error),
-            LS_SHAPE_MISMATCH);
+            node->op == LS_OP_GRADIENT ? LS_BAD_ARGUMENT : LS_SHAPE_MISMATCH);
     REFUSED(!ls_apply(node->op, parents, count, attrs, keys, NULL, bad_schedules, &error),
             LS_BAD_ARGUMENT);
     REFUSED(!ls_apply(node->op, parents, count, NULL, 1, NULL, NULL, &error), LS_BAD_ARGUMENT);
