@@ -64,7 +64,7 @@ static const struct argp_option option_list[] = {
     {"json", OPTION_JSON, NULL, 0, "Print the results as one JSON document", 0},
     {"junit", OPTION_JUNIT, "FILE", 0, "Also write the results to FILE as JUnit XML", 0},
     {"html", OPTION_HTML, "FILE", 0,
-     "Also draw each node's error, as a share of what is allowed, in FILE", 0},
+     "Judge node by node, and draw each node's error, as a share of what is allowed, in FILE", 0},
     {"known", OPTION_KNOWN, "DIR", 0,
      "Pass a case that reduces to one of the findings in DIR, unless that is marked fixed", 0},
     {0},
