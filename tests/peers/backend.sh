@@ -26,8 +26,10 @@ passes() { "$LOCKSTEP_PYTHON" -I "$1" >out 2>&1; }
 
 # A case's name ends with the liberty that excuses it, if one does.
 test_what_was_found_is_there_and_shows_without_lockstep() {
-  local case options scripts
+  local case options findings finding
   shopt -s nullglob
+  # With AVX512-FP16, PyTorch leaves f16 to oneDNN, and a bug of its own kernels does not show.
+  export ONEDNN_MAX_CPU_ISA=AVX512_CORE_BF16
   for case in "$root/corpus/found/$peer"/*.case; do
     options=(--backend "$peer")
     if [[ $case =~ without-(.*)\.case ]]; then
@@ -39,13 +41,17 @@ test_what_was_found_is_there_and_shows_without_lockstep() {
     rm -rf dir
     exits 1 oracle triage "${options[@]}" "$case" --out dir
     [[ -f $root/adapters/${peer//-/_}_adapter.py ]] || continue # a plugin writes no script
-    scripts=(dir/findings/*/repro.py)
-    ((${#scripts[@]} == 1)) || fail "no script for $case"
-    # What an unwritten cell holds may be right by chance.
-    ! { passes "${scripts[0]}" && passes "${scripts[0]}"; } || fail "the script of $case passes"
-    [[ -s ${scripts[0]%.py}.log ]] || fail "the script of $case was not seen to fail"
-    lacks NameError
-    lacks SyntaxError
+    # The reducer may meet a second bug on its way.
+    findings=(dir/findings/*/)
+    ((${#findings[@]} > 0)) || fail "no finding for $case"
+    for finding in "${findings[@]}"; do
+      [[ -f $finding/repro.py ]] || fail "no script for $case"
+      # What an unwritten cell holds may be right by chance.
+      ! { passes "$finding/repro.py" && passes "$finding/repro.py"; } || fail "the script of $case passes"
+      [[ -s $finding/repro.log ]] || fail "the script of $case was not seen to fail"
+      lacks NameError
+      lacks SyntaxError
+    done
   done
 }
 
