@@ -173,6 +173,9 @@ class Torch(Writer):
                 raise Declined("PyTorch has no gradient through quantised or 8-bit floats")
             if node.op == "batch_norm" and any(p.name in active for p in node.parents[1:3]):
                 raise Declined("PyTorch has no gradient for the statistics of a batch_norm")
+            scales = (node.attrs.get(key, 1) for key in ("alpha", "beta"))
+            if node.op == "linear" and 0 in node.shape and not all(map(math.isfinite, scales)):
+                raise Declined("an empty sum with a scale that is not finite may be 0 or NaN")
 
     def reduction(self, node: Node, operand: str) -> str:
         shape = node.parents[0].shape

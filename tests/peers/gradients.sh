@@ -18,6 +18,17 @@ if [[ $peer == torch ]]; then
     exits 0 "$LOCKSTEP_PYTHON" -B "$root/tests/peers/autograd.py" "$oracle" 20
   }
 
+  test_an_empty_batch_is_declined_only_where_its_scale_is_not_finite() {
+    local alpha
+    for alpha in 2 nan; do
+      printf '%s\n' 'lockstep 6' 'x = input [0,1] {}' 'w = param [1,1] {1}' 'b = param [1] {1}' \
+        'dy = param [0,1] {}' "y = linear x w b alpha=$alpha" 'g = gradient w y dy' 'output g' >$alpha.case
+    done
+    exits 0 oracle diff --backend torch 2.case
+    exits 2 oracle diff --backend torch nan.case
+    says 'may be 0 or NaN'
+  }
+
   test_a_wrong_backward_pass_is_found_and_shows_without_lockstep() {
     exits 1 oracle triage --backend "$root/tests/peers/wrong_backward.py:fault=norm-last-row" \
       --sanitizer none "$root/tests/peers/gradients.case" --out dir
