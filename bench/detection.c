@@ -13,6 +13,9 @@
 
 #define LIST_TARGET(name) &name##_target,
 static const fuzz_target *const targets[] = {EACH_TARGET(LIST_TARGET) NULL};
+enum {
+    TARGET_SLOTS = sizeof targets / sizeof(const fuzz_target *)
+};
 
 static bool fails(const test_case *c, const char *faults) {
     static const check_terms strict;
@@ -43,8 +46,8 @@ int main(int argc, char **argv) {
     }
     dice d = {strtoull(argv[1], NULL, 10)};
     uint64_t most = strtoull(argv[2], NULL, 10);
-    static char texts[COUNT_OF(targets)][MOST_INPUT_BYTES];
-    size_t lengths[COUNT_OF(targets)] = {0};
+    static char texts[TARGET_SLOTS][MOST_INPUT_BYTES];
+    size_t lengths[TARGET_SLOTS] = {0};
     static motif_turns turns;
     size_t at = 0;
     for (uint64_t cases = 0; left > 0 && cases < most; at = targets[at + 1] ? at + 1 : 0) {

@@ -30,8 +30,8 @@ typedef struct profile {
     int exact_percent;       /* The share of the cases whose sums are exact in any order. */
     int setup_percent;       /* the chance of each `setup` key */
     int spoiled_percent;     /* The share of the cases that are made ill-formed. */
-    void (*start)(draft *d); /* adds the nodes of a fresh case */
     bool makes_motifs;       /* `start` adds motifs (see motifs.h), and most cases are fresh. */
+    void (*start)(draft *d); /* adds the nodes of a fresh case */
 
     const support *supports;               /* What a foreign backend supports, or NULL. */
     const char *template_text;             /* The one graph to make, or NULL. */

@@ -102,11 +102,13 @@ static void edit_case(draft *d, const test_case *old, const test_case *donor) {
     }
 }
 
+static bool may_start_foldable(draft *d) {
+    return d->tensor_cells <= CHEAP_CELLS && !d->profile->is_about &&
+           chance(d->dice, FOLDABLE_PERCENT) && start_foldable(d);
+}
+
 static void start_case(draft *d) {
-    if (d->profile->makes_motifs)
-        d->profile->start(d);
-    else if (!start_with_idioms(d) && (d->tensor_cells > CHEAP_CELLS || d->profile->is_about ||
-                                       !chance(d->dice, FOLDABLE_PERCENT) || !start_foldable(d)))
+    if (d->profile->makes_motifs || !(start_with_idioms(d) || may_start_foldable(d)))
         d->profile->start(d);
     // An output in its midst would keep a motif from being matched.
     for (size_t id = 0; id < d->c->node_count; id++)

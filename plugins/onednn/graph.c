@@ -3,7 +3,6 @@
 #include "plugins/onednn/elementwise.h"
 #include "plugins/onednn/fusion.h"
 
-#include <assert.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,10 +54,9 @@ static bool try_chain(builder *b, const int64_t *chain, int length, bool is_row_
     primitive p = start_primitive(b, b->call->graph->nodes[chain[0]], is_row_major);
     add_post_ops(&p, chain, length);
     primitive_kind kind = kind_of(b, p.node);
-    assert(kind.describe); // Lockstep hands over only the declared ops.
-    dnnl_status_t status = kind.describe(&p);
+    dnnl_status_t status = kind.describe ? kind.describe(&p) : dnnl_unimplemented;
     if (is_last_try)
-        check(b, status, kind.name);
+        check(b, status, kind.name ? kind.name : "this op");
     node_state *last = &b->states[chain[length - 1]];
     if (status != dnnl_success)
         return false;

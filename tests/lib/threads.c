@@ -78,6 +78,7 @@ static bool leave_room_for(rlim_t threads) {
     const rlim_t stack = (rlim_t)2 << 30;
     pthread_attr_t attributes;
     struct rlimit limit = {threads * stack + stack / 2, RLIM_INFINITY};
+    setenv("OMP_STACKSIZE", "2G", 1); // LLVM's OpenMP does not take the default size
     return pthread_attr_init(&attributes) == 0 &&
            pthread_attr_setstacksize(&attributes, stack) == 0 &&
            pthread_setattr_default_np(&attributes) == 0 && setrlimit(RLIMIT_AS, &limit) == 0;
