@@ -22,6 +22,7 @@ typedef struct attender {
     int64_t keys, width, value_width;
     double scale;
     double factor_roundoff; /* How far a factor of either product may be cut. */
+    ls_type score_type;     /* The type that the scores may be rounded to. */
     ball *query, *k, *v;    /* One row of q, and the head of k and of v that it reads. */
     int64_t head;           /* Which head of k that is. */
     ball *row;              /* The scores. A masked one is at -inf. */
@@ -101,6 +102,9 @@ static row_kind score_row(attender *a, int64_t row) {
         ball mask = mask_at(a, &at);
         ball product = scaled_product(a, a->k + key * a->width);
         a->row[key] = (ball){product.centre + mask.centre, product.radius + mask.radius};
+        if (a->score_type != LS_F32 && isfinite(mask.centre))
+            a->row[key].radius +=
+                roundoff_of(a->score_type) * (size_of_ball(product) + size_of_ball(a->row[key]));
         is_masked &= mask.centre == -INFINITY;
         if (isfinite(a->row[key].radius))
             continue;
@@ -125,7 +129,7 @@ static double weigh_row(attender *a) {
         peak = greater(peak, a->row[key].centre + a->row[key].radius);
         least_peak = greater(least_peak, a->row[key].centre - a->row[key].radius);
     }
-    if (!(greater(peak, -least_peak) < LARGEST_SAFE))
+    if (!(greater(peak, -least_peak) < lesser(LARGEST_SAFE, ls_types[a->score_type].most)))
         return 0;
     double counted = 0;
     for (int64_t key = 0; key < a->keys; key++)
@@ -247,6 +251,7 @@ bool allow_attention(const node_contract *rules, const ls_node *node, const oper
         a.factor_roundoff = 2 * roundoff_of(may(rules, LIBERTY_BF16_OPERANDS) ? LS_BF16 : LS_F16);
     if (stored_factor_type(rules) != LS_F32)
         a.factor_roundoff = greater(a.factor_roundoff, roundoff_of(stored_factor_type(rules)) / 2);
+    a.score_type = may(rules, LIBERTY_NARROW_SCORES) ? rules->type : LS_F32;
     a.row = calloc((size_t)(a.keys * (1 + a.width + a.value_width) + a.width), sizeof(ball));
     a.weights = calloc((size_t)a.keys, sizeof(weight));
     bool has_memory = a.row && a.weights;

@@ -8,12 +8,12 @@ const char *const liberty_names[LIBERTY_TOTAL] = {
     "reciprocal",      "any-order",       "real-algebra",     "extra-precision",
     "double-rounding", "saturate",        "undefined-cast",   "tf32-operands",
     "bf16-operands",   "f16-accumulator", "bf16-accumulator", "f16-factors",
-    "bf16-factors",    "narrow-backward",
+    "bf16-factors",    "narrow-backward", "folded-constants", "narrow-scores",
 };
 
-static bool has_liberties(const op_set *ops, liberty first) {
+static bool has_liberties(const op_set *ops) {
     bool has = false;
-    for (liberty which = first; which < LIBERTY_TOTAL; which++)
+    for (liberty which = 0; which < LIBERTY_TOTAL; which++)
         has |= ops_any(ops[which]);
     return has;
 }
@@ -27,22 +27,21 @@ static bool has_bounds(const error_bound *bounds) {
 
 static bool has_typed_lines(const contract *terms) {
     FOR_EACH_TYPE (type)
-        if (has_liberties(terms->typed_ops[type], 0) ||
+        if (has_liberties(terms->typed_ops[type]) ||
             (ls_is_narrow_float(type) && has_bounds(terms->typed_bounds[type])))
             return true;
     return false;
 }
 
 bool contract_is_strict(const contract *terms) {
-    return !has_liberties(terms->ops, 0) && !has_bounds(terms->bounds) && !has_typed_lines(terms);
+    return !has_liberties(terms->ops) && !has_bounds(terms->bounds) && !has_typed_lines(terms);
 }
 
 int contract_format_of(const contract *terms) {
-    if (contract_mentions(terms, LIBERTY_F16_FACTORS) ||
-        contract_mentions(terms, LIBERTY_BF16_FACTORS) ||
-        contract_mentions(terms, LIBERTY_NARROW_BACKWARD))
-        return 4;
-    return has_liberties(terms->ops, LIBERTY_EXTRA_PRECISION) || has_typed_lines(terms) ? 3 : 1;
+    for (liberty which = LIBERTY_TOTAL - 1; which >= LIBERTY_EXTRA_PRECISION; which--)
+        if (contract_mentions(terms, which))
+            return format_of_liberty(which);
+    return has_typed_lines(terms) ? 3 : 1;
 }
 
 bool contract_mentions(const contract *terms, liberty which) {

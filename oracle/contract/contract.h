@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    CONTRACT_FORMAT = 4,
+    CONTRACT_FORMAT = 5,
 };
 
 typedef enum liberty {
@@ -31,8 +31,18 @@ typedef enum liberty {
     LIBERTY_F16_FACTORS,
     LIBERTY_BF16_FACTORS,
     LIBERTY_NARROW_BACKWARD,
+    /* These need format 5. */
+    LIBERTY_FOLDED_CONSTANTS,
+    LIBERTY_NARROW_SCORES,
     LIBERTY_TOTAL,
 } liberty;
+
+/* The oldest format that has the liberty. */
+static inline int format_of_liberty(liberty which) {
+    if (which < LIBERTY_F16_FACTORS)
+        return which < LIBERTY_EXTRA_PRECISION ? 1 : 3;
+    return which < LIBERTY_FOLDED_CONSTANTS ? 4 : 5;
+}
 
 extern const char *const liberty_names[LIBERTY_TOTAL];
 

@@ -8,6 +8,7 @@
 #include "oracle/contract/cursor.h"
 #include "oracle/contract/elementwise.h"
 #include "oracle/contract/flash.h"
+#include "oracle/contract/folding.h"
 #include "oracle/contract/indexing.h"
 #include "oracle/contract/integers.h"
 #include "oracle/contract/matmul.h"
@@ -325,6 +326,7 @@ typedef struct deriver {
     const chain_place *places;
     bool *is_put_off; /* By index, or NULL unless the derivation is at size. */
     ls_error *error;
+    const fold_error *folds;
 } deriver;
 
 static bool derive_at(const deriver *d, size_t index);
@@ -447,6 +449,8 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
             t.out[cell] = as_result(&t.rules, t.out[cell]);
     if (node->op == LS_OP_CONV && ls_is_float(t.rules.type) && may(&t.rules, LIBERTY_ANY_ORDER))
         allow_skipped_padding(node, operand_of(&t, 0).shape, operand_with_words(d, &t, 1), t.out);
+    for (int64_t cell = 0; is_folded(d->folds[index]) && cell < count; cell++)
+        t.out[cell] = as_folded(t.rules.type, d->folds[index], t.out[cell]);
     allow_flash(&t.rules, d->graph, node, d->values, t.out);
     if (d->places[index].is_inner_step)
         hold_true_value(&t);
@@ -458,7 +462,14 @@ static bool derive_at(const deriver *d, size_t index) { // NOLINT(misc-no-recurs
 static bool derive_all(deriver *d) {
     d->made->sets = ls_arena_new(&d->made->arena, d->graph->node_count, sizeof(allowed *));
     d->places = find_chains(&d->made->arena, d->terms, d->graph);
-    bool is_derived = d->made->sets && d->places;
+    d->folds = find_folds(&d->made->arena, d->terms, d->graph, d->values);
+    bool is_derived = d->made->sets && d->places && d->folds;
+    // What is put off is taken to be exact, and a folded weight is not, however it is moved.
+    for (size_t index = 0; is_derived && d->is_put_off && index < d->graph->node_count; index++) {
+        const ls_node *node = &d->graph->nodes[index];
+        bool moves_exact_cells = ls_op_is_source(node->op) || d->is_put_off[node->parents.items[0]];
+        d->is_put_off[index] &= !is_folded(d->folds[index]) && moves_exact_cells;
+    }
     for (size_t index = 0; is_derived && index < d->graph->node_count; index++)
         is_derived = (d->is_put_off && d->is_put_off[index]) || derive_at(d, index);
     return is_derived;

@@ -171,9 +171,9 @@ static bool holds_with_less_precision(excuse_search *p, const suspects *all) {
 
 contract excuse_for(const contract *terms, const ls_graph *graph, ls_tensor *const *values,
                     int64_t id, const float *got) {
-    static const liberty of_types[] = {LIBERTY_FLUSH, LIBERTY_EXTRA_PRECISION,
-                                       LIBERTY_DOUBLE_ROUNDING, LIBERTY_SATURATE,
-                                       LIBERTY_UNDEFINED_CAST};
+    static const liberty of_types[] = {
+        LIBERTY_FLUSH,          LIBERTY_EXTRA_PRECISION,  LIBERTY_DOUBLE_ROUNDING, LIBERTY_SATURATE,
+        LIBERTY_UNDEFINED_CAST, LIBERTY_FOLDED_CONSTANTS, LIBERTY_NARROW_SCORES};
     excuse_search p = {terms, graph, values, graph->index_of[id], got};
     suspects all = find_suspects(&p);
     for (liberty which = 0; which < LIBERTY_ALGEBRA; which++)

@@ -318,6 +318,16 @@ static bool noise_of_op(ls_tensor *noise, const node_contract *rules, const ls_g
     return !may_regroup_terms || noise_of_regrouping(noise, first, error);
 }
 
+/* The type that the result of a step may be rounded to as the scores of an attention, or F32. */
+static ls_type score_type_of(const node_contract *rules, const ls_graph *graph,
+                             const ls_node *node) {
+    bool is_score = node->within == LS_OP_ATTENTION && !ls_node_is_backward(node) &&
+                    (node->op == LS_OP_MUL || node->op == LS_OP_ADD);
+    return is_score && may(rules, LIBERTY_NARROW_SCORES)
+               ? ls_graph_node(graph, node->id)->shape.type
+               : LS_F32;
+}
+
 /* How much coarser than in F32 the partial results of the node may be rounded. */
 static float coarseness_of(const node_contract *rules) {
     double roundoff = accumulator_roundoff(rules);
@@ -364,11 +374,25 @@ ls_tensor *noise_of(const contract *terms, const ls_graph *graph, size_t index,
         relative += (float)roundoff_of(rules.step_type);
         absolute += (float)ls_least_subnormal(rules.step_type);
     }
+    ls_type score_type = score_type_of(&rules, graph, node);
+    relative += score_type != LS_F32 ? (float)roundoff_of(score_type) : 0;
     float scale = coarseness_of(&rules);
     const float *cells = values[index]->cells;
     for (int64_t i = 0; i < noise->count; i++)
         noise->cells[i] =
             isinf(cells[i]) ? 0 : scale * noise->cells[i] + relative * fabsf(cells[i]) + absolute;
+    for (int64_t i = 0; score_type != LS_F32 && i < noise->count; i++)
+        noise->cells[i] = cells[i] > ls_types[score_type].most ? INFINITY : noise->cells[i];
     add_noise_of_flash(&rules, graph, node, values, noise->cells);
+    return noise;
+}
+
+ls_tensor *noise_of_folding(fold_error folding, const ls_tensor *constant, ls_error *error) {
+    ls_tensor *noise = ls_tensor_new((size_t)constant->shape.rank, constant->shape.extents, error);
+    for (int64_t i = 0; noise && i < noise->count; i++) {
+        allowed set = as_folded(constant->shape.type, folding, only_word(constant->cells[i]));
+        if (isfinite(constant->cells[i]))
+            noise->cells[i] = (float)(STORING_NOISE * (set.high - set.low) / 2);
+    }
     return noise;
 }

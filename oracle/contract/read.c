@@ -72,14 +72,14 @@ static bool read_types(parser *p, ls_type_set *types) {
 static bool read_liberty(parser *p, contract *terms) {
     liberty which = liberty_at(&p->now);
     if (which == LIBERTY_TOTAL) {
-        char wanted[320] = "one of";
+        char wanted[384] = "one of";
         for (liberty each = 0; each < LIBERTY_TOTAL; each++) {
             size_t used = strlen(wanted);
             snprintf(wanted + used, sizeof wanted - used, " `%s`", liberty_names[each]);
         }
         return parser_unexpected(p, wanted);
     }
-    if (which >= LIBERTY_EXTRA_PRECISION && !needs_format(p, which < LIBERTY_F16_FACTORS ? 3 : 4))
+    if (!needs_format(p, format_of_liberty(which)))
         return false;
     parser_advance(p);
     op_set ops;

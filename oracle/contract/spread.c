@@ -15,6 +15,7 @@
 enum {
     MOST_RAISE_BY_ROW = 8,
     LEAST_NARROW_ROUNDINGS = 4,
+    MOST_CELLS_OF_A_SCALE = 1 << 16,
     SHARES = 1024, /* Each stretch of this many cells starts at a random place among the shares. */
 };
 
@@ -28,6 +29,7 @@ typedef struct runs {
     int64_t *readers; /* How many reads are still to come. An output has one that never comes. */
     bool *is_open;    /* The node is, or depends on, one that the spread says nothing about. */
     bool has_gradient;
+    fold_error *folds; /* Those that are still to come, or NULL if the contract has none. */
     ls_error *error;
     float shares[2 * SHARES]; /* Each is a half to one and a half, of either sign. */
 } runs;
@@ -126,8 +128,8 @@ static void disturb_run(const runs *r, size_t index, int run, const ls_tensor *n
     }
 }
 
-static bool disturb(const runs *r, size_t index) {
-    ls_tensor *noise = noise_of(r->job->terms, r->graph, index, r->clean, r->error);
+/* Frees the noise, and fails if that is NULL. */
+static bool disturb(const runs *r, size_t index, ls_tensor *noise) {
     for (int run = 0; noise && run < NOISY_RUNS; run++)
         disturb_run(r, index, run, noise);
     bool is_done = noise != NULL;
@@ -182,8 +184,9 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     ls_tensor *cliffs = NULL;
     bool is_done = !may_differ || find_cliffs(&search, &cliffs, r->error);
     if (is_done && (has_noisy_operand || adds_noise || cliffs))
-        is_done =
-            start_noisy_values(r, index, has_noisy_operand) && (!adds_noise || disturb(r, index));
+        is_done = start_noisy_values(r, index, has_noisy_operand) &&
+                  (!adds_noise ||
+                   disturb(r, index, noise_of(terms, r->graph, index, r->clean, r->error)));
     for (int64_t i = 0; is_done && cliffs && i < cliffs->count; i++)
         if (isnan(cliffs->cells[i]))
             r->noisy[0][index]->cells[i] = NAN;
@@ -191,12 +194,44 @@ static bool run_noisily(runs *r, size_t index, bool has_noisy_operand) {
     return is_done;
 }
 
+/* A folded constant gets its noise when it is first read. */
+static bool fold(runs *r, size_t index) {
+    if (!r->folds || !is_folded(r->folds[index]))
+        return true;
+    fold_error folding = r->folds[index];
+    r->folds[index] = (fold_error){0};
+    const ls_tensor *clean = r->clean[index];
+    for (int run = 0; run < NOISY_RUNS; run++) {
+        if (r->noisy[run][index] == clean)
+            r->noisy[run][index] = ls_apply(LS_OP_DETACH, &clean, 1, NULL, 0, NULL, NULL, r->error);
+        if (!r->noisy[run][index])
+            return false;
+    }
+    return disturb(r, index, noise_of_folding(folding, clean, r->error));
+}
+
+/* The scales that may be folded are loaded ahead of time. */
+static bool plan_folds(runs *r, ls_arena *arena) {
+    if (!r->job->terms || !contract_mentions(r->job->terms, LIBERTY_FOLDED_CONSTANTS))
+        return true;
+    for (size_t index = 0; index < r->graph->node_count; index++) {
+        const ls_node *node = &r->graph->nodes[index];
+        if (node->op == LS_OP_CONST && ls_is_narrow_float(node->shape.type) &&
+            ls_shape_count(&node->shape) <= MOST_CELLS_OF_A_SCALE && !load(r, index))
+            return false;
+    }
+    r->folds = find_folds(arena, r->job->terms, r->graph, r->clean);
+    if (!r->folds)
+        ls_out_of_memory(r->error);
+    return r->folds != NULL;
+}
+
 static bool run_node(runs *r, size_t index) {
     const ls_node *node = &r->graph->nodes[index];
     size_t reads = count_reads(node);
     bool has_noisy_operand = false;
     for (size_t i = 0; i < reads; i++) {
-        if (!load(r, read_by(r->graph, node, i)))
+        if (!load(r, read_by(r->graph, node, i)) || !fold(r, read_by(r->graph, node, i)))
             return false;
         has_noisy_operand |= is_noisy(r, read_by(r->graph, node, i));
         r->is_open[index] |= r->is_open[read_by(r->graph, node, i)];
@@ -273,8 +308,11 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
     for (size_t run = 0; has_memory && run < NOISY_RUNS; run++)
         r.noisy[run] = r.clean + (1 + run) * count;
     draw_shares(&r);
-    if (has_memory)
+    ls_arena arena = {0};
+    if (has_memory) {
         count_readers(&r);
+        is_done = plan_folds(&r, &arena);
+    }
     for (size_t index = 0; has_memory && is_done && index < count; index++) {
         if (r.readers[index] > 0 && !ls_op_is_source(graph->nodes[index].op))
             is_done = run_node(&r, index);
@@ -286,6 +324,7 @@ bool spread_of_outputs(const spread_job *job, ls_tensor **values, ls_tensor **sp
             is_done = finish_output(&r, index, &values[index], &spreads[index]);
         release(&r, index);
     }
+    ls_arena_free(&arena);
     free(r.clean);
     free(r.readers);
     free(r.is_open);

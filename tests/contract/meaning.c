@@ -143,7 +143,7 @@ static void a_file_reads_as_people_type_it(void **state) {
 
     static const char *const mistakes[][2] = {
         {"allow fma", "`contract 1`"},
-        {"contract 5", "newer"},
+        {"contract 6", "newer"},
         {"contract 1\nexclude nan relu", "`contract 2`"},
         {"contract 2\nexclude relu", "`nan` or `inf`"},
         {"contract 2\nexclude nan inf", "an op"},

@@ -9,7 +9,7 @@
 static check_terms terms_of(const char *statements) {
     check_terms terms = {0};
     case_error error;
-    path text = path_of("contract 4\n%s", statements);
+    path text = path_of("contract %d\n%s", CONTRACT_FORMAT, statements);
     if (!contract_read(&terms.liberties, text.text, strlen(text.text), &error))
         fail_msg("%s", error.message);
     return terms;
@@ -44,6 +44,23 @@ static bool allows_cell(const edge *sample, const char *statements, const char *
     "w = dequantize q s\ny = matmul x w"
 #define QUANTISED(cell)                                                                            \
     X("f32", cell) B("f32", "0.5") "z = param u8[] {128}\ny = quantize x b z type=u8"
+/* The products cancel, but for the rounding of each weight times the scale. */
+#define FOLDED(source, scale)                                                                      \
+    "x = input f16[2] {3, -7}\nw = " source " f16[2] {7, 3}\ns = const f16[] {" scale "}\n"        \
+    "d = matmul x w\ny = mul d s"
+/* 2048 + 1 is no f16. */
+#define TWO_BIASES                                                                                 \
+    "x = input f16[1,1] {-1}\nw = const f16[1,1] {2048}\nb = const f16[1] {2048}\n"                \
+    "c = const f16[] {1}\nd = linear x w b\ns = add d c\ny = reshape s shape=[]"
+/* An eps of 1e-5 is 1.0014e-5 in f16. */
+#define FOLDED_NORM                                                                                \
+    "x = input f16[1,1] {1}\nw = const f16[1,1] {2}\nm = const f16[1] {1}\nv = const f16[1] {0}\n" \
+    "d = matmul x w\nn = batch_norm d m v\ny = reshape n shape=[]"
+/* The scores are 1 and 2 above the mask, and f16 has steps of 8 at 10,000. */
+#define MASKED(mask)                                                                               \
+    "q = input f16[1,1] {1}\nk = param f16[2,1] {1, 2}\nm = param f16[1,2] {" mask "}\n"           \
+    "a = attention q k k m\ny = reshape a shape=[]"
+#define NARROW_SCORES "bound attention ulp=1\nallow narrow-scores attention"
 
 static const edge edges[] = {
     {"allow extra-precision add", X("f16", "2048") B("f16", "1") "s = add x b\ny = sub s x", "f16",
@@ -102,6 +119,11 @@ static const edge edges[] = {
      "nan"},
     {"allow bf16-accumulator matmul for bf16", DOT("bf16", "17, 1", "bf16", "17, -288"), "bf16",
      "0", "8"},
+    {"allow folded-constants matmul mul", FOLDED("const", "0.3"), "f16", "0.005", "0.007"},
+    {"allow folded-constants matmul mul", FOLDED("const", "10000"), "f16", "nan"},
+    {"allow folded-constants linear add", TWO_BIASES, "f16", "0", "-2"},
+    {"allow folded-constants matmul batch_norm", FOLDED_NORM, "f16", "316", "313"},
+    {NARROW_SCORES, MASKED("-10000, -10000"), "f16", "1.5", "2.01"},
     {"bound exp ulp=1 for bf16", X("bf16", "1") "y = exp x", "bf16", "2.703125", "2.6875"},
     {"bound exp ulp=8192", X("f16", "1") "y = exp x", "f16", "2.7168", "2.7148"},
     {"bound silu ulp=1 for f16", X("f16", "20") "y = silu x", "f16", "20.015625", "20.03125"},
@@ -134,6 +156,12 @@ static void a_line_reaches_no_further_than_it_says(void **state) {
          "f32", .beyond = "768"},
         {"allow f16-factors", X("f32", "70000") B("f32", "0.5") "y = mul x b", "f32",
          .beyond = "inf"},
+        {"allow folded-constants", FOLDED("param", "0.3"), "f16", .beyond = "0.005"},
+        {"allow folded-constants mul", FOLDED("const", "0.3"), "f16", .beyond = "0.005"},
+        {"allow folded-constants matmul", FOLDED("const", "0.3"), "f16", .beyond = "0.005"},
+        {"bound attention ulp=1", MASKED("-10000, -10000"), "f16", .beyond = "1.5"},
+        {NARROW_SCORES, MASKED("0, 0"), "f16", .beyond = "1.728"},
+        {NARROW_SCORES, MASKED("0, -65504"), "f16", .beyond = "1.001"},
         {"allow any-order", SUM("bf16", "3", "512, 1, -512"), "bf16", .beyond = "0"},
         {"bound exp ulp=4", X("bf16", "1") "y = exp x", "bf16", .beyond = "2.703125"},
         {"bound sigmoid ulp=4 for f16", X("f16", "20") "y = sigmoid x", "f16", .beyond = "1.001"},
@@ -201,6 +229,7 @@ static void any_sum_in_a_narrow_accumulator_is_allowed(void **state) {
 static void mistakes_are_named(void **state) {
     static const char *const mistakes[][2] = {
         {"contract 3\nallow f16-factors", "`contract 4`"},
+        {"contract 4\nallow narrow-scores", "`contract 5`"},
         {"contract 2\nallow saturate", "`contract 3`"},
         {"contract 2\nallow fma mul for f16", "`contract 3`"},
         {"contract 3\nallow fma for f64", "no type `f64`"},

@@ -148,6 +148,13 @@ if [[ $peer == onnxruntime ]]; then
     exits 1 oracle diff --backend onnxruntime --contract ieee "$root/tests/peers/inlined-hard_swish.case"
   }
 
+  test_f16_constants_may_be_folded_and_scores_rounded() {
+    exits 0 oracle diff --backend onnxruntime "$root"/tests/peers/{folded-f16-constants,f16-scores}.case
+    exits 1 oracle diff --backend onnxruntime --without folded-constants "$root/tests/peers/folded-f16-constants.case"
+    says 'excuse it with: allow folded-constants'
+    exits 1 oracle diff --backend onnxruntime --without narrow-scores "$root/tests/peers/f16-scores.case"
+  }
+
   test_a_fault_of_a_fusion_and_one_of_a_variance_are_told_apart() {
     local found=$root/corpus/found/onnxruntime
     exits 1 oracle diff --backend onnxruntime "$found/pad-before-max_pool-lost.case"
