@@ -24,7 +24,7 @@ typedef struct fold_link {
     bool is_constant;
     bool takes_folds; /* The node is a product with constant weights, and any folds after it. */
     bool has_bias;
-    size_t data; /* Which parent is not a constant. */
+    size_t data; /* The parent that is no constant, or else one that takes folds, or else 0. */
     later_folds later;
 } fold_link;
 
@@ -50,15 +50,15 @@ static bool shifts(ls_op op) {
 static void link_node(const folder *f, const contract *terms, const ls_node *node, fold_link *own) {
     size_t constants = 0;
     for (size_t i = 0; i < node->parents.length; i++) {
-        if (f->links[ls_graph_operand(f->graph, node, i)].is_constant)
-            constants++;
-        else
+        const fold_link *parent = &f->links[ls_graph_operand(f->graph, node, i)];
+        constants += parent->is_constant;
+        if (!parent->is_constant || (constants == i + 1 && parent->takes_folds))
             own->data = i;
     }
     own->is_constant =
         ls_op_is_source(node->op) ? node->op == LS_OP_CONST : constants == node->parents.length;
-    if (constants + 1 != node->parents.length || !ls_is_narrow_float(node->shape.type) ||
-        node->implicit || ls_node_is_step(node))
+    if (ls_op_is_source(node->op) || constants + 1 < node->parents.length ||
+        !ls_is_narrow_float(node->shape.type) || node->implicit || ls_node_is_step(node))
         return;
     const fold_link *before = &f->links[ls_graph_operand(f->graph, node, own->data)];
     node_contract rules = node_contract_of(terms, f->graph, node);

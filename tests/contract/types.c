@@ -53,9 +53,10 @@ static bool allows_cell(const edge *sample, const char *statements, const char *
     "x = input f16[1,1] {-1}\nw = const f16[1,1] {2048}\nb = const f16[1] {2048}\n"                \
     "c = const f16[] {1}\nd = linear x w b\ns = add d c\ny = reshape s shape=[]"
 /* An eps of 1e-5 is 1.0014e-5 in f16. */
-#define FOLDED_NORM                                                                                \
-    "x = input f16[1,1] {1}\nw = const f16[1,1] {2}\nm = const f16[1] {1}\nv = const f16[1] {0}\n" \
-    "d = matmul x w\nn = batch_norm d m v\ny = reshape n shape=[]"
+#define FOLDED_NORM(source)                                                                        \
+    X("f16", "1")                                                                                  \
+    "a = " source " f16[1,1] {1}\nw = const f16[1,1] {2}\nm = const f16[1] {1}\n"                  \
+    "v = const f16[1] {0}\nd = matmul a w\nn = batch_norm d m v\ny = reshape n shape=[]"
 /* The scores are 1 and 2 above the mask, and f16 has steps of 8 at 10,000. */
 #define MASKED(mask)                                                                               \
     "q = input f16[1,1] {1}\nk = param f16[2,1] {1, 2}\nm = param f16[1,2] {" mask "}\n"           \
@@ -122,7 +123,8 @@ static const edge edges[] = {
     {"allow folded-constants matmul mul", FOLDED("const", "0.3"), "f16", "0.005", "0.007"},
     {"allow folded-constants matmul mul", FOLDED("const", "10000"), "f16", "nan"},
     {"allow folded-constants linear add", TWO_BIASES, "f16", "0", "-2"},
-    {"allow folded-constants matmul batch_norm", FOLDED_NORM, "f16", "316", "313"},
+    {"allow folded-constants matmul batch_norm", FOLDED_NORM("param"), "f16", "316", "313"},
+    {"allow folded-constants matmul batch_norm", FOLDED_NORM("const"), "f16", "316", "313"},
     {NARROW_SCORES, MASKED("-10000, -10000"), "f16", "1.5", "2.01"},
     {"bound exp ulp=1 for bf16", X("bf16", "1") "y = exp x", "bf16", "2.703125", "2.6875"},
     {"bound exp ulp=8192", X("f16", "1") "y = exp x", "f16", "2.7168", "2.7148"},
