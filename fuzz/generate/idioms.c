@@ -10,6 +10,8 @@
 
 enum {
     IDIOM_PERCENT = 25, /* The share of the fresh cases that start with idioms. */
+    /* A compiler's time goes by the op, and an idiom has few. */
+    SLOW_IDIOM_PERCENT = 55,
     ORDER_PERCENT = 40, /* The share of those whose input has its axes in another order. */
     TRIES = 6,
 };
@@ -51,14 +53,25 @@ static int64_t perhaps_computed(draft *d, int64_t x) {
     return id < 0 ? x : id;
 }
 
-/* x * 2, 1 - x or x < 0. */
+/* x * 2, 1 - x or x < 0. A simplifier has a rule for each op with each such number, so the other
+ * ops of the family often come beside it. */
 static int64_t with_number(draft *d, int64_t x) {
-    static const ls_op others[] = {LS_OP_POW,  LS_OP_POW,        LS_OP_MAX,  LS_OP_MIN,
+    static const ls_op others[] = {LS_OP_POW,  LS_OP_MAX,        LS_OP_MIN,
                                    LS_OP_LESS, LS_OP_LESS_EQUAL, LS_OP_EQUAL};
-    case_node node = {.op = chance(d->dice, 60) ? RANDOM_ITEM(d->dice, arithmetic)
-                                                : RANDOM_ITEM(d->dice, others)};
+    bool is_arithmetic = chance(d->dice, 60);
+    const ls_op *family = is_arithmetic ? arithmetic : others;
+    size_t size = is_arithmetic ? COUNT_OF(arithmetic) : COUNT_OF(others);
+    size_t first = random_index(d->dice, size);
+    size_t count = chance(d->dice, 75) ? size : 1;
     int64_t number = add_any_number(d, d->shapes[x].type);
-    return chance(d->dice, 75) ? add_node(d, node, x, number) : add_node(d, node, number, x);
+    bool is_on_the_right = chance(d->dice, 75);
+    int64_t last = -1;
+    for (size_t i = 0; i < count; i++) {
+        case_node node = {.op = family[(first + i) % size]};
+        int64_t id = is_on_the_right ? add_node(d, node, x, number) : add_node(d, node, number, x);
+        last = id >= 0 ? id : last;
+    }
+    return last;
 }
 
 /* where(mask, 0, x). */
@@ -130,15 +143,24 @@ static case_node part_of(ls_op op, int axis, int64_t start, int64_t count, int64
                                  .omitted = step == 1 ? LS_KEY(STEP) : 0}};
 }
 
+/* Often the first, as in most programs. Two parts overlap only on an axis of three cells or more.
+ */
+static int axis_to_assign(draft *d, const ls_shape *shape) {
+    int axis = chance(d->dice, 60) ? 0 : (int)random_index(d->dice, (size_t)shape->rank);
+    for (int other = 0; shape->extents[axis] <= 2 && other < shape->rank; other++)
+        axis = shape->extents[other] > shape->extents[axis] ? other : axis;
+    return axis;
+}
+
 /* x[1:] = x[:-1], x[::2] = f(x[1::2]), x[2:5] += y or x[0:1] = 0. */
 static int64_t assignment(draft *d, int64_t x) {
     const ls_shape *shape = &d->shapes[x];
     if (shape->rank == 0 || cells_in(shape) == 0)
         return -1;
-    int axis = (int)random_index(d->dice, (size_t)shape->rank);
+    int axis = axis_to_assign(d, shape);
     int64_t step = chance(d->dice, 80) ? 1 : 2;
     int64_t most = (shape->extents[axis] + step - 1) / step;
-    int64_t count = most > 1 && chance(d->dice, 50) ? most - 1 : random_between(d->dice, 1, most);
+    int64_t count = most > 1 && chance(d->dice, 65) ? most - 1 : random_between(d->dice, 1, most);
     int64_t room = shape->extents[axis] - (count - 1) * step - 1;
     int64_t to = random_between(d->dice, 0, room);
     case_node update = part_of(LS_OP_UPDATE, axis, to, count, step);
@@ -187,6 +209,7 @@ static const struct idiom {
     ls_op op; /* It is drawn for a backend that has this spelling of this op. */
     spelling word;
     int weight;
+    bool writes; /* It matters most on an input, which a compiler may write in place. */
 } idioms[] = {
     {with_number, LS_OP_CONST, SPELLED_INT, 6},
     {masked, LS_OP_CONST, SPELLED_INT, 1},
@@ -194,7 +217,7 @@ static const struct idiom {
     {whole_fold, LS_OP_ARGMAX, SPELLED_NO_AXIS, 3},
     {global_pool, LS_OP_REDUCE_MEAN, SPELLED_GLOBAL_POOL, 2},
     {small_reshape, LS_OP_RESHAPE, SPELLED_SQUEEZE, 2},
-    {assignment, LS_OP_UPDATE, SPELLED_INDEX, 4},
+    {assignment, LS_OP_UPDATE, SPELLED_INDEX, 5, true},
     {for_each_tensor, LS_OP_ADD, SPELLED_FOREACH, 2},
 };
 
@@ -217,7 +240,8 @@ static int64_t add_idiom(draft *d, int64_t x) {
     for (int try = 0; try < TRIES; try++) {
         draft_mark mark = draft_mark_of(d);
         const struct idiom *drawn = random_idiom(d);
-        int64_t last = drawn->add(d, perhaps_computed(d, x));
+        int64_t last =
+            drawn->add(d, drawn->writes && chance(d->dice, 60) ? x : perhaps_computed(d, x));
         if (last >= 0)
             return last;
         draft_go_back(d, mark);
@@ -226,7 +250,8 @@ static int64_t add_idiom(draft *d, int64_t x) {
 }
 
 bool start_with_idioms(draft *d) {
-    if (d->profile->is_about || is_large(d) || !random_idiom(d) || !chance(d->dice, IDIOM_PERCENT))
+    if (d->profile->is_about || is_large(d) || !random_idiom(d) ||
+        !chance(d->dice, d->profile->supports->is_slow ? SLOW_IDIOM_PERCENT : IDIOM_PERCENT))
         return false;
     ls_shape shape = random_shape(d->dice, d->tensor_cells);
     int64_t last = add_random_source(d, &shape);
