@@ -39,7 +39,7 @@ typedef struct survey {
     uint64_t kind;
     int64_t node, producer; /* The node at fault and a parent that it takes too, or -1. */
     condition needed;
-    bool marks;
+    bool raises, marks;
     novelty best;
 } survey;
 
@@ -145,12 +145,13 @@ static uint64_t kind_of(const verdict *v) {
     return kind ^ XXH3_64bits(essence.text, strlen(essence.text));
 }
 
-/* Of equally urgent samples, those on plainer data go first, and then the smaller, which are
- * quicker to reduce. */
+/* Of equally urgent samples, those on plainer data go first. Then come those that are no
+ * exceptions, since they do more harm, and then the smaller, which are quicker to reduce. */
 static uint64_t sorting_key(const survey *s, const char *text, size_t length) {
     int64_t cells = s->c ? size_of_case(s->c).cells : 0;
     uint64_t size = cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
-    return (uint64_t)s->needed << 62 | size << 56 | XXH3_64bits(text, length) >> 8;
+    return (uint64_t)s->needed << 62 | (uint64_t)s->raises << 61 | size << 55 |
+           XXH3_64bits(text, length) >> 9;
 }
 
 /* Repeats are sampled ever more rarely. Under a spent condition nothing but a new kind is. */
@@ -183,7 +184,7 @@ static sample_fate save(survey *s, const char *text, size_t length, const char *
 
 void sample_failure(shared_state *shared, const char *text, size_t length, const test_case *c,
                     const verdict *v) {
-    survey s = {shared, c, kind_of(v), -1, -1};
+    survey s = {shared, c, kind_of(v), -1, -1, .raises = exception_of(v) != NULL};
     if (c)
         find_trigger(&s, v);
     if (s.node >= 0 && shared->info.is_foreign)
