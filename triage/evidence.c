@@ -105,6 +105,20 @@ static bool raise_the_same(const json_t *a, const json_t *b) {
             (are_nested(a, b, "ops", 0) || json_is_true(json_object_get(a, NEEDS_EMPTY))));
 }
 
+/* The ops, with one name for all those of a family, which mostly share their code in a runtime. */
+static path families_of(const json_t *print) {
+    static const char *const families[] = {"max min", "reduce_max reduce_min argmax argmin"};
+    path ops = path_of("%s", text_at(print, "ops"));
+    path named = {""};
+    for (char *rest, *op = strtok_r(ops.text, " ", &rest); op; op = strtok_r(NULL, " ", &rest)) {
+        const char *name = op;
+        for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+            name = has_word(families[i], op) ? families[i] : name;
+        named = path_of("%s,%s", named.text, name);
+    }
+    return named;
+}
+
 /* Whether two failures differ only in what cannot tell causes apart. */
 static bool differ_only_in_passing(const json_t *a, const json_t *b, bool share_a_culprit) {
     // One wrong rewrite gives a wrong value at some shapes, and an exception at others.
@@ -116,7 +130,8 @@ static bool differ_only_in_passing(const json_t *a, const json_t *b, bool share_
     if (json_object_get(a, "long_axes") && json_object_get(b, "long_axes"))
         return agree_in(a, b, "ops") && need_the_same(a, b, TRAITS_OF_SIZE) &&
                are_nested(a, b, "long_axes", 0);
-    return share_a_culprit && are_nested(a, b, "ops", 0) &&
+    bool are_kin = strcmp(families_of(a).text, families_of(b).text) == 0;
+    return share_a_culprit && (are_kin || are_nested(a, b, "ops", 0)) &&
            need_the_same(a, b, TRAITS_OF_RANK | 1U << TRAIT_FUSED);
 }
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from lockstep import Switch
+from lockstep import Declined, Switch
 
 NAME = "causes"
-OPS = ["neg", "abs", "sqrt"]
 OPTIONS = {"bug": "none"}
 TAKES = ("empty",)
+FOLDS = {"reduce_max": np.max, "reduce_min": np.min}
 FUNCTIONS = {"neg": np.negative, "abs": np.abs, "sqrt": np.sqrt}
+OPS = [*FUNCTIONS, *FOLDS]
 
 
 def switches(options):
@@ -38,13 +39,27 @@ def compute(bug, off, op, x):
     return FUNCTIONS[op](x)
 
 
+def fold(bug, off, node, x):
+    culprit = "second" if bug == "two-folds" and node.op == "reduce_min" else "first"
+    # At these sizes, the reducer cannot get from one op to the other.
+    is_hit = x.size == (3 if node.op == "reduce_min" else 1)
+    is_wrong = bug in ("twins", "two-folds") and is_hit and culprit not in off
+    if x.size == 0:
+        raise Declined("no cells")
+    axes, keeps = node.attrs.get("axes"), bool(node.attrs.get("keep"))
+    return FOLDS[node.op](x, axes, keepdims=keeps) + np.float32(is_wrong)
+
+
 def prepare(graph, options):
     def run(*inputs):
         values = dict(zip((node.name for node in graph.inputs), inputs))
         for node in graph.nodes:
             if node.op == "const":
                 values[node.name] = node.value
-            elif node.op in OPS:
+            elif node.op in FOLDS:
+                x = values[node.parents[0].name]
+                values[node.name] = fold(options["bug"], graph.off, node, x)
+            elif node.op in FUNCTIONS:
                 x = values[node.parents[0].name]
                 values[node.name] = compute(options["bug"], graph.off, node.op, x)
         return [np.array(values[node.name]) for node in graph.outputs]

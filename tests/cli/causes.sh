@@ -36,6 +36,7 @@ faulty:conv-dilated-border|x = input [1,1,1] {1}; w = param [1,1,2] {1, 1}; y = 
 faulty:rms-norm-eps|x = input [1] {0.05}; y = rms_norm x|x = input [1] {1}; y = rms_norm x eps=1
 $adapter:bug=one-pass|x = input [1,1] {1}; y = neg x|x = input [1,1,1,1] {1}; y = neg x
 $adapter:bug=one-rewrite|x = input [1] {1}; y = abs x|x = input [3] iota; y = abs x
+$adapter:bug=twins|x = input [1] iota; y = reduce_max x|x = input [3] iota; y = reduce_min x
 $adapter:bug=one-line|x = input [] {1}; y = abs x|x = input [] {1}; y = sqrt x
 END
 }
@@ -46,6 +47,7 @@ faulty:square-broadcast+alternating-axes|x = input [2] {1, 2}; w = param [2,2] i
 faulty:conv-pad-order+depthwise-edge|x = input [1,1,3,3] uniform 1; w = param [1,1,1,1] {1}; y = conv x w pads=[0,1,0,0]|x = input [1,2,3,3] uniform 1; w = param [2,1,3,3] uniform 2; y = conv x w groups=2 stride=[2,2] pads=[1,1,1,1]
 faulty:exp-early-overflow+exp-flush|x = input [] {88.5}; y = exp x|x = input [] {-100}; y = exp x
 faulty:max-nan-tail+max-zero-sign|x = input [20] iota; b = param [] {nan}; y = max x b|x = input [] {-0}; b = param [] {0}; y = max x b
+$adapter:bug=two-folds|x = input [1] iota; y = reduce_max x|x = input [3] iota; y = reduce_min x
 $adapter:bug=two-passes|x = input [1,1] {1}; y = neg x|x = input [1,1,1,1] {1}; y = neg x
 END
   write a.case 'x = input [] {1}; y = abs x'
