@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 import torch
 import torch._dynamo
 
-from lockstep import Array, Graph, Options
+from lockstep import Array, Declined, Graph, Options
 from lockstep.features import inductor as inductor_features
 from lockstep.scope import load_source
 from lockstep.scripts.with_torch import compiled_idiom
@@ -94,6 +95,8 @@ def source(graph: Graph, options: Options) -> str:
     """Without the reset, Dynamo would soon give up on a function that keeps changing."""
     if inductor.DYNAMO.name in graph.off:
         return torch_source(graph, options, "graph")
+    if any(n.op == "elu" and not math.isfinite(n.attrs.get("alpha", 1)) for n in graph.nodes):
+        raise Declined("Inductor's elu multiplies a zero by alpha, even by one that is not finite")
     keywords = f"{inductor.keywords(options, graph.off)}, dynamic={graph.dynamic == 'all'}"
     has_gradient = any(node.op == "gradient" for node in graph.nodes)
     compiled = f"torch.compile(graph, {keywords}, fullgraph={not has_gradient})"
