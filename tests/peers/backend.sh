@@ -27,6 +27,8 @@ passes() { "$LOCKSTEP_PYTHON" -I "$1" >out 2>&1; }
 # A case's name ends with the liberty that excuses it, if one does.
 test_what_was_found_is_there_and_shows_without_lockstep() {
   local case options findings finding
+  # Inductor takes minutes to reduce a case, so found.sh runs its cases, and reports.sh reduces two.
+  [[ $peer != torch-compile ]] || return 0
   shopt -s nullglob
   # With AVX512-FP16, PyTorch leaves f16 to oneDNN, and a bug of its own kernels does not show.
   export ONEDNN_MAX_CPU_ISA=AVX512_CORE_BF16
