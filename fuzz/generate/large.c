@@ -11,6 +11,9 @@
 
 enum {
     MOTIF_PERCENT = 40,
+    /* A compiler leaves lone products to a library. Its own code is in the loops that it fuses. */
+    SLOW_MOTIF_PERCENT = 70,
+    LEAST_HIGH_RANK = 5,
 };
 
 /*
@@ -58,7 +61,11 @@ static int64_t extent_past_blocks(dice *d, double wanted) {
 void large_extents(dice *d, double product, int64_t *extents, size_t count) {
     bool is_balanced = chance(d, 60);
     bool are_past_blocks = is_balanced && chance(d, 50);
-    for (size_t i = 0; i < count; i++) {
+    // A real tensor of high rank has some axes of one or two cells, which compilers drop or unroll.
+    size_t short_axes = count >= LEAST_HIGH_RANK && chance(d, 60) ? (count + 1) / 2 : 0;
+    for (size_t i = 0; i < short_axes; i++)
+        product = fmax(product / (double)(extents[i] = 1 + chance(d, 65)), 1);
+    for (size_t i = short_axes; i < count; i++) {
         double left = (double)(count - i);
         double spread = is_balanced ? 0.85 + 0.3 * random_fraction(d) : 2 * random_fraction(d);
         double wanted = pow(product, i + 1 == count ? 1 : spread / left);
@@ -129,7 +136,9 @@ static bool start_matmul(draft *d) {
 static void start(draft *d) {
     static const ls_op products[] = {LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL, LS_OP_MATMUL,
                                      LS_OP_MATMUL, LS_OP_CONV,   LS_OP_CONV,   LS_OP_ATTENTION};
-    if (chance(d->dice, MOTIF_PERCENT) && add_motif(d, d->tensor_cells))
+    bool is_slow = d->profile->supports && d->profile->supports->is_slow;
+    if (chance(d->dice, is_slow ? SLOW_MOTIF_PERCENT : MOTIF_PERCENT) &&
+        add_motif(d, d->tensor_cells))
         return;
     ls_op op = RANDOM_ITEM(d->dice, products);
     if (!profile_allows(d->profile, op) || !chance(d->dice, 45))

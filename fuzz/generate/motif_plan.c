@@ -84,7 +84,8 @@ static chain numbered_chain(const op_list *list, size_t length, uint32_t number)
 }
 
 /* The lengths of these three lists have no common factor, so every combination comes, and each
- * member comes within the first few turns. */
+ * member comes within the first few turns. Every third turn is a product and its sum, which
+ * compilers turn into a matmul. */
 static chain fused_chain(uint32_t turn) {
     static const int ranks[] = {8, 2, 6, 3, 7, 4, 5};
     static const ls_op producers[] = {LS_OP_MUL, LS_OP_ADD,   LS_OP_PERMUTE, LS_OP_SUB,
@@ -94,6 +95,8 @@ static chain fused_chain(uint32_t turn) {
         LS_OP_REDUCE_SUM, LS_OP_REDUCE_MAX, LS_OP_ADD,    LS_OP_REDUCE_MEAN, LS_OP_SOFTMAX,
         LS_OP_REDUCE_SUM, LS_OP_PERMUTE,    LS_OP_ARGMAX, LS_OP_REDUCE_MIN,  LS_OP_MUL,
         LS_OP_REDUCE_SUM, LS_OP_CUMSUM,     LS_OP_RESHAPE};
+    if (turn % 3 == 2)
+        return (chain){2, {LS_OP_MUL, LS_OP_REDUCE_SUM}, .rank = ranks[turn % COUNT_OF(ranks)]};
     return (chain){2,
                    {producers[turn % COUNT_OF(producers)], consumers[turn % COUNT_OF(consumers)]},
                    .rank = ranks[turn % COUNT_OF(ranks)]};

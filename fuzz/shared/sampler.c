@@ -145,12 +145,12 @@ static uint64_t kind_of(const verdict *v) {
     return kind ^ XXH3_64bits(essence.text, strlen(essence.text));
 }
 
-/* Of equally urgent samples, those on plainer data go first. Then come those that are no
- * exceptions, since they do more harm, and then the smaller, which are quicker to reduce. */
+/* Of equally urgent samples, exceptions go last, since they do the least harm. Otherwise those on
+ * plainer data go first, and then the smaller, which are quicker to reduce. */
 static uint64_t sorting_key(const survey *s, const char *text, size_t length) {
-    int64_t cells = s->c ? size_of_case(s->c).cells : 0;
+    int64_t cells = s->c ? size_of_case(s->c).cells : INT64_MAX; // It may be a whole pack.
     uint64_t size = cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
-    return (uint64_t)s->needed << 62 | (uint64_t)s->raises << 61 | size << 55 |
+    return (uint64_t)s->raises << 63 | (uint64_t)s->needed << 61 | size << 55 |
            XXH3_64bits(text, length) >> 9;
 }
 
