@@ -21,6 +21,13 @@ def elu(node: Node, x: str) -> str:
     return f"jax.nn.elu({x}, {word(node, 'alpha', 1)})"
 
 
+def softplus(node: Node, x: str) -> str:
+    """Its steps have two kinks at 0, so autodiff must get it whole."""
+    if node.type == "f32":
+        return f"jax.nn.softplus({x})"
+    return f"jax.nn.softplus({x}.astype(np.float32)).astype({DTYPE_SOURCES[node.type]})"
+
+
 def _per_channel(node: Node, vector: str) -> str:
     return f"{vector}[:{', None' * (len(node.shape) - 2)}]"
 
@@ -130,7 +137,6 @@ COMPOSITE_FORMS = {
     "silu": "jax.nn.silu({0})",
     "clip": "jnp.clip({all})",
     "prelu": "jax.nn.leaky_relu({all})",
-    "softplus": "jax.nn.softplus({0})",
     "hard_sigmoid": "jax.nn.hard_sigmoid({0})",
     "hard_swish": "jax.nn.hard_swish({0})",
     "rsqrt": "jax.lax.rsqrt({0})",
@@ -138,6 +144,7 @@ COMPOSITE_FORMS = {
 COMPOSITE_SPELLERS: dict[str, Speller] = {
     "gelu": gelu,
     "elu": elu,
+    "softplus": softplus,
     "conv": conv,
     "max_pool": max_pool,
     "avg_pool": avg_pool,
@@ -149,7 +156,7 @@ COMPOSITE_SPELLERS: dict[str, Speller] = {
 }
 
 # These are no kernels but chains of ops, each of which would round to a narrow type.
-_CHAINS = {"softplus", "hard_sigmoid", "hard_swish", *COMPOSITE_SPELLERS} - {"conv", "max_pool"}
+_CHAINS = {"hard_sigmoid", "hard_swish", *COMPOSITE_SPELLERS} - {"conv", "max_pool", "softplus"}
 
 _FITS_FUNCTION: dict[str, Callable[[Node], bool]] = {
     "elu": lambda node: math.isfinite(node.attrs.get("alpha", 1)),

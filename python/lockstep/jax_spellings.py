@@ -38,7 +38,9 @@ def _stretched(name: str, parent: Node, shape: tuple[int, ...]) -> str:
     return name if parent.shape == shape else f"jnp.broadcast_to({name}, {shape})"
 
 
-def pointwise(node: Node, *operands: str) -> str:
+def pointwise(node: Node, *operands: str) -> str | None:
+    if node.op == "abs" and node.type == "u8":  # The primitive takes only signed numbers.
+        return None
     arguments = (_stretched(*pair, node.shape) for pair in zip(operands, node.parents))
     return f"jax.lax.{_POINTWISE[node.op]}({', '.join(arguments)})"
 
