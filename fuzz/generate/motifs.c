@@ -68,6 +68,10 @@ static void draw_motif_type(draft *d) {
         draw_main_type(d);
 }
 
+static bool reduces_many_axes(const case_node *node) {
+    return ls_ops[node->op].rule == LS_RULE_REDUCE && node->attrs.of[LS_KEY_AXES].list.length != 1;
+}
+
 /* One draw of the motif, into an empty draft. */
 static bool try_motif(draft *d, const planned_motif *plan, const subgraph *part, int try) {
     bool is_late = try >= TRIES - LAST_TRIES;
@@ -80,6 +84,10 @@ static bool try_motif(draft *d, const planned_motif *plan, const subgraph *part,
     chain ops = plan->ops;
     ops.rank = is_late ? 0 : ops.rank;
     if (!add_chain(d, &ops, cells, is_late))
+        return false;
+    // A compiler merges neighbouring axes that are reduced, which leaves little of a high rank.
+    if (plan->kind == MOTIF_FUSED && !is_late &&
+        reduces_many_axes(&d->c->nodes[d->c->node_count - 1]) && chance(d->dice, 80))
         return false;
     if (plan->kind == MOTIF_UNDONE && chance(d->dice, 60))
         perturb(d, middle_node(d), mirror_producer);
