@@ -99,9 +99,11 @@ static bool write_reciprocal(exporter *ex, const spelled_node *n) {
            EXPORT(ex, "Reciprocal", n->parents[1]);
 }
 
+/* For a lone cell ONNX Runtime calls the C library's pow, which need not round as a product does.
+ */
 static bool write_square(exporter *ex, const spelled_node *n) {
     return n->written->parents.items[0] == n->written->parents.items[1] &&
-           EXPORT(ex, "Pow", n->parents[0], export_word(ex, 2));
+           ls_shape_count(n->shape) > 1 && EXPORT(ex, "Pow", n->parents[0], export_word(ex, 2));
 }
 
 static bool write_cast_like(exporter *ex, const spelled_node *n) {
