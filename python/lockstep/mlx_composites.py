@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lockstep import Node
+from lockstep import Declined, Node
 from lockstep.dtypes import FLOATS
 from lockstep.fused import eps, has_empty_operand, scores_shape, word
 from lockstep.indexing import axis_of
@@ -24,6 +24,8 @@ def elu(node: Node, x: str) -> str:
 
 
 def linear(node: Node, x: str, weight: str, bias: str) -> str:
+    if node.attrs.get("alpha") == 0:
+        raise Declined("to BLAS, an alpha of 0 leaves the factors unread")
     x += ".T" if node.attrs.get("trans_x") else ""
     weight += "" if node.attrs.get("trans_w") else ".T"
     scales = f"alpha={word(node, 'alpha', 1)}, beta={word(node, 'beta', 1)}"
