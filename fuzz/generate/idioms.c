@@ -10,7 +10,7 @@
 
 enum {
     IDIOM_PERCENT = 25, /* The share of the fresh cases that start with idioms. */
-    /* A compiler's time goes by the op, and an idiom has few. */
+    /* A compiler gets more of them, since they have few ops and so compile quickly. */
     SLOW_IDIOM_PERCENT = 55,
     ORDER_PERCENT = 40, /* The share of those whose input has its axes in another order. */
     TRIES = 6,
@@ -143,8 +143,8 @@ static case_node part_of(ls_op op, int axis, int64_t start, int64_t count, int64
                                  .omitted = step == 1 ? LS_KEY(STEP) : 0}};
 }
 
-/* Often the first, as in most programs. Two parts overlap only on an axis of three cells or more.
- */
+/* Mostly picks the first axis, as programs do. An axis of under three cells gives way to a longer
+ * one, since two slices of it cannot partly overlap. */
 static int axis_to_assign(draft *d, const ls_shape *shape) {
     int axis = chance(d->dice, 60) ? 0 : (int)random_index(d->dice, (size_t)shape->rank);
     for (int other = 0; shape->extents[axis] <= 2 && other < shape->rank; other++)
@@ -209,7 +209,7 @@ static const struct idiom {
     ls_op op; /* It is drawn for a backend that has this spelling of this op. */
     spelling word;
     int weight;
-    bool writes; /* It matters most on an input, which a compiler may write in place. */
+    bool writes; /* It writes to its operand, so that is mostly left as the graph's input. */
 } idioms[] = {
     {with_number, LS_OP_CONST, SPELLED_INT, 6},
     {masked, LS_OP_CONST, SPELLED_INT, 1},

@@ -148,7 +148,8 @@ static uint64_t kind_of(const verdict *v) {
 /* Of equally urgent samples, exceptions go last, since they do the least harm. Otherwise those on
  * plainer data go first, and then the smaller, which are quicker to reduce. */
 static uint64_t sorting_key(const survey *s, const char *text, size_t length) {
-    int64_t cells = s->c ? size_of_case(s->c).cells : INT64_MAX; // It may be a whole pack.
+    // A sample that comes without its case may be a whole pack, so it counts as the largest.
+    int64_t cells = s->c ? size_of_case(s->c).cells : INT64_MAX;
     uint64_t size = cells > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)cells) : 0;
     return (uint64_t)s->raises << 63 | (uint64_t)s->needed << 61 | size << 55 |
            XXH3_64bits(text, length) >> 9;
