@@ -13,14 +13,14 @@ extern uint32_t __start___sancov_guards[], __stop___sancov_guards[];
 const engine_kind this_engine = ENGINE_AFL;
 
 /* The runtime numbers the guards of each announcement in a row. */
-static uint32_t guards[FEATURE_SLOTS];
+static uint32_t guards[FEATURE_COUNTERS];
 
 /*
  * This runs as early as the compiler's own constructor, so that AFL++'s map has room for the
  * features.
  */
 static __attribute__((constructor(2))) void announce_features(void) {
-    __sanitizer_cov_trace_pc_guard_init(guards, guards + FEATURE_SLOTS);
+    __sanitizer_cov_trace_pc_guard_init(guards, guards + FEATURE_COUNTERS);
 }
 
 static const uint32_t *plugin_guards;
@@ -33,7 +33,7 @@ void engine_add_plugin(void *start, void *end) {
 
 counters engine_counters(counter_kind kind) {
     if (kind == COUNTERS_FEATURES)
-        return (counters){__afl_area_ptr + guards[0], FEATURE_SLOTS};
+        return (counters){__afl_area_ptr + guards[0], FEATURE_COUNTERS};
     if (kind == COUNTERS_PLUGIN)
         return (counters){__afl_area_ptr + (plugin_guards ? plugin_guards[0] : 0),
                           plugin_guard_count};

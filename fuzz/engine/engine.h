@@ -13,7 +13,7 @@ typedef struct counters {
 } counters;
 
 typedef enum counter_kind {
-    COUNTERS_FEATURES, /* FEATURE_SLOTS counters, which the engine treats as edges. */
+    COUNTERS_FEATURES, /* FEATURE_COUNTERS counters, which the engine treats as edges. */
     COUNTERS_LIBRARY,
     COUNTERS_PLUGIN, /* Empty unless the plugin was built for this engine. */
     COUNTER_KINDS,

@@ -7,7 +7,7 @@ extern uint8_t __start___sancov_cntrs[], __stop___sancov_cntrs[];
 const engine_kind this_engine = ENGINE_LIBFUZZER;
 
 /* libFuzzer clears and reads this section along with its own counters. */
-static uint8_t features[FEATURE_SLOTS]
+static uint8_t features[FEATURE_COUNTERS]
     __attribute__((used, retain, aligned(64), section("__libfuzzer_extra_counters")));
 
 static counters of_plugin = {features, 0};
@@ -20,7 +20,7 @@ counters engine_counters(counter_kind kind) {
     if (kind == COUNTERS_LIBRARY)
         return (counters){__start___sancov_cntrs,
                           (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs)};
-    return kind == COUNTERS_PLUGIN ? of_plugin : (counters){features, FEATURE_SLOTS};
+    return kind == COUNTERS_PLUGIN ? of_plugin : (counters){features, FEATURE_COUNTERS};
 }
 
 /* A linked-in custom mutator replaces all of libFuzzer's own. */

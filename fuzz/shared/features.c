@@ -40,12 +40,9 @@ void guide_engine(uint8_t *counters) {
     engine_features = counters;
 }
 
-void note_feature(shared_state *shared, uint64_t hash) {
-    uint64_t slot = hash % FEATURE_SLOTS;
+void note_backend_feature(size_t slot) {
     if (engine_features)
-        engine_features[slot] = 1;
-    if (!shared->features[slot]) // Test first, since a write slows the other cores.
-        shared->features[slot] = 1;
+        engine_features[FEATURE_SLOTS + slot] = 1;
 }
 
 /*
@@ -53,7 +50,11 @@ void note_feature(shared_state *shared, uint64_t hash) {
  * since how often it occurs does not matter.
  */
 static void note(shared_state *shared, family kind, uint64_t a, uint64_t b, uint64_t c) {
-    note_feature(shared, splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c));
+    uint64_t slot = splitmix64(0, (uint64_t)kind << 36 | a << 24 | b << 12 | c) % FEATURE_SLOTS;
+    if (engine_features)
+        engine_features[slot] = 1;
+    if (!shared->features[slot]) // Test first, since a write slows the other cores.
+        shared->features[slot] = 1;
 }
 
 static void reach(shared_state *shared, ls_op op, uint64_t column) {

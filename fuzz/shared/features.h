@@ -5,10 +5,12 @@
 #include "fuzz/shared/state.h"
 #include "oracle/check/trial.h"
 
-/* From now on each feature is also set among these FEATURE_SLOTS counters of an engine. */
+/* From now on each feature is also set among these FEATURE_COUNTERS counters of an engine. */
 void guide_engine(uint8_t *counters);
 
-void note_feature(shared_state *shared, uint64_t hash);
+/* Tells the engine of the feature in this slot of the backend's table. It has a counter to itself,
+ * since a long campaign takes most of those that Lockstep's own features share. */
+void note_backend_feature(size_t slot);
 
 /*
  * Notes each op's features: slot pair, rank, tail, forks, set-up, layouts, operand classes and the

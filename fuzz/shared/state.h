@@ -26,6 +26,8 @@ enum {
     MOST_FUZZERS = 1040,
     FAILURE_KINDS = 1 << 15,
     MOST_BACKEND_FEATURES = 4096,
+    /* An engine's counters for features: Lockstep's own, then one for each of the backend's. */
+    FEATURE_COUNTERS = FEATURE_SLOTS + MOST_BACKEND_FEATURES,
     FEATURE_NAME_BYTES = 96,
     TRIES_TO_FAVOUR =
         50, /* An op or a type that is still unjudged after this many cases is given up on. */

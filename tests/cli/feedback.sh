@@ -28,8 +28,9 @@ test_features_are_reported_as_text_and_keep_cases_in_the_corpus() {
   says '<code>&#60;b&#62;</code>' dir/report.html
   # Lockstep's own features tell few shapes apart.
   grep -hoP '= input \K\[[0-9,]*\]' dir/corpus/shapes/* | sort -u >kept
-  (($(jq -r '.backend_features.shape | keys[]' dir/campaign.json | sort | comm -23 - kept | wc -l) < 10)) ||
-    fail 'the corpus lacks the cases that had new features'
+  jq -r '.backend_features.shape | keys[]' dir/campaign.json | sort | comm -23 - kept >out
+  # The engine may have been stopped before it saved its last case.
+  (($(wc -l <out) <= 1)) || fail 'the corpus lacks the cases that had these new features:'
   oracle merge dir --out all >out || true
   holds '.backend_features.shape | length > 400' all/campaign.json
 }
