@@ -40,8 +40,8 @@ static bool graph_agrees(trial *t, const ls_error *wanted, verdict *v) {
 
 /* Whether a direct call can make the same mistake as the node. */
 static bool has_direct_form(const trial *t, const case_node *node, const ls_error *refusal) {
-    if (!t->backend->apply || ls_op_is_source(node->op) || node->has_declared ||
-        refusal->kind == LS_MISPLACED_INPUT || node->parents.length == 0)
+    if (!t->backend->apply || ls_op_is_source(node->op) || node->op == LS_OP_GRADIENT ||
+        node->has_declared || refusal->kind == LS_MISPLACED_INPUT || node->parents.length == 0)
         return false;
     for (size_t i = 0; i < node->parents.length; i++)
         if ((uint64_t)node->parents.items[i] >= (uint64_t)refusal->node)
