@@ -1,5 +1,4 @@
-/* What a finding records about its cause, and whether two findings have the same one. The records
- * alone decide that, so that folders can be merged without their backend. */
+/* What a finding records about its cause. docs/findings.md, "Variants", says how that is used. */
 #pragma once
 
 #include "triage/signature.h"
@@ -11,5 +10,3 @@
 /* The fingerprint of the failure that `w` saw. `long_axes` names a template's long axes, with
  * spaces between them, or is NULL if they are not known. */
 json_t *fingerprint_of(const witness *w, const signature *cause, const char *long_axes);
-
-bool have_same_cause(const json_t *first, const json_t *second);

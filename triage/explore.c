@@ -88,6 +88,8 @@ static bool shares_cause(const witness *origin, const witness *near, neighbour_k
     bool is_alike = witness_sees_alike(origin, &near->seen) && v->mismatch == old->mismatch;
     bool both_in_cells = old->table.kinds && v->table.kinds && v->is_of_rival == old->is_of_rival;
     bool has_same_result = both_in_cells && v->table.got_hash == old->table.got_hash;
+    bool has_same_cells =
+        both_in_cells && memcmp(v->table.map, old->table.map, sizeof v->table.map) == 0;
     switch (kind) {
     case NEIGHBOUR_DATA:
         return both_in_cells;
@@ -96,8 +98,9 @@ static bool shares_cause(const witness *origin, const witness *near, neighbour_k
     case NEIGHBOUR_ORDINARY:
         return is_alike || has_same_result;
     case NEIGHBOUR_TYPE:
-        return is_alike ||
-               (both_in_cells && memcmp(v->table.map, old->table.map, sizeof v->table.map) == 0);
+        return is_alike || has_same_cells;
+    case NEIGHBOUR_SIBLING:
+        return is_alike && (has_same_cells || !old->table.kinds);
     case NEIGHBOUR_UPSTREAM:
         // A wrong operand may make the last op fail in any way, but a crash is a bug of its own.
         return is_alike || (old->outcome == OUTCOME_DIVERGENCE && v->outcome == OUTCOME_DIVERGENCE);

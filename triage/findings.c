@@ -2,8 +2,8 @@
 
 #include "oracle/support/printable.h"
 #include "oracle/support/status.h"
-#include "triage/evidence.h"
 #include "triage/harm.h"
+#include "triage/same_cause.h"
 #include "triage/signature.h"
 
 #include <errno.h>

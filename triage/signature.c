@@ -91,7 +91,6 @@ static path shortened_exception(const char *message) {
 static signature assemble(const parts *p) {
     signature s = {0};
     snprintf(s.kind, sizeof s.kind, "%s", p->kind);
-    memcpy(s.needs, p->needs, sizeof s.needs);
     int family = (int)family_length(p->backend_name);
     int start = snprintf(s.text, sizeof s.text, "%.*s: ", family, p->backend_name);
     snprintf(s.text + start, sizeof s.text - (size_t)start, "%s: %s%s%s", p->subject, p->kind,
@@ -140,6 +139,13 @@ static void describe_case(parts *p, const test_case *c, unsigned untelling) {
         else
             add_need(p, each->name, each->phrase);
     }
+}
+
+static int count_op_nodes(const test_case *c) {
+    int count = 0;
+    for (const case_node *node = c->nodes; node < c->nodes + c->node_count; node++)
+        count += !ls_op_is_source(node->op) && node->op != LS_OP_GRADIENT;
+    return count;
 }
 
 static void describe_kind(parts *p, const witness *w) {
@@ -192,8 +198,12 @@ signature signature_with_sizes(const witness *w, const char *reduced, const char
         add_phrase(&p, trait_phrase(TRAIT_EMPTY, c).text);
     // A template fixes its graph, and a pinned case cannot shrink, so neither shows what is needed.
     unsigned untelling = has_template(w->order.terms) ? TRAITS_OF_A_GRAPH : 0U;
-    if (c && !has_frames)
-        describe_case(&p, c, is_pin ? ~0U : untelling);
+    parts unnamed = {0};
+    parts *graph = has_frames ? &unnamed : &p;
+    if (c)
+        describe_case(graph, c, is_pin ? ~0U : untelling);
+    ls_op last_op = c ? c->nodes[c->node_count - 1].op : LS_OP_INPUT;
+    int op_nodes = c ? count_op_nodes(c) : 0;
     // A pinned value has no cause in common with any other case's.
     if (c && is_pin && v->mismatch != MISMATCH_NONE) {
         char digest[16];
@@ -213,8 +223,10 @@ signature signature_with_sizes(const witness *w, const char *reduced, const char
         snprintf(s.title, sizeof s.title, "%s%scrash: %s in %s%.450s", p.template_name,
                  p.template_name[0] ? ": " : "", w->cause.phrase, w->cause.frames[0],
                  conditions_of(&p).text);
-    else
-        memcpy(s.ops, p.subject, sizeof s.ops);
+    memcpy(s.ops, graph->subject, sizeof s.ops);
+    memcpy(s.needs, graph->needs, sizeof s.needs);
+    s.last_op = last_op;
+    s.op_nodes = op_nodes;
     return s;
 }
 

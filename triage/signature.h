@@ -10,8 +10,11 @@ typedef struct signature {
     char kind[NAME_BYTES]; /* "nan-lost" */
     char name[96];         /* "max-nan-lost-long", fit to be a file's name */
     char title[800];       /* "max: NaN lost; from 17 cells" */
-    char ops[160];         /* "max"; empty for a crash that has frames */
-    char needs[128];       /* "long" */
+    /* A crash that has frames has these too, though its text leaves them out. */
+    char ops[160];   /* "max" */
+    char needs[128]; /* "long" */
+    ls_op last_op;
+    int op_nodes; /* A gradient is not counted, since it is no op of the runtime's own. */
     bool needs_empty, needs_special_values;
 } signature;
 

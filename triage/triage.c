@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define SYMPTOM_SPOILED "after-other-cases"
+
 /* Counts a hit if the signature is known. Otherwise adds `record`, unless that is NULL: as a
  * variant, if some finding has its cause. */
 static filing file(const triager *t, const signature *cause, json_t *record, const char *reduced,
@@ -149,16 +151,29 @@ static filing file_failure(const triager *t, witness *w, const char *text, size_
     char *reduced = witness_reduce(w, text, length, seconds_to_reduce(t, w));
     filing how = file_reduced(t, w, reduced, text, length, result);
     // A hang can shrink to a case that is merely slow.
-    if (how == FILED_NOTHING && strcmp(reduced, text) != 0) {
+    if (how == FILED_NOTHING && !w->was_spoiled && strcmp(reduced, text) != 0) {
         w->is_unfinished = true;
         how = file_reduced(t, w, text, text, length, result);
-    } else if (w->is_lessened && how != FILED_TROUBLE) {
+    } else if (w->is_lessened && !w->was_spoiled && how != FILED_TROUBLE) {
         signature lesser = signature_of(w, reduced);
         if (file_unlessened(t, &first, &lesser, text, length, result) == FILED_TROUBLE)
             how = FILED_TROUBLE;
     }
     free(reduced);
     return how;
+}
+
+/* The failure was in a process that other cases had spoiled, and the worker is now a fresh one. If
+ * this case spoils it itself, any part of it fails from then on, so it is filed whole. */
+static filing file_afresh(const triager *t, witness *w, const char *text, size_t length,
+                          triage_result *result) {
+    w->was_spoiled = false;
+    if (!witness_find(w, text, length, FIND_ROUNDS))
+        return FILED_NOTHING;
+    witness whole = *w;
+    filing how = file_failure(t, w, text, length, result);
+    whole.is_unfinished = true;
+    return w->was_spoiled ? file_reduced(t, &whole, text, text, length, result) : how;
 }
 
 static filing file_symptom(const triager *t, const witness *w, const char *text, size_t length,
@@ -169,6 +184,8 @@ static filing file_symptom(const triager *t, const witness *w, const char *text,
         set_printable(record, "outcome", outcome_table[OUTCOME_HANG].name);
         set_printable(record, "title", "hang: seen by an engine, and not reproduced so far");
     }
+    if (strcmp(symptom, SYMPTOM_SPOILED) == 0)
+        set_printable(record, "title", "a case failed, but only in a process that had run others");
     char *copy = required(strndup(text, length));
     filing how = file(t, &cause, record, copy, text, length, name);
     free(copy);
@@ -190,6 +207,11 @@ void triage_input(const triager *t, const char *text, size_t length, const char 
     bool fails = witness_find(&w, text, length, rounds);
     result->ordinary_name.text[0] = '\0';
     result->how = fails ? file_failure(t, &w, text, length, result) : FILED_NOTHING;
+    if (w.was_spoiled) {
+        result->how = file_afresh(t, &w, text, length, result);
+        symptom = SYMPTOM_SPOILED;
+        was_slow = has_hung = false;
+    }
     result->seen = w.seen;
     outcome seen = w.seen.verdict.outcome;
     if (result->how != FILED_NOTHING)

@@ -254,8 +254,14 @@ test_case *witness_variable_case(const witness *w, const char *reduced) {
 }
 
 bool witness_confirm(witness *w, const char *text) {
-    if (w->seen.verdict.outcome != OUTCOME_HANG)
-        return true;
+    if (w->seen.verdict.outcome != OUTCOME_HANG) {
+        // A crash ends the process, and any other backend gets a fresh one after each failure.
+        if (!w->order.info->supports.is_remote || w->seen.verdict.outcome == OUTCOME_CRASH)
+            return true;
+        worker_stop(&w->judges->workers[w->seen.judge->sanitizer]);
+        w->was_spoiled = !see_again(w, text, strlen(text));
+        return !w->was_spoiled;
+    }
     ruling result = judge(w, seen_by(w), text, strlen(text), w->order.timeout);
     if (is_failure(w, &result.verdict))
         remember(w, &result);

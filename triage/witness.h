@@ -27,6 +27,7 @@ typedef struct witness {
     bool has_proof;     /* A candidate failed by proof, so one that fails by estimate is no use. */
     bool is_unfinished; /* reducing ran out of time */
     bool is_lessened;   /* As in reduce_job. */
+    bool was_spoiled;   /* The failure needed a process that had run other cases. */
 } witness;
 
 /*
@@ -62,7 +63,8 @@ bool witness_sees_alike(const witness *w, const ruling *result);
  * not so for a hang, for a pin, for an ill-formed case and for one that kills the reader. */
 test_case *witness_variable_case(const witness *w, const char *reduced);
 
-/* Whether a hang that was seen in a short wait also outlasts the whole timeout. */
+/* Whether a hang that was seen in a short wait also outlasts the whole timeout, or another failure
+ * also shows in a process that has run no other case. */
 bool witness_confirm(witness *w, const char *text);
 
 /* Has an adapter write the failure that was seen in `reduced` in its runtime's own terms. Says on

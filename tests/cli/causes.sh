@@ -56,6 +56,31 @@ END
   has lines 2 2
 }
 
+kinship=$root/tests/cli/kinship.py
+pairs_without_a_culprit() {
+  cat <<END
+$kinship:bug=$1-trigger|x = input [1,1,1,1,1,1] {1}; y = neg x|x = input [1,1,1,1,1,3] iota; y = neg x
+$kinship:bug=$1-pattern|x = input [1,1] {4}; r = sqrt x; y = abs r|x = input [1,1,1,1] {4}; r = sqrt x; y = abs r
+$kinship:bug=$1-text|x = input [] {1}; y = abs x|x = input [] {1}; y = sum x
+$kinship:bug=$1-clamp|x = input [] {nan}; y = add x x|x = input [] {nan}; y = sum x
+$kinship:bug=$1-sums|x = input [1] {1}; y = sum x|x = input [3] iota; y = reduce_sum x
+END
+}
+
+test_a_cause_is_told_without_a_culprit() {
+  pairs_without_a_culprit one | each_pair_makes 1
+  pairs_without_a_culprit two | each_pair_makes 2
+}
+
+test_a_case_is_not_blamed_for_a_process_that_another_has_spoiled() {
+  write a.case 'x = input [2] {4, 9}; r = sqrt x; y = neg r'
+  write b.case 'x = input [] {1}; y = neg x'
+  triage "$kinship:bug=one-spoiler" a.case b.case --out dir
+  lacks 'neg: raises'
+  says 'a case failed, but only in a process that had run others'
+  exits 1 oracle diff --backend "$kinship:bug=one-spoiler" dir/findings/*sqrt*/repro.case
+}
+
 rms=faulty:rms-norm-eps
 finding='findings/rms_norm-wrong-value-fused'
 variant=$finding/variants/rms_norm-wrong-value-fused-eps

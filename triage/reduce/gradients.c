@@ -3,6 +3,7 @@
 
 #include "lib/ir/verify.h"
 #include "oracle/case/expand.h"
+#include "oracle/case/expect.h"
 #include "oracle/support/status.h"
 
 /* Refits the cotangents of the node that a graph is refused at. Returns whether any changed. */
@@ -46,13 +47,51 @@ static bool drop_pair(reducer *r, size_t id, size_t first) {
     return propose(r, c, SAME_KIND);
 }
 
-/* Asks for the gradient with respect to another node, which leaves fewer ops to pass back through.
- */
-static bool move_x(reducer *r, size_t id, int64_t x) {
+static test_case *with_parent(const reducer *r, size_t id, size_t edge, int64_t parent) {
     test_case *c = case_copy(r->best);
     ls_list *parents = &c->nodes[id].parents;
     *parents = case_keep_list(c, *parents);
-    *(int64_t *)parents->items = x;
+    ((int64_t *)parents->items)[edge] = parent;
+    return c;
+}
+
+/* Asks for the gradient with respect to another node, which leaves fewer ops to pass back through.
+ */
+static bool move_x(reducer *r, size_t id, int64_t x) {
+    return propose(r, with_parent(r, id, 0, x), SAME_KIND);
+}
+
+/* The reference's cotangent of `node`, as the gradient `id` passes it back. It lives as long as
+ * `c`, and has no words if it cannot be computed. */
+static case_data cotangent_at(const reducer *r, size_t id, int64_t node, test_case *c) {
+    test_case *moved = with_parent(r, id, 0, node);
+    reducer probe;
+    case_data data = {0};
+    const ls_tensor *value = NULL;
+    if (reducer_start_untested(&probe, moved, r->job))
+        value = best_value(&probe, id);
+    if (value) {
+        data.words = words_of(value);
+        data.words.items =
+            case_keep(c, data.words.items, data.words.length, sizeof *data.words.items);
+    }
+    reducer_end(&probe);
+    case_free(moved);
+    return data;
+}
+
+/* Starts the backward pass at an operand of y, with the cotangent that had reached it. */
+static bool move_y(reducer *r, size_t id, int64_t operand) {
+    size_t dy = (size_t)r->best->nodes[id].parents.items[2];
+    if (ls_op_is_source(r->best->nodes[operand].op) || r->best->nodes[dy].op != LS_OP_PARAM)
+        return false;
+    test_case *c = with_parent(r, id, 1, operand);
+    case_data data = cotangent_at(r, id, operand, c);
+    if (data.words.length == 0) {
+        case_free(c);
+        return false;
+    }
+    case_set_source(c, dy, best_shape(r, (size_t)operand), data);
     return propose(r, c, SAME_KIND);
 }
 
@@ -72,6 +111,10 @@ static bool simplify_gradient(reducer *r, size_t id) {
     int64_t x = r->best->nodes[id].parents.items[0];
     for (int64_t later = x + 1; later < (int64_t)id; later++)
         if (reads(&r->best->nodes[later], x) && move_x(r, id, later))
+            return true;
+    size_t y = (size_t)r->best->nodes[id].parents.items[1];
+    for (size_t edge = 0; count == 3 && edge < r->best->nodes[y].parents.length; edge++)
+        if (move_y(r, id, r->best->nodes[y].parents.items[edge]))
             return true;
     return false;
 }

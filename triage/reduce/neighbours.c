@@ -2,6 +2,7 @@
 #include "triage/reduce/neighbours.h"
 
 #include "oracle/case/expect.h"
+#include "triage/families.h"
 #include "triage/harm.h"
 #include "triage/reduce/axes.h"
 
@@ -132,14 +133,17 @@ static void propose_upstream(reducer *r) {
     }
 }
 
+static ls_list swapped(test_case *c, ls_list pair) {
+    return case_keep_list(c, (ls_list){2, (int64_t[]){pair.items[1], pair.items[0]}});
+}
+
 static void propose_mirrored(reducer *r) {
     for (size_t id = 0; id < r->best->node_count; id++) {
         ls_list parents = r->best->nodes[id].parents;
         if (parents.length != 2)
             continue;
         test_case *c = case_copy(r->best);
-        c->nodes[id].parents =
-            case_keep_list(c, (ls_list){2, (int64_t[]){parents.items[1], parents.items[0]}});
+        c->nodes[id].parents = swapped(c, parents);
         propose(r, c, SAME_KIND);
     }
 }
@@ -152,6 +156,43 @@ static void propose_folded(reducer *r) {
         case_set_source(c, id, best_shape(r, id),
                         (case_data){.words = words_of(best_value(r, id))});
         c->nodes[id].op = LS_OP_CONST;
+        propose(r, c, SAME_KIND);
+    }
+}
+
+/* A runtime may make a permute a view, and so the next op meets a layout. */
+static void propose_laid_out(reducer *r) {
+    for (size_t id = 1; id + 1 < r->best->node_count; id++) {
+        if (r->best->nodes[id].op != LS_OP_PERMUTE || !best_value(r, id))
+            continue;
+        ls_list axes = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
+        int rank = (int)axes.length;
+        test_case *c = case_copy(r->best);
+        case_set_source(c, id, best_shape(r, id),
+                        (case_data){.words = words_of(best_value(r, id))});
+        c->nodes[id].layout.order_length = rank;
+        for (int axis = 0; axis < rank; axis++)
+            c->nodes[id].layout.order[(axes.items[axis] + rank) % rank] = axis;
+        propose(r, c, SAME_KIND);
+    }
+}
+
+static void propose_siblings(reducer *r) {
+    size_t last = r->best->node_count - 1;
+    ls_op old = r->best->nodes[last].op;
+    for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
+        if (op == old || family_of(op) != family_of(old))
+            continue;
+        test_case *c = case_copy(r->best);
+        c->nodes[last].op = op;
+        propose(r, c, SAME_KIND);
+    }
+    // The reducer tries `add` for any binary op, but only with its operands as they stand.
+    ls_list parents = r->best->nodes[last].parents;
+    if (ls_op_is_elementwise(old) && parents.length == 2 && old != LS_OP_ADD) {
+        test_case *c = case_copy(r->best);
+        c->nodes[last].op = LS_OP_ADD;
+        c->nodes[last].parents = swapped(c, parents);
         propose(r, c, SAME_KIND);
     }
 }
@@ -234,6 +275,9 @@ void visit_neighbours(const test_case *c, const reduce_job *job, neighbour_visit
         propose_upstream(&r);
         t.kind = NEIGHBOUR_FOLDED;
         propose_folded(&r);
+        propose_laid_out(&r);
+        t.kind = NEIGHBOUR_SIBLING;
+        propose_siblings(&r);
         t.kind = NEIGHBOUR_TYPE;
         propose_other_types(&r);
         t.kind = NEIGHBOUR_MIRRORED;

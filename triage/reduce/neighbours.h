@@ -11,7 +11,8 @@ typedef enum neighbour_kind {
     NEIGHBOUR_TYPE,      /* It has the same values in another type. */
     NEIGHBOUR_UPSTREAM,  /* It shows what the last op was given, and not that op's result. */
     NEIGHBOUR_MIRRORED,  /* Two operands have changed places. */
-    NEIGHBOUR_FOLDED,    /* A const stands for an op's result. */
+    NEIGHBOUR_FOLDED,    /* A const stands for an op's result, or a layout for a permute. */
+    NEIGHBOUR_SIBLING,   /* Another op of its family stands for the last one. */
     NEIGHBOUR_BY_DETOUR, /* One length or the scale has changed, and then the reducer has made one
                             edit. */
 } neighbour_kind;
