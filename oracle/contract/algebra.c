@@ -84,6 +84,10 @@ static allowed rewritten_product(const node_contract *rules, ls_op op, allowed r
                                  allowed right) {
     if (op == LS_OP_DIV && lesser(fabs(right.low), fabs(right.high)) < rules->least_divisor)
         return EVERYTHING;
+    // For a root r the slope is 1 / (2 r^3). The steps divide by r, r and 2r, whose cubes add up to
+    // five times its reciprocal, and each step takes its part of the loss.
+    if (op == LS_OP_DIV && rules->lost_slope > 0)
+        result = moved(result, rules->lost_slope / 5 * pow(largest_finite(right), 3), 0);
     if (!may_regroup(rules))
         return moved(result, rewrite_error(rules), 0);
     if (makes_a_nan(result, left, right))

@@ -60,6 +60,8 @@ node_contract node_contract_of(const contract *terms, const ls_graph *graph, con
     if (rules.step_type != LS_F32 && (whole->op == LS_OP_DIV || whole->op == LS_OP_RSQRT))
         rules.least_divisor = (float)pow(ls_types[rules.step_type].most / 2,
                                          whole->op == LS_OP_DIV ? -0.5 : -1.0 / 3);
+    if (rules.step_type != LS_F32 && whole->op == LS_OP_RSQRT)
+        rules.lost_slope = (float)ls_least_subnormal(rules.step_type);
     rules.is_of_no_float_input =
         stored_factor_type(&rules) != LS_F32 && !may_read_float_input(graph, node);
     bool undoes_broadcast = node->op == LS_OP_REDUCE_SUM && rules.type == rules.step_type;

@@ -160,6 +160,8 @@ typedef struct node_contract {
     ls_type step_type; /* The type that such a step may be rounded to, besides its own. */
     /* Below this, the power of a divisor that autodiff takes first overflows that type. */
     float least_divisor;
+    /* The slope of an rsqrt may be formed first, and underflow that type by this much. */
+    float lost_slope;
     /* It multiplies what comes of integers and consts alone, as a position by a frequency. */
     bool is_of_no_float_input;
 } node_contract;

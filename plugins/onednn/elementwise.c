@@ -64,6 +64,9 @@ eltwise eltwise_of(builder *b, const ls_plugin_node *node) {
         e.alpha = number_in(b, node, 1);
     if (node->op == LS_OP_CLIP && !islessequal(e.alpha, e.beta))
         decline(b, "the limits of a clip are in order");
+    // oneDNN's elu is defined with a product at 0, where ours has none.
+    if (node->op == LS_OP_ELU && !isfinite(e.alpha))
+        decline(b, "the alpha of an elu is finite");
     return e;
 }
 

@@ -139,6 +139,19 @@ static void a_narrow_backward_pass_may_overflow_early(void **state) {
                      OUTCOME_FAILED_EXPECT);
 }
 
+/* At 10,000 the slope is 8.4 of f16's least subnormal, and at 100 it is a normal number. */
+static void a_narrow_backward_pass_may_underflow_early(void **state) {
+#define SCALED(x)                                                                                  \
+    "x = input f16[] {" x                                                                          \
+    "}\ng = const f16[] {3000}\nr = rsqrt x\nd = gradient x r g\ny = cast d type=f32"
+    static const char terms[] = REWRITTEN "\nallow narrow-backward rsqrt";
+    static const edge edges[] = {{terms, SCALED("10000"), "-0.0014305115", "-0.0012"},
+                                 {terms, SCALED("100"), "-1.5", "-1.48"}};
+    check_edges(edges, sizeof edges / sizeof *edges);
+    assert_int_equal(verdict_on(REWRITTEN, SCALED("10000"), "-0.0014305115").outcome,
+                     OUTCOME_FAILED_EXPECT);
+}
+
 static float skew;
 
 /* The reference's results, with the largest cell of the first output off by `skew` of itself. */
@@ -219,6 +232,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_may_have_its_own_sums_and_places),
         cmocka_unit_test(only_a_written_choice_must_drop_a_nan),
         cmocka_unit_test(a_narrow_backward_pass_may_overflow_early),
+        cmocka_unit_test(a_narrow_backward_pass_may_underflow_early),
         cmocka_unit_test(a_softmax_and_its_product_may_be_a_flash_kernel),
         cmocka_unit_test(the_spread_judges_a_network_with_kinks),
     };
