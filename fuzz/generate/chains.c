@@ -44,11 +44,12 @@ static ls_type input_type(draft *d, const chain *wanted) {
     return ls_types_have(leads, d->type) ? d->type : random_type(d->dice, leads);
 }
 
-/* Each operand lacks some axes of the result, as in an outer product. */
-static int64_t start_crosswise(draft *d, ls_op op, const ls_shape *whole, ls_type type) {
+/* Two sources. This share of the result's axes is lacking in one of them, as in an outer product.
+ */
+static int64_t start_pair(draft *d, ls_op op, const ls_shape *whole, ls_type type, int percent) {
     ls_shape sides[2] = {*whole, *whole};
     for (int axis = 0; axis < whole->rank; axis++)
-        if (chance(d->dice, 60))
+        if (chance(d->dice, percent))
             sides[random_index(d->dice, 2)].extents[axis] = 1;
     int64_t parents[2];
     for (size_t i = 0; i < 2; i++)
@@ -61,8 +62,12 @@ static int64_t add_first_op(draft *d, const chain *wanted, int64_t cells) {
     ls_op op = wanted->ops[0];
     ls_shape shape = input_shape(d, wanted, cells);
     ls_type type = input_type(d, wanted);
-    if (ls_op_is_elementwise(op) && ls_ops[op].arity == 2 && chance(d->dice, 25))
-        return start_crosswise(d, op, &shape, type);
+    bool is_binary = ls_op_is_elementwise(op) && ls_ops[op].arity == 2;
+    if (is_binary && chance(d->dice, 25))
+        return start_pair(d, op, &shape, type, 60);
+    // A library's kernels are mostly for two whole tensors, and a random partner is rarely one.
+    if (is_binary && is_large(d) && chance(d->dice, 50))
+        return start_pair(d, op, &shape, type, 0);
     int64_t input = add_typed_source(d, &shape, type);
     return input < 0 ? -1 : add_op(d, op, input);
 }

@@ -62,9 +62,9 @@ void large_extents(dice *d, double product, int64_t *extents, size_t count) {
     bool is_balanced = chance(d, 60);
     bool are_past_blocks = is_balanced && chance(d, 50);
     // A real tensor of high rank has some axes of one or two cells, which compilers drop or unroll.
-    size_t short_axes = count >= LEAST_HIGH_RANK && chance(d, 60) ? (count + 1) / 2 : 0;
+    size_t short_axes = count >= LEAST_HIGH_RANK && chance(d, 70) ? (count + 1) / 2 : 0;
     for (size_t i = 0; i < short_axes; i++)
-        product = fmax(product / (double)(extents[i] = 1 + chance(d, 65)), 1);
+        product = fmax(product / (double)(extents[i] = 1 + (i > 0 && chance(d, 80))), 1);
     for (size_t i = short_axes; i < count; i++) {
         double left = (double)(count - i);
         double spread = is_balanced ? 0.85 + 0.3 * random_fraction(d) : 2 * random_fraction(d);

@@ -20,7 +20,7 @@ enum {
     MOST_NODES = 320, /* A pack is full at this many, since a compiler's passes are not linear. */
     /* A pack of a rare kind waits for its members while this many times as many are drawn. */
     WAITING_FACTOR = 6,
-    LARGE_PERCENT = 10,
+    LARGE_PERCENT = 15,
     PARENTS = 512,
     MOST_MUTANT_PERCENT = 30,
     RARE = 3, /* A feature is rare until this many packs have reached it. */
