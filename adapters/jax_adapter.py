@@ -109,6 +109,9 @@ class Jax(Writer):
             # Unless it is told otherwise, JAX rounds each product to 8 bits.
             wide = f"jnp.matmul({', '.join(operands)}, preferred_element_type=jnp.float32)"
             return f"{wide}.astype({self.dtypes[node.type]})"
+        if node.op in ("reduce_max", "reduce_min") and 0 not in node.parents[0].shape:
+            # An `initial` would tie with an infinite cell, and take half of its gradient.
+            return super().expression(node, operands).partition(", initial=")[0] + ")"
         return super().expression(node, operands)
 
 

@@ -14,6 +14,17 @@ enum {
     GIST_BYTES = 512,
 };
 
+/* A message may have a word for each axis, as in "got (int, int)". */
+static path without_repeats(char *words) {
+    path kept = {""};
+    const char *last = "";
+    for (char *rest, *word = strtok_r(words, " ", &rest); word;
+         last = word, word = strtok_r(NULL, " ", &rest))
+        if (strcmp(word, last) != 0)
+            kept = path_of("%s%s%s", kept.text, last[0] ? " " : "", word);
+    return kept;
+}
+
 /* A message may name the line of the runtime's source that raised it, as in "pool.cc:79". That and
  * the words after it then say more than the words before it, which name the op. */
 static void add_exception(json_t *print, const char *message) {
@@ -29,7 +40,7 @@ static void add_exception(json_t *print, const char *message) {
             path_of("%.*s", (int)(found.rm_eo - found.rm_so), message + found.rm_so).text);
     char words[GIST_BYTES];
     write_gist(words, sizeof words, has_place ? message + found.rm_eo : message);
-    set_printable(print, "exception", words);
+    set_printable(print, "exception", without_repeats(words).text);
     if (!strpbrk(message, "0123456789'\""))
         json_object_set_new(print, "is_fixed_text", json_true());
 }

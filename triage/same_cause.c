@@ -78,12 +78,16 @@ static bool raise_the_same(const json_t *a, const json_t *b) {
             (are_nested(a, b, "ops", 0) || is_set(a, NEEDS_EMPTY)));
 }
 
+/* Beside other ops, the plainest ones mostly stand for "any op here", and are left out. */
 static op_set families_in(const json_t *print) {
     op_set families = NO_OPS;
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++)
         if (has_word(text_at(print, "ops"), ls_ops[op].name))
             ops_add(&families, family_of(op));
-    return families;
+    op_set plainest =
+        ops_union(only_op(LS_OP_NEG), ops_union(only_op(LS_OP_FLATTEN), only_op(LS_OP_RESHAPE)));
+    op_set others = ops_without(families, plainest);
+    return ops_any(others) ? others : families;
 }
 
 static bool fail_alike(const json_t *a, const json_t *b) {

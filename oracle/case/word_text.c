@@ -32,7 +32,7 @@ void word_scope_leave(const word_scope *scope) {
 /* strtof would do, but before glibc 2.41 it misrounds some subnormals, such as 0x1.000001p-150.
  * Of the two doubles around a number, the one with an odd last bit rounds to the same float as the
  * number does. */
-static float round_once(ls_type type, const char *text, char **end) {
+static float round_carefully(ls_type type, const char *text, char **end) {
     fesetround(FE_DOWNWARD);
     double below = strtod(text, end);
     fesetround(FE_UPWARD);
@@ -42,6 +42,17 @@ static float round_once(ls_type type, const char *text, char **end) {
     memcpy(&bits, &below, sizeof bits);
     volatile double odd = bits & 1 ? below : above; // volatile: round only after the mode is back
     return ls_ref_round(type, odd);
+}
+
+/* Rounding twice goes wrong only if the double is halfway between two words. Such a double is no
+ * word itself, and has at most one bit more than a float. */
+static float round_once(ls_type type, const char *text, char **end) {
+    double nearest = strtod(text, end);
+    float word = ls_ref_round(type, nearest);
+    uint64_t bits;
+    memcpy(&bits, &nearest, sizeof bits);
+    uint64_t further_bits = bits & ((UINT64_C(1) << (DBL_MANT_DIG - FLT_MANT_DIG - 1)) - 1);
+    return word == nearest || further_bits != 0 ? word : round_carefully(type, text, end);
 }
 
 static const char *read_raw_bits(ls_type type, const char *text, size_t length, float *word) {
@@ -119,6 +130,11 @@ word_text word_format(float word) {
                                                : cell_format_bits(LS_F32, word);
     // %g drops trailing zeros, so for a normal number FLT_DIG digits stand for all the fewer ones.
     word_text result;
+    // Small integers are the commonest words, and %d is far quicker.
+    if (word != 0 && fabsf(word) < 1e6F && word == truncf(word)) {
+        snprintf(result.text, sizeof result.text, "%d", (int)word);
+        return result;
+    }
     for (int digits = isnormal(word) ? FLT_DIG : 1;; digits++) {
         snprintf(result.text, sizeof result.text, "%.*g", digits, (double)word);
         if (digits == FLT_DECIMAL_DIG || strtof(result.text, NULL) == word)

@@ -26,7 +26,10 @@ def quantisation(node: Node, operands: list[str]) -> str:
         kind, arguments = "channel", f"{x}.flatten(), {_by_cell(node, scale)}, "
         arguments += f"{_by_cell(node, zero)}, 0"
     elif "axis" in node.attrs:
-        kind, arguments = "channel", f"{x}, {scale}, {zero}, {node.attrs['axis'] % len(node.shape)}"
+        axis = node.attrs["axis"] % len(node.shape)
+        if axis > 1 and len(node.shape) in (4, 5):
+            x += ".contiguous()"  # With channels last, it takes scales only along axis 0 or 1.
+        kind, arguments = "channel", f"{x}, {scale}, {zero}, {axis}"
     else:
         kind, arguments = "tensor", f"{x}, {scale}.item(), {zero}.item()"
     if node.op == "quantize":
