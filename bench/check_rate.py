@@ -1,5 +1,7 @@
-#!/usr/bin/env python3
-"""Prints how many cases a second `lockstep.check` gets through on a small function."""
+"""Usage: PYTHONPATH=build/release/python python bench/check_rate.py
+
+How many cases a second `lockstep.check` gets through on a small function.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
 /* How many cases of the `graph` target a backend gets through in a second, under its own contract:
  * generating, reading and checking them, but with no engine and no sanitizer. An adapter gets those
- * of four to six ops. Usage: bench-rate BACKEND [SECONDS [TYPE]] */
+ * of four to six ops. Usage: bench-rate BACKEND [SECONDS [TYPE]], where the type "format-1" stands
+ * for F32 and the ops of that case format, which is all that the first release had. */
 #include "fuzz/generate/mutate.h"
 #include "fuzz/shared/state.h"
 #include "fuzz/targets/target.h"
@@ -31,7 +32,12 @@ static bool is_wanted(const support *s, size_t ops) {
 
 static int run(const backend *b, const backend_info *info, const check_terms *terms, double seconds,
                const char *only_type) {
-    profile wanted = profile_within(graph_target.cases, info, terms, ops_lacked_by(info));
+    op_set excluded = ops_lacked_by(info);
+    if (only_type && strcmp(only_type, "format-1") == 0) {
+        excluded = ops_union(excluded, ops_other_than(ops_where(op_is_of_format_1)));
+        only_type = "f32";
+    }
+    profile wanted = profile_within(graph_target.cases, info, terms, excluded);
     FOR_EACH_TYPE (type)
         if (only_type && strcmp(only_type, ls_types[type].name) != 0)
             wanted.excluded_types |= LS_ONLY(type);

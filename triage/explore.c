@@ -100,7 +100,7 @@ static bool shares_cause(const witness *origin, const witness *near, neighbour_k
     case NEIGHBOUR_TYPE:
         return is_alike || has_same_cells;
     case NEIGHBOUR_SIBLING:
-        return is_alike && (has_same_cells || !old->table.kinds);
+        return old->table.kinds ? has_same_cells : is_alike;
     case NEIGHBOUR_UPSTREAM:
         // A wrong operand may make the last op fail in any way, but a crash is a bug of its own.
         return is_alike || (old->outcome == OUTCOME_DIVERGENCE && v->outcome == OUTCOME_DIVERGENCE);

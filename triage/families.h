@@ -17,6 +17,9 @@ static inline ls_op family_of(ls_op op) {
         return LS_OP_REDUCE_SUM;
     case LS_OP_RMS_NORM:
         return LS_OP_LAYER_NORM;
+    case LS_OP_PICK_NEGATED:
+    case LS_OP_RELU_BACKWARD:
+        return LS_OP_WHERE;
     case LS_OP_COS:
         return LS_OP_SIN;
     default:

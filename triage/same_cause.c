@@ -90,6 +90,11 @@ static op_set families_in(const json_t *print) {
     return ops_any(others) ? others : families;
 }
 
+static bool are_kin(const json_t *a, const json_t *b) {
+    return !ops_any(ops_without(families_in(a), families_in(b))) &&
+           !ops_any(ops_without(families_in(b), families_in(a)));
+}
+
 static bool fail_alike(const json_t *a, const json_t *b) {
     return agree_in(a, b, "kind") && agree_in(a, b, "exception") && agree_in(a, b, "frames");
 }
@@ -105,9 +110,11 @@ static bool differ_only_in_passing(const json_t *a, const json_t *b, bool share_
     if (json_object_get(a, "long_axes") && json_object_get(b, "long_axes"))
         return agree_in(a, b, "ops") && need_the_same(a, b, TRAITS_OF_SIZE) &&
                are_nested(a, b, "long_axes", 0);
-    bool are_kin = !ops_any(ops_without(families_in(a), families_in(b))) &&
-                   !ops_any(ops_without(families_in(b), families_in(a)));
-    return share_a_culprit && (are_kin || are_nested(a, b, "ops", 0)) &&
+    // Runtimes spell each kind of selection with their `where`.
+    if (are_kin(a, b) && ops_have(families_in(a), LS_OP_WHERE) && !agree_in(a, b, "ops") &&
+        need_the_same(a, b, 0))
+        return true;
+    return share_a_culprit && (are_kin(a, b) || are_nested(a, b, "ops", 0)) &&
            need_the_same(a, b, TRAITS_OF_RANK | 1U << TRAIT_FUSED);
 }
 

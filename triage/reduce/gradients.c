@@ -47,7 +47,7 @@ static bool drop_pair(reducer *r, size_t id, size_t first) {
     return propose(r, c, SAME_KIND);
 }
 
-static test_case *with_parent(const reducer *r, size_t id, size_t edge, int64_t parent) {
+test_case *with_parent(const reducer *r, size_t id, size_t edge, int64_t parent) {
     test_case *c = case_copy(r->best);
     ls_list *parents = &c->nodes[id].parents;
     *parents = case_keep_list(c, *parents);
@@ -95,7 +95,7 @@ static bool move_y(reducer *r, size_t id, int64_t operand) {
     return propose(r, c, SAME_KIND);
 }
 
-static bool reads(const case_node *node, int64_t id) {
+bool reads_node(const case_node *node, int64_t id) {
     for (size_t i = 0; i < node->parents.length; i++)
         if (node->parents.items[i] == id)
             return true;
@@ -110,7 +110,7 @@ static bool simplify_gradient(reducer *r, size_t id) {
             return true;
     int64_t x = r->best->nodes[id].parents.items[0];
     for (int64_t later = x + 1; later < (int64_t)id; later++)
-        if (reads(&r->best->nodes[later], x) && move_x(r, id, later))
+        if (reads_node(&r->best->nodes[later], x) && move_x(r, id, later))
             return true;
     size_t y = (size_t)r->best->nodes[id].parents.items[1];
     for (size_t edge = 0; count == 3 && edge < r->best->nodes[y].parents.length; edge++)

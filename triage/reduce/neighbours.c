@@ -115,11 +115,22 @@ static void propose_ordinary(reducer *r) {
         propose_edited(r, made_ordinary, numbers[i]);
 }
 
+/* What comes before the last op of a backward pass is the gradient for a reader of x. */
+static void propose_later_gradients(reducer *r, size_t last) {
+    ls_list parents = r->best->nodes[last].parents;
+    for (size_t id = 0; id < last; id++) {
+        if (reads_node(&r->best->nodes[id], parents.items[0]))
+            propose(r, with_parent(r, last, 0, (int64_t)id), SAME_KIND);
+    }
+}
+
 /* A `neg` in place of the last op shows an operand that an optimiser treats differently when it
  * is an output. */
 static void propose_upstream(reducer *r) {
     size_t last = r->best->node_count - 1;
     const case_node *node = &r->best->nodes[last];
+    if (node->op == LS_OP_GRADIENT)
+        propose_later_gradients(r, last);
     for (size_t edge = 0; edge < node->parents.length; edge++) {
         ls_list parent = {1, &node->parents.items[edge]};
         if (ls_op_is_source(r->best->nodes[parent.items[0]].op))
@@ -148,14 +159,22 @@ static void propose_mirrored(reducer *r) {
     }
 }
 
+static test_case *with_frozen(reducer *r, size_t id) {
+    test_case *c = case_copy(r->best);
+    case_set_source(c, id, best_shape(r, id), (case_data){.words = words_of(best_value(r, id))});
+    return c;
+}
+
 static void propose_folded(reducer *r) {
     for (size_t id = 1; id + 1 < r->best->node_count; id++) {
         if (ls_op_is_source(r->best->nodes[id].op) || !best_value(r, id))
             continue;
-        test_case *c = case_copy(r->best);
-        case_set_source(c, id, best_shape(r, id),
-                        (case_data){.words = words_of(best_value(r, id))});
+        test_case *c = with_frozen(r, id);
         c->nodes[id].op = LS_OP_CONST;
+        propose(r, c, SAME_KIND);
+        // All that an op may do for the failure is to leave its result in another layout.
+        c = with_frozen(r, id);
+        c->settings[SETTING_LAYOUT] = LAYOUT_TRANSPOSED;
         propose(r, c, SAME_KIND);
     }
 }
@@ -167,9 +186,7 @@ static void propose_laid_out(reducer *r) {
             continue;
         ls_list axes = r->best->nodes[id].attrs.of[LS_KEY_AXES].list;
         int rank = (int)axes.length;
-        test_case *c = case_copy(r->best);
-        case_set_source(c, id, best_shape(r, id),
-                        (case_data){.words = words_of(best_value(r, id))});
+        test_case *c = with_frozen(r, id);
         c->nodes[id].layout.order_length = rank;
         for (int axis = 0; axis < rank; axis++)
             c->nodes[id].layout.order[(axes.items[axis] + rank) % rank] = axis;
@@ -179,6 +196,8 @@ static void propose_laid_out(reducer *r) {
 
 static void propose_siblings(reducer *r) {
     size_t last = r->best->node_count - 1;
+    if (r->best->nodes[last].op == LS_OP_GRADIENT)
+        last = (size_t)r->best->nodes[last].parents.items[1];
     ls_op old = r->best->nodes[last].op;
     for (ls_op op = 0; (int)op < LS_OP_TOTAL; op++) {
         if (op == old || family_of(op) != family_of(old))

@@ -108,5 +108,10 @@ void reduce_gradients(reducer *r);
 /* Gives each cotangent that is a source the shape and the type of its y, where they differ. */
 void refit_cotangents(test_case *c);
 
+/* A copy of the best case, in which a node has another parent. */
+test_case *with_parent(const reducer *r, size_t id, size_t edge, int64_t parent);
+
+bool reads_node(const case_node *node, int64_t id);
+
 /* A copy of a list without the items from `start` up to `end`, which lives as long as the case. */
 ls_list list_without(test_case *c, ls_list list, size_t start, size_t end);
