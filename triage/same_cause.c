@@ -136,7 +136,7 @@ static bool share_a_trigger(const json_t *a, const json_t *b) {
         return false;
     unsigned usual = TRAITS_IN_PASSING | 1U << TRAIT_BROADCAST | 1U << TRAIT_FUSED;
     if (!is_within(a, NULL, "needs", usual))
-        return is_structural(a) || is_structural(b);
+        return is_structural(a) || is_structural(b) || fail_alike(a, b);
     // A fused kernel is the op's own code, where the plain ops may stand for code that all share.
     return has_word(text_at(a, "needs"), trait_name(TRAIT_FUSED)) && is_set(a, "is_memory_fault") &&
            is_set(b, "is_memory_fault");
@@ -147,8 +147,9 @@ static bool share_a_pattern(const json_t *a, const json_t *b) {
     if (!is_set(a, "is_pattern") || !is_set(b, "is_pattern") || !fail_alike(a, b) ||
         !need_the_same(a, b, TRAITS_IN_PASSING | TRAITS_OF_RANK | 1U << TRAIT_BROADCAST))
         return false;
-    return agree_in(a, b, "ops") || (is_structural(a) && agree_in(a, b, "last_op") &&
-                                     !has_word(text_at(a, "ops"), ls_ops[LS_OP_GRADIENT].name));
+    return agree_in(a, b, "ops") ||
+           (is_structural(a) && (agree_in(a, b, "last_op") || are_nested(a, b, "ops", 0)) &&
+            !has_word(text_at(a, "ops"), ls_ops[LS_OP_GRADIENT].name));
 }
 
 static bool share_a_clamp(const json_t *a, const json_t *b) {
@@ -171,9 +172,11 @@ static bool prints_match(const json_t *a, const json_t *b, bool share_a_culprit)
     if ((json_object_get(a, "frames") && agree_in(a, b, "frames")) || raise_the_same(a, b) ||
         differ_only_in_passing(a, b, share_a_culprit))
         return true;
-    // All the cases of a template have its ops, so those say nothing of the cause.
-    return !is_set(b, "is_of_template") && (share_a_trigger(a, b) || share_a_pattern(a, b) ||
-                                            share_a_clamp(a, b) || may_shrink_to(b, a));
+    // All the cases of a template have its ops, so those say nothing of the cause. A rough finding
+    // with further ops takes in no newcomer, since it might take in one for each of its ops.
+    return !is_set(b, "is_of_template") &&
+           (share_a_trigger(a, b) || share_a_pattern(a, b) || share_a_clamp(a, b) ||
+            may_shrink_to(b, a) || (agree_in(a, b, "ops") && may_shrink_to(a, b)));
 }
 
 /* A record without evidence stands for its own fingerprint, and matches only by its signature. */
