@@ -148,6 +148,8 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="draw the ratios in this SVG file")
     given = parser.parse_args()
 
+    # Otherwise JAX writes a model's weights into its program, and takes minutes to compile that.
+    os.environ["JAX_USE_SIMPLIFIED_JAXPR_CONSTANTS"] = "1"
     backends = [f"--backend={name}" for name in ("fast", *PEERS)]
     bandwidth, share = measure_bandwidth()
     write_models(MODELS)

@@ -145,7 +145,7 @@ static bool share_a_trigger(const json_t *a, const json_t *b) {
 /* Ops that fail only together are mostly a pattern that one rewrite or one fused kernel takes. */
 static bool share_a_pattern(const json_t *a, const json_t *b) {
     if (!is_set(a, "is_pattern") || !is_set(b, "is_pattern") || !fail_alike(a, b) ||
-        !need_the_same(a, b, TRAITS_IN_PASSING | TRAITS_OF_RANK | 1U << TRAIT_BROADCAST))
+        !need_the_same(a, b, TRAITS_IN_PASSING | 1U << TRAIT_RANK_6 | 1U << TRAIT_BROADCAST))
         return false;
     return agree_in(a, b, "ops") ||
            (is_structural(a) && (agree_in(a, b, "last_op") || are_nested(a, b, "ops", 0)) &&

@@ -209,9 +209,31 @@ static char *try_to_reduce(witness *w, const char *text, size_t length, double d
     return NULL;
 }
 
+/* A sanitizer takes up to a second to name the frames of each crash. So if the plain worker crashes
+ * too, most of the way is gone there. Returns NULL unless that ends in the same crash. */
+static char *reduce_without_sanitizer(witness *w, const char *text, size_t length,
+                                      double deadline) {
+    if (w->seen.verdict.outcome != OUTCOME_CRASH || w->seen.judge->sanitizer == SANITIZER_NONE ||
+        !is_reducible(w))
+        return NULL;
+    witness plain = *w;
+    ruling result = judge_briskly(&plain, 1U << SANITIZER_NONE, text, length);
+    if (result.verdict.outcome != OUTCOME_CRASH)
+        return NULL;
+    remember(&plain, &result);
+    char *reduced = try_to_reduce(&plain, text, length, deadline);
+    if (reduced && witness_count(w, reduced, strlen(reduced), 1) == 1)
+        return reduced;
+    free(reduced);
+    return NULL;
+}
+
 char *witness_reduce(witness *w, const char *text, size_t length, double seconds) {
     double deadline = seconds_now() + seconds;
-    char *reduced = try_to_reduce(w, text, length, deadline);
+    char *smaller = reduce_without_sanitizer(w, text, length, deadline - seconds / 2);
+    char *reduced = smaller ? try_to_reduce(w, smaller, strlen(smaller), deadline)
+                            : try_to_reduce(w, text, length, deadline);
+    free(smaller);
     // To save calls, a remote backend's mismatches were not traced to their nodes. But a node may
     // fail in another way than the whole, as when a wrong shape makes a later op refuse.
     if (!reduced && !w->is_unfinished && w->order.info->supports.is_remote &&
