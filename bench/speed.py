@@ -77,6 +77,17 @@ def measure(*arguments: object) -> list[Row]:
     return list(rows.values())
 
 
+def measure_model(case: Path, *options: object) -> Row:
+    """With one peer at a time, since all of them together would need over 20 GB.
+
+    The time for `fast` is the one that was taken in turns with the best peer.
+    """
+    pairs = {p: measure(case, "--backend=fast", f"--backend={p}", *options)[0] for p in PEERS}
+    row = Row(case, {peer: pair.times[peer] for peer, pair in pairs.items()})
+    row.times["fast"] = pairs[row.best_peer].times["fast"]
+    return row
+
+
 def fast_time(case: Path, threads: int) -> float:
     return measure(case, "--threads", threads, "--time", "1")[0].times["fast"]
 
@@ -150,10 +161,11 @@ def main() -> None:
 
     # Otherwise JAX writes a model's weights into its program, and takes minutes to compile that.
     os.environ["JAX_USE_SIMPLIFIED_JAXPR_CONSTANTS"] = "1"
-    backends = [f"--backend={name}" for name in ("fast", *PEERS)]
     bandwidth, share = measure_bandwidth()
     write_models(MODELS)
-    rows = measure(CASES, MODELS, *backends, "--python", given.python, "--time", given.time)
+    options = ("--python", given.python, "--time", given.time)
+    rows = [measure_model(model, *options) for model in sorted(MODELS.glob("*.case"))]
+    rows += measure(CASES, *(f"--backend={name}" for name in ("fast", *PEERS)), *options)
     groups = {
         title: [row for row in rows if row.case.parent.name == folder]
         for folder, title in GROUPS.items()
