@@ -128,14 +128,22 @@ static bool is_structural(const json_t *print) {
            has_kind(print, MISMATCH_WRONG_SHAPE);
 }
 
+/* A layout for all sources, and one for a single source, are two ways to say the same. */
+static bool needs_a_layout(const json_t *print) {
+    for (trait t = 0; t < TRAIT_TOTAL; t++)
+        if (TRAITS_OF_LAYOUT >> t & 1 && has_word(text_at(print, "needs"), trait_name(t)))
+            return true;
+    return false;
+}
+
 /* One wrong address or shape is a crash at some sizes, and an exception or a wrong value at others.
  * So two such failures are one if the same unusual thing, such as a layout, sets both off. */
 static bool share_a_trigger(const json_t *a, const json_t *b) {
-    if (!agree_in(a, b, "ops") || !need_the_same(a, b, TRAITS_IN_PASSING) ||
+    if (!agree_in(a, b, "ops") || !need_the_same(a, b, TRAITS_IN_PASSING | TRAITS_OF_LAYOUT) ||
         (json_object_get(a, "exception") && json_object_get(b, "exception")))
         return false;
     unsigned usual = TRAITS_IN_PASSING | 1U << TRAIT_BROADCAST | 1U << TRAIT_FUSED;
-    if (!is_within(a, NULL, "needs", usual))
+    if (needs_a_layout(a) == needs_a_layout(b) && !is_within(a, NULL, "needs", usual))
         return is_structural(a) || is_structural(b) || fail_alike(a, b);
     // A fused kernel is the op's own code, where the plain ops may stand for code that all share.
     return has_word(text_at(a, "needs"), trait_name(TRAIT_FUSED)) && is_set(a, "is_memory_fault") &&

@@ -81,6 +81,15 @@ test_a_case_is_not_blamed_for_a_process_that_another_has_spoiled() {
   exits 1 oracle diff --backend "$kinship:bug=one-spoiler" dir/findings/*sqrt*/repro.case
 }
 
+test_the_ops_after_a_wrong_gradient_give_way_to_their_cotangent() {
+  make_case a.case 'x = input [] {1}' 'w = param [] {3}' 'p = mul x w' 'y = exp p' 'dy = param [] {1}' \
+    'dx = gradient x y dy'
+  sed -i '1s/1/6/' a.case
+  exits 0 oracle reduce a.case --out b.case \
+    --check "grep -q gradient {} && grep -q mul {} && '$oracle' eval {} | grep -q 60.25"
+  lacks exp b.case
+}
+
 rms=faulty:rms-norm-eps
 finding='findings/rms_norm-wrong-value-fused'
 variant=$finding/variants/rms_norm-wrong-value-fused-eps
