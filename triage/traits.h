@@ -31,7 +31,7 @@ _Static_assert(TRAIT_TOTAL <= 32, "a set of traits is one word");
 #define TRAITS_OF_SIZE (1U << TRAIT_LONG | 1U << TRAIT_LARGE)
 #define TRAITS_OF_RANK (1U << TRAIT_RANK_3 | 1U << TRAIT_RANK_4 | 1U << TRAIT_RANK_6)
 #define TRAITS_OF_LAYOUT                                                                           \
-    (1U << TRAIT_ORDER | 1U << TRAIT_PAD | 1U << (TRAIT_SETTINGS + SETTING_LAYOUT))
+    (1U << TRAIT_ORDER | 1U << TRAIT_PAD | 1U << (TRAIT_SETTINGS + (int)SETTING_LAYOUT))
 #define TRAITS_OF_TYPE (LS_ALL_TYPES >> 1 << TRAIT_TYPES)
 
 /* The traits that a template fixes, which a title leaves out. */
