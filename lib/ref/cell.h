@@ -15,7 +15,7 @@ static inline int ls_ref_axis(int64_t axis, int rank) {
 /* `shape` must have cells. */
 static inline ls_ref_coordinates ls_ref_coordinates_of(const ls_shape *shape, int64_t index) {
     ls_ref_coordinates coordinates = {{0}};
-    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+    for (int axis = shape->rank; axis-- > 0;) {
         coordinates.at[axis] = index % shape->extents[axis];
         index /= shape->extents[axis];
     }
