@@ -111,7 +111,8 @@ class Jax(Writer):
             return f"{wide}.astype({self.dtypes[node.type]})"
         if node.op in ("reduce_max", "reduce_min") and 0 not in node.parents[0].shape:
             # An `initial` would tie with an infinite cell, and take half of its gradient.
-            return super().expression(node, operands).partition(", initial=")[0] + ")"
+            form = "jnp.{}({}, axis={axes}, keepdims={keep})"
+            return form.format(node.op.removeprefix("reduce_"), *operands, **self.fields(node))
         return super().expression(node, operands)
 
 

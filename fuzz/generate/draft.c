@@ -44,14 +44,6 @@ draft draft_start(dice *d, const profile *wanted, int64_t tensor_cells) {
                    .recent = {0, 1, -1, 2}};
 }
 
-bool draft_reads(const draft *d, int64_t id, int64_t parent) {
-    ls_list parents = d->c->nodes[id].parents;
-    for (size_t i = 0; i < parents.length; i++)
-        if (parents.items[i] == parent)
-            return true;
-    return false;
-}
-
 int draft_op_count(const draft *d) {
     int count = 0;
     for (size_t id = 0; id < d->c->node_count; id++)

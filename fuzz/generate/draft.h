@@ -113,7 +113,9 @@ bool draft_has_room_for(const draft *d, ls_op op);
 int64_t draft_spare_terms(const draft *d);
 
 /* Whether node `id` has this parent. */
-bool draft_reads(const draft *d, int64_t id, int64_t parent);
+static inline bool draft_reads(const draft *d, int64_t id, int64_t parent) {
+    return node_reads(&d->c->nodes[id], parent);
+}
 
 int draft_op_count(const draft *d);
 int64_t draft_cells(const draft *d);

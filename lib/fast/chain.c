@@ -4,7 +4,7 @@
 #include "lib/fast/reader.h"
 
 enum {
-    CHAINED_CELLS = 512, /* Few enough that all tiles stay in the first-level cache. */
+    CHAINED_CELLS = 1024, /* Few enough that all tiles stay in the first-level cache. */
     PLACES = LS_MOST_OPERANDS + LS_MOST_STEPS,
 };
 
@@ -13,7 +13,8 @@ typedef struct job {
     const ls_machine *machine;
     float *out;
     bool streams;
-    int64_t share; /* The cells of a tile that each step prefetches. */
+    bool is_first_prefetched; /* Whether a kernel prefetches the first operand whose slot is own. */
+    int64_t share;            /* The cells of a tile that each step prefetches. */
     const float *cells[LS_MOST_OPERANDS];
     /* The numbers of the operands whose slot is own, and of those whose slot is walked. */
     int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED];
@@ -55,18 +56,21 @@ static void set_up(const job *j, thread_state *own, int64_t position) {
 
 static void run_steps(const job *j, thread_state *own, int64_t position, int64_t length) {
     const ls_chain *chain = j->chain;
+    const float *next_read = j->own_count > 0 ? own->cells[j->own[0]] + length : NULL;
+    const float *next_written = j->streams ? NULL : j->out + position;
     float *out = NULL;
     for (int i = 0; i < chain->step_count; i++) {
         const ls_step *step = &chain->steps[i];
         out = i + 1 < chain->step_count || j->streams ? own->tiles[step->out - LS_MOST_OPERANDS]
                                                       : j->out + position;
         // Each step prefetches a share of the operands, so that memory is busy all the while.
-        for (int k = 0; k < j->own_count && i * j->share < length; k++)
+        for (int k = j->is_first_prefetched; k < j->own_count && i * j->share < length; k++)
             ls_prefetch_ahead(own->cells[j->own[k]] + i * j->share,
                               ls_at_most(j->share, length - i * j->share));
         own->kernels[i](&(ls_row){out, own->cells[step->left], own->cells[step->right], length,
                                   own->repeats[step->left], own->repeats[step->right], &step->attrs,
-                                  step->then, own->cells[step->third], own->repeats[step->third]});
+                                  step->then, own->cells[step->third], own->repeats[step->third],
+                                  next_read, next_written});
     }
     if (j->streams)
         j->machine->kernels->stream(j->out + position, out, length);
@@ -101,6 +105,9 @@ void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers
     j.streams = ls_machine_streams(machine, count);
     j.share = (CHAINED_CELLS / LS_MOST_LANES + chain->step_count - 1) / chain->step_count *
               (int64_t)LS_MOST_LANES;
+    j.is_first_prefetched = false;
+    for (const ls_step *step = chain->steps; step < chain->steps + chain->step_count; step++)
+        j.is_first_prefetched |= step->arithmetic == LS_IN_F32 && ls_kernel_prefetches(step->op);
     j.own_count = j.walked_count = 0;
     for (int i = 0; i < chain->operand_count; i++) {
         const ls_plan *plan = &chain->operands[i].plan;

@@ -53,16 +53,15 @@ static void transpose_leaf(const void *context, int64_t first, int64_t length) {
         job->kernels->transpose(
             &(ls_rows){job->to + walk.offsets[LS_OUT], job->from + walk.offsets[LS_LEFT],
                        job->along.strides[LS_OUT], job->down.strides[LS_LEFT],
-                       ls_at_most(job->down.extent - walk.coordinates[0] * LS_TRANSPOSED_EDGE,
-                                  LS_TRANSPOSED_EDGE),
-                       ls_at_most(job->along.extent - walk.coordinates[1] * LS_TRANSPOSED_EDGE,
-                                  LS_TRANSPOSED_EDGE)});
+                       ls_at_most(job->down.extent - walk.coordinates[0] * LS_TRANSPOSED_ROWS,
+                                  LS_TRANSPOSED_ROWS),
+                       ls_at_most(job->along.extent - walk.coordinates[1] * LS_TRANSPOSED_COLUMNS,
+                                  LS_TRANSPOSED_COLUMNS)});
 }
 
-static ls_plan_row in_tiles(ls_plan_row row) {
-    return (ls_plan_row){
-        (row.extent - 1) / LS_TRANSPOSED_EDGE + 1,
-        {row.strides[LS_OUT] * LS_TRANSPOSED_EDGE, row.strides[LS_LEFT] * LS_TRANSPOSED_EDGE}};
+static ls_plan_row in_tiles(ls_plan_row row, int64_t edge) {
+    return (ls_plan_row){(row.extent - 1) / edge + 1,
+                         {row.strides[LS_OUT] * edge, row.strides[LS_LEFT] * edge}};
 }
 
 static void transpose(copy_job job, int along, const ls_machine *machine) {
@@ -71,8 +70,8 @@ static void transpose(copy_job job, int along, const ls_machine *machine) {
     job.along = tiles.rows[along];
     for (int i = along; i > 1; i--)
         tiles.rows[i] = tiles.rows[i - 1];
-    tiles.rows[0] = in_tiles(job.down);
-    tiles.rows[1] = in_tiles(job.along);
+    tiles.rows[0] = in_tiles(job.down, LS_TRANSPOSED_ROWS);
+    tiles.rows[1] = in_tiles(job.along, LS_TRANSPOSED_COLUMNS);
     tiles.count = tiles.count / job.down.extent / job.along.extent * tiles.rows[0].extent *
                   tiles.rows[1].extent;
     ls_machine for_tiles = ls_machine_weighted(machine, job.plan->count / tiles.count);

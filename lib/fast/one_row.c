@@ -7,7 +7,7 @@ enum {
     STRIP_COLUMNS = 4096, /* Few enough that their sums stay in the first-level cache. */
     /* The terms that are added in one go. Those of a matrix are streams for the processor to
      * follow, and those of a window share their cache lines. */
-    MATRIX_TERMS = 8,
+    MATRIX_TERMS = 4,
     WINDOW_TERMS = 32,
     TERMS_OF_A_CELL = 2, /* This many terms cost as much as one cell of an elementwise op. */
 };
@@ -53,7 +53,8 @@ static void run_strips(const void *context, int64_t first, int64_t length) {
     ls_stencil s = {.offsets = offsets,
                     .weight_stride = p->left_term_stride,
                     .line_stride = j->columns.rows[1].strides[LS_LEFT],
-                    .stride = (int)column_stride_of(p)};
+                    .stride = (int)column_stride_of(p),
+                    .prefetches = !p->unfolding};
     for (int64_t term = 0; term < p->terms; term += s.terms) {
         s.terms = (int)ls_at_most(p->terms - term, p->unfolding ? WINDOW_TERMS : MATRIX_TERMS);
         s.continues = term > 0;

@@ -62,29 +62,56 @@ static void sum_output(const ls_bundle *bundle, float *totals) {
     ls_reduce_bundle(LS_OP_REDUCE_SUM, &written, totals);
 }
 
-/* Lines that are contiguous in the output go to exp as one row, since it is fastest on long
- * rows. */
-static void exponentiate(const ls_bundle *bundle, const float *peaks) {
+/* Whether the lines are rows of at least a vector, which follow each other in the output. */
+static bool has_plain_rows(const ls_bundle *bundle) {
     const ls_plan_row *row = &bundle->terms->rows[0];
-    ls_kernel *const *kernels = bundle->machine->kernels->of;
-    if (row->strides[LS_OUT] != 1 || row->strides[LS_LEFT] != 1 ||
-        bundle->spacing[LS_OUT] != row->extent || bundle->machine->threads > 1) {
-        run_step((step){bundle, peaks, LS_OP_EXP, peaks});
-        return;
-    }
+    return row->strides[LS_OUT] == 1 && row->strides[LS_LEFT] == 1 &&
+           row->extent >= bundle->machine->kernels->lanes &&
+           (bundle->count == 1 || bundle->spacing[LS_OUT] == row->extent) &&
+           bundle->machine->threads == 1;
+}
+
+/* No term is negative, so each addition is off by at most 2^-53 of the total. A line whose rounding
+ * stays in doubt is summed again. */
+static void total_rows(const ls_bundle *bundle, float *totals) {
+    int64_t length = bundle->terms->count;
+    double estimates[LS_BUNDLE_LINES];
+    bundle->machine->kernels->estimate_totals(
+        &(ls_rows){NULL, bundle->out, 0, length, bundle->count, length}, estimates);
+    double doubt = (double)(length + LS_MOST_LANES) * 0x1p-53;
     for (int line = 0; line < bundle->count; line++) {
-        const float *in = bundle->in + line * bundle->spacing[LS_LEFT];
-        ls_prefetch_ahead(in, ls_at_most(row->extent, LS_TILE_CELLS));
-        kernels[LS_OP_SUB](&(ls_row){bundle->out + line * row->extent, in, peaks + line,
-                                     row->extent, .right_repeats = true, .attrs = &no_attrs});
+        totals[line] = (float)(estimates[line] * (1 - doubt));
+        if (totals[line] != (float)(estimates[line] * (1 + doubt))) {
+            ls_bundle one = *bundle;
+            one.count = 1;
+            one.out += line * length;
+            sum_output(&one, &totals[line]);
+        }
     }
-    kernels[LS_OP_EXP](&(ls_row){bundle->out, bundle->out, bundle->out, bundle->count * row->extent,
-                                 .attrs = &no_attrs});
+}
+
+/* The rows go to exp as one, since it is fastest on long rows. */
+static void exponentiate_rows(const ls_bundle *bundle, float *peaks) {
+    const ls_kernels *kernels = bundle->machine->kernels;
+    int64_t length = bundle->terms->count;
+    kernels->subtract_peaks(&(ls_rows){bundle->out, bundle->in, length, bundle->spacing[LS_LEFT],
+                                       bundle->count, length},
+                            peaks);
+    int64_t cells = bundle->count * length;
+    bool is_dense = bundle->spacing[LS_LEFT] == length; // The next bundle then follows this one.
+    kernels->of[LS_OP_EXP](&(ls_row){
+        bundle->out, bundle->out, bundle->out, cells, .attrs = &no_attrs,
+        .next_read = is_dense ? bundle->in + cells : NULL, .next_written = bundle->out + cells});
 }
 
 static void finish_softmax(const ls_bundle *bundle, float *peaks, float *totals) {
     (void)peaks;
-    run_step((step){bundle, NULL, LS_OP_DIV, totals});
+    int64_t length = bundle->terms->count;
+    if (has_plain_rows(bundle))
+        bundle->machine->kernels->divide_rows(
+            &(ls_rows){bundle->out, bundle->out, length, length, bundle->count, length}, totals);
+    else
+        run_step((step){bundle, NULL, LS_OP_DIV, totals});
 }
 
 static void finish_log_softmax(const ls_bundle *bundle, float *peaks, float *totals) {
@@ -100,9 +127,14 @@ static void (*const finishers[LS_OP_TOTAL])(const ls_bundle *, float *,
 static void normalise(ls_op op, const ls_bundle *bundle) {
     float peaks[LS_BUNDLE_LINES];
     float totals[LS_BUNDLE_LINES];
-    ls_reduce_bundle(LS_OP_REDUCE_MAX, bundle, peaks);
-    exponentiate(bundle, peaks);
-    sum_output(bundle, totals);
+    if (has_plain_rows(bundle)) {
+        exponentiate_rows(bundle, peaks);
+        total_rows(bundle, totals);
+    } else {
+        ls_reduce_bundle(LS_OP_REDUCE_MAX, bundle, peaks);
+        run_step((step){bundle, peaks, LS_OP_EXP, peaks});
+        sum_output(bundle, totals);
+    }
     finishers[op](bundle, peaks, totals);
 }
 

@@ -77,9 +77,8 @@ static inline void ls_copy_stretch(float *restrict to, int64_t to_stride,
 /* Prefetches the cells a fixed distance past these. The addresses need not be valid. */
 static inline void ls_prefetch_ahead(const float *cells, int64_t count) {
     enum {
-        AHEAD_CELLS = 1024,
-        LINE_CELLS = 16
+        AHEAD_CELLS = 1024
     };
-    for (int64_t i = 0; i < count; i += LINE_CELLS)
+    for (int64_t i = 0; i < count; i += LS_LINE_CELLS)
         ls_prefetch(cells + i, AHEAD_CELLS);
 }

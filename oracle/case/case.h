@@ -54,6 +54,13 @@ typedef struct case_node {
     position at;
 } case_node;
 
+static inline bool node_reads(const case_node *node, int64_t parent) {
+    for (size_t i = 0; i < node->parents.length; i++)
+        if (node->parents.items[i] == parent)
+            return true;
+    return false;
+}
+
 /* A named extent, and the values that it may take in the instances of a template. */
 typedef struct case_dim {
     const char *name;

@@ -59,6 +59,15 @@ test_crashes_hangs_and_flaky_findings() {
   holds '.reproduced | .failures > 0 and .failures < .runs' dir/findings/min-*/finding.json
 }
 
+# A crash is shrunk without the sanitizer first, which must not turn it into another.
+test_a_crash_that_only_the_sanitizer_sees_is_not_lost_to_a_plain_one() {
+  make_case a.case 'x = input [2] iota' 'l = log x' 'y = broadcast_to l shape=[1,1,1,1,1,1,1,2]'
+  exits 1 oracle triage a.case --out both --backend faulty:over-read+crash
+  says 'log' both/findings/over_read*/repro.case
+  exits 1 oracle triage a.case --out plain --backend faulty:crash
+  lacks 'log' plain/findings/*/repro.case
+}
+
 test_known_findings_pass_and_new_ones_fail() {
   tail_13 old.case exp
   tail_13 alike.case relu

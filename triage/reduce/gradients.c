@@ -95,13 +95,6 @@ static bool move_y(reducer *r, size_t id, int64_t operand) {
     return propose(r, c, SAME_KIND);
 }
 
-bool reads_node(const case_node *node, int64_t id) {
-    for (size_t i = 0; i < node->parents.length; i++)
-        if (node->parents.items[i] == id)
-            return true;
-    return false;
-}
-
 /* Returns whether the case changed, and with it perhaps its ids. */
 static bool simplify_gradient(reducer *r, size_t id) {
     size_t count = r->best->nodes[id].parents.length;
@@ -110,7 +103,7 @@ static bool simplify_gradient(reducer *r, size_t id) {
             return true;
     int64_t x = r->best->nodes[id].parents.items[0];
     for (int64_t later = x + 1; later < (int64_t)id; later++)
-        if (reads_node(&r->best->nodes[later], x) && move_x(r, id, later))
+        if (node_reads(&r->best->nodes[later], x) && move_x(r, id, later))
             return true;
     size_t y = (size_t)r->best->nodes[id].parents.items[1];
     for (size_t edge = 0; count == 3 && edge < r->best->nodes[y].parents.length; edge++)

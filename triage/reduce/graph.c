@@ -63,17 +63,19 @@ void reduce_outputs(reducer *r) {
             try_output(r, id);
 }
 
+void freeze_node(reducer *r, test_case *c, size_t id, bool with_value) {
+    const ls_tensor *value = with_value ? best_value(r, id) : NULL;
+    case_set_source(c, id, best_shape(r, id),
+                    value ? (case_data){.words = words_of(value)}
+                          : (case_data){DATA_UNIFORM, .seed = id});
+}
+
 /* Makes params of the ops in a stretch of nodes, with their values or with generic data. */
 static bool freeze(reducer *r, size_t start, size_t end, bool with_values) {
     test_case *c = case_copy(r->best);
-    for (size_t id = start; id < end; id++) {
-        if (ls_op_is_source(c->nodes[id].op))
-            continue;
-        const ls_tensor *value = with_values ? best_value(r, id) : NULL;
-        case_set_source(c, id, best_shape(r, id),
-                        value ? (case_data){.words = words_of(value)}
-                              : (case_data){DATA_UNIFORM, .seed = id});
-    }
+    for (size_t id = start; id < end; id++)
+        if (!ls_op_is_source(c->nodes[id].op))
+            freeze_node(r, c, id, with_values);
     return propose(r, c, SAME_KIND);
 }
 

@@ -119,7 +119,7 @@ static void propose_ordinary(reducer *r) {
 static void propose_later_gradients(reducer *r, size_t last) {
     ls_list parents = r->best->nodes[last].parents;
     for (size_t id = 0; id < last; id++) {
-        if (reads_node(&r->best->nodes[id], parents.items[0]))
+        if (node_reads(&r->best->nodes[id], parents.items[0]))
             propose(r, with_parent(r, last, 0, (int64_t)id), SAME_KIND);
     }
 }
@@ -161,7 +161,7 @@ static void propose_mirrored(reducer *r) {
 
 static test_case *with_frozen(reducer *r, size_t id) {
     test_case *c = case_copy(r->best);
-    case_set_source(c, id, best_shape(r, id), (case_data){.words = words_of(best_value(r, id))});
+    freeze_node(r, c, id, true);
     return c;
 }
 

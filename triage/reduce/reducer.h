@@ -111,7 +111,9 @@ void refit_cotangents(test_case *c);
 /* A copy of the best case, in which a node has another parent. */
 test_case *with_parent(const reducer *r, size_t id, size_t edge, int64_t parent);
 
-bool reads_node(const case_node *node, int64_t id);
+/* Makes a node of a copy of the best case a source. It holds the value that the node had, or
+ * generic data if that is unknown or not wanted. */
+void freeze_node(reducer *r, test_case *c, size_t id, bool with_value);
 
 /* A copy of a list without the items from `start` up to `end`, which lives as long as the case. */
 ls_list list_without(test_case *c, ls_list list, size_t start, size_t end);

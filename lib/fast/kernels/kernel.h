@@ -23,7 +23,15 @@ typedef struct ls_row {
     ls_op then;         /* The second op of a `raw_then` kernel: neg, abs or relu. */
     const float *third; /* Only a `where` has one. */
     bool third_repeats;
+    /* What the caller will soon read and write, or NULL. A kernel that has much arithmetic to do
+     * prefetches `length` cells of each as it goes. They need not all exist. */
+    const float *next_read, *next_written;
 } ls_row;
+
+/* Whether the F32 kernel of an op prefetches what its row names. */
+static inline bool ls_kernel_prefetches(ls_op op) {
+    return op == LS_OP_EXP || op == LS_OP_LOG || op == LS_OP_ERF;
+}
 
 /* Computes one row of an elementwise op. */
 typedef void ls_kernel(const ls_row *row);
@@ -55,8 +63,10 @@ typedef enum ls_fold {
 
 enum {
     LS_MOST_LANES = 16,
+    LS_LINE_CELLS = 16, /* of a cache line */
     LS_TILE_CELLS = 1024,
-    LS_TRANSPOSED_EDGE = 64,
+    LS_TRANSPOSED_ROWS = 128,
+    LS_TRANSPOSED_COLUMNS = 64,
     LS_BUNDLE_LINES = 256,
     LS_ALONG_TERMS = 1024, /* the most terms of a line that one call may fold */
     LS_ACROSS_TERMS = 256,
@@ -133,7 +143,8 @@ typedef struct ls_stencil {
     int64_t weight_stride, lines, line_stride, length;
     int stride; /* between the cells of a line: 1 or 2 */
     int terms;
-    bool continues; /* as in ls_block */
+    bool continues;  /* as in ls_block */
+    bool prefetches; /* The terms are rows of a matrix, which mostly come from main memory. */
 } ls_stencil;
 
 typedef struct ls_kernels {
@@ -147,13 +158,17 @@ typedef struct ls_kernels {
     ls_kernel *integer[LS_OP_TOTAL]; /* NULL for an op that takes no integers. */
     void (*gather_windows)(float *tile, const float *from, const ls_pattern *pattern);
     void (*copy_rows)(const ls_rows *rows);
-    /* Transposes at most LS_TRANSPOSED_EDGE rows and columns. */
+    /* Transposes at most LS_TRANSPOSED_ROWS rows of LS_TRANSPOSED_COLUMNS cells. */
     void (*transpose)(const ls_rows *rows);
     void (*stream)(float *to, const float *from, int64_t count);
     void (*end_streaming)(void); /* Must be called before another thread reads what was streamed. */
 
     ls_fold_along *along[LS_FOLDS];
     ls_fold_across *across[LS_FOLDS];
+    /* A softmax's steps, for rows of at least `lanes` cells. The totals are added in doubles. */
+    void (*subtract_peaks)(const ls_rows *rows, float *peaks);
+    void (*estimate_totals)(const ls_rows *rows, double *totals);
+    void (*divide_rows)(const ls_rows *rows, const float *totals);
     int panel_columns;
     void (*pack_panel)(float *panel, const float *right, int64_t term_stride, int64_t column_stride,
                        int terms, int columns);

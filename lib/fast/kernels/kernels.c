@@ -4,6 +4,7 @@
 #include "lib/fast/kernels/moves.h"
 #include "lib/fast/kernels/panels.h"
 #include "lib/fast/kernels/rows.h"
+#include "lib/fast/kernels/softmax.h"
 #include "lib/fast/kernels/stencils.h"
 #include "lib/fast/kernels/tiles.h"
 
@@ -88,6 +89,9 @@ const ls_kernels OF_ISA(ls_kernels) = {
     .end_streaming = end_streaming,
     .along = {sum_along, max_along, min_along},
     .across = {sum_across, max_across, min_across},
+    .subtract_peaks = subtract_peaks,
+    .estimate_totals = estimate_totals,
+    .divide_rows = divide_rows,
     .panel_columns = PANEL_COLUMNS,
     .pack_panel = pack_panel,
     .pack_windows = pack_windows,

@@ -30,40 +30,92 @@ static void copy_rows(const ls_rows *rows) {
         copy_row(all.to + row * all.to_stride, all.from + row * all.from_stride, all.length);
 }
 
-/* Transposes LANES rows of four cells into four rows of one vector each. */
-LS_INLINE void transpose_quads(float *to, int64_t to_stride, const float *from, int64_t stride) {
-    floats rows[4];
+/* Transposes up to LANES rows of up to one vector each. Each cache line is read and written in one
+ * go, since rows that are a power of two apart evict each other from the cache. */
+LS_INLINE void transpose_square(ls_rows square) {
+    enum {
+        QUADS = LANES / 4
+    };
+    // Each four lanes of columns[c][q] have column c of their own four, from rows 4 q to 4 q + 3.
+    floats columns[4][QUADS];
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; i++)
-        rows[i] = load_quads(from + i * stride, 4 * stride);
-    floats low[] = {zip_low(rows[0], rows[2]), zip_low(rows[1], rows[3])};
-    floats high[] = {zip_high(rows[0], rows[2]), zip_high(rows[1], rows[3])};
-    store(to, zip_low(low[0], low[1]));
-    store(to += to_stride, zip_high(low[0], low[1]));
-    store(to += to_stride, zip_low(high[0], high[1]));
-    store(to + to_stride, zip_high(high[0], high[1]));
+    for (int q = 0; q < QUADS; q++) {
+        floats rows[4];
+#pragma GCC unroll 4
+        for (int i = 0, row = 4 * q; i < 4; i++, row++)
+            rows[i] = row < square.count ? load_up_to(square.from + row * square.from_stride, 0,
+                                                      (int)square.length)
+                                         : splat(0.0F);
+        floats low[] = {zip_low(rows[0], rows[2]), zip_low(rows[1], rows[3])};
+        floats high[] = {zip_high(rows[0], rows[2]), zip_high(rows[1], rows[3])};
+        columns[0][q] = zip_low(low[0], low[1]);
+        columns[1][q] = zip_high(low[0], low[1]);
+        columns[2][q] = zip_low(high[0], high[1]);
+        columns[3][q] = zip_high(high[0], high[1]);
+    }
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; c++) {
+        floats *parts = columns[c];
+#if VECTOR_BYTES > 16
+#pragma GCC unroll 2
+        for (int round = 1; round < QUADS; round *= 2) {
+            floats dealt[QUADS];
+#pragma GCC unroll 2
+            for (int q = 0; q < QUADS; q += 2) {
+                dealt[q / 2] = even_quads(parts[q], parts[q + 1]);
+                dealt[(QUADS + q) / 2] = odd_quads(parts[q], parts[q + 1]);
+            }
+#pragma GCC unroll 4
+            for (int q = 0; q < QUADS; q++)
+                parts[q] = dealt[q];
+        }
+#endif
+#pragma GCC unroll 4
+        for (int q = 0, column = c; q < QUADS; q++, column += 4)
+            if (column < square.length)
+                store_up_to(square.to + column * square.to_stride, parts[q], (int)square.count);
+    }
 }
 
-/* Transposes through a tile, since rows that are a power of two apart would evict each other from
- * the cache before they were complete. */
-static void transpose(const ls_rows *rows) {
-    alignas(64) float tile[LS_TRANSPOSED_EDGE * LS_TRANSPOSED_EDGE];
+/* Inlined in a loop, either would have more addresses to keep than there are registers. */
+static __attribute__((noinline)) void transpose_whole(float *to, const float *from,
+                                                      int64_t to_stride, int64_t from_stride) {
+    transpose_square((ls_rows){to, from, to_stride, from_stride, LANES, LANES});
+}
+
+static __attribute__((noinline)) void transpose_part(const ls_rows *part) {
+    transpose_square(*part);
+}
+
+static void transpose_squares(const ls_rows *rows) {
     ls_rows all = *rows;
-    if (all.count < LANES || all.length < 4) {
-        for (int64_t column = 0; column < all.length; column++)
-            for (int64_t row = 0; row < all.count; row++)
-                all.to[column * all.to_stride + row] = all.from[row * all.from_stride + column];
-        return;
-    }
-    for (int64_t next_row = 0; next_row < all.count; next_row += LANES) {
-        int64_t row = next_row < all.count - LANES ? next_row : all.count - LANES;
-        for (int64_t next = 0; next < all.length; next += 4) {
-            int64_t column = next < all.length - 4 ? next : all.length - 4;
-            transpose_quads(tile + column * LS_TRANSPOSED_EDGE + row, LS_TRANSPOSED_EDGE,
-                            all.from + row * all.from_stride + column, all.from_stride);
+    for (int64_t row = 0; row < all.count; row += LANES) {
+        for (int64_t column = 0; column < all.length; column += LANES) {
+            float *to = all.to + column * all.to_stride + row;
+            const float *from = all.from + row * all.from_stride + column;
+            int64_t count = all.count - row < LANES ? all.count - row : LANES;
+            int64_t length = all.length - column < LANES ? all.length - column : LANES;
+            if (count == LANES && length == LANES)
+                transpose_whole(to, from, all.to_stride, all.from_stride);
+            else
+                transpose_part(&(ls_rows){to, from, all.to_stride, all.from_stride, count, length});
         }
     }
-    copy_rows(&(ls_rows){all.to, tile, all.to_stride, LS_TRANSPOSED_EDGE, all.length, all.count});
+}
+
+/* Memory is written far faster in long runs, so rows that lie apart go through a tile. */
+static void transpose(const ls_rows *rows) {
+    enum {
+        WIDTH = LS_TRANSPOSED_ROWS + LS_LINE_CELLS /* no power of two, to spread over the cache */
+    };
+    if (rows->to_stride <= WIDTH) {
+        transpose_squares(rows);
+        return;
+    }
+    alignas(64) float tile[LS_TRANSPOSED_COLUMNS * WIDTH];
+    transpose_squares(
+        &(ls_rows){tile, rows->from, WIDTH, rows->from_stride, rows->count, rows->length});
+    copy_rows(&(ls_rows){rows->to, tile, rows->to_stride, WIDTH, rows->length, rows->count});
 }
 
 static void stream(float *to, const float *from, int64_t count) {

@@ -8,16 +8,12 @@
  * processor cannot follow so many streams, so the next panel's terms are prefetched. */
 LS_INLINE void pack_transposed(float *panel, int64_t width, const float *right,
                                int64_t column_stride, int terms) {
-    enum {
-        LINE_CELLS = 16
-    };
-    for (int next = 0; next < terms; next += 4) {
-        int term = next < terms - 4 ? next : terms - 4;
-        transpose_quads(panel + term * width, width, right + term, column_stride);
-        int first = next / 4 % 4 * (LANES / 4);
-#pragma GCC unroll 4
-        for (int column = first; column < first + LANES / 4; column++)
-            ls_prefetch(right + column * column_stride, terms + next - next % LINE_CELLS);
+    for (int next = 0; next < terms; next += LANES) {
+        int term = next < terms - LANES ? next : terms - LANES;
+        transpose_whole(panel + term * width, right + term, width, column_stride);
+#pragma GCC unroll 16
+        for (int column = 0; column < LANES; column++)
+            ls_prefetch(right + column * column_stride, terms + next);
     }
 }
 
@@ -25,7 +21,7 @@ static void pack_panel(float *panel, const float *right, int64_t term_stride, in
                        int terms, int columns) {
     int64_t width = (int64_t)vectors_for(columns) * LANES;
     int first = 0;
-    if (term_stride == 1 && column_stride != 1 && terms >= 4)
+    if (term_stride == 1 && column_stride != 1 && terms >= LANES)
         for (; first + LANES <= columns; first += LANES)
             pack_transposed(panel + first, width, right + first * column_stride, column_stride,
                             terms);

@@ -1,7 +1,7 @@
 /* A first try at exp and log in pairs of floats, which costs half as much as doubles and settles
  * all but about one cell in 200. It needs FMA.
  *
- * The margin is the least power of two with which no word goes wrong. `oracle sweep` is the proof,
+ * The margin is about the least with which no word goes wrong. `oracle sweep` is the proof,
  * since every lane of every instruction set does the same arithmetic. The polynomials are minimax
  * fits. */
 #pragma once

@@ -5,8 +5,8 @@
 #include "lib/fast/kernels/quick.h"
 
 #define EXP_MARGIN 0x1p-35F
-#define ERF_MARGIN 0x1p-22F
-#define ERF_FLOOR 0x1p-14F
+#define ERF_MARGIN 0x1.ap-23F
+#define ERF_FLOOR 0x1p-13F
 
 /* e^x = 2^k e^r, where k is a multiple of 1/32. About one cell in 2,000 stays in doubt. */
 LS_INLINE attempt attempt_exp_wide(floats x) {
@@ -67,7 +67,8 @@ LS_INLINE attempt attempt_exp_wide(floats x) {
 
     floats under = high + (low - EXP_MARGIN);
     floats over = high + (low + EXP_MARGIN);
-    return (attempt){scaled(under, k), all_agree(under, over, (words)magnitude(x), EXP_LIMIT)};
+    floats result = scaled(under, k); // A subnormal one is rounded twice.
+    return (attempt){result, all_agree_and_are_plain(under, over, result)};
 }
 
 /* erf |x| is a polynomial of degree 6 in r, the distance from the nearest j / 8. Each is mpmath's

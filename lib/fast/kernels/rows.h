@@ -74,10 +74,7 @@ LS_INLINE void run_typed(lanes_function *lanes, int arity, const ls_row *given) 
             in.r = load_operand(row.right, row.right_repeats, done, count);
         if (arity > 2)
             in.third = load_operand(row.third, row.third_repeats, done, count);
-        if (count == LANES)
-            store(row.out + done, lanes(in));
-        else
-            store_some(row.out + done, lanes(in), count);
+        store_up_to(row.out + done, lanes(in), count);
     }
 }
 

@@ -6,6 +6,7 @@
 
 enum {
     SUMS_ABREAST = 4, /* Enough to hide the latency of an addition. */
+    AHEAD_CELLS = 256,
 };
 
 /* Computes `abreast` vectors of `count` cells. They start `in_step` and `out_step` apart. */
@@ -24,12 +25,8 @@ LS_INLINE void add_terms(const ls_stencil *s, int64_t stride, int64_t line, int6
             sums[i] += weight * load_spaced(cells + s->offsets[term] + i * in_step, stride, count);
     }
 #pragma GCC unroll 4
-    for (int i = 0; i < abreast; i++) {
-        if (count == LANES)
-            store(out + i * out_step, settle(sums[i]));
-        else
-            store_some(out + i * out_step, settle(sums[i]), count);
-    }
+    for (int i = 0; i < abreast; i++)
+        store_up_to(out + i * out_step, settle(sums[i]), count);
 }
 
 LS_INLINE void add_lines(const ls_stencil *s, int64_t stride, int64_t line, int64_t column,
@@ -41,6 +38,13 @@ LS_INLINE void add_lines(const ls_stencil *s, int64_t stride, int64_t line, int6
                   s->length);
 }
 
+LS_INLINE void prefetch_terms(const ls_stencil *s, int64_t first, int64_t count) {
+    for (int term = 0; term < s->terms; term++)
+#pragma GCC unroll 8
+        for (int64_t cell = 0; cell < count; cell += LS_LINE_CELLS)
+            ls_prefetch(s->cells + s->offsets[term] + first, AHEAD_CELLS + cell);
+}
+
 /* Takes several lines at once while there are enough, and then several vectors of one line. */
 LS_INLINE void run_stencil(const ls_stencil *s, int64_t stride) {
     const int64_t span = (int64_t)SUMS_ABREAST * LANES;
@@ -49,8 +53,11 @@ LS_INLINE void run_stencil(const ls_stencil *s, int64_t stride) {
         add_lines(s, stride, line, 0, SUMS_ABREAST);
     for (; line < s->lines; line++) {
         int64_t column = 0;
-        for (; column + span <= s->length; column += span)
+        for (; column + span <= s->length; column += span) {
+            if (s->prefetches)
+                prefetch_terms(s, line * s->line_stride + column * stride, span * stride);
             add_terms(s, stride, line, column, LANES, SUMS_ABREAST, LANES * stride, LANES);
+        }
         add_lines(s, stride, line, column, 1);
     }
 }

@@ -11,13 +11,16 @@
  *   lesser, greater          a < b ? a : b, and a > b ? a : b
  *   exchange_lanes           gives lane i the value of lane i ^ distance, for a power of two
  *   pick_lanes               gives lane i the value of the lane that lane i of an index names
- *   load_quads               four cells from each of LANES / 4 places, a stride apart
  *   even_lanes               a0 a2 and so on, and then b0 b2 and so on
  *   zip_low, zip_high        in each four lanes: a0 b0 a1 b1, and a2 b2 a3 b3
  *   store_past_caches        to an aligned address; fence_stores then orders such stores
  *   choose                   each lane from one of two vectors, by a comparison's mask
  *   lane_numbers             0, 1, 2 and so on
  *   differ                   whether any lane of two vectors is another word
+ *
+ * and, if a vector has more than four lanes:
+ *
+ *   even_quads, odd_quads    every other group of four lanes of a, and then of b
  *
  * and, if it defines HAS_FMA:
  *
@@ -28,7 +31,9 @@
  * and, if it defines HAS_WIDE_TABLES:
  *
  *   look_up_wide             the same for a table of 32, and five bits
- *   scaled                   a * 2^floor(b) */
+ *   scaled                   a * 2^floor(b)
+ *   all_agree_and_are_plain  whether a == b and the value is a positive normal number in each lane
+ */
 #pragma once
 
 #include "lib/fast/kernels/kernel.h"
@@ -87,6 +92,14 @@ LS_INLINE floats load_up_to(const float *cells, int first, int end) {
     if (end - first >= LANES)
         return load(cells + first);
     return end > first ? load_some(cells + first, end - first) : splat(0.0F);
+}
+
+/* Stores the first 1 to LANES lanes. */
+LS_INLINE void store_up_to(float *cells, floats value, int count) {
+    if (count == LANES)
+        store(cells, value);
+    else
+        store_some(cells, value, count);
 }
 
 /* Loads 1 to LANES cells that lie `stride` apart. It reads nothing past the last. */

@@ -68,8 +68,12 @@ LS_INLINE doubles load_widened(const float *cells) {
     return _mm256_cvtps_pd(_mm_loadu_ps(cells));
 }
 
-LS_INLINE floats load_quads(const float *cells, int64_t stride) {
-    return _mm256_loadu2_m128(cells + stride, cells);
+LS_INLINE floats even_quads(floats a, floats b) {
+    return _mm256_permute2f128_ps(a, b, 0x20);
+}
+
+LS_INLINE floats odd_quads(floats a, floats b) {
+    return _mm256_permute2f128_ps(a, b, 0x31);
 }
 
 LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {

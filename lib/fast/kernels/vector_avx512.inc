@@ -70,10 +70,12 @@ LS_INLINE doubles load_widened(const float *cells) {
     return _mm512_cvtps_pd(_mm256_loadu_ps(cells));
 }
 
-LS_INLINE floats load_quads(const float *cells, int64_t stride) {
-    __m256 low = _mm256_loadu2_m128(cells + stride, cells);
-    __m256 high = _mm256_loadu2_m128(cells + 3 * stride, cells + 2 * stride);
-    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+LS_INLINE floats even_quads(floats a, floats b) {
+    return _mm512_shuffle_f32x4(a, b, _MM_SHUFFLE(2, 0, 2, 0));
+}
+
+LS_INLINE floats odd_quads(floats a, floats b) {
+    return _mm512_shuffle_f32x4(a, b, _MM_SHUFFLE(3, 1, 3, 1));
 }
 
 LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
@@ -117,4 +119,9 @@ LS_INLINE floats look_up_wide(const float table[32], words index) {
 
 LS_INLINE floats scaled(floats a, floats b) {
     return _mm512_scalef_ps(a, b);
+}
+
+LS_INLINE bool all_agree_and_are_plain(floats a, floats b, floats value) {
+    return _mm512_kortestz(_mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ),
+                           _mm512_fpclass_ps_mask(value, 0xff));
 }

@@ -91,11 +91,6 @@ LS_INLINE floats look_up(const float table[8], words index) {
     return (floats)vqtbl2q_u8(vld1q_u8_x2((const uint8_t *)table), bytes_of_lanes(index & 7));
 }
 
-LS_INLINE floats load_quads(const float *cells, int64_t stride) {
-    (void)stride;
-    return vld1q_f32(cells);
-}
-
 LS_INLINE floats even_lanes(floats a, floats b) {
     return vuzp1q_f32(a, b);
 }

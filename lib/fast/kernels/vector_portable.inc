@@ -67,11 +67,6 @@ LS_INLINE doubles load_widened(const float *cells) {
     return (doubles){cells[0], cells[1]};
 }
 
-LS_INLINE floats load_quads(const float *cells, int64_t stride) {
-    (void)stride;
-    return (floats){cells[0], cells[1], cells[2], cells[3]};
-}
-
 LS_INLINE floats choose(words mask, floats if_set, floats if_clear) {
     return (floats)((mask & (words)if_set) | (~mask & (words)if_clear));
 }
