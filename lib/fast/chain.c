@@ -4,7 +4,8 @@
 #include "lib/fast/reader.h"
 
 enum {
-    CHAINED_CELLS = 1024, /* Few enough that all tiles stay in the first-level cache. */
+    CHAINED_CELLS = 1024,
+    ALL_TILES_CELLS = LS_MOST_STEPS * 512, /* Few enough to stay in the first-level cache. */
     PLACES = LS_MOST_OPERANDS + LS_MOST_STEPS,
 };
 
@@ -14,7 +15,8 @@ typedef struct job {
     float *out;
     bool streams;
     bool is_first_prefetched; /* Whether a kernel prefetches the first operand whose slot is own. */
-    int64_t share;            /* The cells of a tile that each step prefetches. */
+    int64_t tile_cells;
+    int64_t share; /* The cells of a tile that each step prefetches. */
     const float *cells[LS_MOST_OPERANDS];
     /* The numbers of the operands whose slot is own, and of those whose slot is walked. */
     int own[LS_MOST_OPERANDS], walked[LS_MOST_WALKED];
@@ -28,8 +30,12 @@ typedef struct thread_state {
     bool repeats[PLACES];
     ls_kernel *kernels[LS_MOST_STEPS];
     ls_reader readers[LS_MOST_WALKED];
-    alignas(64) float tiles[LS_MOST_STEPS][CHAINED_CELLS];
+    alignas(64) float tiles[ALL_TILES_CELLS];
 } thread_state;
+
+static float *tile_of(const job *j, thread_state *own, const ls_step *step) {
+    return own->tiles + (step->out - LS_MOST_OPERANDS) * j->tile_cells;
+}
 
 static void set_up(const job *j, thread_state *own, int64_t position) {
     const ls_chain *chain = j->chain;
@@ -49,8 +55,8 @@ static void set_up(const job *j, thread_state *own, int64_t position) {
                               : ls_kernel_of(kernels, step->op, step->arithmetic);
         if (step->then != LS_OP_INPUT)
             own->kernels[i] = kernels->raw_then[step->op];
-        own->cells[LS_MOST_OPERANDS + i] = own->tiles[i];
-        own->repeats[LS_MOST_OPERANDS + i] = false;
+        own->cells[step->out] = tile_of(j, own, step);
+        own->repeats[step->out] = false;
     }
 }
 
@@ -61,8 +67,7 @@ static void run_steps(const job *j, thread_state *own, int64_t position, int64_t
     float *out = NULL;
     for (int i = 0; i < chain->step_count; i++) {
         const ls_step *step = &chain->steps[i];
-        out = i + 1 < chain->step_count || j->streams ? own->tiles[step->out - LS_MOST_OPERANDS]
-                                                      : j->out + position;
+        out = i + 1 < chain->step_count || j->streams ? tile_of(j, own, step) : j->out + position;
         // Each step prefetches a share of the operands, so that memory is busy all the while.
         for (int k = j->is_first_prefetched; k < j->own_count && i * j->share < length; k++)
             ls_prefetch_ahead(own->cells[j->own[k]] + i * j->share,
@@ -82,7 +87,7 @@ static void run_leaf(const void *context, int64_t first, int64_t count) {
     set_up(j, &own, first);
     for (int64_t position = first, end = first + count, length; position < end;
          position += length) {
-        length = ls_at_most(end - position, CHAINED_CELLS);
+        length = ls_at_most(end - position, j->tile_cells);
         for (int i = 0; i < j->walked_count; i++)
             length = ls_reader_ready(&own.readers[i], length);
         for (int i = 0; i < j->walked_count; i++)
@@ -103,11 +108,18 @@ void ls_chain_run(const ls_chain *chain, float *out, const float *const *buffers
     j.machine = machine;
     j.out = out;
     j.streams = ls_machine_streams(machine, count);
-    j.share = (CHAINED_CELLS / LS_MOST_LANES + chain->step_count - 1) / chain->step_count *
-              (int64_t)LS_MOST_LANES;
     j.is_first_prefetched = false;
-    for (const ls_step *step = chain->steps; step < chain->steps + chain->step_count; step++)
+    int tiles = 0;
+    for (const ls_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
         j.is_first_prefetched |= step->arithmetic == LS_IN_F32 && ls_kernel_prefetches(step->op);
+        tiles = step->out - LS_MOST_OPERANDS < tiles ? tiles : step->out - LS_MOST_OPERANDS + 1;
+    }
+    // The kernels that prefetch also take long to start and to finish a row.
+    j.tile_cells = j.is_first_prefetched ? 2 * CHAINED_CELLS : CHAINED_CELLS;
+    while (j.tile_cells * tiles > ALL_TILES_CELLS)
+        j.tile_cells /= 2;
+    j.share =
+        (j.tile_cells / LS_MOST_LANES + chain->step_count - 1) / chain->step_count * LS_MOST_LANES;
     j.own_count = j.walked_count = 0;
     for (int i = 0; i < chain->operand_count; i++) {
         const ls_plan *plan = &chain->operands[i].plan;

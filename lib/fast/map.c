@@ -66,10 +66,6 @@ LS_INLINE void run_leaf(const job *j, int64_t first, int64_t length, ls_slot lef
         row.out = j->streams ? tile : map->out + position;
         row.left = take(left, map->left, &left_reader, position, row.length);
         row.right = take(right, map->right, &right_reader, position, row.length);
-        if (j->streams && !row.left_repeats)
-            ls_prefetch_ahead(row.left, row.length);
-        if (j->streams && !row.right_repeats)
-            ls_prefetch_ahead(row.right, row.length);
         map->kernel(&row);
         if (j->streams)
             j->kernels->stream(map->out + position, tile, row.length);

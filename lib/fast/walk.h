@@ -74,8 +74,9 @@ static inline void ls_copy_stretch(float *restrict to, int64_t to_stride,
         to[i * to_stride] = from[i * from_stride];
 }
 
-/* Prefetches the cells a fixed distance past these. The addresses need not be valid. */
-static inline void ls_prefetch_ahead(const float *cells, int64_t count) {
+/* Prefetches the cells a fixed distance past these. The addresses need not be valid. It must be
+ * inlined, since gcc drops the calls of a function that only prefetches. */
+LS_INLINE void ls_prefetch_ahead(const float *cells, int64_t count) {
     enum {
         AHEAD_CELLS = 1024
     };
