@@ -10,7 +10,8 @@
 /* A region that loses more seconds was suspended, as by a debugger, and waited for no core. */
 #define MOST_OWED 0.05
 
-static _Thread_local double balance;
+/* It starts in credit, since the first region waits some milliseconds for its new threads. */
+static _Thread_local double balance = MOST_SAVED / 2;
 
 /* Threads that sleep at once waste no core, so their program gets all that it asks for. The fuzzers
  * rely on that to find races. OpenMP too reads the variable only once. */

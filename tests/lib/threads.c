@@ -146,6 +146,22 @@ static void it_works_alone_after_a_stall_unless_threads_sleep(void **state) {
     assert_int_equal(stall_under("PASSIVE").given_after_stall, LEAVES / 2);
 }
 
+/* Counts the regions that each lose 4 ms, as when threads are made, until it works alone. */
+static void *count_slow_regions(void *count) {
+    for (; !ls_backoff_is_on() && *(int *)count < 100; ++*(int *)count)
+        ls_backoff_after_region(0.005, (float[]){0.001F, 0.001F}, 2);
+    return NULL;
+}
+
+static void a_slow_start_is_forgiven_but_not_for_long(void **state) {
+    int count = 0;
+    pthread_t thread;
+    setenv("OMP_WAIT_POLICY", "active", 1);
+    assert_int_equal(pthread_create(&thread, NULL, count_slow_regions, &count), 0);
+    pthread_join(thread, NULL);
+    assert_in_range(count, 2, 5);
+}
+
 int main(void) {
     setenv("OMP_WAIT_POLICY", "passive", 1); // so that no test backs off by chance
     // The first two need a process that has had no thread yet.
@@ -154,6 +170,7 @@ int main(void) {
         cmocka_unit_test(the_child_of_a_process_with_one_thread_gets_threads),
         cmocka_unit_test(it_runs_after_fork_in_both_processes),
         cmocka_unit_test(it_works_alone_after_a_stall_unless_threads_sleep),
+        cmocka_unit_test(a_slow_start_is_forgiven_but_not_for_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

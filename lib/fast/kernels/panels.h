@@ -8,6 +8,10 @@
  * processor cannot follow so many streams, so the next panel's terms are prefetched. */
 LS_INLINE void pack_transposed(float *panel, int64_t width, const float *right,
                                int64_t column_stride, int terms) {
+    if (terms < LANES) {
+        transpose_part(&(ls_rows){panel, right, width, column_stride, LANES, terms});
+        return;
+    }
     for (int next = 0; next < terms; next += LANES) {
         int term = next < terms - LANES ? next : terms - LANES;
         transpose_whole(panel + term * width, right + term, width, column_stride);
@@ -21,7 +25,7 @@ static void pack_panel(float *panel, const float *right, int64_t term_stride, in
                        int terms, int columns) {
     int64_t width = (int64_t)vectors_for(columns) * LANES;
     int first = 0;
-    if (term_stride == 1 && column_stride != 1 && terms >= LANES)
+    if (term_stride == 1 && column_stride != 1)
         for (; first + LANES <= columns; first += LANES)
             pack_transposed(panel + first, width, right + first * column_stride, column_stride,
                             terms);
