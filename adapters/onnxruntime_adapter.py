@@ -104,6 +104,7 @@ features = optimiser.features
 
 switches = onnxruntime_passes.switches
 _idiom = onnxruntime_idiom
+_OPENS_FILES = True  # Of a model in bytes, it would keep two more copies.
 
 
 def start(options: Options) -> None:

@@ -116,6 +116,7 @@ class Host:
         self.timed: Timed | None = None
         self.session = Session()
         self.is_in_session = False
+        self.model_file = ""
         self.feedback = Feedback()
         # For a compiler: the request and the consts that `runner` was made from.
         self.compiled: tuple[dict[str, Any], bytes] | None = None
@@ -151,7 +152,8 @@ class Host:
         if hasattr(self.adapter, "prepare"):
             runner = self.adapter.prepare(self.graph, self.options)
         else:
-            runner = load_source(self.adapter.source(self.graph, self.options), self.graph)["run"]
+            source = self.adapter.source(self.graph, self.options)
+            runner = load_source(source, self.graph, self.model_file)["run"]
         return runner
 
     def time(self, request: dict[str, Any], payload: Payload) -> bytes:
@@ -233,14 +235,26 @@ class Host:
         save_results(self.prepare()(*inputs), file)
         return b""
 
+    def take_file(self, file: str, needs_bytes: bool) -> None:
+        """A runtime that opens the model's file takes its path as text, which not every name is."""
+        is_opened = hasattr(self.adapter, "_OPENS_FILES") and file.isprintable() and not needs_bytes
+        self.model_file = file if is_opened else ""
+        if file and not is_opened:
+            self.graph.onnx = Path(file).read_bytes()
+
     def take_graph(self, request: dict[str, Any], payload: Payload) -> None:
         self.runner = self.timed = None
         self.is_in_session = False
         unload_source()
+        if "original" in request:
+            gc.collect()  # A runner and its globals hold each other, and so a piece's weights.
         expands = getattr(self.adapter, "_expands", None)
         self.graph = read_graph(request["graph"], payload, expands)
         self.graph.off = frozenset(self.switches[place]["name"] for place in request["off"])
-        is_whole = "original" in request and read_original(request["original"], payload, self.graph)
+        original = request.get("original")
+        file = read_original(original, payload, self.graph) if original else ""
+        self.take_file(file, needs_bytes="folder" in request)
+        is_whole = original and original["whole"]
         if self.graph.off:  # What only an old session gets wrong must not seem cured by a switch.
             self.session = Session()
         if not is_whole or "results_file" in request or self.graph.off:

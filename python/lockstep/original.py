@@ -55,17 +55,15 @@ class Session:
         return self.calls[: sizes.index(size)] if size in sizes else self.calls
 
 
-def read_original(sent: dict[str, Any], payload: Payload, graph: Graph) -> bool:
-    """Gives the graph the model's names, and its file's bytes. Returns whether it is whole."""
+def read_original(sent: dict[str, Any], payload: Payload, graph: Graph) -> str:
+    """Gives the graph the model's names. Returns the path of a file that holds just it, if any."""
 
     def renamed(node: Node, size: int) -> Node:
         return replace(node, name=payload.take(size).decode(errors="replace"))
 
     graph.inputs = [renamed(graph.nodes[number], size) for number, size in sent["inputs"]]
     graph.outputs = [renamed(node, size) for node, size in zip(graph.outputs, sent["outputs"])]
-    if sent["file"]:
-        graph.onnx = Path(os.fsdecode(payload.take(sent["file"]))).read_bytes()
-    return bool(sent["whole"])
+    return os.fsdecode(payload.take(sent["file"]))
 
 
 def _fits_a_case(result: Any) -> bool:

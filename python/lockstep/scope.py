@@ -32,14 +32,15 @@ def unload_source() -> None:
     _MODULE.__name__ = _NAME
 
 
-def load_source(source: str, graph: Graph) -> dict[str, Any]:
+def load_source(source: str, graph: Graph, model_file: str = "") -> dict[str, Any]:
     """The names that it defines, which replace those of the last source.
 
-    A model's runner may have to outlive later graphs, so its names are its own.
+    A model's runner may have to outlive later graphs, so its names are its own. `MODEL` is its
+    bytes, or else the path that is given.
     """
     scope: dict[str, Any] = {"__name__": _NAME} if graph.onnx else vars(_MODULE)
     unload_source()
-    scope.update(np=np, MODEL=graph.onnx, CONSTS=large_consts(graph))
+    scope.update(np=np, MODEL=model_file or graph.onnx, CONSTS=large_consts(graph))
     if needs_ml_dtypes(graph):
         scope["ml_dtypes"] = importlib.import_module("ml_dtypes")
     for part in source.split(SEAM):

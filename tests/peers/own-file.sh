@@ -25,6 +25,16 @@ test_the_backend_gets_the_very_file_and_cuts_of_it() {
   exits 0 oracle diff --backend onnxruntime external.onnx
 }
 
+test_the_built_in_runtime_opens_a_file_of_any_name() {
+  local name
+  write_models
+  for name in 'modèle "1".onnx' $'not-text-\xff.onnx'; do
+    cp static.onnx "$name"
+    exits 0 oracle diff --backend onnxruntime "$name"
+    says "the backend ran the model's own file"
+  done
+}
+
 test_a_fault_of_the_importer_is_named_and_reproduced() {
   write_models
   exits 1 oracle diff --backend "$watched:fault=alpha" static.onnx
