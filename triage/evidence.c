@@ -52,15 +52,16 @@ static bool is_memory_fault(const verdict *v) {
 }
 
 /* Arithmetic cannot turn a NaN into an infinity. A clamp of the result can, and a library that has
- * one mostly ends all its kernels with it. */
+ * one mostly ends all its kernels with it. The NaN may be one that the contract only allows. */
 static void add_clamp(json_t *print, const verdict *v, ls_op op) {
     bool is_arithmetic = op == LS_OP_ADD || op == LS_OP_SUB || op == LS_OP_MUL || op == LS_OP_DIV ||
                          op == LS_OP_MATMUL || op == LS_OP_LINEAR || op == LS_OP_CONV ||
                          op == LS_OP_AVG_POOL || op == LS_OP_SOFTMAX ||
                          family_of(op) == LS_OP_REDUCE_SUM;
-    if (is_arithmetic && v->mismatch == MISMATCH_NAN_LOST && v->table.shown > 0 &&
-        isinf(v->table.cells[0].got))
-        set_printable(print, "clamped_to", v->table.cells[0].got > 0 ? "inf" : "-inf");
+    const shown_cell *cell = v->table.cells;
+    if (is_arithmetic && v->table.shown > 0 && isinf(cell->got) &&
+        (v->mismatch == MISMATCH_NAN_LOST || cell->allows_nan))
+        set_printable(print, "clamped_to", cell->got > 0 ? "inf" : "-inf");
 }
 
 json_t *fingerprint_of(const witness *w, const signature *cause, const char *long_axes) {

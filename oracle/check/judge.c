@@ -49,9 +49,12 @@ bool cells_are_allowed(const trial *t, int64_t node, const float *cells, outcome
     describe_cells(v, &t->built, t->values, node, is_pin ? faulty : value->cells,
                    is_pin ? value->cells : faulty);
     free(faulty);
-    for (shown_cell *cell = v->table.cells; sets && cell < v->table.cells + v->table.shown; cell++)
-        describe_set(cell->allowed, sizeof cell->allowed, value->shape.type,
-                     sets[ls_ref_index_of(&value->shape, &cell->coordinates)]);
+    for (shown_cell *cell = v->table.cells; sets && cell < v->table.cells + v->table.shown;
+         cell++) {
+        allowed set = sets[ls_ref_index_of(&value->shape, &cell->coordinates)];
+        describe_set(cell->allowed, sizeof cell->allowed, value->shape.type, set);
+        cell->allows_nan = set.nan != NO_NAN;
+    }
     if (t->options->seeks_excuses && v->mismatch != MISMATCH_UNWRITTEN)
         advise_liberties(t, node, cells, v);
     return false;

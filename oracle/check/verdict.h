@@ -56,6 +56,7 @@ typedef struct shown_cell {
     float operands[LS_MOST_ELEMENTWISE_PARENTS];
     float wanted, got;
     char allowed[64]; /* The allowed words as text, if a contract allows more than `wanted`. */
+    bool allows_nan;
 } shown_cell;
 
 /* The cells in which two values of one shape differ. */

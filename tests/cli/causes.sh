@@ -63,6 +63,7 @@ $kinship:bug=$1-trigger|x = input [1,1,1,1,1,1] {1}; y = neg x|x = input [1,1,1,
 $kinship:bug=$1-pattern|x = input [1,1] {4}; r = sqrt x; y = abs r|x = input [1,1,1,1] {4}; r = sqrt x; y = abs r
 $kinship:bug=$1-text|x = input [] {1}; y = abs x|x = input [] {1}; y = sum x
 $kinship:bug=$1-clamp|x = input [] {nan}; y = add x x|x = input [] {nan}; y = sum x
+$kinship:bug=$1-overflow|x = input [] {nan}; y = add x x|x = input [3] {-3e38, -3e38, inf}; y = reduce_sum x
 $kinship:bug=$1-sums|x = input [1] {1}; y = sum x|x = input [3] iota; y = reduce_sum x
 END
 }

@@ -43,6 +43,13 @@ def clamp(is_one, node, x, y):
     return np.where(np.isnan(y) & (node.op in ("add", "sum")), limit, y)
 
 
+def overflow(is_one, node, x, y):
+    """The reference's sum of these is exact, and so only another order makes a NaN of it."""
+    limit = np.float32(-np.inf if is_one or node.op == "add" else 0)
+    is_hit = node.op == "add" or (node.op == "reduce_sum" and not np.isnan(x).any())
+    return np.where(np.isnan(y) & is_hit, limit, y)
+
+
 def sums(is_one, node, x, y):
     is_hit = is_one or x.size == (1 if node.op == "sum" else 3)
     return y + np.float32(node.op.endswith("sum") and is_hit)
@@ -58,7 +65,8 @@ def spoiler(is_one, node, x, y):
 
 def prepare(graph, options):
     count, name = options["bug"].split("-")
-    bug = {each.__name__: each for each in (trigger, pattern, text, clamp, sums, spoiler)}[name]
+    bugs = (trigger, pattern, text, clamp, overflow, sums, spoiler)
+    bug = {each.__name__: each for each in bugs}[name]
 
     def run(*inputs):
         values = dict(zip((node.name for node in graph.inputs), inputs))
