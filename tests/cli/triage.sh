@@ -61,10 +61,10 @@ test_crashes_hangs_and_flaky_findings() {
 
 # A crash is shrunk without the sanitizer first, which must not turn it into another.
 test_a_crash_that_only_the_sanitizer_sees_is_not_lost_to_a_plain_one() {
-  make_case a.case 'x = input [2] iota' 'l = log x' 'y = broadcast_to l shape=[1,1,1,1,1,1,1,2]'
-  exits 1 oracle triage a.case --out both --backend faulty:over-read+crash
+  make_case a.case 'x = input [7] iota' 'l = log x' 'y = broadcast_to l shape=[1,1,1,1,1,1,1,7]'
+  exits 1 oracle triage a.case --out both --backend faulty:over-read+crash --sanitizer address
   says 'log' both/findings/over_read*/repro.case
-  exits 1 oracle triage a.case --out plain --backend faulty:crash
+  exits 1 oracle triage a.case --out plain --backend faulty:crash --sanitizer address
   lacks 'log' plain/findings/*/repro.case
 }
 
