@@ -104,7 +104,8 @@ features = optimiser.features
 
 switches = onnxruntime_passes.switches
 _idiom = onnxruntime_idiom
-_OPENS_FILES = True  # Of a model in bytes, it would keep two more copies.
+# A whole model comes as its path, since passing its bytes keeps two more copies of the weights.
+_OPENS_FILES = True
 
 
 def start(options: Options) -> None:

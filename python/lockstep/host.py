@@ -236,7 +236,10 @@ class Host:
         return b""
 
     def take_file(self, file: str, needs_bytes: bool) -> None:
-        """A runtime that opens the model's file takes its path as text, which not every name is."""
+        """Keeps the model's path for an adapter that opens files, and otherwise reads its bytes.
+
+        The runtime needs the path as text, so a file whose name is not printable is read too.
+        """
         is_opened = hasattr(self.adapter, "_OPENS_FILES") and file.isprintable() and not needs_bytes
         self.model_file = file if is_opened else ""
         if file and not is_opened:
